@@ -1,0 +1,107 @@
+use glam::Vec2;
+
+use super::cache::{SpriteSheet, Tiles};
+use super::{Blend, Camera, Canvas, Color, Quad, Style, Texture};
+
+/// A named depth of the picture. Lower layers are drawn first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Layer {
+    /// Its place in the drawing order.
+    pub order: i32,
+    /// Its name in the workbench.
+    pub name: &'static str,
+}
+
+impl Layer {
+    /// A layer drawn after those of lower `order`.
+    pub const fn new(name: &'static str, order: i32) -> Self {
+        Self { order, name }
+    }
+}
+
+/// Everything in one picture. It is reused from frame to frame, with its caches.
+#[derive(Default)]
+pub struct DrawList {
+    /// The colour under every layer.
+    pub background: Color,
+    pub(super) camera: Camera,
+    /// The layer being drawn is moved out to here, so that adding a quad looks nothing up.
+    pub(super) canvas: Canvas,
+    pub(super) blend: Blend,
+    pub(super) tiles: Tiles,
+    pub(super) sprites: SpriteSheet,
+    layers: Vec<(Layer, Canvas)>,
+    current: Option<usize>,
+}
+
+impl DrawList {
+    /// Empties the list for a new picture.
+    pub fn begin(&mut self, camera: Camera, layer_cache: bool, sprite_cache: bool) {
+        self.finish();
+        self.layers.iter_mut().for_each(|(_, canvas)| canvas.clear());
+        if self.sprites.begin(sprite_cache, camera.px_per_unit) {
+            // Tiles hold stamps from the sheet, and share its zoom.
+            self.tiles = Tiles::default();
+        }
+        self.tiles.begin(layer_cache);
+        (self.camera, self.background) = (camera, Color::BLACK);
+        self.layer(Layer::new("main", 0));
+    }
+
+    /// Closes the picture and returns its layers from the bottom up.
+    pub fn finish(&mut self) -> &mut [(Layer, Canvas)] {
+        if let Some(current) = self.current.take() {
+            self.layers[current].1 = std::mem::take(&mut self.canvas);
+        }
+        &mut self.layers
+    }
+
+    /// The camera of this picture.
+    pub fn camera(&self) -> Camera {
+        self.camera
+    }
+
+    /// Draws on `layer` from now on, with normal blending.
+    pub fn layer(&mut self, layer: Layer) {
+        self.finish();
+        let index = self.layers.binary_search_by_key(&layer, |(layer, _)| *layer).unwrap_or_else(|index| {
+            self.layers.insert(index, (layer, Canvas::default()));
+            index
+        });
+        self.canvas = std::mem::take(&mut self.layers[index].1);
+        (self.current, self.blend) = (Some(index), Blend::Normal);
+    }
+
+    /// Blends this way from now on.
+    pub fn blend(&mut self, blend: Blend) {
+        self.blend = blend;
+    }
+
+    /// Adds one quad.
+    #[inline]
+    pub fn add(&mut self, quad: Quad) {
+        self.plain().push(quad);
+    }
+
+    /// Adds many quads, faster than one by one.
+    #[inline]
+    pub fn extend(&mut self, quads: impl IntoIterator<Item = Quad>) {
+        self.plain().extend(quads);
+    }
+
+    /// Whatever `draw` adds around the origin is turned by `angle` and moved to `center`.
+    pub fn placed(&mut self, center: Vec2, angle: f32, draw: impl FnOnce(&mut Self)) {
+        let first = self.canvas.quads.len();
+        draw(self);
+        let rotation = Vec2::from_angle(angle);
+        for quad in &mut self.canvas.quads[first..] {
+            quad.center = center + rotation.rotate(quad.center);
+            quad.angle += angle;
+        }
+    }
+
+    #[inline]
+    fn plain(&mut self) -> &mut Vec<Quad> {
+        self.canvas.styled(Style { blend: self.blend, texture: Texture::None })
+    }
+}

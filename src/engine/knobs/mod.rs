@@ -1,0 +1,144 @@
+//! A knob is declared once. Its widget, `--set`, its preset key and every experiment come
+//! from that declaration.
+
+mod domain;
+mod value;
+
+use indexmap::IndexMap;
+
+use crate::optimiser::Lever;
+use crate::spelling::{same_name, suggestion};
+pub use domain::{Domain, Values};
+pub use value::Value;
+
+/// A value for each knob, by name.
+pub type Settings = IndexMap<String, Value>;
+
+/// What turning a knob can change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum KnobKind {
+    /// How much there is to do.
+    Workload,
+    /// The cost, and never the state.
+    Exact,
+    /// The cost, and perhaps the state.
+    Approximate,
+    /// The cost and the picture, and never the state.
+    Quality,
+    /// How the session paces frames and holds its budget.
+    Pacing,
+    /// Whether and how often a system runs.
+    Schedule,
+}
+
+/// One setting of a game.
+#[derive(Clone, Debug)]
+pub struct Knob {
+    /// Its name everywhere.
+    pub name: String,
+    /// One line on what it does.
+    pub help: String,
+    /// What it can change.
+    pub kind: KnobKind,
+    /// The values it takes.
+    pub domain: Domain,
+    /// Its value unless set.
+    pub default: Value,
+    /// The setting without which it has no effect.
+    pub needs: Option<(String, Value)>,
+    /// Whether it changes how the picture is made.
+    pub draws: bool,
+    /// What an optimiser needs to know, if its values are levels of quality.
+    pub lever: Option<Lever>,
+}
+
+impl Knob {
+    /// Whether it has any effect under `settings`.
+    pub fn applies(&self, settings: &Settings) -> bool {
+        self.needs.as_ref().is_none_or(|(name, value)| settings.get(name) == Some(value))
+    }
+}
+
+/// A knob or a value that the game does not have.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct KnobError(String);
+
+/// All the knobs of one game.
+#[derive(Clone, Debug, Default)]
+pub struct Knobs(pub(super) Vec<Knob>);
+
+impl std::ops::Deref for Knobs {
+    type Target = [Knob];
+
+    fn deref(&self) -> &[Knob] {
+        &self.0
+    }
+}
+
+impl Knobs {
+    /// The knob that sets every quality knob at once.
+    pub const QUALITY: &str = "quality";
+    pub(super) const QUALITY_LEVELS: [&str; 3] = ["low", "medium", "high"];
+
+    /// Every knob at its default.
+    pub fn defaults(&self) -> Settings {
+        let mut settings = self.iter().map(|knob| (knob.name.clone(), knob.default.clone())).collect();
+        self.summarise_quality(&mut settings);
+        settings
+    }
+
+    /// The knob called `name`, in any letter case.
+    pub fn find(&self, name: &str) -> Result<&Knob, KnobError> {
+        self.iter().find(|knob| knob.name == name).or_else(|| self.iter().find(|knob| same_name(&knob.name, name))).ok_or_else(|| {
+            KnobError(format!("unknown knob `{name}`; {}", suggestion(name, self.iter().map(|knob| &knob.name))))
+        })
+    }
+
+    /// Checks a setting as typed, and returns it as declared.
+    pub fn check(&self, name: &str, value: &Value) -> Result<(String, Value), KnobError> {
+        let knob = self.find(name)?;
+        let value = knob.domain.check(value).map_err(|why| KnobError(format!("`{}` cannot be `{value}`; {why}", knob.name)))?;
+        Ok((knob.name.clone(), value))
+    }
+
+    /// Reads `KNOB=VALUE`.
+    pub fn parse(&self, assignment: &str) -> Result<(String, Value), KnobError> {
+        let (name, value) = assignment.split_once('=').ok_or_else(|| KnobError(format!("`{assignment}` is not of the form KNOB=VALUE")))?;
+        self.check(name, &value.into())
+    }
+
+    /// The settings that one checked setting stands for: itself, unless it is `quality`.
+    pub fn expand(&self, name: &str, value: &Value) -> Settings {
+        if name != Self::QUALITY {
+            return [(name.to_owned(), value.clone())].into();
+        }
+        let Some(level) = Self::QUALITY_LEVELS.iter().position(|&level| *value == level.into()) else {
+            return Settings::new();
+        };
+        let graded = self.iter().filter(|knob| knob.kind == KnobKind::Quality && knob.lever.is_some());
+        graded.map(|knob| (knob.name.clone(), knob.domain.choices()[((knob.domain.choices().len() - 1) * level).div_ceil(2)].clone())).collect()
+    }
+
+    /// Writes one checked setting into `settings`.
+    pub fn assign(&self, settings: &mut Settings, name: &str, value: &Value) {
+        settings.extend(self.expand(name, value));
+        self.summarise_quality(settings);
+    }
+
+    /// The settings that a preset needs to get from the defaults to `settings`.
+    pub fn changed(&self, settings: &Settings) -> Settings {
+        let changed = self.iter().filter(|knob| knob.name != Self::QUALITY && settings[&knob.name] != knob.default);
+        changed.map(|knob| (knob.name.clone(), settings[&knob.name].clone())).collect()
+    }
+
+    fn summarise_quality(&self, settings: &mut Settings) {
+        let holds = |level: &&str| self.expand(Self::QUALITY, &(*level).into()).iter().all(|(name, value)| settings[name] == *value);
+        let summary = Self::QUALITY_LEVELS.into_iter().rfind(holds).unwrap_or("mixed");
+        if let Some(quality) = settings.get_mut(Self::QUALITY) {
+            *quality = summary.into();
+        }
+    }
+}

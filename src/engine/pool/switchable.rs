@@ -1,0 +1,206 @@
+//! One pool, three memory layouts, and a game's rule written once for all of them.
+
+use bytemuck::Pod;
+use serde::Serialize;
+
+use super::{Pool, Rows};
+
+/// How a [`SwitchablePool`] lays out its entities.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Storage {
+    /// An allocation an entity.
+    Heap,
+    /// One array of entities.
+    Pool,
+    /// An array for each field, which SIMD can update.
+    #[default]
+    Soa,
+}
+
+impl Storage {
+    /// Every layout, for declaring the knob.
+    pub const ALL: [Self; 3] = [Self::Heap, Self::Pool, Self::Soa];
+}
+
+/// A pool whose layout can change while the game runs. Its entities are plain data made of
+/// 4-byte fields, and are read and updated by value.
+pub type SwitchablePool<T> = Pool<T, Layout<T>>;
+
+/// Not a power of two, or a row's fields would all compete for one cache set.
+const BLOCK_ROWS: usize = 1024 + 64;
+
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub struct Column([u32; BLOCK_ROWS]);
+
+#[derive(Clone, Debug)]
+pub enum Layout<T> {
+    #[allow(clippy::vec_box, reason = "an allocation an entity is the technique on show")]
+    Heap(Vec<Box<T>>),
+    Pool(Vec<T>),
+    /// Blocks of rows, each a column for every word of `T`. Columns at fixed offsets are what
+    /// lets the compiler vectorise a rule that it knows nothing about.
+    Soa { columns: Vec<Column>, len: usize },
+}
+
+impl<T> Default for Layout<T> {
+    fn default() -> Self {
+        Self::Soa { columns: Vec::new(), len: 0 }
+    }
+}
+
+const fn words<T>() -> usize {
+    const { assert!(align_of::<T>() == 4 && size_of::<T>() > 0, "a switchable pool's entity must be made of 4-byte fields") };
+    size_of::<T>() / 4
+}
+
+#[inline(always)]
+fn gather<T: Pod>(block: &[Column], lane: usize) -> T {
+    let mut entity = [T::zeroed()];
+    bytemuck::cast_slice_mut::<T, u32>(&mut entity).iter_mut().zip(&block[..words::<T>()]).for_each(|(word, column)| *word = column.0[lane]);
+    entity[0]
+}
+
+#[inline(always)]
+fn scatter<T: Pod>(block: &mut [Column], lane: usize, entity: T) {
+    bytemuck::cast_slice::<T, u32>(&[entity]).iter().zip(&mut block[..words::<T>()]).for_each(|(word, column)| column.0[lane] = *word);
+}
+
+impl<T: Pod> Rows<T> for Layout<T> {
+    #[inline]
+    fn read<R>(&self, row: usize, read: impl FnOnce(&T) -> R) -> R {
+        match self {
+            Self::Heap(rows) => read(&rows[row]),
+            Self::Pool(rows) => read(&rows[row]),
+            Self::Soa { columns, .. } => read(&gather(&columns[row / BLOCK_ROWS * words::<T>()..], row % BLOCK_ROWS)),
+        }
+    }
+
+    #[inline]
+    fn write(&mut self, row: usize, entity: T) {
+        match self {
+            Self::Heap(rows) => *rows[row] = entity,
+            Self::Pool(rows) => rows[row] = entity,
+            Self::Soa { columns, .. } => scatter(&mut columns[row / BLOCK_ROWS * words::<T>()..], row % BLOCK_ROWS, entity),
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, entity: T) {
+        match self {
+            Self::Heap(rows) => rows.push(Box::new(entity)),
+            Self::Pool(rows) => rows.push(entity),
+            Self::Soa { len, .. } => {
+                let row = std::mem::replace(len, *len + 1);
+                self.write(row, entity);
+            }
+        }
+    }
+
+    #[inline]
+    fn swap_remove(&mut self, row: usize) {
+        match self {
+            Self::Heap(rows) => drop(rows.swap_remove(row)),
+            Self::Pool(rows) => drop(rows.swap_remove(row)),
+            Self::Soa { len, .. } => {
+                *len -= 1;
+                let last = *len;
+                self.write(row, self.read(last, |entity| *entity));
+            }
+        }
+    }
+
+    fn set_capacity(&mut self, capacity: usize) {
+        match self {
+            Self::Heap(rows) => rows.set_capacity(capacity),
+            Self::Pool(rows) => rows.set_capacity(capacity),
+            Self::Soa { columns, len } => {
+                let count = capacity.max(*len).div_ceil(BLOCK_ROWS) * words::<T>();
+                columns.truncate(count);
+                columns.set_capacity(count);
+                columns.resize(count, Column([0; BLOCK_ROWS]));
+            }
+        }
+    }
+
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Heap(rows) => rows.bytes() + rows.len() * size_of::<T>(),
+            Self::Pool(rows) => rows.bytes(),
+            Self::Soa { columns, .. } => columns.bytes(),
+        }
+    }
+}
+
+impl<T: Pod> Layout<T> {
+    /// Applies `rule` to one block's rows, and marks in `dead` those that it rejects.
+    #[inline(always)]
+    fn update_block(&mut self, block: usize, rule: &impl Fn(&mut T) -> bool, dead: &mut [u8]) {
+        let first = block * BLOCK_ROWS;
+        match self {
+            Self::Heap(rows) => dead.iter_mut().zip(&mut rows[first..]).for_each(|(dead, entity)| *dead = u8::from(!rule(entity))),
+            Self::Pool(rows) => dead.iter_mut().zip(&mut rows[first..]).for_each(|(dead, entity)| *dead = u8::from(!rule(entity))),
+            Self::Soa { columns, .. } => {
+                let block = &mut columns[block * words::<T>()..][..words::<T>()];
+                for (lane, dead) in (0..BLOCK_ROWS).zip(dead) {
+                    let mut entity = gather(block, lane);
+                    *dead = u8::from(!rule(&mut entity));
+                    scatter(block, lane, entity);
+                }
+            }
+        }
+    }
+}
+
+impl<T: Pod> SwitchablePool<T> {
+    /// Moves the entities to another layout. Their order and handles stay.
+    pub fn set_storage(&mut self, storage: Storage) {
+        let mut rows = match storage {
+            Storage::Heap => Layout::Heap(Vec::new()),
+            Storage::Pool => Layout::Pool(Vec::new()),
+            Storage::Soa => Layout::default(),
+        };
+        if std::mem::discriminant(&rows) != std::mem::discriminant(&self.rows) {
+            rows.set_capacity(self.slots.capacity);
+            self.for_each(|entity| rows.push(entity));
+            self.rows = rows;
+        }
+    }
+
+    /// Applies `rule` to every entity, and removes those for which it returns false. Keep the
+    /// rule small and `#[inline]`, and it runs on SIMD.
+    #[inline]
+    pub fn update(&mut self, rule: impl Fn(&mut T) -> bool) {
+        let len = self.len();
+        // From the back, so that whatever fills a hole has been updated already.
+        for block in (0..len.div_ceil(BLOCK_ROWS)).rev() {
+            let mut dead = [0_u8; BLOCK_ROWS];
+            let rows = (len - block * BLOCK_ROWS).min(BLOCK_ROWS);
+            fearless_simd::dispatch!(fearless_simd::Level::new(), _ => self.rows.update_block(block, &rule, &mut dead[..rows]));
+            for (group, marks) in dead.as_chunks::<64>().0.iter().enumerate().rev() {
+                // The multiplication gathers the low bit of each of eight bytes.
+                let bits = |marks: &[u8; 8]| u64::from_le_bytes(*marks).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+                let mut lanes = marks.as_chunks::<8>().0.iter().rev().fold(0, |lanes, marks| lanes << 8 | bits(marks));
+                while let Some(lane) = lanes.checked_ilog2() {
+                    self.remove_row(block * BLOCK_ROWS + group * 64 + lane as usize);
+                    lanes ^= 1 << lane;
+                }
+            }
+        }
+    }
+
+    /// Visits every entity in row order.
+    #[inline]
+    pub fn for_each(&self, mut visit: impl FnMut(T)) {
+        match &self.rows {
+            Layout::Heap(rows) => rows.iter().for_each(|entity| visit(**entity)),
+            Layout::Pool(rows) => rows.iter().copied().for_each(visit),
+            Layout::Soa { columns, len } => {
+                for (block, first) in columns.chunks_exact(words::<T>()).zip((0..*len).step_by(BLOCK_ROWS)) {
+                    (0..(len - first).min(BLOCK_ROWS)).for_each(|lane| visit(gather(block, lane)));
+                }
+            }
+        }
+    }
+}

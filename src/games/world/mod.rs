@@ -1,0 +1,107 @@
+//! A large countryside: what culling and caching save.
+
+mod art;
+
+use serde::{Deserialize, Serialize};
+
+use crate::prelude::*;
+
+const LAND: Aabb = Aabb::new(Vec2::ZERO, Vec2::splat(10_000.0));
+const VIEW: Vec2 = vec2(1000.0, 750.0);
+const PROP_RADIUS: f32 = 26.0;
+
+/// The game.
+#[derive(Clone, Serialize)]
+pub struct Countryside {
+    seed: u64,
+    props: Pool<Prop>,
+    /// How far the camera's tour has come.
+    tour_ticks: u32,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Cottage,
+    Windmill,
+    Pond,
+    Rocks,
+    Flowers,
+    Haystack,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Prop {
+    kind: Kind,
+    position: Vec2,
+    angle: f32,
+}
+
+impl Entity for Prop {
+    fn bounds(&self) -> Aabb {
+        Aabb::around(self.position, Vec2::splat(PROP_RADIUS))
+    }
+}
+
+/// Its knobs.
+#[derive(Clone, PartialEq)]
+pub struct Settings {
+    entities: u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { entities: 10_000 }
+    }
+}
+
+impl Game for Countryside {
+    const NAME: &'static str = "world";
+    const ABOUT: &'static str = "A countryside far larger than the screen: what culling and caching save";
+    const CONTROLS: &'static str = "Drag to pan, wheel or pinch to zoom";
+
+    type Settings = Settings;
+    type Cosmetic = ();
+    type Scratch = ();
+
+    fn declare(d: &mut Declare<Self>) {
+        d.workload("entities", 1..=2_000_000, |s| &mut s.entities).help("How many objects stand in the landscape");
+        d.broad_phase();
+        d.culling();
+        d.layer_cache();
+        d.sprite_cache();
+        d.pool("objects", |game| &mut game.props);
+        d.system("tour", |game, tick| game.tour_ticks = game.tour_ticks.wrapping_add(tick.elapsed));
+        d.system("index", |game, tick| tick.space.index_static(game.props.iter().map(Prop::bounds)));
+    }
+
+    fn new(seed: u64, settings: &Settings) -> Self {
+        const KINDS: [Kind; 6] = [Kind::Cottage, Kind::Windmill, Kind::Pond, Kind::Rocks, Kind::Flowers, Kind::Haystack];
+        let (mut props, mut rng) = (Pool::growing(settings.entities as usize), SimRng::seed_from_u64(seed));
+        for _ in 0..settings.entities {
+            let kind = KINDS[rng.random_range(0..KINDS.len())];
+            props.spawn(Prop { kind, position: random_point(&mut rng, LAND.grown(-PROP_RADIUS)), angle: rng.random_range(-0.5..0.5) });
+        }
+        Self { seed, props, tour_ticks: 0 }
+    }
+
+    fn settings_changed(&mut self, old: &Settings, new: &Settings) {
+        if old != new {
+            *self = Self { tour_ticks: self.tour_ticks, ..Self::new(self.seed, new) };
+        }
+    }
+
+    fn framing(&self, lag: f32) -> Framing {
+        let phase = (f64::from(self.tour_ticks) - f64::from(lag)) / 2400.0;
+        let center = LAND.center() + vec2(phase.sin() as f32, (phase * 0.7).sin() as f32) * 3800.0;
+        Framing { center, size: VIEW, world: LAND, zoom: 0.1..=5.0 }
+    }
+
+    fn draw(&self, scene: &mut Scene<'_, Self>, out: &mut DrawList) {
+        out.background = Color::hex(0x14201A);
+        out.static_layer(Layer::new("forest", 0), scene.region.intersection(LAND), |_| self.seed, |out, region| art::forest(self.seed as u32, region, out));
+        out.layer(Layer::new("objects", 1));
+        let wind = ((scene.tick % 3600) as f32 - scene.lag) * std::f32::consts::TAU / 240.0;
+        scene.visible_of(&self.props, Prop::bounds).for_each(|prop| art::prop(prop, wind, out));
+    }
+}

@@ -1,0 +1,139 @@
+//! puffin's `GlobalProfiler` is one per process, which would mix sessions. Here each thread
+//! reports to the inbox that it joined, and only scope names are shared.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+
+use parking_lot::Mutex;
+use puffin::{GlobalProfiler, ProfilerScope, ScopeCollection, ScopeDetails, ScopeId};
+use puffin::{StreamInfoRef, ThreadInfo, ThreadProfiler};
+
+/// A source of nanoseconds. Tests replace the real one, [`puffin::now_ns`].
+pub type Clock = fn() -> i64;
+
+type Streams = Vec<(String, Vec<u8>)>;
+
+static REPORTED_NAMES: LazyLock<Mutex<ScopeCollection>> = LazyLock::new(Mutex::default);
+static OWN_SCOPES: LazyLock<Mutex<HashMap<&'static str, ScopeId>>> = LazyLock::new(Mutex::default);
+
+/// Scopes of threads that joined no inbox, such as a game's own workers.
+static STRAYS: LazyLock<Arc<Mutex<Streams>>> = LazyLock::new(|| {
+    let strays = Arc::<Mutex<Streams>>::default();
+    let sink = Arc::clone(&strays);
+    let mut profiler = GlobalProfiler::lock();
+    profiler.add_sink(Box::new(move |frame| {
+        learn_names(frame.scope_delta.iter().cloned());
+        for (thread, info) in frame.unpacked().iter().flat_map(|frame| &frame.thread_streams) {
+            // puffin_http profiles its own threads, which are no part of any game.
+            if !thread.name.starts_with("puffin-server") {
+                append(&mut sink.lock(), &thread.name, info.stream.bytes());
+            }
+        }
+    }));
+    profiler.emit_scope_snapshot();
+    strays
+});
+
+thread_local! {
+    static ROUTE: RefCell<Option<(Inbox, String)>> = const { RefCell::new(None) };
+}
+
+/// Collects the puffin streams of one session's threads.
+#[derive(Clone)]
+pub struct Inbox {
+    streams: Arc<Mutex<Streams>>,
+    clock: Clock,
+}
+
+impl Inbox {
+    /// An empty inbox whose scopes are timed by `clock`. Turns puffin on.
+    pub fn new(clock: Clock) -> Self {
+        puffin::set_scopes_on(true);
+        Self { streams: Arc::default(), clock }
+    }
+
+    /// The time on this inbox's clock.
+    pub fn now_ns(&self) -> i64 {
+        (self.clock)()
+    }
+
+    /// Sends the calling thread's scopes here from now on.
+    pub fn join(&self, thread_name: &str) {
+        ThreadProfiler::initialize(self.clock, report);
+        ROUTE.set(Some((self.clone(), thread_name.to_owned())));
+    }
+
+    /// Hands over what each thread has reported since the last call.
+    pub fn drain(&self, mut receive: impl FnMut(&str, &[u8])) {
+        for (thread, stream) in self.streams.lock().iter_mut().filter(|(_, s)| !s.is_empty()) {
+            receive(thread, stream);
+            stream.clear();
+        }
+    }
+
+    /// Moves here the scopes of threads that joined no inbox.
+    pub fn adopt_strays(&self) {
+        let strays = LazyLock::force(&STRAYS);
+        GlobalProfiler::lock().new_frame();
+        for (thread, stream) in strays.lock().drain(..) {
+            append(&mut self.streams.lock(), if thread.is_empty() { "thread" } else { &thread }, &stream);
+        }
+    }
+}
+
+/// Discards the calling thread's scopes, so that the workbench is not charged to the game.
+pub fn mute_this_thread() {
+    ThreadProfiler::initialize(puffin::now_ns, report);
+    ROUTE.set(None);
+}
+
+fn report(_: ThreadInfo, new_scopes: &[ScopeDetails], info: &StreamInfoRef<'_>) {
+    if !new_scopes.is_empty() {
+        learn_names(new_scopes.iter().cloned().map(Arc::new));
+    }
+    ROUTE.with_borrow(|route| {
+        if let Some((inbox, thread)) = route {
+            append(&mut inbox.streams.lock(), thread, info.stream);
+        }
+    });
+}
+
+fn append(streams: &mut Streams, thread: &str, bytes: &[u8]) {
+    match streams.iter_mut().find(|(name, _)| name == thread) {
+        Some((_, stream)) => stream.extend_from_slice(bytes),
+        None => streams.push((thread.to_owned(), bytes.to_vec())),
+    }
+}
+
+fn learn_names(scopes: impl Iterator<Item = Arc<ScopeDetails>>) {
+    let mut names = REPORTED_NAMES.lock();
+    for scope in scopes {
+        names.insert(scope);
+    }
+}
+
+/// The name of a scope of this process. It is `None` while the first thread to use the scope
+/// is still inside its outermost one.
+pub fn scope_name(id: ScopeId) -> Option<String> {
+    let own = OWN_SCOPES.lock().iter().find(|(_, own)| **own == id).map(|(name, _)| (*name).to_owned());
+    own.or_else(|| Some(REPORTED_NAMES.lock().fetch_by_id(&id)?.name().to_string()))
+}
+
+/// A puffin scope named at run time; `puffin::profile_scope!` keeps the first name it sees.
+#[derive(Clone, Copy, Debug)]
+pub struct Scope(ScopeId);
+
+impl Scope {
+    /// The process's one scope of this name.
+    pub fn named(name: &'static str) -> Self {
+        let register = || ThreadProfiler::call(|thread| thread.register_named_scope(name, "", "", 0));
+        Self(*OWN_SCOPES.lock().entry(name).or_insert_with(register))
+    }
+
+    /// Opens the scope until the result is dropped.
+    #[must_use]
+    pub fn open(self) -> Option<ProfilerScope> {
+        puffin::are_scopes_on().then(|| ProfilerScope::new(self.0, ""))
+    }
+}

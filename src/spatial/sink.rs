@@ -1,0 +1,123 @@
+use fearless_simd::{Simd, prelude::*};
+use glam::Vec2Swizzles;
+
+use super::{Aabb, HeatMap};
+use crate::instrument::Cancel;
+
+/// One thread's share of the pairs, as two columns that SIMD code can append to.
+#[derive(Default)]
+#[repr(align(128))] // Threads must not share a cache line.
+pub(super) struct Sink {
+    pub firsts: Vec<u32>,
+    pub seconds: Vec<u32>,
+    pub len: usize,
+    /// Whether the probes have x and y exchanged, which the heat map must undo.
+    pub transposed: bool,
+    pub tests: u64,
+    pub limit: usize,
+    pub overflowed: bool,
+    pub cancel: Cancel,
+    pub heat: Option<HeatMap>,
+}
+
+impl Sink {
+    #[inline(always)]
+    pub fn writer(&mut self) -> Writer<'_> {
+        Writer { len: self.len, room: self.firsts.len(), firsts: self.firsts.as_mut_ptr(), seconds: self.seconds.as_mut_ptr(), tests: 0, maps_heat: self.heat.is_some(), sink: self }
+    }
+
+    /// Makes room for `extra` more pairs. Past the limit it starts over and asks to stop.
+    #[cold]
+    fn grow(&mut self, extra: usize) {
+        if self.len > self.limit {
+            (self.overflowed, self.len) = (true, 0);
+        }
+        let size = (self.len * 2).max(1024).min(self.limit + 1) + extra;
+        for column in [&mut self.firsts, &mut self.seconds] {
+            column.resize(size.max(column.len()), 0);
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, first: u32, second: u32) {
+        if self.len == self.firsts.len() {
+            self.grow(1);
+        }
+        self.firsts[self.len] = first;
+        self.seconds[self.len] = second;
+        self.len += 1;
+    }
+
+    /// Runs `search` with the sides of each pair that it appends exchanged.
+    #[inline(always)]
+    pub fn flipped(&mut self, search: impl FnOnce(&mut Self)) {
+        std::mem::swap(&mut self.firsts, &mut self.seconds);
+        search(self);
+        std::mem::swap(&mut self.firsts, &mut self.seconds);
+    }
+
+    #[inline(always)]
+    pub fn count_tests(&mut self, probe: Aabb, tests: usize) {
+        self.tests += tests as u64;
+        if let Some(heat) = &mut self.heat {
+            let center = probe.center();
+            heat.charge(if self.transposed { center.yx() } else { center }, tests as u64);
+        }
+    }
+
+    #[inline(always)]
+    pub fn should_stop(&self) -> bool {
+        self.overflowed || self.cancel.is_raised()
+    }
+}
+
+/// Appends to a sink from a hot loop. It holds the sink's counters by value, so that they
+/// stay in registers, and writes them back when dropped.
+pub(super) struct Writer<'a> {
+    sink: &'a mut Sink,
+    firsts: *mut u32,
+    seconds: *mut u32,
+    room: usize,
+    len: usize,
+    tests: u64,
+    maps_heat: bool,
+}
+
+impl Writer<'_> {
+    #[inline(always)]
+    pub fn count_tests(&mut self, probe: Aabb, tests: usize) {
+        if self.maps_heat {
+            std::hint::cold_path();
+            self.sink.count_tests(probe, tests);
+        } else {
+            self.tests += tests as u64;
+        }
+    }
+
+    /// Appends (`firsts[lane]`, `second`) for each lane set in `hits`.
+    #[inline(always)]
+    pub fn append<S: Simd>(&mut self, simd: S, firsts: S::u32s, second: u32, hits: S::mask32s) {
+        let lanes = S::u32s::LEN;
+        if self.len + lanes > self.room {
+            self.sink.len = self.len;
+            self.sink.grow(lanes);
+            (self.len, self.room) = (self.sink.len, self.sink.firsts.len());
+            (self.firsts, self.seconds) = (self.sink.firsts.as_mut_ptr(), self.sink.seconds.as_mut_ptr());
+        }
+        for (column, values) in [(self.firsts, firsts.compress(hits)), (self.seconds, S::u32s::splat(simd, second))] {
+            // SAFETY: both columns are `room` long, at least `len + lanes`, and belong to the
+            // sink, which nothing else can reach while it is borrowed here.
+            values.store_slice(unsafe { std::slice::from_raw_parts_mut(column.add(self.len), lanes) });
+        }
+        self.len += hits.to_bitmask().count_ones() as usize;
+    }
+}
+
+impl Drop for Writer<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.sink.len = self.len;
+        self.sink.tests += self.tests;
+    }
+}
+
