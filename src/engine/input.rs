@@ -37,6 +37,11 @@ impl Input {
         self.released >> key as u32 & 1 != 0
     }
 
+    /// Whether any key went down since the last tick.
+    pub fn any_pressed(&self) -> bool {
+        self.pressed != 0
+    }
+
     /// WASD and the arrows, each axis -1, 0 or 1.
     pub fn direction(&self) -> Vec2 {
         let either = |a, b| f32::from(self.held(a) || self.held(b));

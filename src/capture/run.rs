@@ -1,0 +1,81 @@
+//! All that it takes to run a game again.
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Handle, Input, PoolStats, Settings, Value};
+use crate::optimiser::Score;
+
+/// Who caused an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Author {
+    /// The person at the window.
+    User,
+    /// An `[[at]]` of the preset.
+    Preset,
+    /// The optimiser.
+    Optimiser,
+}
+
+/// Something that reaches the game from outside.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Event {
+    /// The input from now on; `None` hands over to the autopilot.
+    Input(Option<Input>),
+    /// A knob and its new value.
+    Set(String, Value),
+    /// A pool, one of its entities, and that entity's new fields.
+    Edit(String, Handle, serde_json::Value),
+}
+
+/// One line of the log.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    /// It happens after this many ticks.
+    pub tick: u64,
+    /// Who caused it.
+    pub by: Author,
+    /// What happens.
+    pub event: Event,
+}
+
+/// A pool at the end of a run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PoolReport {
+    /// Its name.
+    pub name: String,
+    /// Its figures.
+    #[serde(flatten)]
+    pub stats: PoolStats,
+}
+
+/// How a run stood at its end.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// Ticks run.
+    pub ticks: u64,
+    /// Every knob.
+    pub settings: Settings,
+    /// Every pool.
+    pub pools: Vec<PoolReport>,
+    /// How well the budget was held.
+    pub optimiser: Option<Score>,
+}
+
+/// A game, a seed, and all that happened to it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// The game's name.
+    pub game: String,
+    /// Its seed.
+    pub seed: u64,
+    /// Every knob at the start.
+    pub settings: Settings,
+    /// In order of tick.
+    pub log: Vec<Entry>,
+    /// The state hash after so many ticks, in order.
+    pub hashes: Vec<(u64, u64)>,
+    /// How it ended.
+    pub outcome: Outcome,
+}

@@ -1,0 +1,102 @@
+//! The command line: one file a command, and no logic that the window would need too.
+
+mod arguments;
+mod list;
+mod rule;
+mod run;
+mod screenshot;
+mod terminal;
+mod window;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::engine::{Game, Halt};
+use crate::format::printable;
+use crate::session::Catalog;
+
+const EXAMPLES: &str = "Examples:
+  framelab                                  play Tank Battle in the window
+  framelab tanks-naive                      a slow game to make fast
+  framelab run swarm --set entities=100000  measure without a window
+  framelab run tanks --out run.puffin       save a capture
+
+Exit status: 0 done; 1 a gate failed, a replay diverged or the game panicked; 2 bad input;
+3 a gate could neither confirm nor rule out the slowdown.";
+
+/// A visual debugging and profiling workbench for 2D games
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    window: window::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the games and presets, or a preset's knobs
+    List(list::Arguments),
+    /// Run a preset without a window, on autopilot, and print its figures
+    Run(run::Arguments),
+    /// Save the game's picture, or the whole workbench, with no display
+    Screenshot(screenshot::Arguments),
+}
+
+/// How a command ended, short of bad input.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    Failed = 1,
+}
+
+/// The window and every command, for a set of games.
+#[derive(Default)]
+#[must_use]
+pub struct Workbench {
+    catalog: Catalog,
+}
+
+impl Workbench {
+    /// With no games yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// With the built-in games and presets.
+    pub fn built_in() -> Self {
+        Self { catalog: Catalog::built_in() }
+    }
+
+    /// With one more game. The first is what the window opens with.
+    pub fn game<G: Game>(self) -> Self {
+        Self { catalog: self.catalog.game::<G>() }
+    }
+
+    /// With one more preset, given as TOML.
+    pub fn preset(self, name: &str, toml: &'static str) -> Self {
+        Self { catalog: self.catalog.preset(name, toml) }
+    }
+
+    /// Does what the program's arguments ask.
+    pub fn run(self) -> ExitCode {
+        let (cli, catalog) = (Cli::parse(), &self.catalog);
+        let result = match cli.command {
+            None => window::run(catalog, cli.window),
+            Some(Command::List(arguments)) => list::run(catalog, &arguments),
+            Some(Command::Run(arguments)) => run::run(catalog, &arguments),
+            Some(Command::Screenshot(arguments)) => screenshot::run(catalog, &arguments),
+        };
+        match result {
+            Ok(exit) => ExitCode::from(exit as u8),
+            Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
+            Err(error) => {
+                terminal::notice(&format!("error: {}", printable(&format!("{error:#}"))));
+                ExitCode::from(if matches!(error.downcast_ref(), Some(Halt::Panicked(_) | Halt::Cancelled)) { 1 } else { 2 })
+            }
+        }
+    }
+}

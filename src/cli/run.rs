@@ -1,0 +1,72 @@
+use std::path::PathBuf;
+
+use anyhow::Context;
+
+use super::arguments::{MAX_TICKS, Overrides};
+use super::rule::Rule;
+use super::{Exit, terminal};
+use crate::capture::Destination;
+use crate::render::{Compositor, Gpu};
+use crate::session::{Catalog, Finished, Headless};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A preset's name or a TOML file
+    preset: String,
+    #[command(flatten)]
+    overrides: Overrides,
+    /// How many ticks to run, a frame each
+    #[arg(long, value_name = "N", default_value_t = 600, value_parser = clap::value_parser!(u64).range(1..=MAX_TICKS))]
+    ticks: u64,
+    /// Leave the first N frames, in which buffers grow, out of the figures and the rules
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    warmup: u64,
+    /// Save a capture; the extension picks the format
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Also render every frame offscreen
+    #[arg(long)]
+    gpu: bool,
+    /// Exit 1 if a rule holds, such as 'frame.p99_ms>8'; may be repeated
+    #[arg(long, value_name = "RULE")]
+    fail_if: Vec<Rule>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
+    anyhow::ensure!(arguments.warmup < arguments.ticks, "--warmup {} leaves none of the {} ticks to measure", arguments.warmup, arguments.ticks);
+    let scenario = arguments.overrides.load(catalog, &arguments.preset)?;
+    let destination = arguments.out.as_deref().map(Destination::new).transpose()?;
+    let mut compositor = arguments.gpu.then(Gpu::headless).transpose()?.map(Compositor::new);
+    if let Some(gpu) = compositor.as_ref().map(Compositor::gpu).filter(|gpu| gpu.is_software) {
+        terminal::notice(&format!("note: {} is a software driver, so there is no GPU time to report", gpu.name));
+    }
+    let progress = terminal::progress(arguments.ticks);
+    let headless = Headless { compositor: compositor.as_mut(), cancel: terminal::cancel_on_interrupt(), ..Headless::of(arguments.ticks) };
+    let Finished { mut capture, halt } = headless.run_watched(&scenario, |_| progress.inc(1));
+    drop(progress);
+
+    let frames = capture.profile.frames.len();
+    // With no frame to save, an older file of that name is worth more.
+    if let Some(destination) = destination.filter(|_| frames > 0) {
+        destination.save(&capture)?;
+    }
+    capture.profile = capture.profile.slice(arguments.warmup..u64::MAX);
+    let report = capture.report();
+    if let Some(dropped) = report.counters.get("not_drawn") {
+        terminal::notice(&format!("note: up to {} items a frame did not fit the renderer's buffers and were not drawn", dropped.max));
+    }
+    if let Some(halt) = halt {
+        if frames > 0 {
+            terminal::report(&report, arguments.json)?;
+        }
+        return Err(halt).with_context(|| format!("the run stopped at tick {frames}"));
+    }
+    let printed = terminal::report(&report, arguments.json);
+    let breaches: Vec<String> = arguments.fail_if.iter().filter_map(|rule| rule.breach(&report).transpose()).collect::<Result<_, _>>()?;
+    breaches.iter().for_each(|breach| terminal::notice(breach));
+    // A closed pipe must not turn a failed gate into a pass.
+    if breaches.is_empty() { Ok(printed.map(|()| Exit::Done)?) } else { Ok(Exit::Failed) }
+}

@@ -1,0 +1,84 @@
+//! Results go to stdout; notices and progress go to stderr.
+
+use std::io::{self, Write};
+
+use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::capture::Report;
+use crate::format::{bytes, count, ms, printable};
+use crate::instrument::Cancel;
+
+/// The most scopes or counters in a table; `--json` has them all.
+const MAX_ROWS: usize = 40;
+
+pub(super) fn say(line: impl AsRef<str>) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", printable(line.as_ref()))
+}
+
+pub(super) fn notice(line: &str) {
+    // With stderr closed there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "{}", printable(line));
+}
+
+pub(super) fn json(value: &impl serde::Serialize) -> io::Result<()> {
+    writeln!(io::stdout(), "{}", serde_json::to_string_pretty(value)?)
+}
+
+/// A table whose first `text_columns` are text and the rest figures.
+pub(super) fn table<H: ToString>(header: impl IntoIterator<Item = H>, text_columns: usize, rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
+    table.set_header(header.into_iter().map(|title| printable(&title.to_string())));
+    table.add_rows(rows.into_iter().map(|row| row.into_iter().map(|cell| printable(&cell))));
+    table.column_iter_mut().skip(text_columns).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    if table.is_empty() { Ok(()) } else { writeln!(io::stdout(), "\n{}", table.trim_fmt()) }
+}
+
+/// A bar that shows only on a terminal, and leaves nothing behind.
+pub(super) fn progress(steps: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {wide_msg}").expect("the template is valid");
+    ProgressBar::new(steps).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// A token that the first Ctrl-C raises, so that work can end with what it has. The second
+/// ends the program.
+pub(super) fn cancel_on_interrupt() -> Cancel {
+    let cancel = Cancel::default();
+    let handler = cancel.clone();
+    // A host program with a handler of its own keeps it.
+    let _ = ctrlc::set_handler(move || if handler.is_raised() { std::process::exit(130) } else { handler.raise() });
+    cancel
+}
+
+pub(super) fn report(report: &Report, as_json: bool) -> io::Result<()> {
+    if as_json {
+        return json(report);
+    }
+    if let (Some(game), Some(seed), Some(ticks)) = (&report.game, report.seed, report.ticks) {
+        say(format!("{game}, seed {seed}, {ticks} ticks{}", report.state_hash.iter().map(|hash| format!(", state hash {hash}")).collect::<String>()))?;
+    }
+    if let (Some(frames), Some(frame)) = (report.frames, report.frame) {
+        let [mean, p50, p95, p99, max, low] = [frame.mean_ms, frame.p50_ms, frame.p95_ms, frame.p99_ms, frame.max_ms, frame.low_1pct_ms].map(ms);
+        say(format!("{frames} frames, in ms: mean {mean}, p50 {p50}, p95 {p95}, p99 {p99}, max {max}; 1% low (mean of the slowest 1%) {low}"))?;
+    }
+    if let Some(score) = report.optimiser {
+        say(format!("{:.1}% of frames over budget, mean quality {:.2}, {} changes of quality", score.missed * 100.0, score.quality, score.changes))?;
+    }
+    let scopes = report.scopes.iter().take(MAX_ROWS).map(|scope| {
+        let times = [scope.total_ms, scope.self_ms, scope.call.mean_ms, scope.call.p50_ms, scope.call.p95_ms, scope.call.p99_ms, scope.call.max_ms];
+        [scope.name.clone(), scope.count.to_string()].into_iter().chain(times.map(ms)).collect()
+    });
+    table(["scope", "calls", "total ms", "self ms", "mean", "p50", "p95", "p99", "max"], 1, scopes)?;
+    let counters = report.counters.iter().take(MAX_ROWS).map(|(name, stats)| vec![name.clone(), count(stats.mean), count(stats.max), count(stats.last)]);
+    table(["counter", "mean", "max", "last"], 1, counters)?;
+    let pools = report.pools.iter().map(|pool| {
+        let figures = [pool.stats.live, pool.stats.capacity, pool.stats.high_water, pool.stats.exhausted as usize];
+        [pool.name.clone()].into_iter().chain(figures.map(|figure| figure.to_string())).chain([bytes(pool.stats.bytes)]).collect()
+    });
+    table(["pool", "live", "capacity", "high water", "found full", "memory"], 1, pools)?;
+    if report.scopes.len().max(report.counters.len()) > MAX_ROWS {
+        say(format!("Tables stop at {MAX_ROWS} rows; --json has them all."))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,56 @@
+//! Frames of timings, whatever their source, and the statistics drawn from them.
+
+mod frame;
+mod names;
+mod recorder;
+mod stats;
+pub(crate) mod stream;
+
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use frame::{Frame, Marker, Sample, Span};
+pub use names::{Name, Names};
+pub use recorder::{GAME_THREAD, Recorder};
+pub use stats::{CounterStats, Distribution, ScopeStats};
+
+/// A run of frames with the names that they use. Copies share the frames.
+#[derive(Clone, Debug, Default)]
+pub struct Profile {
+    /// The names of scopes, threads and counters.
+    pub names: Arc<Names>,
+    /// In order of their index.
+    pub frames: VecDeque<Arc<Frame>>,
+    /// True for a trace that marks no frames; all of it is then held as one.
+    pub is_unframed: bool,
+}
+
+impl Profile {
+    /// The frames whose index is in `range`.
+    #[must_use]
+    pub fn slice(&self, range: Range<u64>) -> Self {
+        let position = |index| self.frames.partition_point(|frame| frame.index < index);
+        let frames = self.frames.range(position(range.start)..position(range.end.max(range.start))).cloned().collect();
+        Self { names: Arc::clone(&self.names), frames, is_unframed: self.is_unframed }
+    }
+
+    /// The indices from the first frame to past the last.
+    pub fn range(&self) -> Range<u64> {
+        self.frames.front().zip(self.frames.back()).map_or(0..0, |(first, last)| first.index..last.index + 1)
+    }
+
+    /// The earliest time in it.
+    pub fn origin_ns(&self) -> i64 {
+        let earliest = |frame: &Arc<Frame>| {
+            let others = frame.counters.iter().map(|sample| sample.time_ns).chain(frame.markers.iter().map(|marker| marker.time_ns));
+            frame.spans.iter().map(|span| span.start_ns).chain(others).fold(frame.start_ns, i64::min)
+        };
+        self.frames.iter().map(earliest).min().unwrap_or(0)
+    }
+
+    /// The frame with this index.
+    pub fn frame(&self, index: u64) -> Option<&Arc<Frame>> {
+        self.frames.get(self.frames.binary_search_by_key(&index, |frame| frame.index).ok()?)
+    }
+}

@@ -1,0 +1,42 @@
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use serde::{Deserialize, Serialize};
+
+/// A position in a profile's [`Names`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Name(pub u32);
+
+/// The names of one profile, each stored once. It only grows.
+#[derive(Clone, Debug, Default)]
+pub struct Names(IndexSet<Arc<str>, rustc_hash::FxBuildHasher>);
+
+impl Names {
+    /// The name for `text`, added if it is new.
+    pub fn intern(&mut self, text: &str) -> Name {
+        self.find(text).unwrap_or_else(|| Name(self.0.insert_full(text.into()).0 as u32))
+    }
+
+    /// As [`intern`](Self::intern), copying a shared table only when the name is new.
+    pub fn intern_shared(names: &mut Arc<Self>, text: &str) -> Name {
+        names.find(text).unwrap_or_else(|| Arc::make_mut(names).intern(text))
+    }
+
+    /// The name for `text`, if there is one.
+    pub fn find(&self, text: &str) -> Option<Name> {
+        self.0.get_index_of(text).map(|index| Name(index as u32))
+    }
+
+    /// Every name in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.iter().map(|text| &**text)
+    }
+}
+
+impl std::ops::Index<Name> for Names {
+    type Output = str;
+
+    fn index(&self, name: Name) -> &str {
+        &self.0[name.0 as usize]
+    }
+}

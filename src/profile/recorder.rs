@@ -1,0 +1,64 @@
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::stream::{self, Label};
+use super::{Frame, Marker, Name, Names, Sample};
+use crate::instrument::{Inbox, scope_name};
+
+/// The thread whose outermost scopes add up to a frame's cost.
+pub const GAME_THREAD: &str = "game";
+
+/// Makes frames from what one session's threads report to puffin.
+pub struct Recorder {
+    inbox: Inbox,
+    names: Arc<Names>,
+    scopes: FxHashMap<u32, Name>,
+    next_index: u64,
+}
+
+impl Recorder {
+    /// Records what arrives in `inbox`.
+    pub fn new(inbox: Inbox) -> Self {
+        Self { inbox, names: Arc::default(), scopes: FxHashMap::default(), next_index: 0 }
+    }
+
+    /// The names that its frames use.
+    pub fn names(&self) -> &Arc<Names> {
+        &self.names
+    }
+
+    /// Forgets what has been reported since the last frame.
+    pub fn discard(&self) {
+        self.inbox.drain(|_, _| ());
+    }
+
+    /// Makes a frame of what has been reported since the last.
+    pub fn end_frame(&mut self, start_ns: i64, markers: impl IntoIterator<Item = String>) -> Frame {
+        let (names, mut spans) = (&mut self.names, Vec::with_capacity(16));
+        let game_thread = Names::intern_shared(names, GAME_THREAD);
+        self.inbox.drain(|thread, bytes| {
+            let (thread, before) = (Names::intern_shared(names, thread), spans.len());
+            let read = stream::read(bytes, true, thread, &mut spans, |label| {
+                let Label::Id(id) = label else { unreachable!("this process writes ids") };
+                self.scopes.get(&id).copied().unwrap_or_else(|| match NonZeroU32::new(id).and_then(|id| scope_name(puffin::ScopeId(id))) {
+                    Some(text) => *self.scopes.entry(id).or_insert(Names::intern_shared(names, &text)),
+                    None => Names::intern_shared(names, "(not yet named)"),
+                })
+            });
+            if read.is_err() {
+                spans.truncate(before);
+            }
+        });
+        let work_ns = spans.iter().filter(|span| span.thread == game_thread && span.depth == 0).map(|span| span.duration_ns).sum();
+        let markers = markers.into_iter().map(|text| Marker { time_ns: start_ns, text }).collect();
+        self.next_index += 1;
+        Frame { index: self.next_index - 1, start_ns, work_ns, spans, markers, ..Frame::default() }
+    }
+
+    /// Adds a counter to one of its frames.
+    pub fn count(&mut self, frame: &mut Frame, name: &str, value: f64) {
+        frame.counters.push(Sample { name: Names::intern_shared(&mut self.names, name), time_ns: frame.start_ns, value });
+    }
+}

@@ -1,0 +1,46 @@
+/// A GPU could not be had, or failed.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot render: {0}. Pictures need a Vulkan, Metal, DX12 or GL driver; on Debian, mesa-vulkan-drivers has one that works without a GPU")]
+pub struct GpuError(pub(super) String);
+
+/// A device to render with.
+#[derive(Clone)]
+pub struct Gpu {
+    pub(super) device: wgpu::Device,
+    pub(super) queue: wgpu::Queue,
+    /// The adapter's name.
+    pub name: String,
+    /// Whether it is the CPU in disguise, whose timings say nothing about a GPU.
+    pub is_software: bool,
+}
+
+impl Gpu {
+    /// The best adapter there is, with no window.
+    pub fn headless() -> Result<Self, GpuError> {
+        let instance = wgpu::Instance::new(&wgpu::InstanceDescriptor::from_env_or_default());
+        let options = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
+        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|error| GpuError(error.to_string()))?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&Self::wishes(&adapter))).map_err(|error| GpuError(error.to_string()))?;
+        Ok(Self::sharing(&adapter, device, queue))
+    }
+
+    /// A device that a window already has.
+    pub fn sharing(adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+        let info = adapter.get_info();
+        Self { device, queue, name: info.name, is_software: info.device_type == wgpu::DeviceType::Cpu }
+    }
+
+    /// What to ask of an adapter: its own limits, and timestamps if it has them.
+    pub fn wishes(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+        wgpu::DeviceDescriptor { required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY, required_limits: adapter.limits(), ..Default::default() }
+    }
+
+    /// Blocks until all that was submitted is done.
+    pub fn wait(&self) -> Result<(), GpuError> {
+        self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|error| GpuError(error.to_string()))
+    }
+
+    pub(super) fn buffer(&self, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size: size as u64, usage, mapped_at_creation: false })
+    }
+}

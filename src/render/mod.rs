@@ -1,0 +1,14 @@
+//! A draw list to batches, on the session's thread, and batches to a texture, on the GPU.
+
+mod batches;
+mod compositor;
+mod gpu;
+mod gpu_timer;
+mod painter;
+mod pipelines;
+mod renderer;
+
+pub use batches::{Batch, Picture};
+pub use compositor::{Compositor, DebugView};
+pub use gpu::{Gpu, GpuError};
+pub use renderer::Renderer;

@@ -1,0 +1,72 @@
+use std::path::Path;
+use std::sync::Arc;
+
+use include_dir::{Dir, include_dir};
+
+use super::{LoadError, Scenario, preset};
+use crate::capture::read_text;
+use crate::engine::{Game, GameKind};
+use crate::spelling::{same_name, suggestion};
+
+static PRESETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/presets");
+const MAX_PRESET_BYTES: u64 = 4 << 20;
+
+/// The games and presets that a workbench knows.
+#[derive(Clone, Default)]
+pub struct Catalog {
+    games: Vec<Arc<GameKind>>,
+    /// Each name with its TOML.
+    presets: Vec<(String, &'static str)>,
+}
+
+impl Catalog {
+    /// The built-in games and their presets.
+    pub fn built_in() -> Self {
+        let preset = |file: &'static include_dir::File<'_>| Some((file.path().file_stem()?.to_str()?.to_owned(), file.contents_utf8()?));
+        Self { games: crate::games::ALL.iter().map(|kind| Arc::new(kind())).collect(), presets: PRESETS.files().filter_map(preset).collect() }
+    }
+
+    /// With one more game, which is also a preset of its own name.
+    #[must_use]
+    pub fn game<G: Game>(mut self) -> Self {
+        self.games.push(Arc::new(GameKind::of::<G>()));
+        self
+    }
+
+    /// With one more preset, given as TOML.
+    #[must_use]
+    pub fn preset(mut self, name: &str, toml: &'static str) -> Self {
+        self.presets.push((name.into(), toml));
+        self
+    }
+
+    /// Its games; the first is the default.
+    pub fn games(&self) -> &[Arc<GameKind>] {
+        &self.games
+    }
+
+    /// The names of its presets, those of its games first.
+    pub fn preset_names(&self) -> Vec<&str> {
+        let names = self.games.iter().map(|game| game.name).chain(self.presets.iter().map(|(name, _)| name.as_str()));
+        names.collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+
+    /// A preset, by its name or the path of its TOML file.
+    pub fn load(&self, preset: &str) -> Result<Scenario, LoadError> {
+        let path = Path::new(preset);
+        if let Some((name, text)) = self.presets.iter().find(|(name, _)| same_name(name, preset)) {
+            preset::parse(self, name, text)
+        } else if let Ok(kind) = self.find_game(preset) {
+            Ok(Scenario::of(kind))
+        } else if path.is_file() || path.extension().is_some() || path.components().count() > 1 {
+            preset::parse(self, preset, &read_text(path, MAX_PRESET_BYTES)?)
+        } else {
+            Err(LoadError::Invalid(format!("unknown preset `{preset}`; {}", suggestion(preset, self.preset_names()))))
+        }
+    }
+
+    pub(super) fn find_game(&self, name: &str) -> Result<Arc<GameKind>, String> {
+        let found = self.games.iter().find(|game| same_name(game.name, name)).cloned();
+        found.ok_or_else(|| format!("unknown game `{name}`; {}", suggestion(name, self.games.iter().map(|game| game.name))))
+    }
+}

@@ -1,0 +1,104 @@
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+use std::time::Duration;
+
+use glam::Vec2;
+
+use super::{Inspection, Selection};
+use crate::capture::{Entry, PoolReport};
+use crate::draw::Camera;
+use crate::engine::{Framing, GameKind, Handle, Settings, Value};
+use crate::optimiser::Optimiser;
+use crate::session::{Restriction, Snapshot, Viewport};
+use crate::spatial::Aabb;
+
+/// What the window can ask of a live session.
+pub enum Command {
+    /// Pause, or play.
+    Pause(bool),
+    /// Pause, and run this many ticks, a frame each.
+    Step(u64),
+    /// Game seconds a real second.
+    Speed(f64),
+    /// Pause, and go to the moment after this many ticks.
+    Seek(u64),
+    /// Set a knob to a checked value.
+    Set(String, Value),
+    /// Give new fields to an entity of the pool at this position.
+    Edit(usize, Handle, serde_json::Value),
+    /// Reply with the pool and handle of the entity nearest a point, within a distance.
+    Pick(Vec2, f32, Sender<Option<Selection>>),
+    /// Limit what the optimiser may do to the lever at this position.
+    Restrict(usize, Restriction),
+    /// Pretend that the machine is this many times slower, by shrinking the budget.
+    SlowDown(f64),
+    /// Reply with a copy of the session at this tick, or as it is now.
+    Fork(Option<u64>, Sender<Fork>),
+}
+
+/// A moment of a session and its log, from which copies can be run.
+#[derive(Clone)]
+pub struct Fork {
+    /// The game.
+    pub kind: Arc<GameKind>,
+    /// The moment, or one before it.
+    pub snapshot: Arc<Snapshot>,
+    /// The moment's tick.
+    pub tick: u64,
+    /// All that happened and will.
+    pub log: Vec<Entry>,
+    /// What was in view.
+    pub viewport: Viewport,
+}
+
+/// Where a live session stands.
+#[derive(Clone, Debug, Default)]
+pub struct Status {
+    /// Ticks so far.
+    pub tick: u64,
+    /// The ticks that it can go to.
+    pub reach: std::ops::Range<u64>,
+    /// The memory that makes that possible.
+    pub history_bytes: usize,
+    /// Whether it is paused.
+    pub paused: bool,
+    /// Game seconds a real second.
+    pub speed: f64,
+    /// Every knob.
+    pub settings: Settings,
+    /// How often each system runs; `None` where it is off.
+    pub periods: Vec<Option<u32>>,
+    /// The work that a frame may take.
+    pub budget_ms: f64,
+    /// How many times slower the pretended device is.
+    pub slowdown: f64,
+    /// The user's limits on each lever.
+    pub restrictions: Vec<Restriction>,
+    /// Why the game stopped or refused something.
+    pub trouble: Option<String>,
+    /// How long the present frame has run, once that is long.
+    pub busy: Option<Duration>,
+    /// Whether it has started and has carried out every command.
+    pub is_settled: bool,
+}
+
+/// What goes with one picture.
+#[derive(Clone)]
+pub struct View {
+    /// Its camera at the viewport's full size.
+    pub camera: Camera,
+    /// Where the game wants the camera.
+    pub framing: Framing,
+    /// What culling kept.
+    pub drawn_region: Aabb,
+    /// The game's lines for the HUD.
+    pub hud: Vec<(&'static str, String)>,
+    /// Every pool.
+    pub pools: Vec<PoolReport>,
+    /// Entities drawn.
+    pub visible: usize,
+    /// What the open panels asked for.
+    pub inspection: Arc<Inspection>,
+    /// The optimiser, if a panel asked for it.
+    pub optimiser: Option<Arc<Optimiser>>,
+}

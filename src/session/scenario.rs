@@ -1,0 +1,85 @@
+use std::sync::Arc;
+
+use crate::capture::{Author, Entry, Event, FileError, Run};
+use crate::engine::{GameKind, KnobError, Settings, Value};
+
+/// A preset, a recording or a setting could not be used.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    /// A file could not be read.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// A knob or its value is wrong.
+    #[error(transparent)]
+    Knob(#[from] KnobError),
+    /// Anything else, with the place where it is known.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+/// A game and all that decides how it will go.
+#[derive(Clone)]
+pub struct Scenario {
+    /// The game.
+    pub kind: Arc<GameKind>,
+    /// The preset or file that it came from.
+    pub name: String,
+    /// One line on it.
+    pub description: String,
+    /// The seed.
+    pub seed: u64,
+    /// Every knob at the start.
+    pub settings: Settings,
+    /// What will happen, in order of tick.
+    pub log: Vec<Entry>,
+    /// For a recording, how many ticks its log covers; otherwise 0.
+    pub recorded_ticks: u64,
+}
+
+impl Scenario {
+    /// The game with its default settings.
+    pub fn of(kind: Arc<GameKind>) -> Self {
+        Self { name: kind.name.into(), description: kind.about.into(), seed: 1, settings: kind.knobs.defaults(), log: Vec::new(), recorded_ticks: 0, kind }
+    }
+
+    /// With knobs set at the start, each as `KNOB=VALUE`.
+    pub fn with(mut self, assignments: &[impl AsRef<str>]) -> Result<Self, KnobError> {
+        for assignment in assignments {
+            let (name, value) = self.kind.knobs.parse(assignment.as_ref())?;
+            self.kind.knobs.assign(&mut self.settings, &name, &value);
+        }
+        Ok(self)
+    }
+
+    /// Holds a knob at a checked value throughout, whatever the log says.
+    pub fn pin(&mut self, name: &str, value: &Value) {
+        self.kind.knobs.assign(&mut self.settings, name, value);
+        let pinned = self.kind.knobs.expand(name, value);
+        for entry in &mut self.log {
+            if let Event::Set(name, value) = &mut entry.event
+                && let Some(pinned) = pinned.get(name)
+            {
+                value.clone_from(pinned);
+            }
+        }
+    }
+
+    /// A fresh run with `settings`, except that knobs which the preset's own steps move go
+    /// back to where they began.
+    #[must_use]
+    pub fn restarted(&self, settings: &Settings, seed: Option<u64>) -> Self {
+        let log: Vec<Entry> = self.log.iter().filter(|entry| entry.by == Author::Preset).cloned().collect();
+        let mut settings = settings.clone();
+        for entry in &log {
+            if let Event::Set(name, _) = &entry.event {
+                self.kind.knobs.assign(&mut settings, name, &self.settings[name]);
+            }
+        }
+        Self { seed: seed.unwrap_or(self.seed), settings, log, recorded_ticks: 0, ..self.clone() }
+    }
+
+    /// The record of a run of it that has not begun.
+    pub fn to_run(&self) -> Run {
+        Run { game: self.kind.name.into(), seed: self.seed, settings: self.settings.clone(), log: self.log.clone(), ..Run::default() }
+    }
+}

@@ -1,0 +1,185 @@
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use super::Scenario;
+use crate::capture::{Author, Entry, Event, PoolReport};
+use crate::engine::{Counters, GameKind, Halt, Input, SavedWorld, Settings, World};
+use crate::instrument::{Cancel, Inbox};
+
+/// Runs game code, and turns a panic into an error.
+pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T, Halt>) -> Result<T, Halt> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Halt::Panicked(message.unwrap_or("no message").into()))
+    })
+}
+
+/// Where a simulation stands, apart from its world.
+#[derive(Clone)]
+struct Position {
+    tick: u64,
+    /// How many entries of the log have been applied.
+    applied: usize,
+    input: Option<Input>,
+    settings: Settings,
+}
+
+/// A moment that a simulation can go back to, or a copy be started from.
+pub struct Snapshot {
+    position: Position,
+    world: Box<dyn SavedWorld>,
+}
+
+impl Snapshot {
+    /// The moment before a scenario's first tick.
+    pub fn at_start(scenario: &Scenario) -> Result<Self, Halt> {
+        let world = guarded(|| Ok(scenario.kind.start(scenario.seed, &scenario.settings)))?;
+        Ok(Self { position: Position { tick: 0, applied: 0, input: None, settings: scenario.settings.clone() }, world })
+    }
+
+    /// Ticks before it.
+    pub fn tick(&self) -> u64 {
+        self.position.tick
+    }
+
+    /// Every knob at that moment.
+    pub fn settings(&self) -> &Settings {
+        &self.position.settings
+    }
+
+    /// Entries of the log applied before it.
+    pub(crate) fn applied(&self) -> usize {
+        self.position.applied
+    }
+}
+
+/// A game and its log. Whatever changes the state from outside goes through the log.
+pub struct Simulation {
+    /// The game.
+    pub kind: Arc<GameKind>,
+    /// Its running state.
+    pub world: Box<dyn World>,
+    pub(super) counters: Counters,
+    /// What has happened since the last frame, in words.
+    pub(super) happenings: Vec<String>,
+    log: Vec<Entry>,
+    position: Position,
+    pub(super) inbox: Inbox,
+    cancel: Cancel,
+}
+
+impl Simulation {
+    /// Goes on from `snapshot`, which was taken under the same `log` so far.
+    pub fn resume(kind: Arc<GameKind>, log: Vec<Entry>, snapshot: &Snapshot, inbox: Inbox, cancel: Cancel) -> Self {
+        let (world, position) = (snapshot.world.duplicate().resume(inbox.clone(), cancel.clone()), snapshot.position.clone());
+        Self { kind, world, counters: Counters::default(), happenings: Vec::new(), log, position, inbox, cancel }
+    }
+
+    /// The present moment.
+    pub fn snapshot(&self) -> Snapshot {
+        Snapshot { position: self.position.clone(), world: self.world.save() }
+    }
+
+    /// Goes back, or forward, to one of its own snapshots.
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        *self = Self::resume(Arc::clone(&self.kind), std::mem::take(&mut self.log), snapshot, self.inbox.clone(), self.cancel.clone());
+    }
+
+    /// Ticks so far.
+    pub fn tick(&self) -> u64 {
+        self.position.tick
+    }
+
+    /// Every knob now.
+    pub fn settings(&self) -> &Settings {
+        &self.position.settings
+    }
+
+    /// The input now; `None` on autopilot.
+    pub fn input(&self) -> Option<Input> {
+        self.position.input
+    }
+
+    /// What has happened and what will.
+    pub fn log(&self) -> &[Entry] {
+        &self.log
+    }
+
+    /// Entries of the log applied so far.
+    pub fn applied(&self) -> usize {
+        self.position.applied
+    }
+
+    /// The state hash.
+    pub fn hash(&self) -> Result<u64, Halt> {
+        guarded(|| Ok(self.world.hash().0))
+    }
+
+    /// Every pool's figures.
+    pub fn pools(&mut self) -> Vec<PoolReport> {
+        self.kind.pools.iter().enumerate().map(|(index, (name, _))| PoolReport { name: (*name).into(), stats: self.world.pool(index).stats() }).collect()
+    }
+
+    /// Applies an event now and logs it. One that the game refuses is not logged.
+    pub fn inject(&mut self, by: Author, event: Event) -> Result<(), Halt> {
+        self.apply(by, &event)?;
+        self.log.insert(self.position.applied, Entry { tick: self.position.tick, by, event });
+        self.position.applied += 1;
+        Ok(())
+    }
+
+    /// Drops what the log holds for the future, except the preset's own steps.
+    pub fn forget_future(&mut self) {
+        let future = self.log.split_off(self.position.applied);
+        self.log.extend(future.into_iter().filter(|entry| entry.by == Author::Preset));
+    }
+
+    /// Applies the entries that are due, up to the first `limit` of the log.
+    pub fn catch_up(&mut self, limit: usize) -> Result<(), Halt> {
+        while let Some(entry) = self.log.get(self.position.applied).filter(|entry| entry.tick <= self.position.tick && self.position.applied < limit).cloned() {
+            self.position.applied += 1;
+            match self.apply(entry.by, &entry.event) {
+                // Under other settings an edited entity may not exist. The hashes will show it.
+                Ok(()) | Err(Halt::Refused(_)) => {}
+                Err(halt) => return Err(halt),
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs one tick.
+    pub fn step(&mut self) -> Result<(), Halt> {
+        self.catch_up(usize::MAX)?;
+        guarded(|| self.world.tick(self.position.tick, self.position.input, &mut self.counters))?;
+        self.position.tick += 1;
+        // A press belongs to one tick; a held key lasts until the next entry.
+        self.position.input.as_mut().map(Input::take_tick);
+        Ok(())
+    }
+
+    fn apply(&mut self, by: Author, event: &Event) -> Result<(), Halt> {
+        match event {
+            Event::Input(input) => self.position.input = *input,
+            Event::Set(name, value) => {
+                let knob = self.kind.knobs.iter().position(|knob| knob.name == *name).ok_or_else(|| Halt::Refused(format!("there is no knob `{name}`")))?;
+                let old = self.position.settings[name].clone();
+                if old != *value {
+                    guarded(|| {
+                        self.world.set(knob, value);
+                        Ok(())
+                    })?;
+                    self.kind.knobs.assign(&mut self.position.settings, name, value);
+                    self.happenings.push(format!("{name} {old} → {value}{}", if by == Author::Optimiser { " (optimiser)" } else { "" }));
+                }
+            }
+            Event::Edit(pool_name, handle, fields) => {
+                let gone = || Halt::Refused(format!("{pool_name} {handle} is gone"));
+                let pool = self.world.pool(self.kind.pools.iter().position(|(name, _)| name == pool_name).ok_or_else(gone)?);
+                pool.set_fields(pool.row_of(*handle).ok_or_else(gone)?, fields.clone()).map_err(Halt::Refused)?;
+                self.world.edited();
+                self.happenings.push(format!("edited {pool_name} {handle}"));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,157 @@
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::files::Files;
+use super::timeline::Timeline;
+use crate::capture::Capture;
+use crate::engine::{GameKind, Value};
+use crate::profile::Profile;
+use crate::render::{DebugView, Picture};
+use crate::session::live::{Command, Live, Status, View, Watch};
+use crate::session::{Catalog, Scenario};
+
+/// Frames averaged on each side of a knob's change.
+const FRAMES_AROUND_CHANGE: u64 = 60;
+/// Changes this close together are one drag of a slider.
+const ONE_GESTURE: Duration = Duration::from_millis(600);
+
+/// A knob's last change, and the mean frame cost on either side of it.
+pub(super) struct KnobChange {
+    pub from: Value,
+    pub before_ms: Option<f64>,
+    pub after_ms: Option<f64>,
+    frame: u64,
+    at: Instant,
+}
+
+/// What the panels share.
+pub struct Bench {
+    /// The running session.
+    pub live: Option<Live>,
+    /// Where it stands.
+    pub status: Status,
+    /// What goes with the picture on show.
+    pub view: Option<View>,
+    /// What the panels want of the session.
+    pub watch: Watch,
+    /// The frames on show.
+    pub timeline: Timeline,
+    pub(super) catalog: Catalog,
+    pub(super) picture: Picture,
+    pub(super) is_picture_new: bool,
+    pub(super) debug_view: DebugView,
+    pub(super) shows_culling: bool,
+    pub(super) is_query_tool_on: bool,
+    pub(super) changes: HashMap<String, KnobChange>,
+    pub(super) last_changed: Option<String>,
+    pub(super) files: Files,
+    /// The last thing that worked or failed, for the status bar.
+    pub(super) message: Option<Result<String, String>>,
+    /// A panel to bring to the front.
+    pub(super) panel_wanted: Option<&'static str>,
+    pub(super) gpu: Option<eframe::egui_wgpu::RenderState>,
+    pub(super) context: egui::Context,
+}
+
+impl Bench {
+    pub(super) fn new(creation: &eframe::CreationContext<'_>, catalog: Catalog) -> Self {
+        Self {
+            live: None,
+            status: Status::default(),
+            view: None,
+            watch: Watch::default(),
+            timeline: Timeline::default(),
+            catalog,
+            picture: Picture::default(),
+            is_picture_new: false,
+            debug_view: DebugView::default(),
+            shows_culling: false,
+            is_query_tool_on: false,
+            changes: HashMap::new(),
+            last_changed: None,
+            files: Files::default(),
+            message: None,
+            panel_wanted: None,
+            gpu: creation.wgpu_render_state.clone(),
+            context: creation.egui_ctx.clone(),
+        }
+    }
+
+    /// Starts a session in place of the one running.
+    pub fn start(&mut self, scenario: Scenario, paused: bool) {
+        let context = self.context.clone();
+        let live = self.live.insert(Live::start(scenario, paused, move || context.request_repaint()));
+        let viewport = crate::session::Viewport { size_px: self.watch.viewport.size_px, ..Default::default() };
+        self.watch = Watch { viewport, overlays: self.watch.overlays, ..Watch::default() };
+        live.watch(&self.watch);
+        self.status = live.poll();
+        (self.view, self.timeline, self.changes, self.last_changed, self.debug_view, self.message) = Default::default();
+    }
+
+    /// The session's scenario with the knobs as they are now.
+    pub fn present_scenario(&self) -> Option<Scenario> {
+        self.live.as_ref().map(|live| live.scenario.restarted(&self.status.settings, None))
+    }
+
+    pub(super) fn kind(&self) -> Option<Arc<GameKind>> {
+        self.live.as_ref().map(|live| Arc::clone(&live.scenario.kind))
+    }
+
+    /// Sends a command to the session, if there is one.
+    pub fn send(&self, command: Command) {
+        self.live.iter().zip([command]).for_each(|(live, command)| live.send(command));
+    }
+
+    /// Looks at the capture so far. The session waits meanwhile, so be quick.
+    pub fn with_capture<R>(&self, look: impl FnOnce(&Capture) -> R) -> R {
+        match &self.live {
+            Some(live) => look(&live.capture()),
+            None => look(&Capture::default()),
+        }
+    }
+
+    /// Sets a knob to a checked value, and measures the cost on both sides of the change.
+    pub fn set(&mut self, name: &str, value: Value) {
+        let frame = self.timeline.all.end;
+        let last = self.last_changed.replace(name.into()).and_then(|last| Some((last == name, self.changes.get(&last)?)));
+        let (from, before_ms) = match last {
+            Some((true, change)) if change.at.elapsed() < ONE_GESTURE && change.from != value => (change.from.clone(), change.before_ms),
+            _ => {
+                let since = frame.saturating_sub(FRAMES_AROUND_CHANGE).max(last.map_or(0, |(_, change)| change.frame + 1));
+                (self.status.settings[name].clone(), self.with_capture(|capture| mean_ms(&capture.profile.slice(since..frame))))
+            }
+        };
+        self.changes.insert(name.into(), KnobChange { from, before_ms, after_ms: None, frame, at: Instant::now() });
+        self.send(Command::Set(name.into(), value));
+    }
+
+    /// Takes in what the session has made since the last frame of the window.
+    pub(super) fn refresh(&mut self) {
+        if let Some(live) = &self.live {
+            self.status = live.poll();
+            if let Some(view) = live.take_view(&mut self.picture) {
+                (self.view, self.is_picture_new) = (Some(view), true);
+            }
+        }
+        let (mut timeline, is_moving) = (std::mem::take(&mut self.timeline), !self.status.paused);
+        let due = self.with_capture(|capture| timeline.follow(&capture.profile, is_moving));
+        self.timeline = timeline;
+        let Some(frames) = due else { return };
+        self.timeline.summarise(frames);
+        if let Some((name, change)) = self.last_changed.as_ref().and_then(|name| self.changes.get_key_value(name)) {
+            // The first frame after a change pays for the change itself.
+            let after_ms = self.with_capture(|capture| mean_ms(&capture.profile.slice(change.frame + 2..change.frame + 2 + FRAMES_AROUND_CHANGE)));
+            self.changes.entry(name.clone()).and_modify(|change| change.after_ms = after_ms);
+        }
+    }
+
+    /// The latest value of a counter among the frames that the figures cover.
+    pub(super) fn counter(&self, name: &str) -> Option<f64> {
+        self.timeline.figures.counters.get(name).map(|stats| stats.last)
+    }
+}
+
+fn mean_ms(profile: &Profile) -> Option<f64> {
+    profile.frame_stats().map(|cost| cost.mean_ms)
+}

@@ -1,0 +1,112 @@
+//! Where the panels are docked.
+
+use egui::Ui;
+use egui_dock::{DockArea, DockState, NodeIndex, TabViewer};
+
+use super::Bench;
+use super::panels::{self, Home, Panel};
+
+const STORAGE_KEY: &str = "layout";
+
+pub(super) struct Dock {
+    /// Tabs go by their panels' titles.
+    pub state: DockState<String>,
+    panels: Vec<Box<dyn Panel>>,
+}
+
+struct Viewer<'a> {
+    panels: &'a mut [Box<dyn Panel>],
+    bench: &'a mut Bench,
+}
+
+impl Dock {
+    /// The saved layout, or the default where there is none that can be used.
+    pub fn load(storage: Option<&dyn eframe::Storage>) -> Self {
+        let panels = panels::all();
+        let saved = storage.and_then(|storage| eframe::get_value::<DockState<String>>(storage, STORAGE_KEY));
+        let is_known = |(_, title): (_, &String)| panels.iter().any(|panel| panel.title() == title);
+        let state = saved.filter(|saved| saved.is_surface_valid(egui_dock::SurfaceIndex::main()) && saved.iter_all_tabs().all(is_known));
+        Self { state: state.unwrap_or_else(|| default_layout(&panels)), panels }
+    }
+
+    pub fn save(&self, storage: &mut dyn eframe::Storage) {
+        eframe::set_value(storage, STORAGE_KEY, &self.state);
+    }
+
+    pub fn menu(&mut self, ui: &mut Ui) {
+        for title in self.panels.iter().map(|panel| panel.title()).collect::<Vec<_>>() {
+            let place = self.state.find_tab(&title.to_owned());
+            if ui.checkbox(&mut place.is_some(), title).changed() {
+                match place {
+                    Some(place) => drop(self.state.remove_tab(place)),
+                    None => self.reveal(title),
+                }
+            }
+        }
+        ui.separator();
+        if ui.button("Reset layout").clicked() {
+            self.state = default_layout(&self.panels);
+        }
+    }
+
+    /// Brings a panel to the front. A closed one reopens beside its usual neighbours.
+    pub fn reveal(&mut self, title: &str) {
+        if let Some(place) = self.state.find_tab(&title.to_owned()) {
+            return self.state.set_active_tab(place);
+        }
+        let home = self.panels.iter().find(|panel| panel.title() == title).map(|panel| panel.home());
+        let mut neighbours = self.panels.iter().filter(|panel| Some(panel.home()) == home);
+        match neighbours.find_map(|panel| self.state.find_tab(&panel.title().to_owned())) {
+            Some((surface, node, _)) => self.state[surface][node].append_tab(title.into()),
+            None if self.state.main_surface().num_tabs() == 0 => self.state.push_to_first_leaf(title.into()),
+            None => {
+                let window = self.state.add_window(vec![title.into()]);
+                self.state.get_window_state_mut(window).map(|window| window.set_size(egui::vec2(520.0, 400.0)));
+            }
+        }
+    }
+
+    pub fn show(&mut self, context: &egui::Context, bench: &mut Bench) {
+        let mut style = egui_dock::Style::from_egui(&context.style());
+        style.separator.extra = 60.0;
+        DockArea::new(&mut self.state)
+            .style(style)
+            .show_leaf_collapse_buttons(false)
+            .show_leaf_close_all_buttons(false)
+            .show(context, &mut Viewer { panels: &mut self.panels, bench });
+    }
+}
+
+fn default_layout(panels: &[Box<dyn Panel>]) -> DockState<String> {
+    let tabs = |home: Home| panels.iter().filter(|panel| panel.home() == home).map(|panel| panel.title().to_owned()).collect();
+    let mut state = DockState::new(tabs(Home::Middle));
+    let tree = state.main_surface_mut();
+    let [rest, _] = tree.split_left(NodeIndex::root(), 0.235, tabs(Home::Left));
+    let [top, bottom] = tree.split_below(rest, 0.645, tabs(Home::BottomLeft));
+    tree.split_right(top, 0.65, tabs(Home::Right));
+    tree.split_right(bottom, 0.4, tabs(Home::BottomRight));
+    state
+}
+
+impl TabViewer for Viewer<'_> {
+    type Tab = String;
+
+    fn title(&mut self, title: &mut String) -> egui::WidgetText {
+        title.as_str().into()
+    }
+
+    fn on_tab_button(&mut self, title: &mut String, response: &egui::Response) {
+        response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("{title} tab")));
+    }
+
+    fn ui(&mut self, ui: &mut Ui, title: &mut String) {
+        // Plots and tables cannot lay themselves out in no room at all.
+        if let Some(panel) = self.panels.iter_mut().find(|panel| panel.title() == title).filter(|_| ui.available_size().min_elem() >= 24.0) {
+            panel.ui(ui, self.bench);
+        }
+    }
+
+    fn scroll_bars(&self, title: &String) -> [bool; 2] {
+        [false, self.panels.iter().any(|panel| panel.title() == title && panel.scrolls())]
+    }
+}

@@ -1,0 +1,51 @@
+//! Colours and type, in one place.
+
+use egui::ecolor::Hsva;
+use egui::{Color32, Context, FontFamily, TextStyle};
+
+use crate::profile::Name;
+
+pub const GOOD: Color32 = Color32::from_rgb(0x3F, 0xB0, 0x68);
+pub const FAIR: Color32 = Color32::from_rgb(0xD9, 0xA0, 0x1F);
+pub const BAD: Color32 = Color32::from_rgb(0xE5, 0x53, 0x4B);
+pub const ACCENT: Color32 = Color32::from_rgb(0x4C, 0x9A, 0xE8);
+/// For what is drawn over the game, which has its own colours in either theme.
+pub const ON_GAME: Color32 = Color32::from_gray(0xEE);
+pub const SCRIM: Color32 = Color32::from_black_alpha(190);
+pub const SELECTED: Color32 = Color32::from_rgb(0x5C, 0xF2, 0xFF);
+
+pub fn install(context: &Context) {
+    let mut fonts = egui::FontDefinitions::default();
+    // The monospace font has the arrows that the proportional one lacks.
+    fonts.families.entry(FontFamily::Proportional).or_default().push("Hack".into());
+    context.set_fonts(fonts);
+    context.all_styles_mut(|style| {
+        style.text_styles.insert(TextStyle::Small, egui::FontId::proportional(11.0));
+        style.text_styles.insert(TextStyle::Monospace, egui::FontId::monospace(11.0));
+        style.interaction.selectable_labels = false;
+        style.spacing.scroll = egui::style::ScrollStyle::thin();
+        style.visuals.weak_text_alpha = 0.8;
+        if style.visuals.dark_mode {
+            style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(185);
+        }
+    });
+}
+
+/// Colours that stay apart however many there are.
+pub fn series(index: u32) -> Color32 {
+    Hsva::new((0.58 + index as f32 * 0.381_966).fract(), [0.8, 0.65, 0.9][index as usize % 3], [0.7, 0.8, 0.55][index as usize % 3], 1.0).into()
+}
+
+/// One scope has one colour everywhere.
+pub fn scope(name: Name) -> Color32 {
+    series(name.0)
+}
+
+/// Blue under half the budget, green under it, yellow under double, red beyond.
+pub fn against_budget(cost_ms: f64, budget_ms: f64) -> Color32 {
+    [ACCENT, GOOD, FAIR, BAD][[0.5, 1.0, 2.0].into_iter().filter(|share| cost_ms > budget_ms * share).count()]
+}
+
+pub fn frame_rate(fps: f64) -> Color32 {
+    [BAD, FAIR, GOOD][usize::from(fps > 15.0) + usize::from(fps > 30.0)]
+}

@@ -1,0 +1,104 @@
+//! The menus and transport along the top, and the status along the bottom.
+
+use egui::{Layout, RichText, Ui};
+use strum::VariantArray;
+
+use super::actions::Action;
+use super::layout::Dock;
+use super::{Bench, theme};
+use crate::capture::Format;
+use crate::format::{bytes, ms, printable};
+use crate::session::live::Command;
+
+const SPEEDS: [f64; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
+
+pub(super) fn top(ui: &mut Ui, bench: &mut Bench, dock: &mut Dock) {
+    ui.horizontal_wrapped(|ui| {
+        ui.menu_button("File", |ui| file_menu(ui, bench));
+        ui.menu_button("View", |ui| {
+            dock.menu(ui);
+            ui.separator();
+            egui::global_theme_preference_buttons(ui);
+        });
+        ui.menu_button("Presets", |ui| {
+            for name in bench.catalog.clone().preset_names() {
+                let about = |ui: &mut Ui| drop(bench.catalog.load(name).map(|preset| ui.label(preset.description)));
+                if ui.button(name).on_hover_ui(about).clicked() {
+                    bench.open(name);
+                }
+            }
+        });
+        if bench.live.is_some() {
+            ui.separator();
+            transport(ui, bench);
+        }
+    });
+}
+
+fn file_menu(ui: &mut Ui, bench: &mut Bench) {
+    Action::Open.button(ui, bench);
+    Action::SaveCapture.button(ui, bench);
+    Action::SavePreset.button(ui, bench);
+    ui.separator();
+    for &format in Format::VARIANTS {
+        if ui.button(format!("Export {}…", format.label())).on_hover_text("The selected range of frames, or else all of them").clicked() {
+            bench.ask_to_export(format);
+        }
+    }
+    ui.separator();
+    Action::Quit.button(ui, bench);
+}
+
+fn transport(ui: &mut Ui, bench: &mut Bench) {
+    for action in [Action::PlayOrPause, Action::StepBack, Action::Step, Action::Restart] {
+        action.button(ui, bench);
+    }
+    egui::ComboBox::from_id_salt("speed").width(56.0).selected_text(format!("{}×", bench.status.speed)).show_ui(ui, |ui| {
+        for speed in SPEEDS {
+            if ui.selectable_label(speed == bench.status.speed, format!("{speed}×")).clicked() {
+                bench.send(Command::Speed(speed));
+            }
+        }
+    });
+    let Some(live) = &bench.live else { return };
+    let (mut is_piloted, seed) = (live.input().is_none(), live.scenario.seed);
+    if ui.checkbox(&mut is_piloted, "Autopilot").on_hover_text("A key press in the game takes over").changed() {
+        *live.input() = (!is_piloted).then(Default::default);
+    }
+    ui.label("seed");
+    if let Some(typed) = super::widgets::text_field(ui, "seed", &seed.to_string(), 48.0) {
+        match typed.trim().parse() {
+            Ok(seed) => bench.restart(Some(seed)),
+            Err(_) => bench.message = Some(Err(format!("A seed is a whole number from 0 up, not `{typed}`"))),
+        }
+    }
+    ui.separator();
+    let (mut tick, reach) = (bench.status.tick, bench.status.reach.clone());
+    ui.monospace(format!("tick {tick:<7}"));
+    ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - 16.0).max(60.0);
+    let hint = format!("Rewind. History reaches back to tick {} and takes {}.", reach.start, bytes(bench.status.history_bytes));
+    if ui.add(egui::Slider::new(&mut tick, reach.start..=reach.end).show_value(false).clamping(egui::SliderClamping::Edits)).on_hover_text(hint).changed() {
+        bench.send(Command::Seek(tick));
+    }
+}
+
+pub(super) fn bottom(ui: &mut Ui, bench: &mut Bench, window_ms: f64) {
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(egui::Align::Center), |ui| {
+            let session_ms = bench.timeline.figures.counters.get("workbench_ms").map_or(0.0, |stats| stats.mean);
+            ui.label(RichText::new(format!("workbench: window {:>5} ms, session {:>6} ms", ms(window_ms), ms(session_ms))).monospace().weak())
+                .on_hover_text("The workbench's own cost a frame: drawing these panels, and hashes, snapshots and inspection. None of it is charged to the game.");
+            if cfg!(debug_assertions) {
+                ui.colored_label(theme::FAIR, "Debug build: timings mislead. Use --release.");
+            }
+            ui.with_layout(Layout::left_to_right(egui::Align::Center), |ui| {
+                let text = match &bench.message {
+                    Some(Ok(message)) => RichText::new(printable(message)),
+                    Some(Err(message)) => RichText::new(printable(message)).color(theme::BAD),
+                    None => RichText::new(bench.live.iter().map(|live| printable(&format!("{}: {}", live.scenario.name, live.scenario.description))).collect::<String>()).weak(),
+                };
+                ui.add(egui::Label::new(text).truncate());
+            });
+        });
+    });
+}

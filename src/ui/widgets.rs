@@ -1,0 +1,150 @@
+//! Small pieces that several panels use.
+
+use std::time::Instant;
+
+use egui::{Align, Color32, Layout, RichText, Sense, Ui, vec2};
+
+use super::{Bench, theme};
+use crate::engine::{Domain, Knob, Value};
+use crate::format::ms;
+
+/// A mean that changes twice a second, slowly enough to read.
+#[derive(Default)]
+pub(super) struct Readout {
+    since: Option<Instant>,
+    sum: f64,
+    samples: f64,
+    shown: f64,
+}
+
+impl Readout {
+    pub fn add(&mut self, value: f64) {
+        (self.sum, self.samples) = (self.sum + value, self.samples + 1.0);
+        if self.since.is_none_or(|since| since.elapsed().as_secs_f64() > 0.5) {
+            *self = Self { since: Some(Instant::now()), shown: self.sum / self.samples, ..Self::default() };
+        }
+    }
+
+    pub fn shown(&self) -> f64 {
+        self.shown
+    }
+}
+
+/// A figure that keeps its place as it changes.
+pub(super) fn figure(ui: &mut Ui, text: impl Into<String>) {
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.add(egui::Label::new(RichText::new(text).monospace()).extend()));
+}
+
+/// Labels with their figures.
+pub(super) fn figures<'a>(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = (&'a str, String)>) {
+    egui::Grid::new(id).num_columns(2).striped(true).min_row_height(14.0).show(ui, |ui| {
+        for (label, value) in rows {
+            ui.label(label);
+            figure(ui, value);
+            ui.end_row();
+        }
+    });
+}
+
+pub(super) fn note(ui: &mut Ui, text: impl Into<String>) {
+    ui.add(egui::Label::new(RichText::new(text).small().weak()).wrap());
+}
+
+pub(super) fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(4.0);
+    ui.strong(text);
+}
+
+pub(super) fn swatch(ui: &mut Ui, color: Color32) {
+    let (rect, _) = ui.allocate_exact_size(vec2(8.0, 8.0), Sense::hover());
+    ui.painter().rect_filled(rect, 2.0, color);
+}
+
+/// A field that returns its text once the user has finished changing it.
+pub(super) fn text_field(ui: &mut Ui, id: impl std::hash::Hash, value: &str, width: f32) -> Option<String> {
+    let id = ui.id().with(id);
+    let mut text = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| value.into());
+    let response = ui.add(egui::TextEdit::singleline(&mut text).id(id).desired_width(width));
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, text.clone()));
+    }
+    (response.lost_focus() && text != value && !ui.input(|input| input.key_pressed(egui::Key::Escape))).then_some(text)
+}
+
+/// A knob with its name, what it does, and what its last change did to the cost.
+pub(super) fn knob(ui: &mut Ui, bench: &mut Bench, knob: &Knob) {
+    ui.horizontal_wrapped(|ui| {
+        if !is_switch(knob) {
+            ui.label(RichText::new(&knob.name).color(ui.visuals().strong_text_color()));
+        }
+        control(ui, bench, knob, &knob.name);
+    });
+    note(ui, &knob.help);
+    if let Some(change) = bench.changes.get(&knob.name) {
+        let side = |cost: Option<f64>| cost.map_or("…".into(), ms);
+        let text = RichText::new(format!("frame {} → {} ms since leaving {}", side(change.before_ms), side(change.after_ms), change.from)).small();
+        ui.label(match change.after_ms.zip(change.before_ms).map(|(after, before)| after / before) {
+            Some(..0.9) => text.color(theme::GOOD),
+            Some(1.1..) => text.color(theme::BAD),
+            _ => text,
+        });
+    }
+    ui.add_space(3.0);
+}
+
+fn is_switch(knob: &Knob) -> bool {
+    matches!(knob.domain.choices(), [Value::Flag(_), ..])
+}
+
+/// The widget that a knob's declaration calls for. `label` goes on a switch.
+pub(super) fn control(ui: &mut Ui, bench: &mut Bench, knob: &Knob, label: &str) {
+    let Some(present) = bench.status.settings.get(&knob.name).cloned() else { return };
+    let mut chosen = None;
+    match &knob.domain {
+        Domain::Choice(_) if is_switch(knob) => {
+            let mut is_on = present == true.into();
+            chosen = ui.checkbox(&mut is_on, RichText::new(label).color(ui.visuals().strong_text_color())).changed().then(|| is_on.into());
+        }
+        Domain::Choice(choices) => {
+            for choice in choices {
+                if ui.add(egui::Button::selectable(*choice == present, choice.to_string()).frame_when_inactive(true).wrap_mode(egui::TextWrapMode::Extend)).clicked() {
+                    chosen = Some(choice.clone());
+                }
+            }
+        }
+        Domain::Range { limits, whole, words } => {
+            if words.is_empty() {
+                // The value is sent when the drag ends: some changes rebuild the whole world.
+                let id = ui.id().with(&knob.name);
+                let mut number = ui.data_mut(|data| data.remove_temp(id)).or(present.as_number()).unwrap_or(*limits.start());
+                ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - 80.0).clamp(40.0, 160.0);
+                let slider = egui::Slider::new(&mut number, limits.clone()).logarithmic(limits.end() / limits.start() > 30.0).show_value(false).clamping(egui::SliderClamping::Edits);
+                let response = ui.add(if *whole { slider.integer() } else { slider });
+                if response.dragged() || response.is_pointer_button_down_on() {
+                    ui.data_mut(|data| data.insert_temp(id, number));
+                    return drop(ui.monospace(number.to_string()));
+                }
+                chosen = (Some(number) != present.as_number()).then_some(Value::Number(number));
+            }
+            chosen = chosen.or(text_field(ui, (&knob.name, "typed"), &present.to_string(), if words.is_empty() { 56.0 } else { 32.0 }).map(Value::Text));
+            for &word in words.iter().filter(|&&word| present != word.into() && !label.is_empty()) {
+                chosen = chosen.or(ui.small_button(word).clicked().then(|| word.into()));
+            }
+        }
+    }
+    match chosen.zip(bench.kind()).map(|(value, kind)| kind.knobs.check(&knob.name, &value)) {
+        Some(Ok((name, value))) if value != present => bench.set(&name, value),
+        Some(Err(error)) => bench.message = Some(Err(error.to_string())),
+        _ => {}
+    }
+}
+
+/// A plot that leaves the wheel and drags to the panel around it.
+pub(super) fn fixed_plot<'a>(id: &str) -> egui_plot::Plot<'a> {
+    egui_plot::Plot::new(id).allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).allow_axis_zoom_drag(false).allow_double_click_reset(false).y_axis_min_width(30.0)
+}
+
+/// What a panel that needs a running game says without one.
+pub(super) fn needs_game(ui: &mut Ui) {
+    note(ui, "No game is running. Pick one under Presets.");
+}
