@@ -71,8 +71,7 @@ impl Runner {
         frame.ticks = Some(first_tick..self.simulation.tick());
         frame.counters.reserve(24);
         let mut count = |name: &str, value: f64| self.recorder.count(&mut frame, name, value);
-        // A system that did not allocate needs no counter to say so.
-        self.simulation.counters.drain().filter(|(name, value)| *value > 0.0 || !name.starts_with("allocations.")).for_each(|(name, value)| count(name, value));
+        self.simulation.counters.drain().for_each(|(name, value)| count(name, value));
         let mut memory_bytes = (0..self.simulation.kind.pools.len()).map(|pool| self.simulation.world.pool(pool).stats().bytes).sum();
         count("pool_bytes", memory_bytes as f64);
         let caches = [

@@ -15,3 +15,18 @@ pub(super) fn scratch<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) -> &m
     }
     &mut buffer[..len]
 }
+
+/// Calls `visit` with the position and value of each index. They are read eight at a time,
+/// because a processor may hold every load back until the stores before it have addresses.
+#[inline(always)]
+pub(super) fn for_each_index(indices: &[u32], mut visit: impl FnMut(usize, usize)) {
+    let (groups, rest) = indices.as_chunks::<8>();
+    for (group, &values) in groups.iter().enumerate() {
+        for (offset, value) in values.into_iter().enumerate() {
+            visit(group * 8 + offset, value as usize);
+        }
+    }
+    for (offset, &value) in rest.iter().enumerate() {
+        visit(groups.len() * 8 + offset, value as usize);
+    }
+}

@@ -39,13 +39,17 @@ impl Columns {
         self.len
     }
 
+    /// A function that writes one row. It holds the layout by value, in registers.
     #[inline(always)]
-    pub fn set(&mut self, row: usize, entry: Entry) {
-        assert!(row < self.len);
-        let [min_x, min_y, max_x, max_y]: [u32; 4] = bytemuck::cast(entry.bounds);
-        for (column, word) in [min_x, min_y, max_x, max_y, entry.id].into_iter().enumerate() {
-            // SAFETY: `row < len < stride`, and `resize` made five strides of words.
-            unsafe { *self.words.get_unchecked_mut(column * self.stride + row) = word };
+    pub fn setter(&mut self) -> impl FnMut(usize, Entry) {
+        let (words, stride, len) = (&mut self.words[..], self.stride, self.len);
+        move |row, entry| {
+            assert!(row < len);
+            let [min_x, min_y, max_x, max_y]: [u32; 4] = bytemuck::cast(entry.bounds);
+            for (column, word) in [min_x, min_y, max_x, max_y, entry.id].into_iter().enumerate() {
+                // SAFETY: `row < len < stride`, and `resize` made five strides of words.
+                unsafe { *words.get_unchecked_mut(column * stride + row) = word };
+            }
         }
     }
 
@@ -69,6 +73,17 @@ impl Columns {
         S::f32s::from_slice(simd, bytemuck::cast_slice(self.lanes(column, row, S::f32s::LEN)))
     }
 
+    /// The left, top, right and bottom edges of the vector of rows from `row` on.
+    #[inline(always)]
+    pub fn edges<S: Simd>(&self, simd: S, row: usize) -> [S::f32s; 4] {
+        [self.load(simd, 0, row), self.load(simd, 1, row), self.load(simd, 2, row), self.load(simd, 3, row)]
+    }
+
+    #[inline(always)]
+    pub fn ids<S: Simd>(&self, simd: S, row: usize) -> S::u32s {
+        S::u32s::from_slice(simd, self.lanes(4, row, S::u32s::LEN))
+    }
+
     /// Which of the vector of rows from `row` on overlap `probe`, and come before `end`.
     #[inline(always)]
     pub fn overlapping<S: Simd>(&self, simd: S, probe: Aabb, row: usize, end: usize) -> S::mask32s {
@@ -88,9 +103,9 @@ impl Columns {
         out.count_tests(probe.bounds, rows.len());
         let mut row = rows.start;
         while row < self.len {
-            let ids = S::u32s::from_slice(simd, self.lanes(4, row, lanes));
+            let ids = self.ids(simd, row);
             let hits = self.overlapping(simd, probe.bounds, row, rows.end) & (ids & (probe.id & COPY)).simd_eq(0);
-            out.append(simd, ids & !COPY, probe.id & !COPY, hits);
+            out.append(simd, ids & !COPY, S::u32s::splat(simd, probe.id & !COPY), hits);
             row += lanes;
             if row >= rows.end {
                 break;

@@ -1,5 +1,6 @@
 //! Where the boxes are, judged from a sample, and how a coordinate becomes a cell number.
 
+use fearless_simd::{Simd, prelude::*};
 use glam::Vec2;
 
 use super::Aabb;
@@ -87,6 +88,13 @@ impl Axis {
         let floored = if scaled > 0.0 { scaled } else { 0.0 };
         let clamped = if floored < self.last { floored } else { self.last };
         ((clamped + Self::ROUNDER).to_bits() & ((1 << 23) - 1)) as usize
+    }
+
+    /// [`cell`](Self::cell) for a vector, as floats that are in the same order as the cells.
+    #[inline(always)]
+    pub fn cells_of<S: Simd>(self, simd: S, coordinates: S::f32s) -> S::f32s {
+        let (scaled, zero) = ((coordinates - self.first_center) * self.cells_per_unit, S::f32s::splat(simd, 0.0));
+        scaled.simd_gt(zero).select(scaled, zero).min(self.last) + Self::ROUNDER
     }
 
     /// Where `cell` begins and ends, leaving aside what the end cells take in from outside.

@@ -3,7 +3,7 @@ use std::ops::Range;
 use fearless_simd::Simd;
 
 use super::aabb::{Entry, valid_entries};
-use super::buffers::{reserve_with_headroom, scratch};
+use super::buffers::{for_each_index, reserve_with_headroom, scratch};
 use super::columns::{Columns, with_simd};
 use super::extent::{Axis, Extent, offsets_from_counts};
 use super::sink::{Sink, Writer};
@@ -82,9 +82,8 @@ impl Grid {
             cursors[cell as usize] += 1;
         }
         level.columns.resize(order.len());
-        for (row, &index) in order.iter().enumerate() {
-            level.columns.set(row, waiting[index as usize]);
-        }
+        let mut set = level.columns.setter();
+        for_each_index(order, |row, index| set(row, waiting[index]));
         let mut cells = cell_of.iter();
         waiting.retain(|_| cells.next() == Some(&TOO_LARGE));
         side

@@ -94,9 +94,14 @@ impl Writer<'_> {
         }
     }
 
-    /// Appends (`firsts[lane]`, `second`) for each lane set in `hits`.
     #[inline(always)]
-    pub fn append<S: Simd>(&mut self, simd: S, firsts: S::u32s, second: u32, hits: S::mask32s) {
+    pub fn should_stop(&self) -> bool {
+        self.sink.should_stop()
+    }
+
+    /// Appends the lanes of `firsts` that `hits` picks, paired with the first lanes of `seconds`.
+    #[inline(always)]
+    pub fn append<S: Simd>(&mut self, _: S, firsts: S::u32s, seconds: S::u32s, hits: S::mask32s) {
         let lanes = S::u32s::LEN;
         if self.len + lanes > self.room {
             self.sink.len = self.len;
@@ -104,7 +109,7 @@ impl Writer<'_> {
             (self.len, self.room) = (self.sink.len, self.sink.firsts.len());
             (self.firsts, self.seconds) = (self.sink.firsts.as_mut_ptr(), self.sink.seconds.as_mut_ptr());
         }
-        for (column, values) in [(self.firsts, firsts.compress(hits)), (self.seconds, S::u32s::splat(simd, second))] {
+        for (column, values) in [(self.firsts, firsts.compress(hits)), (self.seconds, seconds)] {
             // SAFETY: both columns are `room` long, at least `len + lanes`, and belong to the
             // sink, which nothing else can reach while it is borrowed here.
             values.store_slice(unsafe { std::slice::from_raw_parts_mut(column.add(self.len), lanes) });

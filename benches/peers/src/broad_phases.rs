@@ -56,7 +56,11 @@ fn broccoli() -> Contender {
         if targets.is_empty() {
             broccoli::Tree::new(boxes).find_colliding_pairs(|a, b| pairs.push((a.1, b.1)));
         } else {
-            broccoli::Tree::new(targets).find_colliding_pairs_with_iter(broccoli::aabb::pin::AabbPin::new(&mut boxes[..]).iter_mut(), |a, b| pairs.push((a.1, b.1)));
+            // Its `find_colliding_pairs_with` reports only boxes that lie wholly inside another.
+            let mut tree = broccoli::Tree::new(targets);
+            for probe in boxes {
+                tree.find_all_intersect_rect(broccoli::aabb::pin::AabbPin::new(probe), |a, b| pairs.push((a.1, b.1)));
+            }
         }
     })
 }

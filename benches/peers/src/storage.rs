@@ -25,7 +25,8 @@ fn first_sparks() -> impl Iterator<Item = Spark> {
 #[inline(always)]
 fn advance_or_relight(spark: &mut Spark) {
     if !spark.advance(1.0) {
-        *spark = Spark { color: spark.color, ..lit(LIFE_TICKS) };
+        let fresh = lit(LIFE_TICKS);
+        (spark.position, spark.velocity, spark.life) = (fresh.position, fresh.velocity, fresh.life);
     }
 }
 

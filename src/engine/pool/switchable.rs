@@ -1,6 +1,9 @@
 //! One pool, three memory layouts, and a game's rule written once for all of them.
 
+use std::borrow::BorrowMut;
+
 use bytemuck::Pod;
+use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x64};
 use serde::Serialize;
 
 use super::{Pool, Rows};
@@ -133,23 +136,31 @@ impl<T: Pod> Rows<T> for Layout<T> {
     }
 }
 
-impl<T: Pod> Layout<T> {
-    /// Applies `rule` to one block's rows, and marks in `dead` those that it rejects.
-    #[inline(always)]
-    fn update_block(&mut self, block: usize, rule: &impl Fn(&mut T) -> bool, dead: &mut [u8]) {
-        let first = block * BLOCK_ROWS;
-        match self {
-            Self::Heap(rows) => dead.iter_mut().zip(&mut rows[first..]).for_each(|(dead, entity)| *dead = u8::from(!rule(entity))),
-            Self::Pool(rows) => dead.iter_mut().zip(&mut rows[first..]).for_each(|(dead, entity)| *dead = u8::from(!rule(entity))),
-            Self::Soa { columns, .. } => {
-                let block = &mut columns[block * words::<T>()..][..words::<T>()];
-                for (lane, dead) in (0..BLOCK_ROWS).zip(dead) {
-                    let mut entity = gather(block, lane);
-                    *dead = u8::from(!rule(&mut entity));
-                    scatter(block, lane, entity);
-                }
+/// Applies `rule` to the first `len` rows, and sets a bit in `dead` for each that it rejects.
+#[inline(always)]
+fn update_columns<T: Pod, S: Simd>(simd: S, columns: &mut [Column], len: usize, rule: &impl Fn(&mut T) -> bool, dead: &mut [u64]) {
+    let blocks = columns.chunks_exact_mut(words::<T>()).zip(dead.chunks_mut(BLOCK_ROWS / 64));
+    for ((block, dead), first) in blocks.zip((0..).step_by(BLOCK_ROWS)) {
+        let mut marks = [0_u8; BLOCK_ROWS];
+        let mut any = 0;
+        for (lane, mark) in marks.iter_mut().enumerate().take(len - first) {
+            let mut entity = gather(block, lane);
+            *mark = u8::from(!rule(&mut entity));
+            any |= *mark;
+            scatter(block, lane, entity);
+        }
+        if any != 0 {
+            for (dead, marks) in dead.iter_mut().zip(marks.as_chunks::<64>().0) {
+                *dead = u8x64::from_slice(simd, marks).simd_eq(1).to_bitmask();
             }
         }
+    }
+}
+
+#[inline(always)]
+fn update_rows<T>(rows: &mut [impl BorrowMut<T>], rule: &impl Fn(&mut T) -> bool, dead: &mut [u64]) {
+    for (rows, dead) in rows.chunks_mut(64).zip(dead) {
+        *dead = rows.iter_mut().zip(0..).fold(0, |bits, (entity, bit)| bits | u64::from(!rule(entity.borrow_mut())) << bit);
     }
 }
 
@@ -172,22 +183,21 @@ impl<T: Pod> SwitchablePool<T> {
     /// rule small and `#[inline]`, and it runs on SIMD.
     #[inline]
     pub fn update(&mut self, rule: impl Fn(&mut T) -> bool) {
-        let len = self.len();
-        // From the back, so that whatever fills a hole has been updated already.
-        for block in (0..len.div_ceil(BLOCK_ROWS)).rev() {
-            let mut dead = [0_u8; BLOCK_ROWS];
-            let rows = (len - block * BLOCK_ROWS).min(BLOCK_ROWS);
-            fearless_simd::dispatch!(fearless_simd::Level::new(), _ => self.rows.update_block(block, &rule, &mut dead[..rows]));
-            for (group, marks) in dead.as_chunks::<64>().0.iter().enumerate().rev() {
-                // The multiplication gathers the low bit of each of eight bytes.
-                let bits = |marks: &[u8; 8]| u64::from_le_bytes(*marks).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-                let mut lanes = marks.as_chunks::<8>().0.iter().rev().fold(0, |lanes, marks| lanes << 8 | bits(marks));
-                while let Some(lane) = lanes.checked_ilog2() {
-                    self.remove_row(block * BLOCK_ROWS + group * 64 + lane as usize);
-                    lanes ^= 1 << lane;
-                }
+        let mut dead = std::mem::take(&mut self.slots.marks);
+        dead.resize(self.len().div_ceil(64), 0);
+        match &mut self.rows {
+            Layout::Heap(rows) => update_rows(rows, &rule, &mut dead),
+            Layout::Pool(rows) => update_rows(rows, &rule, &mut dead),
+            Layout::Soa { columns, len } => dispatch!(Level::new(), simd => update_columns(simd, columns, *len, &rule, &mut dead)),
+        }
+        // From the back, so that whatever fills a hole is one that stays.
+        while let Some(mut bits) = dead.pop() {
+            while let Some(bit) = bits.checked_ilog2() {
+                self.remove_row(dead.len() * 64 + bit as usize);
+                bits ^= 1 << bit;
             }
         }
+        self.slots.marks = dead;
     }
 
     /// Visits every entity in row order.

@@ -6,6 +6,7 @@ use super::entities::{Event, Happening};
 use super::{Tanks, VIEW};
 use crate::prelude::*;
 
+const WIND: Vec2 = vec2(0.012, -0.016);
 const VOICES: usize = 6;
 pub(super) const CUE_TICKS: u64 = 30;
 
@@ -88,6 +89,13 @@ fn sprays(what: Happening) -> &'static [Spray] {
     }
 }
 
+/// A wave from -1 to 1 with a period of 1, at a fraction of the cost of a sine.
+#[inline]
+fn zigzag(phase: Vec2) -> Vec2 {
+    const ROUNDER: f32 = 12_582_912.0;
+    (phase - (phase + ROUNDER - ROUNDER)).abs() * 4.0 - 1.0
+}
+
 fn new_events<'a>(game: &'a Tanks, moment: &'a Moment<'_, Tanks>) -> impl Iterator<Item = &'a Event> {
     game.events.iter().filter(|event| event.tick + u64::from(moment.elapsed) > moment.number)
 }
@@ -98,24 +106,19 @@ pub(super) fn update_effects(game: &Tanks, cosmetics: &mut Cosmetics, moment: &M
     let cap = ((cosmetics.particle_cap * debris) as f32 * moment.settings.arenas()).min(4e6) as usize;
     particles.set_limit(cap);
     particles.truncate(cap);
-    let is_shown = |substance| match substance {
-        Substance::Smoke => *effects == Effects::All,
-        Substance::Flash => *effects >= Effects::Light,
-        Substance::Spark | Substance::Chip => true,
-    };
+    let shown = [true, true, *effects >= Effects::Light, *effects == Effects::All];
     let drag = 0.94_f32.powf(ticks);
     particles.retain(|particle| {
         particle.position += particle.velocity * ticks;
-        particle.velocity *= drag;
-        if particle.substance == Substance::Smoke {
-            let eddy = particle.position * 0.045 + particle.age * 0.04;
-            particle.velocity += (vec2(eddy.y.sin(), eddy.x.cos()) * 0.03 + vec2(0.012, -0.016)) * ticks;
-        }
+        // Multiplying by zero is cheaper than a branch on a substance that is as good as random.
+        let lift = f32::from(particle.substance == Substance::Smoke) * ticks;
+        let eddy = particle.position.perp() * 0.007 + particle.age * 0.006;
+        particle.velocity = particle.velocity * drag + (zigzag(eddy) * 0.035 + WIND) * lift;
         particle.age += ticks;
-        particle.age < particle.life && is_shown(particle.substance)
+        (particle.age < particle.life) & shown[particle.substance as usize]
     });
     for event in new_events(game, moment) {
-        for &Spray(substance, count, speed, radius, life, rgb) in sprays(event.what).iter().filter(|spray| is_shown(spray.0)) {
+        for &Spray(substance, count, speed, radius, life, rgb) in sprays(event.what).iter().filter(|spray| shown[spray.0 as usize]) {
             // A lower cap thins every burst, instead of starving the later ones.
             let (count, spread) = match substance {
                 Substance::Flash => (count, 1.0),

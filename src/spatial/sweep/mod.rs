@@ -29,7 +29,7 @@ pub struct Sweep {
 }
 
 /// Filing and sorting one more copy costs about as much as this many SIMD tests.
-const TESTS_PER_COPY: f32 = 40.0;
+const TESTS_PER_COPY: f32 = 10.0;
 const MIN_BOXES_PER_STRIP: usize = 64;
 
 impl Sweep {
@@ -37,7 +37,7 @@ impl Sweep {
     fn choose_strips(&self) -> usize {
         let (world, size) = (self.extent.bounds.size(), self.extent.mean_size);
         let crowding = self.crowding.unwrap_or(self.boxes as f32 * size.x / world.element_product());
-        let height = (size.y * size.y + TESTS_PER_COPY * size.y / crowding).sqrt().max(2.0 / crowding);
+        let height = (size.y * size.y + TESTS_PER_COPY * size.y / crowding).sqrt().max(1.0 / crowding);
         ((world.y / height) as usize).min(self.boxes / MIN_BOXES_PER_STRIP).min(Strips::MAX)
     }
 
@@ -89,13 +89,13 @@ fn sweep_strip<S: Simd>(
     let buckets = Axis::new(min_x, max_x, (indexed.len_of(strip) + other_len) * 3 / 2);
     ours.sort(indexed, strip, buckets);
     let Some(others) = others else {
-        return ours.sweep(simd, ours, #[inline(always)] |row, _| row + 1, sink);
+        return ours.sweep_self(simd, sink);
     };
     // Whichever box starts first finds the other; within one bucket, theirs finds ours.
     theirs.sort(others, strip, buckets);
-    ours.sweep(simd, theirs, #[inline(always)] |_, min_x| ours.start_of(buckets.cell(min_x)), sink);
+    ours.sweep(simd, theirs, 0, #[inline(always)] |_, min_x| ours.start_of(buckets.cell(min_x)), sink);
     sink.flipped(#[inline(always)] |sink| {
-        theirs.sweep(simd, ours, #[inline(always)] |_, min_x| theirs.start_of(buckets.cell(min_x) + 1), sink);
+        theirs.sweep(simd, ours, 0, #[inline(always)] |_, min_x| theirs.start_of(buckets.cell(min_x) + 1), sink);
     });
 }
 

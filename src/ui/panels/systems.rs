@@ -10,14 +10,14 @@ const ROW_HEIGHT: f32 = 18.0;
 const TREND_POINTS: usize = 40;
 const FIGURES: [(&str, &str); 9] = [
     ("calls", "Calls in these frames"),
-    ("incl.", "Milliseconds a frame, with the scopes inside it"),
-    ("self", "Milliseconds a frame, without them"),
-    ("mean", "Milliseconds a call"),
+    ("incl.", "Time a frame, with the scopes inside it"),
+    ("self", "Time a frame, without them"),
+    ("mean", "Time a call"),
     ("min", "The fastest call"),
     ("p95", "95% of calls are at least this fast"),
     ("p99", "99% of calls are at least this fast"),
     ("max", "The slowest call"),
-    ("allocs", "Allocations a call"),
+    ("allocs", "Allocations in a frame in which it runs"),
 ];
 
 pub(super) struct Systems;
@@ -36,12 +36,14 @@ impl Panel for Systems {
     }
 
     fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        widgets::note(ui, format!("Milliseconds, over {}", bench.timeline.describe()));
-        egui::ScrollArea::horizontal().show(ui, |ui| table(ui, bench));
+        let is_brief = bench.timeline.figures.cost.is_some_and(|cost| cost.p50_ms < 1.0);
+        let (unit, per_ms) = if is_brief { ("Microseconds", 1e3) } else { ("Milliseconds", 1.0) };
+        widgets::note(ui, format!("{unit}, over {}", bench.timeline.describe()));
+        egui::ScrollArea::horizontal().show(ui, |ui| table(ui, bench, per_ms));
     }
 }
 
-fn table(ui: &mut Ui, bench: &mut Bench) {
+fn table(ui: &mut Ui, bench: &mut Bench, per_ms: f64) {
     let (kind, figures) = (bench.kind(), std::mem::take(&mut bench.timeline.figures));
     let systems = kind.as_ref().map_or(&[][..], |kind| &kind.systems);
     // A system that is off has no calls, and must still be there to switch on.
@@ -49,7 +51,7 @@ fn table(ui: &mut Ui, bench: &mut Bench) {
     let frames = figures.frames.frames.len().max(1) as f64;
     ui.spacing_mut().item_spacing = egui::vec2(3.0, 0.0);
     let table = TableBuilder::new(ui).striped(true).min_scrolled_height(0.0).cell_layout(egui::Layout::left_to_right(egui::Align::Center));
-    let table = table.column(Column::remainder().at_least(84.0).clip(true)).column(Column::exact(58.0)).columns(Column::exact(40.0), FIGURES.len()).column(Column::exact(36.0));
+    let table = table.column(Column::remainder().at_least(92.0).clip(true)).column(Column::exact(58.0)).columns(Column::exact(38.0), FIGURES.len()).column(Column::exact(36.0));
     let header = |mut row: egui_extras::TableRow<'_, '_>| {
         row.col(|ui| drop(ui.small("scope")));
         row.col(|ui| drop(ui.small("on, period").on_hover_text("Whether a system runs, and once in how many ticks")));
@@ -74,12 +76,10 @@ fn table(ui: &mut Ui, bench: &mut Bench) {
                 knobs.flatten().for_each(|knob| drop(ui.push_id(&knob.name, |ui| widgets::control(ui, bench, knob, ""))));
             });
             let (Some(scope), Some(name)) = (scope, name) else { return };
-            let allocations = figures.frames.names.find(&if text == "tick" { "allocations".into() } else { format!("allocations.{text}") });
-            let is_counted = figures.counters.contains_key("allocations") && (text == "tick" || systems.contains(&text));
-            let allocated = figures.frames.frames.iter().filter_map(|frame| frame.counter(allocations?)).fold(0.0, |sum, calls| sum + calls);
+            let allocations = figures.counters.get(&if text == "tick" { "allocations".into() } else { format!("allocations.{text}") });
             let times = [scope.total_ms / frames, scope.self_ms / frames, scope.call.mean_ms, scope.call.min_ms, scope.call.p95_ms, scope.call.p99_ms, scope.call.max_ms];
-            let cells = [scope.count.to_string()].into_iter().chain(times.map(|time| if time < 1.0 { format!("{time:.3}") } else { ms(time) }));
-            for cell in cells.chain([if is_counted { count(allocated / scope.count as f64) } else { String::new() }]) {
+            let cells = [scope.count.to_string()].into_iter().chain(times.map(|time| time * per_ms).map(|time| if time < 1.0 { format!("{time:.3}") } else { ms(time) }));
+            for cell in cells.chain([allocations.map_or(String::new(), |allocations| count(allocations.mean))]) {
                 row.col(|ui| widgets::figure(ui, cell));
             }
             row.col(|ui| trend(ui, &figures.frames, name));
@@ -89,7 +89,8 @@ fn table(ui: &mut Ui, bench: &mut Bench) {
 }
 
 fn trend(ui: &mut Ui, profile: &Profile, name: Name) {
-    let (rect, _) = ui.allocate_exact_size(egui::vec2(ui.available_width(), ROW_HEIGHT - 6.0), Sense::hover());
+    let (rect, _) = ui.allocate_exact_size(egui::vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
+    let rect = rect.shrink(3.0);
     if profile.frames.len() < 2 {
         return;
     }
