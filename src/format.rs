@@ -20,3 +20,9 @@ pub(crate) fn printable(text: &str) -> String {
     let is_hidden = |character: char| character.is_control() || matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
     text.chars().map(|character| if is_hidden(character) { character.escape_default().to_string() } else { character.to_string() }).collect()
 }
+
+/// A cell that a spreadsheet will not take for a formula.
+pub(crate) fn spreadsheet_text(text: &str) -> String {
+    let is_formula = text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
+    format!("{}{text}", if is_formula { "'" } else { "" })
+}

@@ -41,6 +41,9 @@ pub mod render;
 pub mod session;
 
 #[cfg(feature = "workbench")]
+pub mod experiment;
+
+#[cfg(feature = "workbench")]
 pub mod ui;
 
 #[cfg(feature = "workbench")]

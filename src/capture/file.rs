@@ -55,6 +55,11 @@ impl Output {
         self.write_and_keep_open(write).map(drop)
     }
 
+    /// Writes an image as PNG.
+    pub fn write_png(&self, image: &image::RgbaImage) -> Result<(), FileError> {
+        self.write(|out| image.write_with_encoder(image::codecs::png::PngEncoder::new(out)).map_err(io::Error::other))
+    }
+
     pub(super) fn write_and_keep_open(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<File, FileError> {
         let attempt = || {
             let (mut draft, target) = self.draft()?;

@@ -33,6 +33,9 @@ pub enum Format {
 }
 
 impl Format {
+    /// What a capture is saved as when nobody says.
+    pub const DEFAULT: Self = <Self as strum::VariantArray>::VARIANTS[0];
+
     /// How its files' names end.
     pub fn extension(self) -> &'static str {
         match self {

@@ -1,6 +1,8 @@
 //! Arguments that several commands share.
 
-use crate::session::{Catalog, LoadError, Scenario};
+use std::ops::Range;
+
+use crate::session::{Catalog, Fork, LoadError, Scenario};
 
 /// Frames are held in memory, at about a kilobyte each.
 pub(super) const MAX_TICKS: u64 = 2_000_000;
@@ -20,4 +22,38 @@ impl Overrides {
         let scenario = catalog.load(preset)?.with(&self.set)?;
         Ok(Scenario { seed: self.seed.unwrap_or(scenario.seed), ..scenario })
     }
+}
+
+/// What an experiment runs on.
+#[derive(clap::Args)]
+pub(super) struct Subject {
+    /// A preset's name, a TOML file or a recording
+    pub preset: String,
+    #[command(flatten)]
+    pub overrides: Overrides,
+    /// Use only these ticks
+    #[arg(long, value_name = "FROM..TO", value_parser = tick_range)]
+    pub range: Option<Range<u64>>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Subject {
+    pub fn fork(&self, catalog: &Catalog) -> anyhow::Result<Fork> {
+        let fork = Fork::from(self.overrides.load(catalog, &self.preset)?);
+        let ticks = self.range.clone().map_or(fork.ticks.clone(), |range| range.start..range.end.min(fork.ticks.end));
+        anyhow::ensure!(!ticks.is_empty(), "--range starts at tick {}, and the recording has only {} ticks", ticks.start, fork.ticks.end);
+        Ok(Fork { ticks, ..fork })
+    }
+}
+
+pub(super) fn tick_range(text: &str) -> Result<Range<u64>, String> {
+    let end = |text: &str, missing| if text.trim().is_empty() { Some(missing) } else { text.trim().parse().ok() };
+    let range = text.split_once("..").and_then(|(from, to)| Some(end(from, 0)?..end(to, u64::MAX)?));
+    range.filter(|range| !range.is_empty()).ok_or("a range reads like 600..900, with the first number below the second".into())
+}
+
+pub(super) fn seconds(text: &str) -> Result<f64, String> {
+    text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds)).ok_or("it takes a number of seconds from 0.001 to 86400".into())
 }

@@ -1,11 +1,14 @@
 //! The command line: one file a command, and no logic that the window would need too.
 
 mod arguments;
+mod compare;
 mod list;
 mod rule;
 mod run;
 mod screenshot;
+mod sweep;
 mod terminal;
+mod tune;
 mod window;
 
 use std::io::ErrorKind;
@@ -22,6 +25,9 @@ const EXAMPLES: &str = "Examples:
   framelab tanks-naive                      a slow game to make fast
   framelab run swarm --set entities=100000  measure without a window
   framelab run tanks --out run.puffin       save a capture
+  framelab compare swarm --a broad_phase=quadtree --b broad_phase=grid
+  framelab sweep swarm --over entities=100,1000,10000 --by broad_phase
+  framelab tune tanks-naive --out fast.toml
 
 Exit status: 0 done; 1 a gate failed, a replay diverged or the game panicked; 2 bad input;
 3 a gate could neither confirm nor rule out the slowdown.";
@@ -44,6 +50,12 @@ enum Command {
     Run(run::Arguments),
     /// Save the game's picture, or the whole workbench, with no display
     Screenshot(screenshot::Arguments),
+    /// Run the same ticks two ways, and say what B costs against A and whether the game changed
+    Compare(compare::Arguments),
+    /// Measure the cost as one knob grows, with a curve for each value of another
+    Sweep(sweep::Arguments),
+    /// Find what each technique is worth, and the cheapest combination that plays the same
+    Tune(tune::Arguments),
 }
 
 /// How a command ended, short of bad input.
@@ -51,6 +63,7 @@ enum Command {
 enum Exit {
     Done = 0,
     Failed = 1,
+    Undecided = 3,
 }
 
 /// The window and every command, for a set of games.
@@ -89,6 +102,9 @@ impl Workbench {
             Some(Command::List(arguments)) => list::run(catalog, &arguments),
             Some(Command::Run(arguments)) => run::run(catalog, &arguments),
             Some(Command::Screenshot(arguments)) => screenshot::run(catalog, &arguments),
+            Some(Command::Compare(arguments)) => compare::run(catalog, &arguments),
+            Some(Command::Sweep(arguments)) => sweep::run(catalog, &arguments),
+            Some(Command::Tune(arguments)) => tune::run(catalog, &arguments),
         };
         match result {
             Ok(exit) => ExitCode::from(exit as u8),

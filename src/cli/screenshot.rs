@@ -41,6 +41,6 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         }
         image
     };
-    output.write(|out| image.write_with_encoder(image::codecs::png::PngEncoder::new(out)).map_err(std::io::Error::other))?;
+    output.write_png(&image)?;
     Ok(Exit::Done)
 }

@@ -1,11 +1,15 @@
 //! Results go to stdout; notices and progress go to stderr.
 
 use std::io::{self, Write};
+use std::sync::Arc;
+use std::time::Duration;
 
 use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::capture::Report;
+use crate::engine::Halt;
+use crate::experiment::{Allowance, Job};
 use crate::format::{bytes, count, ms, printable};
 use crate::instrument::Cancel;
 
@@ -49,6 +53,23 @@ pub(super) fn cancel_on_interrupt() -> Cancel {
     // A host program with a handler of its own keeps it.
     let _ = ctrlc::set_handler(move || if handler.is_raised() { std::process::exit(130) } else { handler.raise() });
     cancel
+}
+
+/// Runs an experiment with a progress bar. If a tick that cannot be stopped outlasts the time
+/// allowed, the result is what the experiment had before that tick.
+pub(super) fn experiment<T: Send + Sync + 'static>(
+    seconds: f64,
+    work: impl FnOnce(&Allowance, &mut dyn FnMut(T)) -> Result<T, Halt> + Send + 'static,
+    describe: impl Fn(&T) -> String,
+) -> Result<Arc<T>, Halt> {
+    const GRACE_S: f64 = 0.25;
+    let (job, bar) = (Job::spawn(Allowance { cancel: cancel_on_interrupt(), ..Allowance::seconds(seconds) }, work), progress(1000));
+    while !job.is_finished() && (job.progress() < 1.0 + GRACE_S / seconds || job.latest().is_none()) {
+        bar.set_position((job.progress() * 1000.0) as u64);
+        job.latest().iter().flatten().filter(|_| !bar.is_hidden()).for_each(|so_far| bar.set_message(printable(&describe(so_far))));
+        std::thread::sleep(Duration::from_millis(25));
+    }
+    job.latest().unwrap_or(Err(Halt::Cancelled))
 }
 
 pub(super) fn report(report: &Report, as_json: bool) -> io::Result<()> {

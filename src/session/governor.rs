@@ -15,7 +15,8 @@ pub struct Restriction {
     pub floor: usize,
 }
 
-pub(super) struct Governor {
+#[derive(Clone)]
+pub(crate) struct Governor {
     pub optimiser: Optimiser,
     /// One for each lever.
     pub restrictions: Vec<Restriction>,

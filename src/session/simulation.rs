@@ -62,6 +62,8 @@ pub struct Simulation {
     pub(super) counters: Counters,
     /// What has happened since the last frame, in words.
     pub(super) happenings: Vec<String>,
+    /// Off for an experiment's copies, whose snapshots must all fit one log.
+    pub(super) keeps_log: bool,
     log: Vec<Entry>,
     position: Position,
     pub(super) inbox: Inbox,
@@ -72,7 +74,7 @@ impl Simulation {
     /// Goes on from `snapshot`, which was taken under the same `log` so far.
     pub fn resume(kind: Arc<GameKind>, log: Vec<Entry>, snapshot: &Snapshot, inbox: Inbox, cancel: Cancel) -> Self {
         let (world, position) = (snapshot.world.duplicate().resume(inbox.clone(), cancel.clone()), snapshot.position.clone());
-        Self { kind, world, counters: Counters::default(), happenings: Vec::new(), log, position, inbox, cancel }
+        Self { kind, world, counters: Counters::default(), happenings: Vec::new(), keeps_log: true, log, position, inbox, cancel }
     }
 
     /// The present moment.
@@ -123,8 +125,10 @@ impl Simulation {
     /// Applies an event now and logs it. One that the game refuses is not logged.
     pub fn inject(&mut self, by: Author, event: Event) -> Result<(), Halt> {
         self.apply(by, &event)?;
-        self.log.insert(self.position.applied, Entry { tick: self.position.tick, by, event });
-        self.position.applied += 1;
+        if self.keeps_log {
+            self.log.insert(self.position.applied, Entry { tick: self.position.tick, by, event });
+            self.position.applied += 1;
+        }
         Ok(())
     }
 

@@ -49,7 +49,7 @@ impl Action {
             }
             Self::Restart => bench.restart(None),
             Self::Open => bench.ask_to_open(),
-            Self::SaveCapture => bench.ask_to_export(Format::VARIANTS[0]),
+            Self::SaveCapture => bench.ask_to_export(Format::DEFAULT),
             Self::SavePreset => bench.present_scenario().into_iter().for_each(|scenario| bench.ask_to_save_preset(&scenario)),
             Self::Quit => bench.context.send_viewport_cmd(egui::ViewportCommand::Close),
         }

@@ -4,6 +4,7 @@ use super::actions::Action;
 use super::layout::Dock;
 use super::widgets::Readout;
 use super::{Bench, theme, toolbar};
+use crate::engine::Input;
 use crate::session::{Catalog, Scenario};
 
 /// The workbench as an eframe app.
@@ -44,8 +45,12 @@ impl eframe::App for App {
         (bench.watch.page, bench.watch.index_figures, bench.watch.optimiser) = (None, false, false);
         self.dock.show(context, bench);
         bench.update_files();
+        bench.update_lab();
         if let Some(live) = &bench.live {
             live.watch(&bench.watch);
+            if !std::mem::take(&mut bench.is_game_shown) {
+                live.input().iter_mut().for_each(Input::release_all);
+            }
             if !bench.status.paused || !bench.status.is_settled {
                 // A slow tick sends nothing, and only polling can interrupt it.
                 context.request_repaint_after(Duration::from_millis(100));

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::files::Files;
+use super::lab::Lab;
 use super::timeline::Timeline;
 use crate::capture::Capture;
 use crate::engine::{GameKind, Value};
@@ -37,6 +38,10 @@ pub struct Bench {
     pub watch: Watch,
     /// The frames on show.
     pub timeline: Timeline,
+    /// Its experiments.
+    pub lab: Lab,
+    /// Whether the game panel was on show in this pass.
+    pub(super) is_game_shown: bool,
     pub(super) catalog: Catalog,
     pub(super) picture: Picture,
     pub(super) is_picture_new: bool,
@@ -62,6 +67,8 @@ impl Bench {
             view: None,
             watch: Watch::default(),
             timeline: Timeline::default(),
+            lab: Lab::default(),
+            is_game_shown: false,
             catalog,
             picture: Picture::default(),
             is_picture_new: false,
@@ -86,7 +93,7 @@ impl Bench {
         self.watch = Watch { viewport, overlays: self.watch.overlays, ..Watch::default() };
         live.watch(&self.watch);
         self.status = live.poll();
-        (self.view, self.timeline, self.changes, self.last_changed, self.debug_view, self.message) = Default::default();
+        (self.view, self.timeline, self.changes, self.last_changed, self.debug_view, self.message, self.lab) = Default::default();
     }
 
     /// The session's scenario with the knobs as they are now.

@@ -4,6 +4,7 @@ mod actions;
 mod app;
 mod bench;
 mod files;
+mod lab;
 mod layout;
 mod panels;
 mod theme;

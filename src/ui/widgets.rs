@@ -5,8 +5,8 @@ use std::time::Instant;
 use egui::{Align, Color32, Layout, RichText, Sense, Ui, vec2};
 
 use super::{Bench, theme};
-use crate::engine::{Domain, Knob, Value};
-use crate::format::ms;
+use crate::engine::{Domain, Knob, KnobKind, Value};
+use crate::format::{ms, printable};
 
 /// A mean that changes twice a second, slowly enough to read.
 #[derive(Default)]
@@ -78,6 +78,9 @@ pub(super) fn knob(ui: &mut Ui, bench: &mut Bench, knob: &Knob) {
             ui.label(RichText::new(&knob.name).color(ui.visuals().strong_text_color()));
         }
         control(ui, bench, knob, &knob.name);
+        if matches!(knob.kind, KnobKind::Exact | KnobKind::Approximate | KnobKind::Quality) || knob.name == "optimiser" {
+            compare_button(ui, bench, knob);
+        }
     });
     note(ui, &knob.help);
     if let Some(change) = bench.changes.get(&knob.name) {
@@ -90,6 +93,33 @@ pub(super) fn knob(ui: &mut Ui, bench: &mut Bench, knob: &Knob) {
         });
     }
     ui.add_space(3.0);
+}
+
+/// One click compares the knob as it is with its likeliest alternative.
+fn compare_button(ui: &mut Ui, bench: &mut Bench, knob: &Knob) {
+    let Some(present) = bench.status.settings.get(&knob.name).filter(|value| **value != "mixed".into()) else { return };
+    let last = bench.changes.get(&knob.name).map(|change| change.from.clone());
+    let mut alternatives = [knob.default.clone()].into_iter().chain(last).chain(knob.candidates().into_iter().rev());
+    let Some(other) = alternatives.find(|value| value != present && *value != "mixed".into()) else { return };
+    let response = ui.add_enabled(!bench.lab.is_busy(), egui::Button::new(RichText::new("A/B").small().color(theme::ACCENT)).small().wrap_mode(egui::TextWrapMode::Extend));
+    response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("compare {}", knob.name)));
+    if response.on_hover_text(format!("Run the same ticks with {present} and with {other}")).clicked() {
+        bench.compare_with([(knob.name.clone(), other)].into());
+    }
+}
+
+/// A table of text whose first `text_columns` are words and the rest figures.
+pub(super) fn table(ui: &mut Ui, id: &str, text_columns: usize, rows: impl IntoIterator<Item = Vec<String>>) {
+    egui::ScrollArea::horizontal().id_salt(id).show(ui, |ui| {
+        egui::Grid::new(id).striped(true).min_row_height(15.0).spacing(vec2(14.0, 2.0)).show(ui, |ui| {
+            for (row, cells) in rows.into_iter().enumerate() {
+                for (column, cell) in cells.iter().map(|cell| RichText::new(printable(cell))).enumerate() {
+                    ui.add(egui::Label::new(if row == 0 { cell.strong() } else if column < text_columns { cell } else { cell.monospace() }).extend());
+                }
+                ui.end_row();
+            }
+        });
+    });
 }
 
 fn is_switch(knob: &Knob) -> bool {
@@ -117,7 +147,7 @@ pub(super) fn control(ui: &mut Ui, bench: &mut Bench, knob: &Knob, label: &str) 
                 // The value is sent when the drag ends: some changes rebuild the whole world.
                 let id = ui.id().with(&knob.name);
                 let mut number = ui.data_mut(|data| data.remove_temp(id)).or(present.as_number()).unwrap_or(*limits.start());
-                ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - 80.0).clamp(40.0, 160.0);
+                ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - 116.0).clamp(40.0, 160.0);
                 let slider = egui::Slider::new(&mut number, limits.clone()).logarithmic(limits.end() / limits.start() > 30.0).show_value(false).clamping(egui::SliderClamping::Edits);
                 let response = ui.add(if *whole { slider.integer() } else { slider });
                 if response.dragged() || response.is_pointer_button_down_on() {
@@ -147,4 +177,18 @@ pub(super) fn fixed_plot<'a>(id: &str) -> egui_plot::Plot<'a> {
 /// What a panel that needs a running game says without one.
 pub(super) fn needs_game(ui: &mut Ui) {
     note(ui, "No game is running. Pick one under Presets.");
+}
+
+/// Four marks across an axis whose values are logarithms of what is shown.
+pub(super) fn even_marks(input: egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
+    let step_size = (input.bounds.1 - input.bounds.0) / 4.0;
+    (0..4).map(|mark| egui_plot::GridMark { value: input.bounds.0 + (f64::from(mark) + 0.5) * step_size, step_size: step_size * 4.0 }).collect()
+}
+
+/// An image as a texture, shrunk if the device could not hold it.
+pub(super) fn texture(ui: &Ui, image: &image::RgbaImage) -> egui::TextureHandle {
+    let shrink = image.width().max(image.height()).div_ceil(ui.input(|input| input.max_texture_side) as u32);
+    let image = image::imageops::thumbnail(image, (image.width() / shrink).max(1), (image.height() / shrink).max(1));
+    let pixels = egui::ColorImage::from_rgba_premultiplied([image.width() as usize, image.height() as usize], &image);
+    ui.ctx().load_texture("picture", pixels, egui::TextureOptions::LINEAR)
 }

@@ -55,6 +55,18 @@ pub struct Knob {
 }
 
 impl Knob {
+/// The values worth trying: every choice, or a few spread over a range.
+pub fn candidates(&self) -> Vec<Value> {
+    let Domain::Range { limits, whole, words } = &self.domain else { return self.domain.choices().to_vec() };
+    let cores = std::thread::available_parallelism().map_or(1, usize::from) as f64;
+    let (low, high) = (*limits.start(), if self.name == "threads" { cores } else { *limits.end() });
+    let spread = |share: f64| if low > 0.0 && high / low > 30.0 { low * (high / low).powf(share) } else { low + (high - low) * share };
+    let number = |value: f64| if *whole || value > 8.0 { Value::Count(value.round() as i64) } else { Value::Number(value) };
+    let mut values: Vec<Value> = (0..=8).map(|step| number(spread(f64::from(step) / 8.0))).chain(words.iter().map(|&word| word.into())).collect();
+    values.dedup();
+    values
+}
+
     /// Whether it has any effect under `settings`.
     pub fn applies(&self, settings: &Settings) -> bool {
         self.needs.as_ref().is_none_or(|(name, value)| settings.get(name) == Some(value))
@@ -64,7 +76,7 @@ impl Knob {
 /// A knob or a value that the game does not have.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct KnobError(String);
+pub struct KnobError(pub(crate) String);
 
 /// All the knobs of one game.
 #[derive(Clone, Debug, Default)]

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::inspection::{inspect, pick};
-use super::{Command, Fork, Inspection, Shared, Status, View};
+use super::{Command, Inspection, Shared, Status, View};
 use crate::capture::{Author, Event};
 use crate::engine::{Halt, Input};
 use crate::instrument::Cancel;
@@ -15,7 +15,7 @@ use crate::profile::Frame;
 use crate::session::governor::Governor;
 use crate::session::history::History;
 use crate::session::simulation::guarded;
-use crate::session::{Pacer, Runner, Scenario, Snapshot};
+use crate::session::{Fork, Pacer, Runner, Scenario, Snapshot};
 
 /// About half an hour of frames at 60 a second.
 const FRAMES_BUDGET_BYTES: usize = 128 << 20;
@@ -30,6 +30,7 @@ pub(super) struct Link {
 
 struct Driver {
     link: Link,
+    scenario: Scenario,
     runner: Runner,
     governor: Governor,
     history: History,
@@ -65,7 +66,7 @@ pub(super) fn run(scenario: &Scenario, link: Link) {
     let (governor, history, pacer) = (Governor::new(&scenario.kind), History::new(start), Pacer::new(Duration::ZERO));
     let (trouble, tick_cost, own_cost, frames_bytes, log_shared, inspection) = Default::default();
     let (epoch, inspection_due) = (Instant::now(), Instant::now());
-    Driver { link, runner, governor, history, epoch, pacer, paused, is_obeying: false, speed: 1.0, trouble, frontier, tick_cost, own_cost, frames_bytes, log_shared, inspection, inspection_due }.run();
+    Driver { link, scenario: scenario.clone(), runner, governor, history, epoch, pacer, paused, is_obeying: false, speed: 1.0, trouble, frontier, tick_cost, own_cost, frames_bytes, log_shared, inspection, inspection_due }.run();
 }
 
 impl Driver {
@@ -153,8 +154,8 @@ impl Driver {
             Command::Fork(tick, reply) => {
                 let simulation = &self.runner.simulation;
                 let snapshot = tick.map_or_else(|| Arc::new(simulation.snapshot()), |tick| Arc::clone(self.history.at_or_before(tick)));
-                let (kind, tick, log) = (Arc::clone(&simulation.kind), tick.unwrap_or(simulation.tick()), simulation.log().to_vec());
-                _ = reply.send(Fork { kind, snapshot, tick, log, viewport: self.runner.viewport });
+                let (scenario, tick) = (Scenario { log: simulation.log().to_vec(), ..self.scenario.clone() }, tick.unwrap_or(simulation.tick()));
+                _ = reply.send(Fork { scenario, snapshot: Some(snapshot), ticks: tick..u64::MAX, viewport: self.runner.viewport });
             }
         }
         Ok(())

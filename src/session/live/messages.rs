@@ -5,11 +5,11 @@ use std::time::Duration;
 use glam::Vec2;
 
 use super::{Inspection, Selection};
-use crate::capture::{Entry, PoolReport};
+use crate::capture::PoolReport;
 use crate::draw::Camera;
-use crate::engine::{Framing, GameKind, Handle, Settings, Value};
+use crate::engine::{Framing, Handle, Settings, Value};
 use crate::optimiser::Optimiser;
-use crate::session::{Restriction, Snapshot, Viewport};
+use crate::session::{Fork, Restriction};
 use crate::spatial::Aabb;
 
 /// What the window can ask of a live session.
@@ -34,21 +34,6 @@ pub enum Command {
     SlowDown(f64),
     /// Reply with a copy of the session at this tick, or as it is now.
     Fork(Option<u64>, Sender<Fork>),
-}
-
-/// A moment of a session and its log, from which copies can be run.
-#[derive(Clone)]
-pub struct Fork {
-    /// The game.
-    pub kind: Arc<GameKind>,
-    /// The moment, or one before it.
-    pub snapshot: Arc<Snapshot>,
-    /// The moment's tick.
-    pub tick: u64,
-    /// All that happened and will.
-    pub log: Vec<Entry>,
-    /// What was in view.
-    pub viewport: Viewport,
 }
 
 /// Where a live session stands.

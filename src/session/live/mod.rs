@@ -17,7 +17,7 @@ use crate::engine::Input;
 use crate::instrument::Cancel;
 use crate::render::Picture;
 pub use inspection::{Inspection, Overlays, Page, Query, Selection, Spatial, Watch};
-pub use messages::{Command, Fork, Status, View};
+pub use messages::{Command, Status, View};
 
 /// A frame that has run this long is abandoned when a command is waiting.
 const PATIENCE: Duration = Duration::from_millis(250);

@@ -1,5 +1,6 @@
 //! The dockable panels. Adding one takes a file and a line of [`all`].
 
+mod compare;
 mod flame;
 mod frames;
 mod game;
@@ -7,8 +8,10 @@ mod pools;
 mod quality;
 mod rendering;
 mod spatial;
+mod sweep;
 mod systems;
 mod techniques;
+mod tune;
 
 use super::Bench;
 
@@ -36,6 +39,9 @@ pub(super) trait Panel {
 pub(super) fn all() -> Vec<Box<dyn Panel>> {
     vec![
         Box::<game::GamePanel>::default(),
+        Box::<compare::Compare>::default(),
+        Box::<sweep::SweepPanel>::default(),
+        Box::<tune::Tune>::default(),
         Box::new(techniques::Techniques),
         Box::new(quality::Quality),
         Box::<pools::Pools>::default(),

@@ -22,6 +22,7 @@ pub(super) struct GamePanel {
     texture: Option<(TextureId, wgpu::TextureView)>,
     drawn_as: DebugView,
     last_presented: Option<Instant>,
+    last_pass: u64,
     interval_s: Readout,
     controls: controls::Controls,
     hides_hud: bool,
@@ -95,6 +96,11 @@ impl Panel for GamePanel {
 
     fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
         let Some(kind) = bench.kind() else { return widgets::needs_game(ui) };
+        bench.is_game_shown = true;
+        let pass = ui.ctx().cumulative_pass_nr();
+        // Time spent behind another tab is not a slow frame.
+        self.last_presented.take_if(|_| self.last_pass + 1 < pass);
+        self.last_pass = pass;
         ui.horizontal(|ui| {
             let mut shows_hud = !self.hides_hud;
             self.hides_hud ^= ui.toggle_value(&mut shows_hud, "HUD").changed();

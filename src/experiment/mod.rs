@@ -1,0 +1,31 @@
+//! Running the same ticks under other settings: comparisons, sweeps and tuning.
+
+mod allowance;
+mod builds;
+mod compare;
+mod divergence;
+mod estimate;
+mod job;
+mod measure;
+mod pictures;
+mod sweep;
+mod sweep_export;
+mod tune;
+
+pub use allowance::Allowance;
+pub use builds::Builds;
+pub use compare::{Comparison, ScopeComparison, SideFigures, compare};
+pub use divergence::Difference;
+pub use estimate::{Estimate, Verdict};
+pub use job::Job;
+pub use pictures::Pictures;
+pub use sweep::{Crossover, Curve, Point, Sweep, SweepPlan};
+pub use tune::{Step, Tuning, compare_tuned, tune};
+
+use crate::engine::Settings;
+
+/// Settings as `a=1, b=2`.
+pub fn describe(settings: &Settings) -> String {
+    let assignments: Vec<_> = settings.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    if assignments.is_empty() { "the present settings".into() } else { assignments.join(", ") }
+}

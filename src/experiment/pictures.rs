@@ -1,0 +1,62 @@
+use image::{Rgba, RgbaImage, imageops};
+
+use super::Allowance;
+use crate::engine::{Halt, Settings};
+use crate::render::{Compositor, DebugView, Gpu};
+use crate::session::Fork;
+
+/// Long enough for particles under another cap to show it.
+const SETTLING_TICKS: u64 = 45;
+
+/// The same moment under two sets of settings, and how the pictures differ.
+pub struct Pictures {
+    /// A's, B's, and their difference, brightened four times.
+    pub images: [RgbaImage; 3],
+    /// The share of pixels that differ by more than [`VISIBLE`](Self::VISIBLE).
+    pub differing: f64,
+    /// The mean difference of a channel, out of 255.
+    pub mean_difference: f64,
+}
+
+impl Pictures {
+    /// The least difference in a channel, out of 255, that is counted as one.
+    pub const VISIBLE: u8 = 32;
+
+    /// Renders both sides a moment after the fork's first tick.
+    pub fn take(fork: &Fork, a: &Settings, b: &Settings, gpu: Gpu, allowance: &Allowance) -> Result<Self, Halt> {
+        let (timer, mut compositor) = (allowance.begin(), Compositor::new(gpu));
+        let mut shoot = |settings| {
+            let mut runner = fork.start(settings, timer.clock, &timer.stop)?;
+            runner.skip_to((fork.ticks.start + SETTLING_TICKS).min(fork.ticks.end))?;
+            runner.redraw(0.0)?;
+            compositor.photograph(&runner.picture, DebugView::default()).map_err(|error| Halt::Refused(error.to_string()))
+        };
+        Ok(Self::between(shoot(a)?, shoot(b)?))
+    }
+
+    /// Compares two images; the smaller is stretched, as the window stretches it.
+    pub fn between(a: RgbaImage, b: RgbaImage) -> Self {
+        let (width, height) = a.dimensions().max(b.dimensions());
+        let [a, b] = [a, b].map(|image| if image.dimensions() == (width, height) { image } else { imageops::resize(&image, width, height, imageops::FilterType::Triangle) });
+        let (mut differing, mut total) = (0.0, 0.0);
+        let difference = RgbaImage::from_fn(width, height, |x, y| {
+            let gaps @ [red, green, blue] = [0, 1, 2].map(|channel| a[(x, y)][channel].abs_diff(b[(x, y)][channel]));
+            differing += f64::from(gaps.iter().any(|&gap| gap > Self::VISIBLE));
+            total += gaps.map(f64::from).iter().sum::<f64>() / 3.0;
+            Rgba([red.saturating_mul(4), green.saturating_mul(4), blue.saturating_mul(4), 255])
+        });
+        let pixels = f64::from(width * height);
+        Self { images: [a, b, difference], differing: differing / pixels, mean_difference: total / pixels }
+    }
+
+    /// How they differ, in a sentence.
+    pub fn sentence(&self) -> String {
+        format!("{:.2}% of the pixels differ visibly; the mean difference is {:.2} of 255.", self.differing * 100.0, self.mean_difference)
+    }
+
+    /// The three images in a row.
+    pub fn side_by_side(&self) -> RgbaImage {
+        let (width, height) = self.images[0].dimensions();
+        RgbaImage::from_fn(width * 3, height, |x, y| self.images[(x / width) as usize][(x % width, y)])
+    }
+}
