@@ -8,7 +8,7 @@ pub(crate) fn ms(value: f64) -> String {
 
 /// A count, or a mean of counts.
 pub(crate) fn count(value: f64) -> String {
-    if value.fract() == 0.0 || value.abs() >= 1000.0 { format!("{value:.0}") } else { format!("{value:.2}") }
+    if value.fract() == 0.0 || value.abs() >= 1000.0 { format!("{value:.0}") } else if value.abs() < 0.01 { format!("{value:.4}") } else { format!("{value:.2}") }
 }
 
 pub(crate) fn bytes(bytes: usize) -> String {

@@ -35,6 +35,11 @@ impl Gpu {
         wgpu::DeviceDescriptor { required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY, required_limits: adapter.limits(), ..Default::default() }
     }
 
+    /// Whether it can time its own work.
+    pub fn has_timestamps(&self) -> bool {
+        self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY)
+    }
+
     /// Blocks until all that was submitted is done.
     pub fn wait(&self) -> Result<(), GpuError> {
         self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|error| GpuError(error.to_string()))

@@ -18,7 +18,7 @@ pub(super) struct GpuTimer {
 
 impl GpuTimer {
     pub fn new(gpu: &Gpu) -> Option<Self> {
-        gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
+        gpu.has_timestamps().then(|| Self {
             queries: gpu.device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 }),
             resolved: gpu.buffer(16, Usage::QUERY_RESOLVE | Usage::COPY_SRC),
             readback: gpu.buffer(16, Usage::MAP_READ | Usage::COPY_DST),

@@ -38,6 +38,8 @@ pub struct Bench {
     pub watch: Watch,
     /// The frames on show.
     pub timeline: Timeline,
+    /// Where file dialogs open: the folder last used.
+    pub folder: std::path::PathBuf,
     /// Its experiments.
     pub lab: Lab,
     /// Whether the game panel was on show in this pass.
@@ -67,6 +69,7 @@ impl Bench {
             view: None,
             watch: Watch::default(),
             timeline: Timeline::default(),
+            folder: ".".into(),
             lab: Lab::default(),
             is_game_shown: false,
             catalog,

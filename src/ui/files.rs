@@ -28,13 +28,13 @@ impl Bench {
     /// Asks where to save a file, suggesting a name from the session's and `extension`.
     pub(super) fn ask_to_save(&mut self, title: &str, extension: &str, then: impl FnOnce(&mut Self, &Path) + 'static) {
         let stem = self.live.as_ref().and_then(|live| Path::new(&live.scenario.name).file_stem()).map_or("capture".into(), |stem| stem.to_string_lossy());
-        let mut dialog = FileDialog::new().title(title).default_file_name(&format!("{stem}.{extension}"));
+        let mut dialog = FileDialog::new().initial_directory(self.folder.clone()).title(title).default_file_name(&format!("{stem}.{extension}"));
         dialog.save_file();
         self.files.dialog = Some((dialog, Box::new(then)));
     }
 
     pub(super) fn ask_to_open(&mut self) {
-        let mut dialog = FileDialog::new().title("Open");
+        let mut dialog = FileDialog::new().initial_directory(self.folder.clone()).title("Open");
         dialog.pick_file();
         self.files.dialog = Some((dialog, Box::new(|bench, path| bench.open(&path.to_string_lossy()))));
     }
@@ -87,6 +87,7 @@ impl Bench {
         if let Some((dialog, _)) = &mut self.files.dialog {
             dialog.update(&context);
             if let Some(path) = dialog.take_picked() {
+                self.folder = path.parent().unwrap_or(&path).into();
                 self.files.dialog.take().into_iter().for_each(|(_, then)| then(self, &path));
             }
         }

@@ -67,6 +67,10 @@ impl Dock {
     }
 
     pub fn show(&mut self, context: &egui::Context, bench: &mut Bench) {
+        // egui_dock divides by the room that it has.
+        if context.available_rect().size().min_elem() < 100.0 {
+            return;
+        }
         let mut style = egui_dock::Style::from_egui(&context.style());
         style.separator.extra = 60.0;
         DockArea::new(&mut self.state)

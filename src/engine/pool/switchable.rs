@@ -138,7 +138,7 @@ impl<T: Pod> Rows<T> for Layout<T> {
 
 /// Applies `rule` to the first `len` rows, and sets a bit in `dead` for each that it rejects.
 #[inline(always)]
-fn update_columns<T: Pod, S: Simd>(simd: S, columns: &mut [Column], len: usize, rule: &impl Fn(&mut T) -> bool, dead: &mut [u64]) {
+fn update_columns<T: Pod, S: Simd>(simd: S, columns: &mut [Column], len: usize, rule: impl Fn(&mut T) -> bool, dead: &mut [u64]) {
     let blocks = columns.chunks_exact_mut(words::<T>()).zip(dead.chunks_mut(BLOCK_ROWS / 64));
     for ((block, dead), first) in blocks.zip((0..).step_by(BLOCK_ROWS)) {
         let mut marks = [0_u8; BLOCK_ROWS];
@@ -180,15 +180,16 @@ impl<T: Pod> SwitchablePool<T> {
     }
 
     /// Applies `rule` to every entity, and removes those for which it returns false. Keep the
-    /// rule small and `#[inline]`, and it runs on SIMD.
+    /// rule small and `#[inline]`, and it runs on SIMD. It must own what it captures (`move`),
+    /// or the compiler would read that again for every entity.
     #[inline]
-    pub fn update(&mut self, rule: impl Fn(&mut T) -> bool) {
+    pub fn update(&mut self, rule: impl Fn(&mut T) -> bool + Copy + 'static) {
         let mut dead = std::mem::take(&mut self.slots.marks);
         dead.resize(self.len().div_ceil(64), 0);
         match &mut self.rows {
             Layout::Heap(rows) => update_rows(rows, &rule, &mut dead),
             Layout::Pool(rows) => update_rows(rows, &rule, &mut dead),
-            Layout::Soa { columns, len } => dispatch!(Level::new(), simd => update_columns(simd, columns, *len, &rule, &mut dead)),
+            Layout::Soa { columns, len } => dispatch!(Level::new(), simd => update_columns(simd, columns, *len, rule, &mut dead)),
         }
         // From the back, so that whatever fills a hole is one that stays.
         while let Some(mut bits) = dead.pop() {

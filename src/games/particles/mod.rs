@@ -109,7 +109,7 @@ impl Game for Particles {
         d.system("emit", Self::emit);
         d.system("physics", |game, tick| {
             let ticks = tick.elapsed as f32;
-            game.sparks.update(|spark| spark.advance(ticks));
+            game.sparks.update(move |spark| spark.advance(ticks));
         });
     }
 

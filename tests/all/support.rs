@@ -1,0 +1,64 @@
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use framelab::capture::{Capture, Report};
+use framelab::engine::Settings;
+use framelab::session::{Catalog, Headless, Scenario};
+
+pub fn scenario(preset: &str, assignments: &[&str]) -> Scenario {
+    Catalog::built_in().load(preset).unwrap().with(assignments).unwrap()
+}
+
+pub fn settings(scenario: &Scenario, assignments: &[&str]) -> Settings {
+    assignments.iter().map(|assignment| scenario.kind.knobs.parse(assignment).unwrap()).collect()
+}
+
+pub fn capture(scenario: &Scenario, ticks: u64) -> Capture {
+    let finished = Headless::of(ticks).run(scenario);
+    assert_eq!(finished.halt, None);
+    finished.capture
+}
+
+pub fn report(preset: &str, assignments: &[&str], ticks: u64) -> Report {
+    capture(&scenario(preset, assignments), ticks).report()
+}
+
+pub fn hash(scenario: &Scenario, ticks: u64) -> String {
+    capture(scenario, ticks).report().state_hash.unwrap()
+}
+
+/// Waits for another thread. The limit is only there to end a test that hangs.
+pub fn wait_until(mut is_done: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_done() {
+        assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+pub struct Ran {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    pub fn json(&self) -> serde_json::Value {
+        assert_eq!(self.code, 0, "{}", self.stderr);
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+
+    #[track_caller]
+    pub fn assert_refused(&self, parts: &[&str]) {
+        assert_eq!(self.code, 2, "{}", self.stderr);
+        assert!(parts.iter().all(|part| self.stderr.contains(part)), "{parts:?} are not all in: {}", self.stderr);
+    }
+}
+
+/// Runs the real binary in `folder`, with no display.
+pub fn framelab(folder: impl AsRef<Path>, arguments: &str) -> Ran {
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_framelab"));
+    let output = command.current_dir(&folder).args(arguments.split(' ').filter(|word| !word.is_empty())).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ran { code: output.status.code().unwrap(), stdout, stderr }
+}
