@@ -15,7 +15,8 @@ fn steady(preset: &str, settings: &[&str], ticks: u64) -> Report {
 }
 
 fn ms_a_frame(report: &Report, scopes: &[&str]) -> f64 {
-    let total_ms: f64 = report.scopes.iter().filter(|scope| scopes.contains(&scope.name.as_str())).map(|scope| scope.total_ms).sum();
+    let total_ms: f64 =
+        report.scopes.iter().filter(|scope| scopes.contains(&scope.name.as_str())).map(|scope| scope.total_ms).sum();
     total_ms / report.frames.unwrap_or(1) as f64
 }
 
@@ -23,17 +24,36 @@ fn main() {
     const FRAME: &[&str] = &["tick", "draw", "render"];
     println!("| `draw` + `render`, 100k in view, ms | `painter` | `mesh` | `instanced` |\n| --- | --- | --- | --- |");
     for game in ["swarm", "particles"] {
-        let costs = ["painter", "mesh", "instanced"].map(|renderer| ms_a_frame(&steady(game, &["entities=100000", &format!("renderer={renderer}")], 200), &FRAME[1..]));
+        let costs = ["painter", "mesh", "instanced"].map(|renderer| {
+            ms_a_frame(&steady(game, &["entities=100000", &format!("renderer={renderer}")], 200), &FRAME[1..])
+        });
         let [painter, mesh, instanced] = costs;
-        println!("| `{game}` | {painter:.2} | {mesh:.3} ({:.0}x) | {instanced:.3} ({:.0}x) |", painter / mesh, painter / instanced);
+        println!(
+            "| `{game}` | {painter:.2} | {mesh:.3} ({:.0}x) | {instanced:.3} ({:.0}x) |",
+            painter / mesh,
+            painter / instanced
+        );
     }
     println!("\n| whole frame, ms | 100k | 1M | most allocations in a tick |\n| --- | --- | --- | --- |");
-    for (game, setting) in [("swarm", "layout=uniform"), ("swarm", "layout=clustered"), ("swarm", "layout=mixed"), ("particles", "storage=heap"), ("particles", "storage=pool"), ("particles", "storage=soa")] {
-        let [small, large] = ["entities=100000", "entities=1000000"].map(|entities| steady(game, &[entities, setting], 80));
-        let ([small_ms, large_ms], allocations) = ([&small, &large].map(|report| ms_a_frame(report, FRAME)), large.counters["allocations"].max);
-        println!("| `{game}`, `{setting}` | {small_ms:.2} | {large_ms:.1} ({:.1}x) | {allocations} |", large_ms / small_ms);
+    for (game, setting) in [
+        ("swarm", "layout=uniform"),
+        ("swarm", "layout=clustered"),
+        ("swarm", "layout=mixed"),
+        ("particles", "storage=heap"),
+        ("particles", "storage=pool"),
+        ("particles", "storage=soa"),
+    ] {
+        let [small, large] =
+            ["entities=100000", "entities=1000000"].map(|entities| steady(game, &[entities, setting], 80));
+        let ([small_ms, large_ms], allocations) =
+            ([&small, &large].map(|report| ms_a_frame(report, FRAME)), large.counters["allocations"].max);
+        println!(
+            "| `{game}`, `{setting}` | {small_ms:.2} | {large_ms:.1} ({:.1}x) | {allocations} |",
+            large_ms / small_ms
+        );
     }
     let siege = steady("tanks-siege", &[], 1200);
-    let scopes = ["effects", "physics", "ai", "collision", "draw", "logic", "render"].map(|scope| format!("`{scope}` {:.3}", ms_a_frame(&siege, &[scope])));
+    let scopes = ["effects", "physics", "ai", "collision", "draw", "logic", "render"]
+        .map(|scope| format!("`{scope}` {:.3}", ms_a_frame(&siege, &[scope])));
     println!("\n`tanks-siege`: {:.2} ms a frame, of which {}.", ms_a_frame(&siege, FRAME), scopes.join(", "));
 }

@@ -8,7 +8,13 @@ pub(crate) fn ms(value: f64) -> String {
 
 /// A count, or a mean of counts.
 pub(crate) fn count(value: f64) -> String {
-    if value.fract() == 0.0 || value.abs() >= 1000.0 { format!("{value:.0}") } else if value.abs() < 0.01 { format!("{value:.4}") } else { format!("{value:.2}") }
+    if value.fract() == 0.0 || value.abs() >= 1000.0 {
+        format!("{value:.0}")
+    } else if value.abs() < 0.01 {
+        format!("{value:.4}")
+    } else {
+        format!("{value:.2}")
+    }
 }
 
 pub(crate) fn bytes(bytes: usize) -> String {
@@ -17,12 +23,21 @@ pub(crate) fn bytes(bytes: usize) -> String {
 
 /// Text from a user's file on one line, with nothing in it that a terminal would obey.
 pub(crate) fn printable(text: &str) -> String {
-    let is_hidden = |character: char| character.is_control() || matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|character| if is_hidden(character) { character.escape_default().to_string() } else { character.to_string() }).collect()
+    let is_hidden = |character: char| {
+        character.is_control() || matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+    };
+    text.chars()
+        .map(
+            |character| {
+                if is_hidden(character) { character.escape_default().to_string() } else { character.to_string() }
+            },
+        )
+        .collect()
 }
 
 /// A cell that a spreadsheet will not take for a formula.
 pub(crate) fn spreadsheet_text(text: &str) -> String {
-    let is_formula = text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
+    let is_formula =
+        text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
     format!("{}{text}", if is_formula { "'" } else { "" })
 }

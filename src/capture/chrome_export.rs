@@ -22,27 +22,69 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     let quoted: Vec<String> = profile.names.iter().map(|name| json!(name).to_string()).collect();
     let threads: BTreeSet<_> = profile.frames.iter().flat_map(|frame| &frame.spans).map(|span| span.thread).collect();
     let (origin_ns, main) = (profile.origin_ns(), threads.first().map_or(1, |thread| thread.0 + 1));
-    write!(out, r#"{{"displayTimeUnit":"ms","traceEvents":[{{"ph":"M","name":"process_name","cat":"__metadata","ts":0,"pid":1,"tid":{main},"args":{{"name":"framelab"}}}}"#)?;
+    write!(
+        out,
+        r#"{{"displayTimeUnit":"ms","traceEvents":[{{"ph":"M","name":"process_name","cat":"__metadata","ts":0,"pid":1,"tid":{main},"args":{{"name":"framelab"}}}}"#
+    )?;
     let mut event = |phase: char, name: &str, category: &str, time_ns: i64, thread: u32, rest: fmt::Arguments<'_>| {
-        write!(out, ",\n{{\"ph\":\"{phase}\",\"name\":{name},\"cat\":\"{category}\",\"ts\":{},\"pid\":1,\"tid\":{thread}{rest}}}", Micros(time_ns - origin_ns))
+        write!(
+            out,
+            ",\n{{\"ph\":\"{phase}\",\"name\":{name},\"cat\":\"{category}\",\"ts\":{},\"pid\":1,\"tid\":{thread}{rest}}}",
+            Micros(time_ns - origin_ns)
+        )
     };
     for thread in threads {
-        event('M', "\"thread_name\"", "__metadata", origin_ns, thread.0 + 1, format_args!(r#","args":{{"name":{}}}"#, quoted[thread.0 as usize]))?;
+        event(
+            'M',
+            "\"thread_name\"",
+            "__metadata",
+            origin_ns,
+            thread.0 + 1,
+            format_args!(r#","args":{{"name":{}}}"#, quoted[thread.0 as usize]),
+        )?;
     }
     for frame in &profile.frames {
         if !profile.is_unframed {
             let details = json!({"index": frame.index, "work_ns": frame.work_ns, "interval_ns": frame.interval_ns});
-            event('i', "\"frame\"", FRAME_CATEGORY, frame.start_ns, main, format_args!(r#","s":"t","args":{details}"#))?;
+            event(
+                'i',
+                "\"frame\"",
+                FRAME_CATEGORY,
+                frame.start_ns,
+                main,
+                format_args!(r#","s":"t","args":{details}"#),
+            )?;
         }
         for marker in &frame.markers {
-            event('i', &json!(marker.text).to_string(), "framelab", marker.time_ns, main, format_args!(r#","s":"p","args":{{}}"#))?;
+            event(
+                'i',
+                &json!(marker.text).to_string(),
+                "framelab",
+                marker.time_ns,
+                main,
+                format_args!(r#","s":"p","args":{{}}"#),
+            )?;
         }
         for sample in frame.counters.iter().filter(|sample| sample.value.is_finite()) {
-            event('C', &quoted[sample.name.0 as usize], "framelab", sample.time_ns, main, format_args!(r#","args":{{"value":{}}}"#, sample.value))?;
+            event(
+                'C',
+                &quoted[sample.name.0 as usize],
+                "framelab",
+                sample.time_ns,
+                main,
+                format_args!(r#","args":{{"value":{}}}"#, sample.value),
+            )?;
         }
         frame.walk(|span, opens| {
             let (phase, time_ns) = if opens { ('B', span.start_ns) } else { ('E', span.end_ns()) };
-            event(phase, &quoted[span.name.0 as usize], "framelab", time_ns, span.thread.0 + 1, format_args!(r#","args":{{}}"#))
+            event(
+                phase,
+                &quoted[span.name.0 as usize],
+                "framelab",
+                time_ns,
+                span.thread.0 + 1,
+                format_args!(r#","args":{{}}"#),
+            )
         })?;
     }
     out.write_all(b"\n]}\n")

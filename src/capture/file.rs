@@ -60,7 +60,10 @@ impl Output {
         self.write(|out| image.write_with_encoder(image::codecs::png::PngEncoder::new(out)).map_err(io::Error::other))
     }
 
-    pub(super) fn write_and_keep_open(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<File, FileError> {
+    pub(super) fn write_and_keep_open(
+        &self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<File, FileError> {
         let attempt = || {
             let (mut draft, target) = self.draft()?;
             let mut buffered = BufWriter::new(draft.as_file_mut());
@@ -96,7 +99,13 @@ fn pick_extension(path: &Path, extensions: &[&str]) -> Result<usize, FileError> 
     let matching = (0..extensions.len()).filter(|&index| name.ends_with(&format!(".{}", extensions[index])));
     matching.max_by_key(|&index| extensions[index].len()).ok_or_else(|| {
         let typed = path.extension().unwrap_or_default().to_string_lossy();
-        FileError::new(path, format!("its extension picks the format; {}", suggestion(&typed, extensions.iter().map(|extension| format!(".{extension}")))))
+        FileError::new(
+            path,
+            format!(
+                "its extension picks the format; {}",
+                suggestion(&typed, extensions.iter().map(|extension| format!(".{extension}")))
+            ),
+        )
     })
 }
 

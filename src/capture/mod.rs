@@ -57,7 +57,9 @@ impl Capture {
     /// Says that the run goes another way after `tick`. Later frames keep their timings, but
     /// the game can no longer be taken back to them.
     pub(crate) fn abandon_after(&mut self, tick: u64) {
-        for frame in self.profile.frames.iter_mut().filter(|frame| frame.ticks.as_ref().is_some_and(|ticks| ticks.end > tick)) {
+        for frame in
+            self.profile.frames.iter_mut().filter(|frame| frame.ticks.as_ref().is_some_and(|ticks| ticks.end > tick))
+        {
             std::sync::Arc::make_mut(frame).ticks = None;
         }
         if let Some(run) = &mut self.run {
@@ -77,7 +79,8 @@ impl Destination {
     /// Checks that the name picks a format and that the file can be written.
     pub fn new(path: &Path) -> Result<Self, FileError> {
         let formats = <Format as strum::VariantArray>::VARIANTS;
-        let (output, index) = Output::ending_in(path, &formats.iter().map(|format| format.extension()).collect::<Vec<_>>())?;
+        let (output, index) =
+            Output::ending_in(path, &formats.iter().map(|format| format.extension()).collect::<Vec<_>>())?;
         Ok(Self { output, format: formats[index] })
     }
 

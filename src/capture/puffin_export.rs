@@ -56,7 +56,13 @@ impl PuffinEncoder {
         });
         // puffin orders threads by their start, which must not change from frame to frame.
         let thread = |name: Name| ThreadInfo { start_time_ns: Some(name.0.into()), name: names[name].into() };
-        FrameData::new(frame.index, streams.into_iter().map(|(name, info)| (thread(name), info)).collect(), new_scopes, false).ok()
+        FrameData::new(
+            frame.index,
+            streams.into_iter().map(|(name, info)| (thread(name), info)).collect(),
+            new_scopes,
+            false,
+        )
+        .ok()
     }
 }
 

@@ -43,7 +43,12 @@ impl Subject {
     pub fn fork(&self, catalog: &Catalog) -> anyhow::Result<Fork> {
         let fork = Fork::from(self.overrides.load(catalog, &self.preset)?);
         let ticks = self.range.clone().map_or(fork.ticks.clone(), |range| range.start..range.end.min(fork.ticks.end));
-        anyhow::ensure!(!ticks.is_empty(), "--range starts at tick {}, and the recording has only {} ticks", ticks.start, fork.ticks.end);
+        anyhow::ensure!(
+            !ticks.is_empty(),
+            "--range starts at tick {}, and the recording has only {} ticks",
+            ticks.start,
+            fork.ticks.end
+        );
         Ok(Fork { ticks, ..fork })
     }
 }
@@ -51,9 +56,14 @@ impl Subject {
 pub(super) fn tick_range(text: &str) -> Result<Range<u64>, String> {
     let end = |text: &str, missing| if text.trim().is_empty() { Some(missing) } else { text.trim().parse().ok() };
     let range = text.split_once("..").and_then(|(from, to)| Some(end(from, 0)?..end(to, u64::MAX)?));
-    range.filter(|range| !range.is_empty()).ok_or("a range reads like 600..900, with the first number below the second".into())
+    range
+        .filter(|range| !range.is_empty())
+        .ok_or("a range reads like 600..900, with the first number below the second".into())
 }
 
 pub(super) fn seconds(text: &str) -> Result<f64, String> {
-    text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds)).ok_or("it takes a number of seconds from 0.001 to 86400".into())
+    text.parse()
+        .ok()
+        .filter(|seconds| (0.001..=86_400.0).contains(seconds))
+        .ok_or("it takes a number of seconds from 0.001 to 86400".into())
 }

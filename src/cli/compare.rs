@@ -41,20 +41,33 @@ pub(super) struct Arguments {
 }
 
 fn percent(text: &str) -> Result<f64, String> {
-    text.trim_end_matches('%').parse().ok().filter(|percent| (0.0..1e6).contains(percent)).ok_or("it takes a percentage from 0 up".into())
+    text.trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|percent| (0.0..1e6).contains(percent))
+        .ok_or("it takes a percentage from 0 up".into())
 }
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let fork = arguments.subject.fork(catalog)?;
-    let pictures = arguments.pictures.as_deref().map(|path| anyhow::Ok((Output::ending_in(path, &["png"])?.0, Gpu::headless()?))).transpose()?;
+    let pictures = arguments
+        .pictures
+        .as_deref()
+        .map(|path| anyhow::Ok((Output::ending_in(path, &["png"])?.0, Gpu::headless()?)))
+        .transpose()?;
     let builds = arguments.against.as_deref().map(|other| builds(other, &arguments.subject, &fork)).transpose()?;
     let comparison = match builds.clone() {
-        Some(builds) => terminal::experiment(arguments.seconds.unwrap_or(10.0), move |allowance, progress| builds.compare(allowance, progress), Comparison::verdict_sentence)?,
+        Some(builds) => terminal::experiment(
+            arguments.seconds.unwrap_or(10.0),
+            move |allowance, progress| builds.compare(allowance, progress),
+            Comparison::verdict_sentence,
+        )?,
         None => settings(arguments, fork.clone())?,
     };
     let printed = print(&comparison, arguments.subject.json);
     if let Some((output, gpu)) = pictures {
-        let pictures = Pictures::take(&fork, &comparison.a.settings, &comparison.b.settings, gpu, &Allowance::seconds(60.0))?;
+        let pictures =
+            Pictures::take(&fork, &comparison.a.settings, &comparison.b.settings, gpu, &Allowance::seconds(60.0))?;
         output.write_png(&pictures.side_by_side())?;
         terminal::notice(&pictures.sentence());
     }
@@ -62,7 +75,9 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     match comparison.estimate.is_slower_by(percent) {
         Some(false) => Ok(printed.map(|()| Exit::Done)?),
         None => {
-            terminal::notice(&format!("undecided: a slowdown of more than {percent}% can be neither confirmed nor ruled out; allow more --seconds"));
+            terminal::notice(&format!(
+                "undecided: a slowdown of more than {percent}% can be neither confirmed nor ruled out; allow more --seconds"
+            ));
             Ok(Exit::Undecided)
         }
         Some(true) => {
@@ -77,15 +92,24 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
 }
 
 fn settings(arguments: &Arguments, fork: Fork) -> anyhow::Result<Arc<Comparison>> {
-    let side = |assignments: &[String]| assignments.iter().map(|assignment| fork.scenario.kind.knobs.parse(assignment)).collect::<Result<Settings, _>>();
+    let side = |assignments: &[String]| {
+        assignments.iter().map(|assignment| fork.scenario.kind.knobs.parse(assignment)).collect::<Result<Settings, _>>()
+    };
     let (a, b, run) = (side(&arguments.a)?, side(&arguments.b)?, if arguments.tune { compare_tuned } else { compare });
-    Ok(terminal::experiment(arguments.seconds.unwrap_or(3.0), move |allowance, progress| run(&fork, &a, &b, allowance, progress), Comparison::verdict_sentence)?)
+    Ok(terminal::experiment(
+        arguments.seconds.unwrap_or(3.0),
+        move |allowance, progress| run(&fork, &a, &b, allowance, progress),
+        Comparison::verdict_sentence,
+    )?)
 }
 
 fn builds(other: &Path, subject: &Subject, fork: &Fork) -> anyhow::Result<Builds> {
     let held_off = fork.settings().contains_key("optimiser").then(|| "optimiser=off".to_owned());
     let sets = held_off.iter().chain(&subject.overrides.set).flat_map(|assignment| ["--set".into(), assignment.into()]);
-    let arguments = [subject.preset.clone().into(), "--seed".into(), fork.scenario.seed.to_string().into()].into_iter().chain(sets).collect();
+    let arguments = [subject.preset.clone().into(), "--seed".into(), fork.scenario.seed.to_string().into()]
+        .into_iter()
+        .chain(sets)
+        .collect();
     // A bare name means the file here if there is one, as it does for every other argument.
     let other = if other.is_file() { Path::new(".").join(other) } else { other.to_owned() };
     Ok(Builds { programs: [other, std::env::current_exe()?], arguments })
@@ -94,8 +118,11 @@ fn builds(other: &Path, subject: &Subject, fork: &Fork) -> anyhow::Result<Builds
 /// Under the first pair of names that is free, so that no earlier capture is lost.
 fn save_captures(builds: &Builds, ticks: u64, folder: &Path) -> anyhow::Result<String> {
     std::fs::create_dir_all(folder)?;
-    let names = |number: u32| ["a", "b"].map(|side| folder.join(format!("compare-{number}-{side}.{}", Format::DEFAULT.extension())));
-    let [a, b] = (1..).map(names).find(|paths| !paths.iter().any(|path| path.exists())).expect("the numbers do not run out");
+    let names = |number: u32| {
+        ["a", "b"].map(|side| folder.join(format!("compare-{number}-{side}.{}", Format::DEFAULT.extension())))
+    };
+    let [a, b] =
+        (1..).map(names).find(|paths| !paths.iter().any(|path| path.exists())).expect("the numbers do not run out");
     builds.save_captures(ticks, [&a, &b])?;
     Ok(format!("saved {} and {}", a.display(), b.display()))
 }
@@ -104,7 +131,10 @@ fn print(comparison: &Comparison, as_json: bool) -> std::io::Result<()> {
     if as_json {
         return terminal::json(comparison);
     }
-    [comparison.verdict_sentence(), comparison.state_sentence()].into_iter().chain(comparison.tail_sentence()).try_for_each(terminal::say)?;
+    [comparison.verdict_sentence(), comparison.state_sentence()]
+        .into_iter()
+        .chain(comparison.tail_sentence())
+        .try_for_each(terminal::say)?;
     terminal::table(["", "A", "B"], 1, comparison.side_rows().into_iter().map(Vec::from))?;
     terminal::table(ScopeComparison::TITLES, 2, comparison.scopes.iter().map(ScopeComparison::cells))
 }

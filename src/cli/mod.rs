@@ -108,10 +108,20 @@ impl Workbench {
         };
         match result {
             Ok(exit) => ExitCode::from(exit as u8),
-            Err(error) if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) => ExitCode::SUCCESS,
+            Err(error)
+                if error
+                    .downcast_ref::<std::io::Error>()
+                    .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+            {
+                ExitCode::SUCCESS
+            }
             Err(error) => {
                 terminal::notice(&format!("error: {}", printable(&format!("{error:#}"))));
-                ExitCode::from(if matches!(error.downcast_ref(), Some(Halt::Panicked(_) | Halt::Cancelled)) { 1 } else { 2 })
+                ExitCode::from(if matches!(error.downcast_ref(), Some(Halt::Panicked(_) | Halt::Cancelled)) {
+                    1
+                } else {
+                    2
+                })
             }
         }
     }

@@ -36,7 +36,12 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
-    anyhow::ensure!(arguments.warmup < arguments.ticks, "--warmup {} leaves none of the {} ticks to measure", arguments.warmup, arguments.ticks);
+    anyhow::ensure!(
+        arguments.warmup < arguments.ticks,
+        "--warmup {} leaves none of the {} ticks to measure",
+        arguments.warmup,
+        arguments.ticks
+    );
     let scenario = arguments.overrides.load(catalog, &arguments.preset)?;
     let destination = arguments.out.as_deref().map(Destination::new).transpose()?;
     let mut compositor = arguments.gpu.then(Gpu::headless).transpose()?.map(Compositor::new);
@@ -44,7 +49,11 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         terminal::notice(&format!("note: {} is a software driver, so there is no GPU time to report", gpu.name));
     }
     let progress = terminal::progress(arguments.ticks);
-    let headless = Headless { compositor: compositor.as_mut(), cancel: terminal::cancel_on_interrupt(), ..Headless::of(arguments.ticks) };
+    let headless = Headless {
+        compositor: compositor.as_mut(),
+        cancel: terminal::cancel_on_interrupt(),
+        ..Headless::of(arguments.ticks)
+    };
     let Finished { mut capture, halt } = headless.run_watched(&scenario, |_| progress.inc(1));
     drop(progress);
 
@@ -56,7 +65,10 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     capture.profile = capture.profile.slice(arguments.warmup..u64::MAX);
     let report = capture.report();
     if let Some(dropped) = report.counters.get("not_drawn") {
-        terminal::notice(&format!("note: up to {} items a frame did not fit the renderer's buffers and were not drawn", dropped.max));
+        terminal::notice(&format!(
+            "note: up to {} items a frame did not fit the renderer's buffers and were not drawn",
+            dropped.max
+        ));
     }
     if let Some(halt) = halt {
         if frames > 0 {
@@ -65,7 +77,8 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         return Err(halt).with_context(|| format!("the run stopped at tick {frames}"));
     }
     let printed = terminal::report(&report, arguments.json);
-    let breaches: Vec<String> = arguments.fail_if.iter().filter_map(|rule| rule.breach(&report).transpose()).collect::<Result<_, _>>()?;
+    let breaches: Vec<String> =
+        arguments.fail_if.iter().filter_map(|rule| rule.breach(&report).transpose()).collect::<Result<_, _>>()?;
     breaches.iter().for_each(|breach| terminal::notice(breach));
     // A closed pipe must not turn a failed gate into a pass.
     if breaches.is_empty() { Ok(printed.map(|()| Exit::Done)?) } else { Ok(Exit::Failed) }

@@ -34,7 +34,8 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         let mut runner = Runner::start(&scenario, puffin::now_ns, Default::default())?;
         runner.skip_to(arguments.tick)?;
         runner.redraw(0.0)?;
-        let (mut image, size_px) = (Compositor::new(gpu).photograph(&runner.picture, DebugView::default())?, Viewport::default().size_px);
+        let (mut image, size_px) =
+            (Compositor::new(gpu).photograph(&runner.picture, DebugView::default())?, Viewport::default().size_px);
         if image.dimensions() != size_px.into() {
             // Under `render_scale` the window stretches the picture too.
             image = image::imageops::resize(&image, size_px.x, size_px.y, image::imageops::FilterType::Triangle);

@@ -30,8 +30,18 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     let fork = arguments.subject.fork(catalog)?;
     let plan = SweepPlan::parse(&fork.scenario.kind.knobs, &arguments.over, arguments.by.as_deref())?;
     let output = arguments.out.as_deref().map(|path| Output::ending_in(path, &["csv", "svg"])).transpose()?;
-    let describe = |sweep: &Sweep| format!("{} of {} points", sweep.points.iter().filter(|point| point.frame_ms.is_some()).count(), sweep.points.len());
-    let sweep = terminal::experiment(arguments.seconds, move |allowance, progress| plan.run(&fork, allowance, progress), describe)?;
+    let describe = |sweep: &Sweep| {
+        format!(
+            "{} of {} points",
+            sweep.points.iter().filter(|point| point.frame_ms.is_some()).count(),
+            sweep.points.len()
+        )
+    };
+    let sweep = terminal::experiment(
+        arguments.seconds,
+        move |allowance, progress| plan.run(&fork, allowance, progress),
+        describe,
+    )?;
     let printed = if arguments.subject.json {
         terminal::json(&*sweep)
     } else {
@@ -39,7 +49,11 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         terminal::table(rows.remove(0), 1, rows).and_then(|()| sweep.crossover_sentences().try_for_each(terminal::say))
     };
     if let Some((output, extension)) = output {
-        let text = if extension == 0 { sweep.to_csv() } else { sweep.to_svg().context("there is nothing to plot: that takes a measured point of a numeric knob")? };
+        let text = if extension == 0 {
+            sweep.to_csv()
+        } else {
+            sweep.to_svg().context("there is nothing to plot: that takes a measured point of a numeric knob")?
+        };
         output.write(|out| out.write_all(text.as_bytes()))?;
     }
     Ok(printed.map(|()| Exit::Done)?)

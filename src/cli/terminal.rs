@@ -30,7 +30,11 @@ pub(super) fn json(value: &impl serde::Serialize) -> io::Result<()> {
 }
 
 /// A table whose first `text_columns` are text and the rest figures.
-pub(super) fn table<H: ToString>(header: impl IntoIterator<Item = H>, text_columns: usize, rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
+pub(super) fn table<H: ToString>(
+    header: impl IntoIterator<Item = H>,
+    text_columns: usize,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> io::Result<()> {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
     table.set_header(header.into_iter().map(|title| printable(&title.to_string())));
@@ -63,10 +67,15 @@ pub(super) fn experiment<T: Send + Sync + 'static>(
     describe: impl Fn(&T) -> String,
 ) -> Result<Arc<T>, Halt> {
     const GRACE_S: f64 = 0.25;
-    let (job, bar) = (Job::spawn(Allowance { cancel: cancel_on_interrupt(), ..Allowance::seconds(seconds) }, work), progress(1000));
+    let (job, bar) =
+        (Job::spawn(Allowance { cancel: cancel_on_interrupt(), ..Allowance::seconds(seconds) }, work), progress(1000));
     while !job.is_finished() && (job.progress() < 1.0 + GRACE_S / seconds || job.latest().is_none()) {
         bar.set_position((job.progress() * 1000.0) as u64);
-        job.latest().iter().flatten().filter(|_| !bar.is_hidden()).for_each(|so_far| bar.set_message(printable(&describe(so_far))));
+        job.latest()
+            .iter()
+            .flatten()
+            .filter(|_| !bar.is_hidden())
+            .for_each(|so_far| bar.set_message(printable(&describe(so_far))));
         std::thread::sleep(Duration::from_millis(25));
     }
     job.latest().unwrap_or(Err(Halt::Cancelled))
@@ -77,25 +86,52 @@ pub(super) fn report(report: &Report, as_json: bool) -> io::Result<()> {
         return json(report);
     }
     if let (Some(game), Some(seed), Some(ticks)) = (&report.game, report.seed, report.ticks) {
-        say(format!("{game}, seed {seed}, {ticks} ticks{}", report.state_hash.iter().map(|hash| format!(", state hash {hash}")).collect::<String>()))?;
+        say(format!(
+            "{game}, seed {seed}, {ticks} ticks{}",
+            report.state_hash.iter().map(|hash| format!(", state hash {hash}")).collect::<String>()
+        ))?;
     }
     if let (Some(frames), Some(frame)) = (report.frames, report.frame) {
-        let [mean, p50, p95, p99, max, low] = [frame.mean_ms, frame.p50_ms, frame.p95_ms, frame.p99_ms, frame.max_ms, frame.low_1pct_ms].map(ms);
-        say(format!("{frames} frames, in ms: mean {mean}, p50 {p50}, p95 {p95}, p99 {p99}, max {max}; 1% low (mean of the slowest 1%) {low}"))?;
+        let [mean, p50, p95, p99, max, low] =
+            [frame.mean_ms, frame.p50_ms, frame.p95_ms, frame.p99_ms, frame.max_ms, frame.low_1pct_ms].map(ms);
+        say(format!(
+            "{frames} frames, in ms: mean {mean}, p50 {p50}, p95 {p95}, p99 {p99}, max {max}; 1% low (mean of the slowest 1%) {low}"
+        ))?;
     }
     if let Some(score) = report.optimiser {
-        say(format!("{:.1}% of frames over budget, mean quality {:.2}, {} changes of quality", score.missed * 100.0, score.quality, score.changes))?;
+        say(format!(
+            "{:.1}% of frames over budget, mean quality {:.2}, {} changes of quality",
+            score.missed * 100.0,
+            score.quality,
+            score.changes
+        ))?;
     }
     let scopes = report.scopes.iter().take(MAX_ROWS).map(|scope| {
-        let times = [scope.total_ms, scope.self_ms, scope.call.mean_ms, scope.call.p50_ms, scope.call.p95_ms, scope.call.p99_ms, scope.call.max_ms];
+        let times = [
+            scope.total_ms,
+            scope.self_ms,
+            scope.call.mean_ms,
+            scope.call.p50_ms,
+            scope.call.p95_ms,
+            scope.call.p99_ms,
+            scope.call.max_ms,
+        ];
         [scope.name.clone(), scope.count.to_string()].into_iter().chain(times.map(ms)).collect()
     });
     table(["scope", "calls", "total ms", "self ms", "mean", "p50", "p95", "p99", "max"], 1, scopes)?;
-    let counters = report.counters.iter().take(MAX_ROWS).map(|(name, stats)| vec![name.clone(), count(stats.mean), count(stats.max), count(stats.last)]);
+    let counters = report
+        .counters
+        .iter()
+        .take(MAX_ROWS)
+        .map(|(name, stats)| vec![name.clone(), count(stats.mean), count(stats.max), count(stats.last)]);
     table(["counter", "mean", "max", "last"], 1, counters)?;
     let pools = report.pools.iter().map(|pool| {
         let figures = [pool.stats.live, pool.stats.capacity, pool.stats.high_water, pool.stats.exhausted as usize];
-        [pool.name.clone()].into_iter().chain(figures.map(|figure| figure.to_string())).chain([bytes(pool.stats.bytes)]).collect()
+        [pool.name.clone()]
+            .into_iter()
+            .chain(figures.map(|figure| figure.to_string()))
+            .chain([bytes(pool.stats.bytes)])
+            .collect()
     });
     table(["pool", "live", "capacity", "high water", "found full", "memory"], 1, pools)?;
     if report.scopes.len().max(report.counters.len()) > MAX_ROWS {

@@ -21,8 +21,13 @@ pub(super) struct Arguments {
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let fork = arguments.subject.fork(catalog)?;
-    let (scenario, output) = (fork.scenario.clone(), arguments.out.as_deref().map(|path| Output::ending_in(path, &["toml"])).transpose()?);
-    let tuning = terminal::experiment(arguments.seconds, move |allowance, progress| tune(&fork, allowance, progress), |tuning: &Tuning| tuning.activity.clone())?;
+    let (scenario, output) =
+        (fork.scenario.clone(), arguments.out.as_deref().map(|path| Output::ending_in(path, &["toml"])).transpose()?);
+    let tuning = terminal::experiment(
+        arguments.seconds,
+        move |allowance, progress| tune(&fork, allowance, progress),
+        |tuning: &Tuning| tuning.activity.clone(),
+    )?;
     if let Some((output, _)) = output {
         output.write(|out| out.write_all(tuning.applied_to(&scenario).to_toml().as_bytes()))?;
     }

@@ -16,7 +16,11 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(catalog: &Catalog, arguments: Arguments) -> anyhow::Result<Exit> {
-    let preset = arguments.preset.as_deref().or(catalog.games().first().map(|game| game.name)).context("this workbench has no game")?;
+    let preset = arguments
+        .preset
+        .as_deref()
+        .or(catalog.games().first().map(|game| game.name))
+        .context("this workbench has no game")?;
     let scenario = arguments.overrides.load(catalog, preset)?;
     ui::open(catalog.clone(), scenario).map_err(|error| {
         let cause = match error {

@@ -107,16 +107,24 @@ impl DrawList {
     /// Draws a layer that seldom changes. `draw` adds all that touches a region; `version`
     /// returns a number that changes whenever that does. Under `layer_cache` the layer is kept
     /// in tiles; otherwise `region` is drawn every frame.
-    pub fn static_layer(&mut self, layer: Layer, region: Aabb, version: impl Fn(Aabb) -> u64, mut draw: impl FnMut(&mut Self, Aabb)) {
+    pub fn static_layer(
+        &mut self,
+        layer: Layer,
+        region: Aabb,
+        version: impl Fn(Aabb) -> u64,
+        mut draw: impl FnMut(&mut Self, Aabb),
+    ) {
         self.layer(layer);
         if !self.tiles.enabled {
             return draw(self, region);
         }
-        let (px_per_unit, shown) = (self.camera.px_per_unit, region.grown(1.0 / self.camera.px_per_unit).intersection(self.camera.view()));
+        let (px_per_unit, shown) =
+            (self.camera.px_per_unit, region.grown(1.0 / self.camera.px_per_unit).intersection(self.camera.view()));
         let tile_at = |point: Vec2| (point * px_per_unit / TILE_PX as f32).floor().as_ivec2();
         let (first, last) = (tile_at(shown.min), tile_at(shown.max));
         for place in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))) {
-            let camera = Camera { origin_px: place.as_vec2() * TILE_PX as f32, px_per_unit, size_px: UVec2::splat(TILE_PX) };
+            let camera =
+                Camera { origin_px: place.as_vec2() * TILE_PX as f32, px_per_unit, size_px: UVec2::splat(TILE_PX) };
             // Smoothed edges reach a little past a shape.
             let covered = camera.view().grown(2.0 / px_per_unit);
             let version = version(covered);
@@ -130,7 +138,8 @@ impl DrawList {
                     Baked::new(camera, self.aside(Canvas::default(), |list| draw(list, covered)))
                 }
             };
-            let stamp = Quad { form: Form::stamp(UVec2::splat(TILE_PX / 2)), ..Quad::fill(camera.view(), Color::WHITE) };
+            let stamp =
+                Quad { form: Form::stamp(UVec2::splat(TILE_PX / 2)), ..Quad::fill(camera.view(), Color::WHITE) };
             self.canvas.styled(Style { blend: Blend::Normal, texture: Texture::Tile(baked.id) }).push(stamp);
             self.tiles.tiles.insert((layer, place), Tile { version, baked, in_view: true });
         }
@@ -185,7 +194,8 @@ impl DrawList {
     pub fn baked_sprites(&mut self) -> Option<&Arc<Baked>> {
         let sheet = &mut self.sprites;
         let camera = Camera { origin_px: Vec2::ZERO, px_per_unit: sheet.px_per_unit, size_px: SHEET_PX };
-        (!sheet.places.is_empty()).then(|| &*sheet.baked.get_or_insert_with(|| Baked::new(camera, sheet.canvas.clone())))
+        (!sheet.places.is_empty())
+            .then(|| &*sheet.baked.get_or_insert_with(|| Baked::new(camera, sheet.canvas.clone())))
     }
 
     /// The tiles that this picture stamps.

@@ -55,7 +55,8 @@ impl Canvas {
     /// The runs that hold anything.
     pub fn runs(&self) -> impl Iterator<Item = (Style, Range<usize>)> {
         let ends = self.closed.iter().copied().chain([(self.open, self.quads.len())]);
-        ends.scan(0, |start, (style, end)| Some((style, std::mem::replace(start, end)..end))).filter(|(_, quads)| !quads.is_empty())
+        ends.scan(0, |start, (style, end)| Some((style, std::mem::replace(start, end)..end)))
+            .filter(|(_, quads)| !quads.is_empty())
     }
 
     /// The list to append quads of `style` to.

@@ -69,8 +69,15 @@ impl DrawList {
                     let gap = bits.trailing_zeros();
                     let length = (bits >> gap).trailing_ones();
                     bits &= u8::MAX << (gap + length);
-                    let middle = Vec2::new(index as f32 * ADVANCE_DOTS + 5.0 - gap as f32 - length as f32 / 2.0, row as f32 + 0.5);
-                    self.add(Quad::rect(corner + middle * dot, (Vec2::new(length as f32, 1.0) + 0.2) * dot / 2.0, color));
+                    let middle = Vec2::new(
+                        index as f32 * ADVANCE_DOTS + 5.0 - gap as f32 - length as f32 / 2.0,
+                        row as f32 + 0.5,
+                    );
+                    self.add(Quad::rect(
+                        corner + middle * dot,
+                        (Vec2::new(length as f32, 1.0) + 0.2) * dot / 2.0,
+                        color,
+                    ));
                 }
             }
         }

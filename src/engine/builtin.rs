@@ -103,9 +103,15 @@ impl<G: Game> Declare<G> {
         self.add_knob(BROAD_PHASE, KnobKind::Exact, Domain::Choice(Vec::new()), "sweep".into(), choose)
             .help("How overlapping pairs are found, and what culling looks things up in");
         self.add_index("brute", Box::new(|_| Box::new(Brute::default())));
-        self.add_index("quadtree", Box::new(|index| Box::new(Quadtree::new(index.quadtree_capacity as usize, index.quadtree_depth))));
+        self.add_index(
+            "quadtree",
+            Box::new(|index| Box::new(Quadtree::new(index.quadtree_capacity as usize, index.quadtree_depth))),
+        );
         self.add_index("linear-quadtree", Box::new(|_| Box::new(LinearQuadtree::default())));
-        self.add_index("grid", Box::new(|index| Box::new(index.cell_size.map_or_else(Grid::default, Grid::with_cell_size))));
+        self.add_index(
+            "grid",
+            Box::new(|index| Box::new(index.cell_size.map_or_else(Grid::default, Grid::with_cell_size))),
+        );
         self.add_index("sweep", Box::new(|_| Box::new(Sweep::default())));
         self.bind("quadtree_capacity", KnobKind::Exact, 1..=256, |t| &mut t.engine.index.quadtree_capacity)
             .needs(BROAD_PHASE, "quadtree")
@@ -114,10 +120,17 @@ impl<G: Game> Declare<G> {
             .needs(BROAD_PHASE, "quadtree")
             .help("Levels at which splitting stops");
         let sizes = Domain::Range { limits: 1.0..=4096.0, whole: false, words: &["auto"] };
-        self.add_knob("cell_size", KnobKind::Exact, sizes, "auto".into(), Box::new(|t, size| t.engine.index.cell_size = size.as_number().map(|size| size as f32)))
-            .needs(BROAD_PHASE, "grid")
-            .help("The side of a grid cell, in world units");
-        self.bind("threads", KnobKind::Exact, 1..=64, |t| &mut t.engine.threads).help("Threads that share the broad phase");
+        self.add_knob(
+            "cell_size",
+            KnobKind::Exact,
+            sizes,
+            "auto".into(),
+            Box::new(|t, size| t.engine.index.cell_size = size.as_number().map(|size| size as f32)),
+        )
+        .needs(BROAD_PHASE, "grid")
+        .help("The side of a grid cell, in world units");
+        self.bind("threads", KnobKind::Exact, 1..=64, |t| &mut t.engine.threads)
+            .help("Threads that share the broad phase");
     }
 
     /// Adds a broad phase of your own to the choices of `broad_phase`.
@@ -133,7 +146,8 @@ impl<G: Game> Declare<G> {
         let knob = self.knobs.iter().position(|knob| knob.name == BROAD_PHASE).expect("declared before its choices");
         let names = [self.knobs[knob].domain.choices(), &[name.into()]].concat();
         self.knobs.0[knob].domain = Domain::Choice(names.clone());
-        self.bindings[knob] = Box::new(move |t, chosen| t.engine.index.choice = names.iter().position(|name| name == chosen));
+        self.bindings[knob] =
+            Box::new(move |t, chosen| t.engine.index.choice = names.iter().position(|name| name == chosen));
     }
 
     /// Adds `reuse_buffers`; when it is off, the scratch and the index are made anew each tick.
@@ -144,7 +158,9 @@ impl<G: Game> Declare<G> {
 
     /// Adds `culling`, for a game that asks its [`Scene`](super::Scene) what is visible.
     pub fn culling(&mut self) {
-        self.bind("culling", KnobKind::Exact, SWITCH, |t| &mut t.engine.culling).draws().help("Leave out what is off screen");
+        self.bind("culling", KnobKind::Exact, SWITCH, |t| &mut t.engine.culling)
+            .draws()
+            .help("Leave out what is off screen");
     }
 
     /// Adds `layer_cache`, for a game that draws a static layer.
@@ -175,7 +191,8 @@ impl<G: Game> Declare<G> {
             .draws()
             .help("An egui shape, four vertices or one instance for each item drawn");
         if self.systems.iter().any(|system| system.sliced_period > 1) {
-            self.bind("time_slicing", KnobKind::Approximate, SWITCH, |t| &mut t.engine.time_slicing).help("Run the less urgent systems only every few ticks");
+            self.bind("time_slicing", KnobKind::Approximate, SWITCH, |t| &mut t.engine.time_slicing)
+                .help("Run the less urgent systems only every few ticks");
         }
         if self.knobs.iter().any(|knob| knob.lever.is_some()) {
             self.add_optimiser_knobs();
@@ -198,8 +215,11 @@ impl<G: Game> Declare<G> {
 
     fn add_optimiser_knobs(&mut self) {
         let levels = Domain::Choice(Knobs::QUALITY_LEVELS.map(Value::from).into());
-        self.add_knob(Knobs::QUALITY, KnobKind::Quality, levels, "high".into(), Box::new(|_, _| ())).draws().help("Sets every cosmetic quality knob at once");
-        self.bind("optimiser", KnobKind::Pacing, Strategy::ALL, |t| &mut t.engine.optimiser).help("What moves the quality knobs to hold the budget");
+        self.add_knob(Knobs::QUALITY, KnobKind::Quality, levels, "high".into(), Box::new(|_, _| ()))
+            .draws()
+            .help("Sets every cosmetic quality knob at once");
+        self.bind("optimiser", KnobKind::Pacing, Strategy::ALL, |t| &mut t.engine.optimiser)
+            .help("What moves the quality knobs to hold the budget");
         if self.knobs.iter().any(|knob| knob.lever.is_some() && knob.kind != KnobKind::Quality) {
             self.bind("optimise_gameplay", KnobKind::Pacing, SWITCH, |t| &mut t.engine.optimise_gameplay)
                 .help("Let the optimiser also move knobs that change how the game plays");
@@ -208,18 +228,36 @@ impl<G: Game> Declare<G> {
 
     fn add_schedule_knobs(&mut self, system: &'static str) {
         let switch = Domain::Choice(SWITCH.map(Value::from).into());
-        self.add_knob(&format!("{system}.enabled"), KnobKind::Schedule, switch, true.into(), Box::new(move |t, enabled| {
-            t.engine.schedule.entry(system).or_default().disabled = *enabled == false.into();
-        }))
+        self.add_knob(
+            &format!("{system}.enabled"),
+            KnobKind::Schedule,
+            switch,
+            true.into(),
+            Box::new(move |t, enabled| {
+                t.engine.schedule.entry(system).or_default().disabled = *enabled == false.into();
+            }),
+        )
         .help("Whether the system runs");
         let periods = Domain::Range { limits: 1.0..=600.0, whole: true, words: &["auto"] };
-        self.add_knob(&format!("{system}.period"), KnobKind::Schedule, periods, "auto".into(), Box::new(move |t, period| {
-            t.engine.schedule.entry(system).or_default().period = period.as_number().map(|ticks| ticks as u32);
-        }))
+        self.add_knob(
+            &format!("{system}.period"),
+            KnobKind::Schedule,
+            periods,
+            "auto".into(),
+            Box::new(move |t, period| {
+                t.engine.schedule.entry(system).or_default().period = period.as_number().map(|ticks| ticks as u32);
+            }),
+        )
         .help("The system runs once in this many ticks; auto follows time_slicing");
     }
 
-    fn add_pacing(&mut self, name: &str, domain: Domain, default: Value, set: fn(&mut EngineSettings, &Value)) -> KnobOptions<'_> {
+    fn add_pacing(
+        &mut self,
+        name: &str,
+        domain: Domain,
+        default: Value,
+        set: fn(&mut EngineSettings, &Value),
+    ) -> KnobOptions<'_> {
         self.add_knob(name, KnobKind::Pacing, domain, default, Box::new(move |t, value| set(&mut t.engine, value)))
     }
 }

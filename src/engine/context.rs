@@ -106,7 +106,11 @@ impl<G: Game> Scene<'_, G> {
 
     /// Those of `items` that have to be drawn, in order, looked up in the spatial index.
     /// `items` must be what the last tick indexed.
-    pub fn visible_of<'i, T>(&'i mut self, items: &'i [T], bounds: impl Fn(&T) -> Aabb) -> impl Iterator<Item = &'i T> + Clone {
+    pub fn visible_of<'i, T>(
+        &'i mut self,
+        items: &'i [T],
+        bounds: impl Fn(&T) -> Aabb,
+    ) -> impl Iterator<Item = &'i T> + Clone {
         let (all, rows) = self.look_up(items, bounds);
         all.iter().chain(rows.iter().map(|&row| &items[row as usize]))
     }
@@ -114,7 +118,13 @@ impl<G: Game> Scene<'_, G> {
     /// As [`visible_of`](Self::visible_of), and faster where each item is one quad, made from
     /// its row and itself.
     #[inline]
-    pub fn draw_visible<'i, T>(&mut self, items: &'i [T], bounds: impl Fn(&T) -> Aabb, out: &mut DrawList, quad: impl Fn(usize, &'i T) -> Quad) {
+    pub fn draw_visible<'i, T>(
+        &mut self,
+        items: &'i [T],
+        bounds: impl Fn(&T) -> Aabb,
+        out: &mut DrawList,
+        quad: impl Fn(usize, &'i T) -> Quad,
+    ) {
         let (all, rows) = self.look_up(items, bounds);
         out.extend(all.iter().enumerate().map(|(row, item)| quad(row, item)));
         out.extend(rows.iter().map(|&row| quad(row as usize, &items[row as usize])));

@@ -53,7 +53,13 @@ pub struct Declare<G: Game> {
 
 impl<G: Game> Declare<G> {
     pub(super) fn of_game() -> Self {
-        let mut declare = Self { knobs: Knobs::default(), bindings: Vec::new(), systems: Vec::new(), pools: Vec::new(), broad_phases: Vec::new() };
+        let mut declare = Self {
+            knobs: Knobs::default(),
+            bindings: Vec::new(),
+            systems: Vec::new(),
+            pools: Vec::new(),
+            broad_phases: Vec::new(),
+        };
         G::declare(&mut declare);
         declare.systems.sort_by_key(|system| system.priority);
         declare.add_common_knobs();
@@ -61,23 +67,43 @@ impl<G: Game> Declare<G> {
     }
 
     /// A knob for how much there is to do.
-    pub fn workload<T: 'static>(&mut self, name: &str, values: impl Values<T>, field: fn(&mut G::Settings) -> &mut T) -> KnobOptions<'_> {
+    pub fn workload<T: 'static>(
+        &mut self,
+        name: &str,
+        values: impl Values<T>,
+        field: fn(&mut G::Settings) -> &mut T,
+    ) -> KnobOptions<'_> {
         self.bind(name, KnobKind::Workload, values, move |tunables| field(&mut tunables.settings))
     }
 
     /// A knob that changes the cost and not the state. `check` and `compare` test that claim.
-    pub fn technique<T: 'static>(&mut self, name: &str, values: impl Values<T>, field: fn(&mut G::Settings) -> &mut T) -> KnobOptions<'_> {
+    pub fn technique<T: 'static>(
+        &mut self,
+        name: &str,
+        values: impl Values<T>,
+        field: fn(&mut G::Settings) -> &mut T,
+    ) -> KnobOptions<'_> {
         self.bind(name, KnobKind::Exact, values, move |tunables| field(&mut tunables.settings))
     }
 
     /// Levels of cosmetic quality, from the cheapest up, which an optimiser may move.
-    pub fn quality<T: 'static>(&mut self, name: &str, levels: impl Values<T>, field: fn(&mut G::Cosmetic) -> &mut T) -> KnobOptions<'_> {
+    pub fn quality<T: 'static>(
+        &mut self,
+        name: &str,
+        levels: impl Values<T>,
+        field: fn(&mut G::Cosmetic) -> &mut T,
+    ) -> KnobOptions<'_> {
         self.bind(name, KnobKind::Quality, levels, move |tunables| field(&mut tunables.cosmetic)).draws().graded()
     }
 
     /// Levels that change how the game plays, from the cheapest up. An optimiser moves them
     /// only when the user allows it.
-    pub fn gameplay_quality<T: 'static>(&mut self, name: &str, levels: impl Values<T>, field: fn(&mut G::Settings) -> &mut T) -> KnobOptions<'_> {
+    pub fn gameplay_quality<T: 'static>(
+        &mut self,
+        name: &str,
+        levels: impl Values<T>,
+        field: fn(&mut G::Settings) -> &mut T,
+    ) -> KnobOptions<'_> {
         self.bind(name, KnobKind::Approximate, levels, move |tunables| field(&mut tunables.settings)).graded()
     }
 
@@ -97,12 +123,17 @@ impl<G: Game> Declare<G> {
     }
 
     /// A step of the tick that reads the state and changes only cosmetics.
-    pub fn cosmetic_system(&mut self, name: &'static str, run: fn(&G, &mut G::Cosmetic, &Moment<'_, G>)) -> SystemOptions<'_> {
+    pub fn cosmetic_system(
+        &mut self,
+        name: &'static str,
+        run: fn(&G, &mut G::Cosmetic, &Moment<'_, G>),
+    ) -> SystemOptions<'_> {
         self.add_system(name, Body::Cosmetic(run))
     }
 
     fn add_system(&mut self, name: &'static str, body: Body<G>) -> SystemOptions<'_> {
-        let system = self.systems.push_mut(System { name, scope: Scope::named(name), priority: 0, sliced_period: 1, body });
+        let system =
+            self.systems.push_mut(System { name, scope: Scope::named(name), priority: 0, sliced_period: 1, body });
         SystemOptions { priority: &mut system.priority, sliced_period: &mut system.sliced_period }
     }
 
@@ -114,13 +145,35 @@ impl<G: Game> Declare<G> {
         field: impl Fn(&mut Tunables<G>) -> &mut T + Send + Sync + 'static,
     ) -> KnobOptions<'_> {
         let (domain, default) = (values.domain(), values.encode(field(&mut Tunables::default())));
-        self.add_knob(name, kind, domain, default, Box::new(move |tunables, value| *field(tunables) = values.decode(value)))
+        self.add_knob(
+            name,
+            kind,
+            domain,
+            default,
+            Box::new(move |tunables, value| *field(tunables) = values.decode(value)),
+        )
     }
 
-    pub(super) fn add_knob(&mut self, name: &str, kind: KnobKind, domain: super::Domain, default: Value, binding: Binding<G>) -> KnobOptions<'_> {
+    pub(super) fn add_knob(
+        &mut self,
+        name: &str,
+        kind: KnobKind,
+        domain: super::Domain,
+        default: Value,
+        binding: Binding<G>,
+    ) -> KnobOptions<'_> {
         assert!(self.knobs.find(name).is_err(), "{} declares the knob `{name}` twice", G::NAME);
         self.bindings.push(binding);
-        let knob = Knob { name: name.into(), help: String::new(), kind, domain, default, needs: None, draws: false, lever: None };
+        let knob = Knob {
+            name: name.into(),
+            help: String::new(),
+            kind,
+            domain,
+            default,
+            needs: None,
+            draws: false,
+            lever: None,
+        };
         KnobOptions(self.knobs.0.push_mut(knob))
     }
 }
@@ -157,7 +210,11 @@ impl KnobOptions<'_> {
     /// at each, both relative to the highest.
     pub fn levels(self, worths: &[f64], costs: &[f64], scopes: &[&str]) -> Self {
         let levels = self.0.domain.choices().len();
-        assert!(worths.len() == levels && costs.len() == levels, "`{}` needs a worth and a cost for each level", self.0.name);
+        assert!(
+            worths.len() == levels && costs.len() == levels,
+            "`{}` needs a worth and a cost for each level",
+            self.0.name
+        );
         self.0.lever = Some(Lever::new(&self.0.name, worths, costs, scopes).labelled(self.0.domain.choices()));
         self
     }

@@ -45,7 +45,10 @@ impl Input {
     /// WASD and the arrows, each axis -1, 0 or 1.
     pub fn direction(&self) -> Vec2 {
         let either = |a, b| f32::from(self.held(a) || self.held(b));
-        Vec2::new(either(Key::D, Key::Right) - either(Key::A, Key::Left), either(Key::S, Key::Down) - either(Key::W, Key::Up))
+        Vec2::new(
+            either(Key::D, Key::Right) - either(Key::A, Key::Left),
+            either(Key::S, Key::Down) - either(Key::W, Key::Up),
+        )
     }
 
     /// Records that `key` is now down or up.

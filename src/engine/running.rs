@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use super::declare::{Body, PoolAccess, System, Tunables};
-use super::{Counters, Declare, EngineSettings, Framing, Game, Halt, Input, Inspect, Moment, SavedWorld, Scene, Settings, Space, Tick, Value, World, hash_of};
+use super::{
+    Counters, Declare, EngineSettings, Framing, Game, Halt, Input, Inspect, Moment, SavedWorld, Scene, Settings, Space,
+    Tick, Value, World, hash_of,
+};
 use crate::draw::{Camera, DrawList};
 use crate::instrument::{Allocated, Cancel, Inbox, Scope, Workers};
 use crate::spatial::{Aabb, BroadPhase, SearchError, Sweep};
@@ -28,7 +31,9 @@ impl<G: Game> Saved<G> {
 
     fn make_index(&self) -> Box<dyn BroadPhase> {
         let settings = &self.tunables.engine.index;
-        settings.choice.map_or_else(|| Box::new(Sweep::default()) as _, |choice| self.declared.broad_phases[choice](settings))
+        settings
+            .choice
+            .map_or_else(|| Box::new(Sweep::default()) as _, |choice| self.declared.broad_phases[choice](settings))
     }
 
     fn period_of(&self, system: &System<G>) -> Option<u32> {
@@ -38,19 +43,33 @@ impl<G: Game> Saved<G> {
     }
 
     fn make_workers(&self, inbox: &Inbox, cancel: Cancel) -> Workers {
-        Workers::reporting_to(Some(inbox.clone()), self.tunables.engine.threads as usize, cancel).expect("the system refused to start a worker thread")
+        Workers::reporting_to(Some(inbox.clone()), self.tunables.engine.threads as usize, cancel)
+            .expect("the system refused to start a worker thread")
     }
 }
 
 impl<G: Game> SavedWorld for Saved<G> {
     fn duplicate(&self) -> Box<dyn SavedWorld> {
-        Box::new(Self { game: self.game.clone(), tunables: self.tunables.clone(), next_due: self.next_due.clone(), declared: Arc::clone(&self.declared) })
+        Box::new(Self {
+            game: self.game.clone(),
+            tunables: self.tunables.clone(),
+            next_due: self.next_due.clone(),
+            declared: Arc::clone(&self.declared),
+        })
     }
 
     fn resume(self: Box<Self>, inbox: Inbox, cancel: Cancel) -> Box<dyn World> {
         let space = Space::new(self.make_index(), self.make_workers(&inbox, cancel));
-        let allocation_counters = self.declared.systems.iter().map(|system| Counters::allocations_of(system.name)).collect();
-        Box::new(Running { saved: *self, scratch: G::Scratch::default(), space, inbox, tick_scope: Scope::named("tick"), allocation_counters })
+        let allocation_counters =
+            self.declared.systems.iter().map(|system| Counters::allocations_of(system.name)).collect();
+        Box::new(Running {
+            saved: *self,
+            scratch: G::Scratch::default(),
+            space,
+            inbox,
+            tick_scope: Scope::named("tick"),
+            allocation_counters,
+        })
     }
 }
 
@@ -70,7 +89,8 @@ impl<G: Game> World for Running<G> {
 
     fn set(&mut self, knob: usize, value: &Value) {
         let saved = &mut self.saved;
-        let (settings, index, threads) = (saved.tunables.settings.clone(), saved.tunables.engine.index, saved.tunables.engine.threads);
+        let (settings, index, threads) =
+            (saved.tunables.settings.clone(), saved.tunables.engine.index, saved.tunables.engine.threads);
         saved.declared.bindings[knob](&mut saved.tunables, value);
         saved.game.settings_changed(&settings, &saved.tunables.settings);
         if threads != saved.tunables.engine.threads {
@@ -112,7 +132,10 @@ impl<G: Game> World for Running<G> {
             }
             let system_scope = system.scope.open();
             let ((), allocated) = Allocated::during(|| match system.body {
-                Body::State(run) => run(game, &mut Tick { number, elapsed, input, settings, scratch: &mut self.scratch, space, counters }),
+                Body::State(run) => run(
+                    game,
+                    &mut Tick { number, elapsed, input, settings, scratch: &mut self.scratch, space, counters },
+                ),
                 Body::Cosmetic(run) => run(game, cosmetic, &Moment { number, elapsed, settings }),
             });
             drop(system_scope);
@@ -137,7 +160,17 @@ impl<G: Game> World for Running<G> {
         let Saved { game, tunables: Tunables { settings, cosmetic, engine }, .. } = &self.saved;
         out.begin(camera, engine.layer_cache, engine.sprite_cache);
         let region = if engine.culling { camera.view().grown(Scene::<G>::MARGIN) } else { Aabb::EVERYTHING };
-        let mut scene = Scene { tick, lag, settings, cosmetic, camera, region, visible: 0, world: game.framing(lag).world, space: &mut self.space };
+        let mut scene = Scene {
+            tick,
+            lag,
+            settings,
+            cosmetic,
+            camera,
+            region,
+            visible: 0,
+            world: game.framing(lag).world,
+            space: &mut self.space,
+        };
         game.draw(&mut scene, out);
         (scene.visible, region)
     }

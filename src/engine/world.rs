@@ -102,4 +102,3 @@ pub trait World: Send {
     /// Says that a pool was edited from outside.
     fn edited(&mut self);
 }
-

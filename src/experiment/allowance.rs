@@ -26,7 +26,9 @@ impl Allowance {
         // Only another thread can end a tick that is too slow.
         std::thread::spawn(move || {
             while ended.recv_timeout(Duration::from_millis(10)) == Err(RecvTimeoutError::Timeout) {
-                if allowance.cancel.is_raised() || allowance.clock.is_none() && start.elapsed().as_secs_f64() >= allowance.seconds {
+                if allowance.cancel.is_raised()
+                    || allowance.clock.is_none() && start.elapsed().as_secs_f64() >= allowance.seconds
+                {
                     return raise.raise();
                 }
             }

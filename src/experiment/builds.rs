@@ -63,13 +63,20 @@ impl Builds {
         let mut measure = || {
             conclude(&mut result, &segments, true);
             let trial = self.pair(3, false, &timer)?;
-            let (start_up_s, tick_s) = (timer.elapsed_s(), trial.iter().map(|run| run.frame.mean_ms / 1e3).sum::<f64>());
+            let (start_up_s, tick_s) =
+                (timer.elapsed_s(), trial.iter().map(|run| run.frame.mean_ms / 1e3).sum::<f64>());
             let ticks = (((timer.remaining_s() / WANTED_PAIRS - start_up_s) / tick_s) as u64).clamp(3, MAX_TICKS);
             while segments.len() < 400 {
                 let runs = self.pair(ticks, segments.len() % 2 == 1, &timer)?;
-                let mut segment = Segment { frames: runs[0].frames, work_ms: runs.each_ref().map(|run| run.frame.mean_ms * run.frames as f64), ..Segment::default() };
+                let mut segment = Segment {
+                    frames: runs[0].frames,
+                    work_ms: runs.each_ref().map(|run| run.frame.mean_ms * run.frames as f64),
+                    ..Segment::default()
+                };
                 for (side, run) in runs.iter().enumerate() {
-                    run.scopes.iter().for_each(|scope| segment.scopes_ms.entry(scope.name.clone()).or_default()[side] = scope.total_ms);
+                    run.scopes.iter().for_each(|scope| {
+                        segment.scopes_ms.entry(scope.name.clone()).or_default()[side] = scope.total_ms
+                    });
                 }
                 segments.push(segment);
                 result.ticks_checked = ticks;
@@ -114,26 +121,39 @@ impl Builds {
 
     fn run(&self, side: usize, ticks: u64, out: Option<&Path>, timer: &Timer) -> Result<Figures, Halt> {
         let program = &self.programs[side];
-        let failure = |cause: String| Halt::Refused(format!("{} could not be run as a framelab build: {}", program.display(), cause.trim()));
+        let failure = |cause: String| {
+            Halt::Refused(format!("{} could not be run as a framelab build: {}", program.display(), cause.trim()))
+        };
         let attempt = || {
             // A file cannot fill up and stall the run, as a pipe can.
             let mut outputs = [tempfile::tempfile()?, tempfile::tempfile()?];
             let mut command = Command::new(program);
-            command.arg("run").args(&self.arguments).args(["--json", "--ticks", &ticks.to_string()]).args(out.iter().flat_map(|out| ["--out".as_ref(), out.as_os_str()]));
-            let mut child = command.stdin(Stdio::null()).stdout(outputs[0].try_clone()?).stderr(outputs[1].try_clone()?).spawn()?;
+            command
+                .arg("run")
+                .args(&self.arguments)
+                .args(["--json", "--ticks", &ticks.to_string()])
+                .args(out.iter().flat_map(|out| ["--out".as_ref(), out.as_os_str()]));
+            let mut child =
+                command.stdin(Stdio::null()).stdout(outputs[0].try_clone()?).stderr(outputs[1].try_clone()?).spawn()?;
             while child.try_wait()?.is_none() && !timer.stop.is_raised() {
                 std::thread::sleep(Duration::from_millis(2));
             }
             child.kill()?;
             let mut texts = [String::new(), String::new()];
-            outputs.iter_mut().zip(&mut texts).try_for_each(|(file, text)| file.rewind().and_then(|()| file.read_to_string(text).map(drop)))?;
+            outputs
+                .iter_mut()
+                .zip(&mut texts)
+                .try_for_each(|(file, text)| file.rewind().and_then(|()| file.read_to_string(text).map(drop)))?;
             std::io::Result::Ok((child.wait()?, texts))
         };
         match attempt().map_err(|error| failure(error.to_string()))? {
             _ if timer.stop.is_raised() || timer.was_cancelled() => Err(Halt::Cancelled),
-            (status, [_, errors]) if status.code() == Some(1) => Err(Halt::Panicked(format!("in {}: {}", program.display(), errors.trim()))),
+            (status, [_, errors]) if status.code() == Some(1) => {
+                Err(Halt::Panicked(format!("in {}: {}", program.display(), errors.trim())))
+            }
             (status, [_, errors]) if !status.success() => Err(failure(format!("{status}. {errors}"))),
-            (_, [json, _]) => serde_json::from_str(&json).map_err(|error| failure(format!("its output is not a run's JSON ({error})"))),
+            (_, [json, _]) => serde_json::from_str(&json)
+                .map_err(|error| failure(format!("its output is not a run's JSON ({error})"))),
         }
     }
 }

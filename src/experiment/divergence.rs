@@ -32,7 +32,8 @@ impl Difference {
             let [our_len, their_len] = [&ours, &theirs].map(|pool| pool.stats().live);
             let in_pool = Self { tick, pool: Some((*name).into()), ..Self::default() };
             if let Some(row) = (0..our_len.min(their_len)).find(|&row| ours.row_hash(row) != theirs.row_hash(row)) {
-                return Self { entity: Some(ours.handle(row).to_string()), ..in_pool }.at_first_of(&ours.fields(row), &theirs.fields(row));
+                return Self { entity: Some(ours.handle(row).to_string()), ..in_pool }
+                    .at_first_of(&ours.fields(row), &theirs.fields(row));
             } else if our_len != their_len {
                 return Self { field: Some("live".into()), a: our_len.into(), b: their_len.into(), ..in_pool };
             }
@@ -42,13 +43,25 @@ impl Difference {
 
     fn at_first_of(self, a: &Value, b: &Value) -> Self {
         let inner = match (a, b) {
-            (Value::Object(a), Value::Object(b)) => a.iter().find_map(|(key, a)| b.get(key).filter(|&b| a != b).map(|b| (format!(".{key}"), a, b))),
-            (Value::Array(a), Value::Array(b)) => a.iter().zip(b).enumerate().find(|(_, (a, b))| a != b).map(|(index, (a, b))| (format!("[{index}]"), a, b)),
+            (Value::Object(a), Value::Object(b)) => {
+                a.iter().find_map(|(key, a)| b.get(key).filter(|&b| a != b).map(|b| (format!(".{key}"), a, b)))
+            }
+            (Value::Array(a), Value::Array(b)) => a
+                .iter()
+                .zip(b)
+                .enumerate()
+                .find(|(_, (a, b))| a != b)
+                .map(|(index, (a, b))| (format!("[{index}]"), a, b)),
             _ => None,
         };
-        let brief = |value: &Value| value.as_array().map_or_else(|| value.clone(), |items| format!("{} items", items.len()).into());
+        let brief = |value: &Value| {
+            value.as_array().map_or_else(|| value.clone(), |items| format!("{} items", items.len()).into())
+        };
         match inner {
-            Some((step, a, b)) => Self { field: Some((self.field.unwrap_or_default() + &step).trim_start_matches('.').into()), ..self }.at_first_of(a, b),
+            Some((step, a, b)) => {
+                Self { field: Some((self.field.unwrap_or_default() + &step).trim_start_matches('.').into()), ..self }
+                    .at_first_of(a, b)
+            }
             None if a == b => self,
             None => Self { a: brief(a), b: brief(b), ..self },
         }

@@ -73,7 +73,13 @@ impl Estimate {
         }
         margin += evidence.common_bias;
         let verdict = match effect.abs() {
-            size if size > margin && size > SMALLEST_EFFECT => if effect < 0.0 { Verdict::Faster } else { Verdict::Slower },
+            size if size > margin && size > SMALLEST_EFFECT => {
+                if effect < 0.0 {
+                    Verdict::Faster
+                } else {
+                    Verdict::Slower
+                }
+            }
             size if size + margin < SAME_WITHIN => Verdict::Same,
             _ => Verdict::Inconclusive,
         };
@@ -86,7 +92,11 @@ impl Estimate {
         let mut estimates: Vec<_> = estimates.collect();
         estimates.sort_by(|a, b| a.p_value.total_cmp(&b.p_value));
         let count = estimates.len();
-        let upheld = estimates.iter().enumerate().take_while(|(rank, estimate)| estimate.p_value <= ALPHA / (count - rank) as f64).count();
+        let upheld = estimates
+            .iter()
+            .enumerate()
+            .take_while(|(rank, estimate)| estimate.p_value <= ALPHA / (count - rank) as f64)
+            .count();
         for estimate in estimates.into_iter().skip(upheld).filter(|estimate| estimate.verdict != Verdict::Same) {
             estimate.verdict = Verdict::Inconclusive;
         }

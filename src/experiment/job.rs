@@ -20,7 +20,10 @@ pub struct Job<T> {
 
 impl<T: Send + Sync + 'static> Job<T> {
     /// Starts `work`, which hands what it has so far to its second argument.
-    pub fn spawn(allowance: Allowance, work: impl FnOnce(&Allowance, &mut dyn FnMut(T)) -> Result<T, Halt> + Send + 'static) -> Self {
+    pub fn spawn(
+        allowance: Allowance,
+        work: impl FnOnce(&Allowance, &mut dyn FnMut(T)) -> Result<T, Halt> + Send + 'static,
+    ) -> Self {
         let latest = Arc::new(Mutex::new(None));
         let (shared, granted) = (Arc::clone(&latest), allowance.clone());
         let thread = std::thread::spawn(move || {

@@ -9,10 +9,19 @@ const MAX_FRAMES: usize = 20 * CHUNK_FRAMES;
 /// A quick look at the frame cost under `settings`, with no interval: the median of the means
 /// of a few frames. It aims to take `usual_s`, and gives `None` if not even one frame fits the
 /// allowance or the game refuses the load.
-pub(super) fn measure_ms(fork: &Fork, settings: &Settings, usual_s: f64, allowance: &Allowance) -> Result<Option<f64>, Halt> {
+pub(super) fn measure_ms(
+    fork: &Fork,
+    settings: &Settings,
+    usual_s: f64,
+    allowance: &Allowance,
+) -> Result<Option<f64>, Halt> {
     let (timer, mut frames_ms) = (allowance.begin(), Vec::new());
     let outcome = fork.start(settings, timer.clock, &timer.stop).and_then(|mut runner| {
-        while frames_ms.len() <= MAX_FRAMES && timer.remaining_s() > 0.0 && runner.simulation.tick() < fork.ticks.end && (frames_ms.len() < 2 || timer.elapsed_s() < usual_s) {
+        while frames_ms.len() <= MAX_FRAMES
+            && timer.remaining_s() > 0.0
+            && runner.simulation.tick() < fork.ticks.end
+            && (frames_ms.len() < 2 || timer.elapsed_s() < usual_s)
+        {
             frames_ms.push(runner.frame(1, 0.0)?.work_ms());
         }
         Ok(())

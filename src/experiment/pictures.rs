@@ -29,7 +29,9 @@ impl Pictures {
             let mut runner = fork.start(settings, timer.clock, &timer.stop)?;
             runner.skip_to((fork.ticks.start + SETTLING_TICKS).min(fork.ticks.end))?;
             runner.redraw(0.0)?;
-            compositor.photograph(&runner.picture, DebugView::default()).map_err(|error| Halt::Refused(error.to_string()))
+            compositor
+                .photograph(&runner.picture, DebugView::default())
+                .map_err(|error| Halt::Refused(error.to_string()))
         };
         Ok(Self::between(shoot(a)?, shoot(b)?))
     }
@@ -37,7 +39,13 @@ impl Pictures {
     /// Compares two images; the smaller is stretched, as the window stretches it.
     pub fn between(a: RgbaImage, b: RgbaImage) -> Self {
         let (width, height) = a.dimensions().max(b.dimensions());
-        let [a, b] = [a, b].map(|image| if image.dimensions() == (width, height) { image } else { imageops::resize(&image, width, height, imageops::FilterType::Triangle) });
+        let [a, b] = [a, b].map(|image| {
+            if image.dimensions() == (width, height) {
+                image
+            } else {
+                imageops::resize(&image, width, height, imageops::FilterType::Triangle)
+            }
+        });
         let (mut differing, mut total) = (0.0, 0.0);
         let difference = RgbaImage::from_fn(width, height, |x, y| {
             let gaps @ [red, green, blue] = [0, 1, 2].map(|channel| a[(x, y)][channel].abs_diff(b[(x, y)][channel]));
@@ -51,7 +59,11 @@ impl Pictures {
 
     /// How they differ, in a sentence.
     pub fn sentence(&self) -> String {
-        format!("{:.2}% of the pixels differ visibly; the mean difference is {:.2} of 255.", self.differing * 100.0, self.mean_difference)
+        format!(
+            "{:.2}% of the pixels differ visibly; the mean difference is {:.2} of 255.",
+            self.differing * 100.0,
+            self.mean_difference
+        )
     }
 
     /// The three images in a row.

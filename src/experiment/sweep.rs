@@ -84,7 +84,10 @@ impl SweepPlan {
         let values_of = |text: &str| {
             let (name, list) = text.split_once('=').unwrap_or((text, ""));
             let knob = knobs.find(name)?;
-            let typed = list.split(',').filter(|value| !value.trim().is_empty()).map(|value| Ok(knobs.check(name, &value.into())?.1));
+            let typed = list
+                .split(',')
+                .filter(|value| !value.trim().is_empty())
+                .map(|value| Ok(knobs.check(name, &value.into())?.1));
             let mut values = typed.collect::<Result<Vec<_>, _>>()?;
             if values.is_empty() {
                 values = knob.domain.choices().to_vec();
@@ -98,7 +101,9 @@ impl SweepPlan {
         };
         let plan = Self { over: values_of(over)?, by: by.map(values_of).transpose()? };
         match &plan.by {
-            Some((name, _)) if *name == plan.over.0 => Err(KnobError(format!("`{name}` cannot be both the swept knob and the one that makes the curves"))),
+            Some((name, _)) if *name == plan.over.0 => {
+                Err(KnobError(format!("`{name}` cannot be both the swept knob and the one that makes the curves")))
+            }
             _ => Ok(plan),
         }
     }
@@ -107,19 +112,36 @@ impl SweepPlan {
     pub fn run(&self, fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Sweep)) -> Result<Sweep, Halt> {
         let timer = allowance.begin();
         let choices = self.by.as_ref().map_or(vec![None], |(_, values)| values.iter().cloned().map(Some).collect());
-        let points = self.over.1.iter().flat_map(|over| choices.iter().map(|by| Point { over: over.clone(), by: by.clone(), frame_ms: None })).collect();
+        let points = self
+            .over
+            .1
+            .iter()
+            .flat_map(|over| choices.iter().map(|by| Point { over: over.clone(), by: by.clone(), frame_ms: None }))
+            .collect();
         let number = |name: &str| fork.settings()[name].as_number();
         let budget_ms = number("budget_ms").unwrap_or(1000.0 / number("target_fps").unwrap_or(60.0));
-        let mut sweep = Sweep { format: 1, over: self.over.0.clone(), by: self.by.as_ref().map(|(name, _)| name.clone()), budget_ms, points, ..Sweep::default() };
+        let mut sweep = Sweep {
+            format: 1,
+            over: self.over.0.clone(),
+            by: self.by.as_ref().map(|(name, _)| name.clone()),
+            budget_ms,
+            points,
+            ..Sweep::default()
+        };
         for index in 0..sweep.points.len() {
             sweep.analyse(fork.scenario.kind.name, choices.len());
             progress(sweep.clone());
             let (Point { over, by, .. }, curve) = (sweep.points[index].clone(), &sweep.curves[index % choices.len()]);
             let usual_s = timer.remaining_s() / (sweep.points.len() - index) as f64;
             let most_s = (usual_s * 4.0).min(timer.remaining_s() / 2.0).max(usual_s);
-            let expected_s = curve.points.last().zip(over.as_number()).map(|([load, ms], next)| ms / 1e3 * (next / load).powf(curve.exponent.unwrap_or(1.0)));
+            let expected_s = curve
+                .points
+                .last()
+                .zip(over.as_number())
+                .map(|([load, ms], next)| ms / 1e3 * (next / load).powf(curve.exponent.unwrap_or(1.0)));
             if expected_s.is_none_or(|expected_s| expected_s * 2.0 < most_s) && most_s > 0.0 {
-                let settings: Settings = [(sweep.over.clone(), over)].into_iter().chain(sweep.by.clone().zip(by)).collect();
+                let settings: Settings =
+                    [(sweep.over.clone(), over)].into_iter().chain(sweep.by.clone().zip(by)).collect();
                 sweep.points[index].frame_ms = measure_ms(fork, &settings, usual_s * 0.8, &timer.portion(most_s))?;
             }
         }
@@ -135,50 +157,109 @@ fn between(from: [f64; 2], to: [f64; 2], share: f64) -> [f64; 2] {
 
 fn exponent(points: &[[f64; 2]]) -> Option<f64> {
     // Fixed costs flatten the start of a curve.
-    let upper: Vec<[f64; 2]> = points[(points.len() / 2).min(points.len().checked_sub(2)?)..].iter().map(|point| point.map(f64::ln)).collect();
+    let upper: Vec<[f64; 2]> =
+        points[(points.len() / 2).min(points.len().checked_sub(2)?)..].iter().map(|point| point.map(f64::ln)).collect();
     let [mean_x, mean_y] = [0, 1].map(|axis| upper.iter().map(|point| point[axis]).sum::<f64>() / upper.len() as f64);
-    let (rise, run) = upper.iter().fold((0.0, 0.0), |(rise, run), [x, y]| (rise + (x - mean_x) * (y - mean_y), run + (x - mean_x).powi(2)));
+    let (rise, run) = upper
+        .iter()
+        .fold((0.0, 0.0), |(rise, run), [x, y]| (rise + (x - mean_x) * (y - mean_y), run + (x - mean_x).powi(2)));
     Some(rise / run)
 }
 
 fn crossovers(ours: &Curve, theirs: &Curve) -> Vec<Crossover> {
-    let lead = |point: &[f64; 2]| theirs.points.iter().find(|other| other[0] == point[0]).map(|other| (*point, (other[1] / point[1]).ln()));
+    let lead = |point: &[f64; 2]| {
+        theirs.points.iter().find(|other| other[0] == point[0]).map(|other| (*point, (other[1] / point[1]).ln()))
+    };
     let leads: Vec<_> = ours.points.iter().filter_map(lead).filter(|(_, lead)| lead.abs() > CLEAR_LEAD).collect();
-    let crossing = leads.array_windows().filter(|[(_, before), (_, after)]| before * after < 0.0).map(|&[(from, before), (to, after)]| {
-        let ([over, frame_ms], (below, above)) = (between(from, to, before / (before - after)), if before > 0.0 { (ours, theirs) } else { (theirs, ours) });
-        Crossover { over, frame_ms, below: below.name.clone(), above: above.name.clone() }
-    });
+    let crossing = leads.array_windows().filter(|[(_, before), (_, after)]| before * after < 0.0).map(
+        |&[(from, before), (to, after)]| {
+            let ([over, frame_ms], (below, above)) = (
+                between(from, to, before / (before - after)),
+                if before > 0.0 { (ours, theirs) } else { (theirs, ours) },
+            );
+            Crossover { over, frame_ms, below: below.name.clone(), above: above.name.clone() }
+        },
+    );
     crossing.collect()
 }
 
 impl Sweep {
     fn analyse(&mut self, game: &str, curves: usize) {
         let curve = |first: usize| {
-            let loads = || self.points[first..].iter().step_by(curves).filter_map(|point| Some((point.over.as_number().filter(|load| *load > 0.0)?, point.frame_ms)));
-            let points: Vec<[f64; 2]> = loads().filter_map(|(load, frame_ms)| Some([load, frame_ms.filter(|ms| *ms > 0.0)?])).collect();
-            let largest_in_budget = points.iter().rposition(|point| point[1] <= self.budget_ms).map(|last| match (points[last], points.get(last + 1)) {
-                (from, Some(&to)) => between(from, to, (self.budget_ms / from[1]).ln() / (to[1] / from[1]).ln())[0],
-                (from, None) => from[0],
+            let loads = || {
+                self.points[first..]
+                    .iter()
+                    .step_by(curves)
+                    .filter_map(|point| Some((point.over.as_number().filter(|load| *load > 0.0)?, point.frame_ms)))
+            };
+            let points: Vec<[f64; 2]> =
+                loads().filter_map(|(load, frame_ms)| Some([load, frame_ms.filter(|ms| *ms > 0.0)?])).collect();
+            let largest_in_budget = points.iter().rposition(|point| point[1] <= self.budget_ms).map(|last| {
+                match (points[last], points.get(last + 1)) {
+                    (from, Some(&to)) => between(from, to, (self.budget_ms / from[1]).ln() / (to[1] / from[1]).ln())[0],
+                    (from, None) => from[0],
+                }
             });
-            let (name, skipped) = (self.points[first].by.as_ref().map_or(game.into(), Value::to_string), loads().filter(|(_, ms)| ms.is_none()).map(|(load, _)| load).collect());
+            let (name, skipped) = (
+                self.points[first].by.as_ref().map_or(game.into(), Value::to_string),
+                loads().filter(|(_, ms)| ms.is_none()).map(|(load, _)| load).collect(),
+            );
             Curve { name, exponent: exponent(&points), largest_in_budget, points, skipped }
         };
         self.curves = (0..curves).map(curve).collect();
-        self.crossovers = self.curves.iter().enumerate().flat_map(|(index, ours)| self.curves[..index].iter().flat_map(move |theirs| crossovers(ours, theirs))).collect();
+        self.crossovers = self
+            .curves
+            .iter()
+            .enumerate()
+            .flat_map(|(index, ours)| self.curves[..index].iter().flat_map(move |theirs| crossovers(ours, theirs)))
+            .collect();
         self.crossovers.sort_by(|a, b| a.over.total_cmp(&b.over));
     }
 
     /// A header, a row of milliseconds for each load, then each curve's exponent and largest load.
     pub fn table(&self) -> Vec<Vec<String>> {
-        let across = |label: &str, cell: &dyn Fn(&Curve) -> Option<String>| [label.to_owned()].into_iter().chain(self.curves.iter().map(|curve| cell(curve).unwrap_or("–".into()))).collect();
-        let row = |points: &[Point]| [points[0].over.to_string()].into_iter().chain(points.iter().map(|point| point.frame_ms.map_or("skipped".into(), ms))).collect();
-        let largest = |curve: &Curve| curve.largest_in_budget.map(|load| format!("{}{}", if Some(load) == curve.points.last().map(|last| last[0]) { "≥ " } else { "" }, count(load.round())));
-        let fits = [across("growth exponent", &|curve| curve.exponent.map(|exponent| format!("{exponent:.2}"))), across(&format!("most within {} ms", ms(self.budget_ms)), &largest)];
-        [across(&format!("ms a frame, by {}", self.over), &|curve| Some(curve.name.clone()))].into_iter().chain(self.points.chunks(self.curves.len().max(1)).map(row)).chain(fits).collect()
+        let across = |label: &str, cell: &dyn Fn(&Curve) -> Option<String>| {
+            [label.to_owned()]
+                .into_iter()
+                .chain(self.curves.iter().map(|curve| cell(curve).unwrap_or("–".into())))
+                .collect()
+        };
+        let row = |points: &[Point]| {
+            [points[0].over.to_string()]
+                .into_iter()
+                .chain(points.iter().map(|point| point.frame_ms.map_or("skipped".into(), ms)))
+                .collect()
+        };
+        let largest = |curve: &Curve| {
+            curve.largest_in_budget.map(|load| {
+                format!(
+                    "{}{}",
+                    if Some(load) == curve.points.last().map(|last| last[0]) { "≥ " } else { "" },
+                    count(load.round())
+                )
+            })
+        };
+        let fits = [
+            across("growth exponent", &|curve| curve.exponent.map(|exponent| format!("{exponent:.2}"))),
+            across(&format!("most within {} ms", ms(self.budget_ms)), &largest),
+        ];
+        [across(&format!("ms a frame, by {}", self.over), &|curve| Some(curve.name.clone()))]
+            .into_iter()
+            .chain(self.points.chunks(self.curves.len().max(1)).map(row))
+            .chain(fits)
+            .collect()
     }
 
     /// Each crossover, in a sentence.
     pub fn crossover_sentences(&self) -> impl Iterator<Item = String> {
-        self.crossovers.iter().map(|crossover| format!("{} overtakes {} at about {} = {}", crossover.above, crossover.below, self.over, count(crossover.over.round())))
+        self.crossovers.iter().map(|crossover| {
+            format!(
+                "{} overtakes {} at about {} = {}",
+                crossover.above,
+                crossover.below,
+                self.over,
+                count(crossover.over.round())
+            )
+        })
     }
 }

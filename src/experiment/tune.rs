@@ -55,9 +55,19 @@ impl Tuning {
     /// The outcome, in a sentence.
     pub fn sentence(&self) -> String {
         match &self.confirmation {
-            Some(_) if !self.changes.is_empty() => format!("Confirmed: {} costs {:.3} of the start ({:.1}× faster), with the same state.", describe(&self.changes), self.ratio, self.ratio.recip()),
-            Some(refuted) => format!("The settings stay: a fresh comparison did not show {} to be surely cheaper, the same game, and no worse for missed frames.", describe(&refuted.b.settings)),
-            None if self.start_ms.is_none() => "The settings stay: no frame could be measured in the time allowed.".into(),
+            Some(_) if !self.changes.is_empty() => format!(
+                "Confirmed: {} costs {:.3} of the start ({:.1}× faster), with the same state.",
+                describe(&self.changes),
+                self.ratio,
+                self.ratio.recip()
+            ),
+            Some(refuted) => format!(
+                "The settings stay: a fresh comparison did not show {} to be surely cheaper, the same game, and no worse for missed frames.",
+                describe(&refuted.b.settings)
+            ),
+            None if self.start_ms.is_none() => {
+                "The settings stay: no frame could be measured in the time allowed.".into()
+            }
             None => "The settings stay: nothing surely cheaper was found in the time allowed.".into(),
         }
     }
@@ -85,7 +95,8 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn look(&self, settings: &Settings) -> Result<f64, Halt> {
-        Ok(measure_ms(self.fork, settings, self.look_s, &self.timer.portion(self.look_s * 8.0))?.unwrap_or(f64::INFINITY))
+        Ok(measure_ms(self.fork, settings, self.look_s, &self.timer.portion(self.look_s * 8.0))?
+            .unwrap_or(f64::INFINITY))
     }
 
     fn merged(&self, changes: &Settings) -> Settings {
@@ -95,7 +106,8 @@ impl Search<'_> {
     /// `settings` with the best parameters for the techniques that it chooses, and its cost.
     fn with_parameters(&self, mut settings: Settings, of: impl Fn(&str) -> bool) -> Result<(Settings, f64), Halt> {
         let mut cost_ms = self.look(&settings)?;
-        let is_parameter = |knob: &&Knob| knob.kind == KnobKind::Exact && knob.needs.as_ref().is_some_and(|(name, _)| of(name));
+        let is_parameter =
+            |knob: &&Knob| knob.kind == KnobKind::Exact && knob.needs.as_ref().is_some_and(|(name, _)| of(name));
         for knob in self.fork.scenario.kind.knobs.iter().filter(is_parameter) {
             for value in if knob.applies(&self.merged(&settings)) { knob.candidates() } else { Vec::new() } {
                 let trial = with(&settings, &knob.name, &value);
@@ -119,11 +131,18 @@ impl Search<'_> {
 
 /// As [`compare`], after finding the best parameters for each side's techniques, so that a
 /// grid does not lose for want of the right cell size.
-pub fn compare_tuned(fork: &Fork, a: &Settings, b: &Settings, allowance: &Allowance, progress: &mut dyn FnMut(Comparison)) -> Result<Comparison, Halt> {
+pub fn compare_tuned(
+    fork: &Fork,
+    a: &Settings,
+    b: &Settings,
+    allowance: &Allowance,
+    progress: &mut dyn FnMut(Comparison),
+) -> Result<Comparison, Halt> {
     let whole = allowance.begin();
     let tuned = |side: &Settings| {
         let timer = whole.portion(allowance.seconds / 4.0).begin();
-        let (mut tuned, _) = Search { fork, timer: &timer, look_s: allowance.seconds / 80.0 }.with_parameters(side.clone(), |_| true)?;
+        let (mut tuned, _) =
+            Search { fork, timer: &timer, look_s: allowance.seconds / 80.0 }.with_parameters(side.clone(), |_| true)?;
         tuned.extend(side.clone());
         Ok(tuned)
     };
@@ -135,7 +154,12 @@ pub fn compare_tuned(fork: &Fork, a: &Settings, b: &Settings, allowance: &Allowa
 pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)) -> Result<Tuning, Halt> {
     let (whole, start) = (allowance.begin(), fork.settings());
     let exact = || fork.scenario.kind.knobs.iter().filter(|knob| knob.kind == KnobKind::Exact);
-    let best_of = |merged: Settings| exact().filter(|knob| knob.applies(&merged)).map(|knob| (knob.name.clone(), merged[&knob.name].clone())).collect::<Settings>();
+    let best_of = |merged: Settings| {
+        exact()
+            .filter(|knob| knob.applies(&merged))
+            .map(|knob| (knob.name.clone(), merged[&knob.name].clone()))
+            .collect::<Settings>()
+    };
     let mut tuning = Tuning { format: 1, ratio: 1.0, best: best_of(start.clone()), ..Tuning::default() };
     let mut say = |tuning: &Tuning, activity: String| progress(Tuning { activity, ..tuning.clone() });
     say(&tuning, "measuring the start".into());
@@ -146,10 +170,15 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
     tuning.start_ms = Some(start_ms);
 
     // The defaults are usually good, and the search is far quicker from a fast game.
-    let mut changes: Settings = exact().filter(|knob| knob.needs.is_none() && start[&knob.name] != knob.default).map(|knob| (knob.name.clone(), knob.default.clone())).collect();
+    let mut changes: Settings = exact()
+        .filter(|knob| knob.needs.is_none() && start[&knob.name] != knob.default)
+        .map(|knob| (knob.name.clone(), knob.default.clone()))
+        .collect();
     if !changes.is_empty() {
         let trial = compare(fork, &Settings::new(), &changes, &timer.portion(search.look_s * 20.0), &mut drop)?;
-        changes.retain(|_, _| trial.same_state != Some(false) && trial.estimate.ratio.is_none_or(|ratio| ratio < PROMISING));
+        changes.retain(|_, _| {
+            trial.same_state != Some(false) && trial.estimate.ratio.is_none_or(|ratio| ratio < PROMISING)
+        });
     }
     let mut worst = std::collections::HashMap::new();
     for knob in exact().filter(|knob| knob.needs.is_none()) {
@@ -161,22 +190,31 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
         trials.retain(|((_, cost_ms), _)| cost_ms.is_finite());
         trials.sort_by(|((_, a), _), ((_, b), _)| a.total_cmp(b));
         let present = search.merged(&changes);
-        for ((proposed, _), _) in trials.iter().take_while(|((proposed, _), _)| search.merged(proposed) != present).take(3) {
+        for ((proposed, _), _) in
+            trials.iter().take_while(|((proposed, _), _)| search.merged(proposed) != present).take(3)
+        {
             if search.wins(&changes, proposed)? {
                 changes = proposed.clone();
                 break;
             }
         }
         let chosen = search.merged(&changes)[&knob.name].clone();
-        worst.extend(trials.into_iter().rfind(|(_, value)| *value != chosen).map(|((_, cost_ms), value)| (&knob.name, (value, cost_ms))));
+        worst.extend(
+            trials
+                .into_iter()
+                .rfind(|(_, value)| *value != chosen)
+                .map(|((_, cost_ms), value)| (&knob.name, (value, cost_ms))),
+        );
     }
     changes = best_of(search.merged(&changes)).into_iter().filter(|(name, value)| start[name] != *value).collect();
 
     if !changes.is_empty() {
         say(&tuning, "confirming".into());
-        let confirmation = compare(fork, &Settings::new(), &changes, &whole.portion(whole.remaining_s() * 0.5), &mut drop)?;
+        let confirmation =
+            compare(fork, &Settings::new(), &changes, &whole.portion(whole.remaining_s() * 0.5), &mut drop)?;
         if confirmation.is_clear_win() {
-            (tuning.best, tuning.changes, tuning.ratio) = (best_of(search.merged(&changes)), changes, confirmation.estimate.ratio.unwrap_or(1.0));
+            (tuning.best, tuning.changes, tuning.ratio) =
+                (best_of(search.merged(&changes)), changes, confirmation.estimate.ratio.unwrap_or(1.0));
         }
         tuning.confirmation = Some(confirmation);
     }
@@ -186,7 +224,14 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
     let frame_ms = tuning.techniques.last().map_or(start_ms, |step| step.frame_ms);
     for knob in exact().filter(|knob| knob.needs.is_none() && !tuning.changes.contains_key(&knob.name)) {
         let value = &start[&knob.name];
-        tuning.techniques.push(Step { knob: knob.name.clone(), from: value.clone(), to: value.clone(), saved_ms: 0.0, frame_ms, worst_alternative: None });
+        tuning.techniques.push(Step {
+            knob: knob.name.clone(),
+            from: value.clone(),
+            to: value.clone(),
+            saved_ms: 0.0,
+            frame_ms,
+            worst_alternative: None,
+        });
     }
     tuning.techniques.iter_mut().for_each(|step| step.worst_alternative = worst.remove(&step.knob));
     Ok(tuning)
@@ -197,12 +242,24 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
 fn waterfall(search: &Search<'_>, changes: &Settings, mut frame_ms: f64) -> Result<Vec<Step>, Halt> {
     let (mut left, mut made, mut steps) = (changes.clone(), Settings::new(), Vec::new());
     while !left.is_empty() {
-        let costs = left.iter().map(|(name, value)| search.look(&with(&made, name, value))).collect::<Result<Vec<_>, _>>()?;
-        let cheapest = (0..costs.len()).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).filter(|&index| costs[index].is_finite());
-        let Some((index, (knob, to))) = cheapest.and_then(|index| Some((index, left.shift_remove_index(index)?))) else { break };
+        let costs =
+            left.iter().map(|(name, value)| search.look(&with(&made, name, value))).collect::<Result<Vec<_>, _>>()?;
+        let cheapest =
+            (0..costs.len()).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).filter(|&index| costs[index].is_finite());
+        let Some((index, (knob, to))) = cheapest.and_then(|index| Some((index, left.shift_remove_index(index)?)))
+        else {
+            break;
+        };
         made.insert(knob.clone(), to.clone());
         let saved_ms = std::mem::replace(&mut frame_ms, costs[index]) - costs[index];
-        steps.push(Step { from: search.fork.settings()[&knob].clone(), knob, to, saved_ms, frame_ms, worst_alternative: None });
+        steps.push(Step {
+            from: search.fork.settings()[&knob].clone(),
+            knob,
+            to,
+            saved_ms,
+            frame_ms,
+            worst_alternative: None,
+        });
     }
     Ok(steps)
 }
@@ -214,8 +271,15 @@ impl Step {
     /// Its row of a table.
     pub fn cells(&self) -> Vec<String> {
         use crate::format::ms;
-        let change = if self.from == self.to { format!("stays {}", self.to) } else { format!("{} → {}", self.from, self.to) };
+        let change =
+            if self.from == self.to { format!("stays {}", self.to) } else { format!("{} → {}", self.from, self.to) };
         let worst = self.worst_alternative.as_ref().map(|(value, cost_ms)| format!("{value}: {} ms", ms(*cost_ms)));
-        vec![self.knob.clone(), change, if self.from == self.to { String::new() } else { ms(self.saved_ms) }, ms(self.frame_ms), worst.unwrap_or_default()]
+        vec![
+            self.knob.clone(),
+            change,
+            if self.from == self.to { String::new() } else { ms(self.saved_ms) },
+            ms(self.frame_ms),
+            worst.unwrap_or_default(),
+        ]
     }
 }

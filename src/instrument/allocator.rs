@@ -37,10 +37,8 @@ impl Allocated {
     pub fn during<R>(work: impl FnOnce() -> R) -> (R, Option<Self>) {
         let before = TOTALS.get();
         let result = work();
-        let used = Self::so_far().map(|after| Self {
-            calls: after.calls - before.calls,
-            net_bytes: after.net_bytes - before.net_bytes,
-        });
+        let used = Self::so_far()
+            .map(|after| Self { calls: after.calls - before.calls, net_bytes: after.net_bytes - before.net_bytes });
         (result, used)
     }
 

@@ -26,13 +26,11 @@ impl Workers {
         threads: usize,
         cancel: Cancel,
     ) -> Result<Self, rayon::ThreadPoolBuildError> {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads.saturating_sub(1))
-            .start_handler(move |index| {
-                if let Some(inbox) = &inbox {
-                    inbox.join(&format!("worker {}", index + 1));
-                }
-            });
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.saturating_sub(1)).start_handler(move |index| {
+            if let Some(inbox) = &inbox {
+                inbox.join(&format!("worker {}", index + 1));
+            }
+        });
         let helpers = (threads > 1).then(|| pool.build().map(Arc::new)).transpose()?;
         Ok(Self { helpers, cancel })
     }

@@ -43,17 +43,21 @@ pub(super) struct Costs {
 
 impl ScopeCosts {
     fn factor(&self, levels: &[usize]) -> f64 {
-        (-self.steps.iter().filter(|step| step.level >= levels[step.lever]).map(|step| step.log_factor).sum::<f64>()).exp()
+        (-self.steps.iter().filter(|step| step.level >= levels[step.lever]).map(|step| step.log_factor).sum::<f64>())
+            .exp()
     }
 
     /// Corrects the steps between the two sets of levels, and returns the time saved.
     fn learn(&mut self, from: &[usize], to: &[usize]) -> f64 {
         let old_factor = self.factor(to);
         let after_ms: Vec<f64> = self.loads_ms.iter().map(|load| load * old_factor).collect();
-        let (Some((before, before_variance)), Some((after, after_variance))) = (summary(&self.before_ms), summary(&after_ms)) else {
+        let (Some((before, before_variance)), Some((after, after_variance))) =
+            (summary(&self.before_ms), summary(&after_ms))
+        else {
             return 0.0;
         };
-        let direction = |step: &Step| f64::from(step.level >= from[step.lever]) - f64::from(step.level >= to[step.lever]);
+        let direction =
+            |step: &Step| f64::from(step.level >= from[step.lever]) - f64::from(step.level >= to[step.lever]);
         let surprise = (after / before).ln() - (old_factor / self.factor(from)).ln();
         let doubt: f64 = self.steps.iter().map(|step| direction(step).abs() * step.variance).sum();
         if doubt == 0.0 {
@@ -76,7 +80,8 @@ fn summary(times_ms: &[f64]) -> Option<(f64, f64)> {
     let ran = || times_ms.iter().filter(|&&ms| ms > 0.0);
     let count = ran().count() as f64;
     let mean = ran().sum::<f64>() / count;
-    let variance = if count > 1.0 { ran().map(|ms| (ms / mean - 1.0).powi(2)).sum::<f64>() / (count - 1.0) } else { 0.02 };
+    let variance =
+        if count > 1.0 { ran().map(|ms| (ms / mean - 1.0).powi(2)).sum::<f64>() / (count - 1.0) } else { 0.02 };
     (count > 0.0).then(|| (mean, variance / count))
 }
 
@@ -91,7 +96,12 @@ impl Costs {
         for (index, lever) in levers.iter().enumerate() {
             for name in &lever.scopes {
                 let at = scopes.iter().position(|scope| scope.name == *name).unwrap_or_else(|| {
-                    scopes.push(ScopeCosts { name: name.clone(), steps: Vec::new(), loads_ms: VecDeque::new(), before_ms: Vec::new() });
+                    scopes.push(ScopeCosts {
+                        name: name.clone(),
+                        steps: Vec::new(),
+                        loads_ms: VecDeque::new(),
+                        before_ms: Vec::new(),
+                    });
                     scopes.len() - 1
                 });
                 scopes[at].steps.extend(lever.costs.windows(2).enumerate().map(|(level, costs)| {
@@ -113,7 +123,8 @@ impl Costs {
         for scope in &mut self.scopes {
             let cpu_ms: f64 = timings.scopes.iter().filter(|(name, _)| *name == scope.name).map(|(_, ms)| ms).sum();
             rest_ms -= cpu_ms;
-            let load_ms = if scope.name == Lever::GPU { timings.gpu_ms.unwrap_or(0.0) } else { cpu_ms } / scope.factor(levels);
+            let load_ms =
+                if scope.name == Lever::GPU { timings.gpu_ms.unwrap_or(0.0) } else { cpu_ms } / scope.factor(levels);
             remember(&mut scope.loads_ms, load_ms);
         }
         remember(&mut self.rest_ms, rest_ms.max(0.0));
@@ -129,7 +140,8 @@ impl Costs {
         }
         for scope in &mut self.scopes {
             let (recent, factor) = (scope.loads_ms.iter().rev().take(self.frames_at_these_levels), scope.factor(from));
-            scope.before_ms = recent.filter(|&&ms| ms > 0.0).take(Self::FRAMES_BEFORE).map(|load| load * factor).collect();
+            scope.before_ms =
+                recent.filter(|&&ms| ms > 0.0).take(Self::FRAMES_BEFORE).map(|load| load * factor).collect();
         }
         (self.frames_at_these_levels, self.previous_levels) = (0, Some(from.to_vec()));
     }
@@ -169,7 +181,9 @@ impl Costs {
         let relief = |scope| took(scope, from) - took(scope, to);
         match self.scopes.iter().max_by(|a, b| relief(a).total_cmp(&relief(b))).filter(|scope| relief(scope) > 0.0) {
             Some(scope) => format!("{} took {} ms of {}", scope.name, figure(took(scope, from)), figure(budget_ms)),
-            None => format!("there is room, frames took {} ms of {}", figure(self.expected_ms(from)), figure(budget_ms)),
+            None => {
+                format!("there is room, frames took {} ms of {}", figure(self.expected_ms(from)), figure(budget_ms))
+            }
         }
     }
 }

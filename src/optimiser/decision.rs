@@ -14,7 +14,9 @@ pub struct Change {
 
 impl Change {
     pub(super) fn new(index: usize, lever: &Lever, from: usize, to: usize) -> Self {
-        Self { lever: index, level: to, text: format!("{} {} → {}", lever.name, lever.labels[from], lever.labels[to]) }
+        Self {
+            lever: index, level: to, text: format!("{} {} → {}", lever.name, lever.labels[from], lever.labels[to])
+        }
     }
 }
 
@@ -40,7 +42,13 @@ impl fmt::Display for Decision {
         }
         let changes: Vec<_> = self.changes.iter().map(|change| change.text.as_str()).collect();
         let (verb, past, sign) = if self.expected_ms < 0.0 { ("add", "added", -1.0) } else { ("save", "saved", 1.0) };
-        write!(formatter, "{}: {}; expected to {verb} {}", changes.join(", "), self.reason, figure(self.expected_ms * sign))?;
+        write!(
+            formatter,
+            "{}: {}; expected to {verb} {}",
+            changes.join(", "),
+            self.reason,
+            figure(self.expected_ms * sign)
+        )?;
         self.saved_ms.map_or(Ok(()), |saved_ms| write!(formatter, ", {past} {}", figure(saved_ms * sign)))
     }
 }

@@ -12,7 +12,12 @@ pub(super) struct Ladder {
 }
 
 impl Ladder {
-    pub fn advise(&mut self, timings: &Timings<'_>, levers: &[Lever], present: &[usize]) -> Option<(Vec<usize>, String)> {
+    pub fn advise(
+        &mut self,
+        timings: &Timings<'_>,
+        levers: &[Lever],
+        present: &[usize],
+    ) -> Option<(Vec<usize>, String)> {
         // A frame that finishes early waits, so a frame rate never shows headroom.
         self.elapsed += (timings.cost_ms() / timings.budget_ms).max(1.0);
         self.frames += 1;

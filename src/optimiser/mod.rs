@@ -100,7 +100,17 @@ impl Optimiser {
     pub fn new(strategy: Strategy, levers: Vec<Lever>) -> Self {
         let (levels, costs) = (levers.iter().map(Lever::top).collect(), Costs::new(&levers));
         let (ladder, predictive, decisions) = Default::default();
-        Self { strategy, levers, levels, costs, ladder, predictive, decisions, frames: 0, score: Score { missed: 0.0, quality: 1.0, changes: 0 } }
+        Self {
+            strategy,
+            levers,
+            levels,
+            costs,
+            ladder,
+            predictive,
+            decisions,
+            frames: 0,
+            score: Score { missed: 0.0, quality: 1.0, changes: 0 },
+        }
     }
 
     /// The levers, in the order given.
@@ -159,25 +169,34 @@ impl Optimiser {
     /// Takes in one frame, drawn at the present levels, and returns what it decided.
     pub fn observe(&mut self, timings: &Timings<'_>) -> Option<&Decision> {
         self.frames += 1;
-        self.score.missed += (f64::from(timings.cost_ms() > timings.budget_ms) - self.score.missed) / self.frames as f64;
+        self.score.missed +=
+            (f64::from(timings.cost_ms() > timings.budget_ms) - self.score.missed) / self.frames as f64;
         self.score.quality += (self.quality() - self.score.quality) / self.frames as f64;
         if let Some(saved_ms) = self.costs.observe(timings, &self.levels)
-            && let Some(decision) = self.decisions.back_mut().filter(|decision| decision.frame + Costs::WINDOW as u64 + 1 == self.frames)
+            && let Some(decision) =
+                self.decisions.back_mut().filter(|decision| decision.frame + Costs::WINDOW as u64 + 1 == self.frames)
         {
             decision.saved_ms = Some(saved_ms);
         }
         let (levels, reason) = match self.strategy {
             Strategy::Off => return None,
             Strategy::Ladder => self.ladder.advise(timings, &self.levers, &self.levels)?,
-            Strategy::Predictive => match self.predictive.advise(timings.budget_ms, &self.levers, &self.levels, &self.costs)? {
-                Advice::Move(levels) => {
-                    let reason = self.costs.reason_for(&self.levels, &levels, timings.budget_ms);
-                    (levels, reason)
+            Strategy::Predictive => {
+                match self.predictive.advise(timings.budget_ms, &self.levers, &self.levels, &self.costs)? {
+                    Advice::Move(levels) => {
+                        let reason = self.costs.reason_for(&self.levels, &levels, timings.budget_ms);
+                        (levels, reason)
+                    }
+                    Advice::Helpless => (self.levels.clone(), decision::helpless(timings)),
                 }
-                Advice::Helpless => (self.levels.clone(), decision::helpless(timings)),
-            },
+            }
         };
-        let moved = self.levers.iter().zip(self.levels.iter().zip(&levels)).enumerate().filter(|(_, (_, (from, to)))| from != to);
+        let moved = self
+            .levers
+            .iter()
+            .zip(self.levels.iter().zip(&levels))
+            .enumerate()
+            .filter(|(_, (_, (from, to)))| from != to);
         let changes: Vec<_> = moved.map(|(index, (lever, (&from, &to)))| Change::new(index, lever, from, to)).collect();
         self.score.changes += u64::from(!changes.is_empty());
         let expected_ms = self.predicted_ms() - self.costs.expected_ms(&levels);

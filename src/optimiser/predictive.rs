@@ -72,7 +72,12 @@ impl Predictive {
 
     pub fn advise(&mut self, budget_ms: f64, levers: &[Lever], present: &[usize], costs: &Costs) -> Option<Advice> {
         if self.candidates.is_empty() || self.was_learning && !costs.is_learning() {
-            let candidate = |levels: Vec<usize>| Candidate { factors: costs.factors(&levels), quality: quality(levers, &levels), levels, advantage: 0.0 };
+            let candidate = |levels: Vec<usize>| Candidate {
+                factors: costs.factors(&levels),
+                quality: quality(levers, &levels),
+                levels,
+                advantage: 0.0,
+            };
             self.candidates = combinations(levers, present).into_iter().map(candidate).collect();
         }
         self.was_learning = costs.is_learning();
@@ -82,12 +87,16 @@ impl Predictive {
         let (present_quality, present_factors) = (self.candidates[0].quality, &self.candidates[0].factors);
         let cost_ms = costs.replayed_ms(present_factors, 0);
         // The nearer of two earlier frames, so that a period of two or three is not noise.
-        let jitter = [2, 3].map(|age| (cost_ms / costs.replayed_ms(present_factors, age) - 1.0).abs()).into_iter().fold(1.0, f64::min);
+        let jitter = [2, 3]
+            .map(|age| (cost_ms / costs.replayed_ms(present_factors, age) - 1.0).abs())
+            .into_iter()
+            .fold(1.0, f64::min);
         self.noise += 0.02 * (jitter.min(self.noise * 3.0 + 0.01) - self.noise);
         self.frames_since_raise = self.frames_since_raise.saturating_add(1);
         self.caution *= 0.9995;
 
-        let cheapest_ms = self.candidates.iter().map(|candidate| costs.replayed_ms(&candidate.factors, 0)).fold(cost_ms, f64::min);
+        let cheapest_ms =
+            self.candidates.iter().map(|candidate| costs.replayed_ms(&candidate.factors, 0)).fold(cost_ms, f64::min);
         if cheapest_ms > budget_ms && cheapest_ms > cost_ms * (1.0 - WORTHWHILE_SAVING) {
             self.hopeless_frames += 1;
             return (self.hopeless_frames == FRAMES_TO_ADMIT_DEFEAT).then_some(Advice::Helpless);
@@ -104,7 +113,12 @@ impl Predictive {
             let gain = candidate.quality - present_quality;
             let relief = present_risk - risk(costs.replayed_ms(&candidate.factors, 0), budget_ms, self.noise);
             candidate.advantage = (candidate.advantage + gain + MISS_PENALTY * relief).max(0.0);
-            is_due |= candidate.advantage > if gain > 0.0 { ADVANTAGE_TO_RAISE.min(gain * MAX_FRAMES_TO_RAISE) * (1.0 + self.caution) } else { ADVANTAGE_TO_LOWER };
+            is_due |= candidate.advantage
+                > if gain > 0.0 {
+                    ADVANTAGE_TO_RAISE.min(gain * MAX_FRAMES_TO_RAISE) * (1.0 + self.caution)
+                } else {
+                    ADVANTAGE_TO_LOWER
+                };
         }
         let best = self.candidates.iter().max_by(|a, b| a.advantage.total_cmp(&b.advantage)).filter(|_| is_due)?;
         if best.quality > present_quality {

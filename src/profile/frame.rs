@@ -76,7 +76,10 @@ impl Frame {
 
     /// The time spent in all calls of one scope.
     pub fn scope_ms(&self, name: Name) -> f64 {
-        self.spans.iter().filter(|span| span.name == name).fold(0.0, |total, span| total + span.duration_ns as f64 / 1e6)
+        self.spans
+            .iter()
+            .filter(|span| span.name == name)
+            .fold(0.0, |total, span| total + span.duration_ns as f64 / 1e6)
     }
 
     /// The last value of a counter.
@@ -101,7 +104,12 @@ impl Frame {
     /// Splits the work of its busiest thread into systems: the outermost scopes, except that
     /// `tick`, or a scope that is all of the frame, gives way to the scopes inside it.
     pub fn parts_ms(&self, names: &Names) -> Vec<(Name, f64)> {
-        let outermost = |spans: &[Span]| spans.iter().filter(|span| span.depth == 0).fold((0, 0_i64), |(count, ns), span| (count + 1, ns.saturating_add(span.duration_ns)));
+        let outermost = |spans: &[Span]| {
+            spans
+                .iter()
+                .filter(|span| span.depth == 0)
+                .fold((0, 0_i64), |(count, ns), span| (count + 1, ns.saturating_add(span.duration_ns)))
+        };
         let (game, tick) = (names.find(GAME_THREAD), names.find("tick"));
         let threads = self.spans.chunk_by(|a, b| a.thread == b.thread);
         let spans = threads.max_by_key(|spans| (Some(spans[0].thread) == game, outermost(spans).1)).unwrap_or_default();

@@ -43,7 +43,11 @@ impl Profile {
     /// The earliest time in it.
     pub fn origin_ns(&self) -> i64 {
         let earliest = |frame: &Arc<Frame>| {
-            let others = frame.counters.iter().map(|sample| sample.time_ns).chain(frame.markers.iter().map(|marker| marker.time_ns));
+            let others = frame
+                .counters
+                .iter()
+                .map(|sample| sample.time_ns)
+                .chain(frame.markers.iter().map(|marker| marker.time_ns));
             frame.spans.iter().map(|span| span.start_ns).chain(others).fold(frame.start_ns, i64::min)
         };
         self.frames.iter().map(earliest).min().unwrap_or(0)

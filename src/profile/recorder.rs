@@ -42,16 +42,22 @@ impl Recorder {
             let (thread, before) = (Names::intern_shared(names, thread), spans.len());
             let read = stream::read(bytes, true, thread, &mut spans, |label| {
                 let Label::Id(id) = label else { unreachable!("this process writes ids") };
-                self.scopes.get(&id).copied().unwrap_or_else(|| match NonZeroU32::new(id).and_then(|id| scope_name(puffin::ScopeId(id))) {
-                    Some(text) => *self.scopes.entry(id).or_insert(Names::intern_shared(names, &text)),
-                    None => Names::intern_shared(names, "(not yet named)"),
+                self.scopes.get(&id).copied().unwrap_or_else(|| {
+                    match NonZeroU32::new(id).and_then(|id| scope_name(puffin::ScopeId(id))) {
+                        Some(text) => *self.scopes.entry(id).or_insert(Names::intern_shared(names, &text)),
+                        None => Names::intern_shared(names, "(not yet named)"),
+                    }
                 })
             });
             if read.is_err() {
                 spans.truncate(before);
             }
         });
-        let work_ns = spans.iter().filter(|span| span.thread == game_thread && span.depth == 0).map(|span| span.duration_ns).sum();
+        let work_ns = spans
+            .iter()
+            .filter(|span| span.thread == game_thread && span.depth == 0)
+            .map(|span| span.duration_ns)
+            .sum();
         let markers = markers.into_iter().map(|text| Marker { time_ns: start_ns, text }).collect();
         self.next_index += 1;
         Frame { index: self.next_index - 1, start_ns, work_ns, spans, markers, ..Frame::default() }
@@ -59,6 +65,10 @@ impl Recorder {
 
     /// Adds a counter to one of its frames.
     pub fn count(&mut self, frame: &mut Frame, name: &str, value: f64) {
-        frame.counters.push(Sample { name: Names::intern_shared(&mut self.names, name), time_ns: frame.start_ns, value });
+        frame.counters.push(Sample {
+            name: Names::intern_shared(&mut self.names, name),
+            time_ns: frame.start_ns,
+            value,
+        });
     }
 }

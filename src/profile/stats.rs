@@ -83,7 +83,13 @@ impl Profile {
         }
         let stats = self.names.iter().zip(scopes).filter_map(|(name, (times_ns, self_ns))| {
             let (count, total_ms) = (times_ns.len(), total_ms(&times_ns));
-            Some(ScopeStats { call: Distribution::of(times_ns)?, name: name.into(), count, total_ms, self_ms: self_ns / 1e6 })
+            Some(ScopeStats {
+                call: Distribution::of(times_ns)?,
+                name: name.into(),
+                count,
+                total_ms,
+                self_ms: self_ns / 1e6,
+            })
         });
         let mut stats: Vec<_> = stats.collect();
         stats.sort_by(|a, b| b.total_ms.total_cmp(&a.total_ms));
@@ -94,9 +100,14 @@ impl Profile {
     pub fn counter_stats(&self) -> IndexMap<String, CounterStats> {
         let mut counters = IndexMap::<_, (f64, CounterStats), rustc_hash::FxBuildHasher>::default();
         for sample in self.frames.iter().flat_map(|frame| &frame.counters) {
-            let (count, stats) = counters.entry(sample.name).or_insert((0.0, CounterStats { mean: 0.0, max: sample.value, last: 0.0 }));
+            let (count, stats) =
+                counters.entry(sample.name).or_insert((0.0, CounterStats { mean: 0.0, max: sample.value, last: 0.0 }));
             *count += 1.0;
-            *stats = CounterStats { mean: stats.mean + (sample.value - stats.mean) / *count, max: stats.max.max(sample.value), last: sample.value };
+            *stats = CounterStats {
+                mean: stats.mean + (sample.value - stats.mean) / *count,
+                max: stats.max.max(sample.value),
+                last: sample.value,
+            };
         }
         counters.into_iter().map(|(name, (_, stats))| (self.names[name].to_owned(), stats)).collect()
     }

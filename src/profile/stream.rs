@@ -22,7 +22,9 @@ fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], &'static str> {
 }
 
 fn take_time(bytes: &mut &[u8]) -> Result<i64, &'static str> {
-    Some(i64::from_le_bytes(take(bytes)?)).filter(|ns| (0..MAX_TIME_NS).contains(ns)).ok_or("a scope has an impossible time")
+    Some(i64::from_le_bytes(take(bytes)?))
+        .filter(|ns| (0..MAX_TIME_NS).contains(ns))
+        .ok_or("a scope has an impossible time")
 }
 
 fn take_text<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], &'static str> {
@@ -31,7 +33,13 @@ fn take_text<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], &'static str> {
 }
 
 /// Appends one thread's spans.
-pub(crate) fn read(mut bytes: &[u8], has_ids: bool, thread: Name, spans: &mut Vec<Span>, mut name_of: impl FnMut(Label<'_>) -> Name) -> Result<(), &'static str> {
+pub(crate) fn read(
+    mut bytes: &[u8],
+    has_ids: bool,
+    thread: Name,
+    spans: &mut Vec<Span>,
+    mut name_of: impl FnMut(Label<'_>) -> Name,
+) -> Result<(), &'static str> {
     let (bytes, mut open) = (&mut bytes, Vec::new());
     while !bytes.is_empty() {
         match take(bytes)? {
@@ -52,7 +60,9 @@ pub(crate) fn read(mut bytes: &[u8], has_ids: bool, thread: Name, spans: &mut Ve
             }
             [b')'] => {
                 let span = &mut spans[open.pop().ok_or("a scope ends that never began")?];
-                span.duration_ns = Some(take_time(bytes)? - span.start_ns).filter(|ns| *ns >= 0).ok_or("a scope ends before it begins")?;
+                span.duration_ns = Some(take_time(bytes)? - span.start_ns)
+                    .filter(|ns| *ns >= 0)
+                    .ok_or("a scope ends before it begins")?;
             }
             _ => return Err("a scope has no opening mark"),
         }

@@ -84,7 +84,8 @@ impl Picture {
 
     /// The vertices that the GPU will process.
     pub fn vertices(&self) -> usize {
-        (self.main.instances.iter().map(Vec::len).sum::<usize>() + self.main.corners.len()) * 4 + self.main.mesh.vertices.len()
+        (self.main.instances.iter().map(Vec::len).sum::<usize>() + self.main.corners.len()) * 4
+            + self.main.mesh.vertices.len()
     }
 
     /// The geometry to upload, that of newly cached textures included.

@@ -60,13 +60,25 @@ impl Surface {
             usage: Use::RENDER_ATTACHMENT | Use::TEXTURE_BINDING | Use::COPY_SRC | Use::COPY_DST,
             view_formats: &[],
         });
-        let (view, camera) = (texture.create_view(&Default::default()), gpu.buffer(32, Usage::UNIFORM | Usage::COPY_DST));
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor { mag_filter: wgpu::FilterMode::Linear, min_filter: wgpu::FilterMode::Linear, ..Default::default() });
+        let (view, camera) =
+            (texture.create_view(&Default::default()), gpu.buffer(32, Usage::UNIFORM | Usage::COPY_DST));
+        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        });
         let bind = |layout, resources: Vec<wgpu::BindingResource<'_>>| {
-            let entries: Vec<_> = resources.into_iter().zip(0..).map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource }).collect();
+            let entries: Vec<_> = resources
+                .into_iter()
+                .zip(0..)
+                .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
+                .collect();
             gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
         };
-        let as_source = bind(&pipelines.texture_layout, vec![wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&sampler)]);
+        let as_source = bind(
+            &pipelines.texture_layout,
+            vec![wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&sampler)],
+        );
         let as_target = bind(&pipelines.view_layout, vec![camera.as_entire_binding()]);
         Self { view, as_source, camera, as_target, vertices: None, indices: None }
     }
@@ -91,9 +103,20 @@ impl Compositor {
     pub fn new(gpu: Gpu) -> Self {
         let pipelines = Pipelines::new(&gpu.device);
         let discs = Surface::new(&gpu, &pipelines, UVec2::from(DISCS.size().map(|side| side as u32)));
-        let (texture, layout) = (discs.view.texture(), wgpu::TexelCopyBufferLayout { bytes_per_row: Some(discs.size_px().x * 4), ..Default::default() });
+        let (texture, layout) = (
+            discs.view.texture(),
+            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(discs.size_px().x * 4), ..Default::default() },
+        );
         gpu.queue.write_texture(texture.as_image_copy(), DISCS.image().as_raw(), layout, texture.size());
-        Self { timer: GpuTimer::new(&gpu), gpu, pipelines, output: None, cached: FxHashMap::default(), discs: discs.as_source, quad_indices: None }
+        Self {
+            timer: GpuTimer::new(&gpu),
+            gpu,
+            pipelines,
+            output: None,
+            cached: FxHashMap::default(),
+            discs: discs.as_source,
+            quad_indices: None,
+        }
     }
 
     /// The device that it draws with.
@@ -120,7 +143,14 @@ impl Compositor {
         for (id, batches) in picture.sprites.iter().chain(&picture.tiles) {
             let surface = unused.remove(id).unwrap_or_else(|| {
                 let mut surface = Surface::new(&self.gpu, &self.pipelines, batches.camera.size_px);
-                self.pass(&mut encoder, &mut surface, batches, picture, DebugView::default(), std::mem::take(&mut is_first));
+                self.pass(
+                    &mut encoder,
+                    &mut surface,
+                    batches,
+                    picture,
+                    DebugView::default(),
+                    std::mem::take(&mut is_first),
+                );
                 Surface { vertices: None, indices: None, ..surface }
             });
             self.cached.insert(*id, surface);
@@ -136,23 +166,50 @@ impl Compositor {
         &self.output.insert(output).view
     }
 
-    fn pass(&mut self, encoder: &mut wgpu::CommandEncoder, target: &mut Surface, batches: &Batches, picture: &Picture, debug: DebugView, is_first: bool) {
+    fn pass(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        target: &mut Surface,
+        batches: &Batches,
+        picture: &Picture,
+        debug: DebugView,
+        is_first: bool,
+    ) {
         let (gpu, camera, is_main) = (&self.gpu, batches.camera, std::ptr::eq(batches, &picture.main));
-        let view = [camera.origin_px.x, camera.origin_px.y, camera.size_px.x as f32, camera.size_px.y as f32, camera.px_per_unit];
+        let view = [
+            camera.origin_px.x,
+            camera.origin_px.y,
+            camera.size_px.x as f32,
+            camera.size_px.y as f32,
+            camera.px_per_unit,
+        ];
         gpu.queue.write_buffer(&target.camera, 0, bytemuck::bytes_of(&view));
         upload(gpu, &mut target.vertices, batches.vertex_bytes());
         upload(gpu, &mut target.indices, [bytemuck::cast_slice(&batches.mesh.indices)].into_iter());
         if self.quad_indices.as_ref().map_or(0, wgpu::Buffer::size) < batches.corners.len() as u64 * 24 {
             let quads = (batches.corners.len() * 24).next_power_of_two() as u32 / 24;
-            let indices: Vec<u32> = (0..quads).flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner)).collect();
+            let indices: Vec<u32> =
+                (0..quads).flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner)).collect();
             upload(gpu, &mut self.quad_indices, [bytemuck::cast_slice(&indices)].into_iter());
         }
 
-        let background = if debug.overdraw { Color::BLACK } else if is_main { picture.background } else { Color::default() };
+        let background = if debug.overdraw {
+            Color::BLACK
+        } else if is_main {
+            picture.background
+        } else {
+            Color::default()
+        };
         let [r, g, b, a] = background.0.map(|channel| f64::from(channel) / 255.0);
-        let ops = wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }), store: wgpu::StoreOp::Store };
+        let ops =
+            wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }), store: wgpu::StoreOp::Store };
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment { view: &target.view, depth_slice: None, resolve_target: None, ops })],
+            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                view: &target.view,
+                depth_slice: None,
+                resolve_target: None,
+                ops,
+            })],
             timestamp_writes: self.timer.as_ref().and_then(|timer| timer.writes(is_first, is_main)),
             ..Default::default()
         });
@@ -167,7 +224,12 @@ impl Compositor {
                 Texture::Sprites => picture.sprites.as_ref().and_then(|(id, _)| self.cached.get(id)),
                 Texture::Tile(id) => self.cached.get(&id),
             };
-            let key = PipelineKey { kind: batches.kind, blend: batch.style.blend, is_textured: cached.is_some(), counts_overdraw: debug.overdraw };
+            let key = PipelineKey {
+                kind: batches.kind,
+                blend: batch.style.blend,
+                is_textured: cached.is_some(),
+                counts_overdraw: debug.overdraw,
+            };
             pass.set_pipeline(self.pipelines.get(&gpu.device, key));
             pass.set_bind_group(1, cached.map_or(&self.discs, |surface| &surface.as_source), &[]);
             match batches.kind {
@@ -186,11 +248,20 @@ impl Compositor {
         let buffer = gpu.buffer((stride * height) as usize, Usage::MAP_READ | Usage::COPY_DST);
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
-        encoder.copy_texture_to_buffer(texture.as_image_copy(), wgpu::TexelCopyBufferInfo { buffer: &buffer, layout }, texture.size());
+        encoder.copy_texture_to_buffer(
+            texture.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            texture.size(),
+        );
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., drop);
         gpu.queue.submit([encoder.finish()]);
         gpu.wait()?;
-        let pixels = buffer.get_mapped_range(..).chunks(stride as usize).flat_map(|row| &row[..width as usize * 4]).copied().collect();
+        let pixels = buffer
+            .get_mapped_range(..)
+            .chunks(stride as usize)
+            .flat_map(|row| &row[..width as usize * 4])
+            .copied()
+            .collect();
         Ok(RgbaImage::from_raw(width, height, pixels).expect("sized from the texture"))
     }
 }

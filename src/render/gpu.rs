@@ -1,6 +1,8 @@
 /// A GPU could not be had, or failed.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot render: {0}. Pictures need a Vulkan, Metal, DX12 or GL driver; on Debian, mesa-vulkan-drivers has one that works without a GPU")]
+#[error(
+    "cannot render: {0}. Pictures need a Vulkan, Metal, DX12 or GL driver; on Debian, mesa-vulkan-drivers has one that works without a GPU"
+)]
 pub struct GpuError(pub(super) String);
 
 /// A device to render with.
@@ -18,9 +20,14 @@ impl Gpu {
     /// The best adapter there is, with no window.
     pub fn headless() -> Result<Self, GpuError> {
         let instance = wgpu::Instance::new(&wgpu::InstanceDescriptor::from_env_or_default());
-        let options = wgpu::RequestAdapterOptions { power_preference: wgpu::PowerPreference::HighPerformance, ..Default::default() };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|error| GpuError(error.to_string()))?;
-        let (device, queue) = pollster::block_on(adapter.request_device(&Self::wishes(&adapter))).map_err(|error| GpuError(error.to_string()))?;
+        let options = wgpu::RequestAdapterOptions {
+            power_preference: wgpu::PowerPreference::HighPerformance,
+            ..Default::default()
+        };
+        let adapter =
+            pollster::block_on(instance.request_adapter(&options)).map_err(|error| GpuError(error.to_string()))?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&Self::wishes(&adapter)))
+            .map_err(|error| GpuError(error.to_string()))?;
         Ok(Self::sharing(&adapter, device, queue))
     }
 
@@ -32,7 +39,11 @@ impl Gpu {
 
     /// What to ask of an adapter: its own limits, and timestamps if it has them.
     pub fn wishes(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
-        wgpu::DeviceDescriptor { required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY, required_limits: adapter.limits(), ..Default::default() }
+        wgpu::DeviceDescriptor {
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        }
     }
 
     /// Whether it can time its own work.
@@ -46,6 +57,11 @@ impl Gpu {
     }
 
     pub(super) fn buffer(&self, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-        self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size: size as u64, usage, mapped_at_creation: false })
+        self.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: size as u64,
+            usage,
+            mapped_at_creation: false,
+        })
     }
 }

@@ -19,7 +19,11 @@ pub(super) struct GpuTimer {
 impl GpuTimer {
     pub fn new(gpu: &Gpu) -> Option<Self> {
         gpu.has_timestamps().then(|| Self {
-            queries: gpu.device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 }),
+            queries: gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
+                label: None,
+                ty: wgpu::QueryType::Timestamp,
+                count: 2,
+            }),
             resolved: gpu.buffer(16, Usage::QUERY_RESOLVE | Usage::COPY_SRC),
             readback: gpu.buffer(16, Usage::MAP_READ | Usage::COPY_DST),
             is_pending: false,
@@ -41,7 +45,9 @@ impl GpuTimer {
             encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
             encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readback, 0, 16);
             let has_arrived = Arc::clone(&self.has_arrived);
-            encoder.map_buffer_on_submit(&self.readback, wgpu::MapMode::Read, .., move |result| has_arrived.store(result.is_ok(), Ordering::Release));
+            encoder.map_buffer_on_submit(&self.readback, wgpu::MapMode::Read, .., move |result| {
+                has_arrived.store(result.is_ok(), Ordering::Release)
+            });
         }
     }
 

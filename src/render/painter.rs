@@ -3,7 +3,9 @@
 
 use std::sync::LazyLock;
 
-use egui::epaint::{AlphaFromCoverage, Mesh, TessellationOptions, Tessellator, TextureAtlas, Vertex, WHITE_UV, tessellator::path};
+use egui::epaint::{
+    AlphaFromCoverage, Mesh, TessellationOptions, Tessellator, TextureAtlas, Vertex, WHITE_UV, tessellator::path,
+};
 use egui::{Color32, Pos2, Rect, Shape, Stroke};
 use glam::Vec2;
 
@@ -11,7 +13,8 @@ use super::batches::MAX_BUFFER_BYTES;
 use crate::draw::{Camera, Quad};
 
 /// egui draws small circles from discs in its font texture, which is its fast path for them.
-pub(super) static DISCS: LazyLock<TextureAtlas> = LazyLock::new(|| TextureAtlas::new([1024, 32], AlphaFromCoverage::Linear));
+pub(super) static DISCS: LazyLock<TextureAtlas> =
+    LazyLock::new(|| TextureAtlas::new([1024, 32], AlphaFromCoverage::Linear));
 
 const GLOW_SIDES: u32 = 16;
 
@@ -23,7 +26,11 @@ pub(super) struct Painter {
 impl Painter {
     /// Appends as many of `quads` as fit to `mesh`, and returns how many that was.
     pub fn paint(&mut self, quads: &[Quad], is_textured: bool, camera: Camera, mesh: &mut Mesh) -> usize {
-        let options = TessellationOptions { round_rects_to_pixels: false, coarse_tessellation_culling: false, ..Default::default() };
+        let options = TessellationOptions {
+            round_rects_to_pixels: false,
+            coarse_tessellation_culling: false,
+            ..Default::default()
+        };
         let mut tessellator = Tessellator::new(1.0, options, DISCS.size(), DISCS.prepared_discs());
         let mut painted = 0;
         // Chunks keep the list of shapes in cache, and let the buffers be checked in between.
@@ -53,11 +60,14 @@ fn shape_of(quad: &Quad, is_textured: bool, camera: Camera) -> Shape {
     };
     if is_textured {
         let (place, corners) = (placing(), [-half, Vec2::new(half.x, -half.y), Vec2::new(-half.x, half.y), half]);
-        let vertices = corners.map(|local| Vertex { pos: place(local), uv: pos(quad.form.texel() + local), color }).into();
+        let vertices =
+            corners.map(|local| Vertex { pos: place(local), uv: pos(quad.form.texel() + local), color }).into();
         return Mesh { indices: vec![0, 1, 2, 2, 1, 3], vertices, ..Mesh::default() }.into();
     }
-    let Some(radius) = quad.form.corner_radius().map(|radius| (radius * camera.px_per_unit).min(half.min_element())) else {
-        let rim = (0..GLOW_SIDES).map(|side| center + Vec2::from_angle(side as f32 * std::f32::consts::TAU / GLOW_SIDES as f32) * half);
+    let Some(radius) = quad.form.corner_radius().map(|radius| (radius * camera.px_per_unit).min(half.min_element()))
+    else {
+        let rim = (0..GLOW_SIDES)
+            .map(|side| center + Vec2::from_angle(side as f32 * std::f32::consts::TAU / GLOW_SIDES as f32) * half);
         let points = rim.map(|point| (point, Color32::TRANSPARENT)).chain([(center, color)]);
         let vertices = points.map(|(point, color)| Vertex { pos: pos(point), uv: WHITE_UV, color }).collect();
         let indices = (0..GLOW_SIDES).flat_map(|side| [GLOW_SIDES, side, (side + 1) % GLOW_SIDES]).collect();

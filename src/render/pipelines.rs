@@ -28,24 +28,64 @@ pub(super) struct Pipelines {
 impl Pipelines {
     pub fn new(device: &wgpu::Device) -> Self {
         let layout_of = |types: &[wgpu::BindingType]| {
-            let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::VERTEX_FRAGMENT, ty, count: None };
-            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &types.iter().zip(0..).map(entry).collect::<Vec<_>>() })
+            let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility: wgpu::ShaderStages::VERTEX_FRAGMENT,
+                ty,
+                count: None,
+            };
+            device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label: None,
+                entries: &types.iter().zip(0..).map(entry).collect::<Vec<_>>(),
+            })
         };
-        let view_layout = layout_of(&[wgpu::BindingType::Buffer { ty: wgpu::BufferBindingType::Uniform, has_dynamic_offset: false, min_binding_size: None }]);
+        let view_layout = layout_of(&[wgpu::BindingType::Buffer {
+            ty: wgpu::BufferBindingType::Uniform,
+            has_dynamic_offset: false,
+            min_binding_size: None,
+        }]);
         let texture_layout = layout_of(&[
-            wgpu::BindingType::Texture { sample_type: wgpu::TextureSampleType::Float { filterable: true }, view_dimension: wgpu::TextureViewDimension::D2, multisampled: false },
+            wgpu::BindingType::Texture {
+                sample_type: wgpu::TextureSampleType::Float { filterable: true },
+                view_dimension: wgpu::TextureViewDimension::D2,
+                multisampled: false,
+            },
             wgpu::BindingType::Sampler(wgpu::SamplerBindingType::Filtering),
         ]);
-        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[&view_layout, &texture_layout], ..Default::default() });
-        Self { view_layout, texture_layout, layout, shader: device.create_shader_module(wgpu::include_wgsl!("shader.wgsl")), made: FxHashMap::default() }
+        let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            bind_group_layouts: &[&view_layout, &texture_layout],
+            ..Default::default()
+        });
+        Self {
+            view_layout,
+            texture_layout,
+            layout,
+            shader: device.create_shader_module(wgpu::include_wgsl!("shader.wgsl")),
+            made: FxHashMap::default(),
+        }
     }
 
     pub fn get(&mut self, device: &wgpu::Device, key: PipelineKey) -> &wgpu::RenderPipeline {
         self.made.entry(key).or_insert_with(|| {
             let (vertex, fragment, stride, attributes): (_, _, _, &[_]) = match key.kind {
-                RendererKind::Painter => ("painter", "fill_triangle", size_of::<egui::epaint::Vertex>(), &wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Unorm8x4]),
-                RendererKind::Mesh => ("mesh", "fill_quad", size_of::<Corner>(), &wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Unorm8x4, 3 => Uint32]),
-                RendererKind::Instanced => ("instanced", "fill_quad", size_of::<Quad>(), &wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32, 3 => Unorm8x4, 4 => Uint32]),
+                RendererKind::Painter => (
+                    "painter",
+                    "fill_triangle",
+                    size_of::<egui::epaint::Vertex>(),
+                    &wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Unorm8x4],
+                ),
+                RendererKind::Mesh => (
+                    "mesh",
+                    "fill_quad",
+                    size_of::<Corner>(),
+                    &wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Unorm8x4, 3 => Uint32],
+                ),
+                RendererKind::Instanced => (
+                    "instanced",
+                    "fill_quad",
+                    size_of::<Quad>(),
+                    &wgpu::vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32, 3 => Unorm8x4, 4 => Uint32],
+                ),
             };
             let (step_mode, topology) = match key.kind {
                 RendererKind::Instanced => (wgpu::VertexStepMode::Instance, wgpu::PrimitiveTopology::TriangleStrip),
@@ -59,11 +99,21 @@ impl Pipelines {
             device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
                 label: Some(vertex),
                 layout: Some(&self.layout),
-                vertex: wgpu::VertexState { module: &self.shader, entry_point: Some(vertex), compilation_options: compilation_options.clone(), buffers: &buffers },
+                vertex: wgpu::VertexState {
+                    module: &self.shader,
+                    entry_point: Some(vertex),
+                    compilation_options: compilation_options.clone(),
+                    buffers: &buffers,
+                },
                 primitive: wgpu::PrimitiveState { topology, ..Default::default() },
                 depth_stencil: None,
                 multisample: Default::default(),
-                fragment: Some(wgpu::FragmentState { module: &self.shader, entry_point: Some(fragment), compilation_options, targets: &targets }),
+                fragment: Some(wgpu::FragmentState {
+                    module: &self.shader,
+                    entry_point: Some(fragment),
+                    compilation_options,
+                    targets: &targets,
+                }),
                 multiview: None,
                 cache: None,
             })
@@ -81,6 +131,10 @@ fn blend_state(blend: Blend) -> wgpu::BlendState {
         Blend::Erase => [(Zero, OneMinusSrcAlpha); 2],
         Blend::Behind => [(OneMinusDstAlpha, One); 2],
     }
-    .map(|(src_factor, dst_factor)| wgpu::BlendComponent { src_factor, dst_factor, operation: wgpu::BlendOperation::Add });
+    .map(|(src_factor, dst_factor)| wgpu::BlendComponent {
+        src_factor,
+        dst_factor,
+        operation: wgpu::BlendOperation::Add,
+    });
     wgpu::BlendState { color, alpha }
 }

@@ -69,9 +69,12 @@ impl Batches {
                     self.corners.extend(quads.iter().map(|quad| corners(quad, margin)));
                     quads.len()
                 }
-                RendererKind::Painter => painter.paint(quads, style.texture != Texture::None, self.camera, &mut self.mesh),
+                RendererKind::Painter => {
+                    painter.paint(quads, style.texture != Texture::None, self.camera, &mut self.mesh)
+                }
             };
-            let end = if self.kind == RendererKind::Painter { self.mesh.indices.len() as u32 } else { start + items as u32 };
+            let end =
+                if self.kind == RendererKind::Painter { self.mesh.indices.len() as u32 } else { start + items as u32 };
             self.dropped += quads.len() - items;
             self.batches.push(Batch { layer, style, items, range: start..end });
             start = end;
@@ -92,5 +95,10 @@ fn corners(quad: &Quad, margin: f32) -> [Corner; 4] {
         let rotation = Vec2::from_angle(quad.angle);
         (rising, falling) = (rotation.rotate(rising), rotation.rotate(falling));
     }
-    [-falling, rising, -rising, falling].map(|offset| Corner { position: quad.center + offset, half_size: quad.half_size, color: quad.color, form: quad.form })
+    [-falling, rising, -rising, falling].map(|offset| Corner {
+        position: quad.center + offset,
+        half_size: quad.half_size,
+        color: quad.color,
+        form: quad.form,
+    })
 }

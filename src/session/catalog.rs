@@ -22,8 +22,13 @@ pub struct Catalog {
 impl Catalog {
     /// The built-in games and their presets.
     pub fn built_in() -> Self {
-        let preset = |file: &'static include_dir::File<'_>| Some((file.path().file_stem()?.to_str()?.to_owned(), file.contents_utf8()?));
-        Self { games: crate::games::ALL.iter().map(|kind| Arc::new(kind())).collect(), presets: PRESETS.files().filter_map(preset).collect() }
+        let preset = |file: &'static include_dir::File<'_>| {
+            Some((file.path().file_stem()?.to_str()?.to_owned(), file.contents_utf8()?))
+        };
+        Self {
+            games: crate::games::ALL.iter().map(|kind| Arc::new(kind())).collect(),
+            presets: PRESETS.files().filter_map(preset).collect(),
+        }
     }
 
     /// With one more game, which is also a preset of its own name.
@@ -67,6 +72,8 @@ impl Catalog {
 
     pub(super) fn find_game(&self, name: &str) -> Result<Arc<GameKind>, String> {
         let found = self.games.iter().find(|game| same_name(game.name, name)).cloned();
-        found.ok_or_else(|| format!("unknown game `{name}`; {}", suggestion(name, self.games.iter().map(|game| game.name))))
+        found.ok_or_else(|| {
+            format!("unknown game `{name}`; {}", suggestion(name, self.games.iter().map(|game| game.name)))
+        })
     }
 }

@@ -36,7 +36,10 @@ impl Fork {
     /// The same game and settings from its start, where any workload takes effect at once.
     #[must_use]
     pub fn for_any_load(self) -> Self {
-        Self { viewport: Viewport { size_px: self.viewport.size_px, ..Viewport::default() }, ..self.scenario.restarted(self.settings(), None).into() }
+        Self {
+            viewport: Viewport { size_px: self.viewport.size_px, ..Viewport::default() },
+            ..self.scenario.restarted(self.settings(), None).into()
+        }
     }
 
     /// A copy at the first tick, with the checked settings of `pinned` held from there on.
@@ -55,13 +58,21 @@ impl Fork {
     }
 
     /// A copy at a snapshot of this fork or of one of its copies, with `pinned` held.
-    pub fn resume(&self, snapshot: &Snapshot, pinned: &Settings, clock: Clock, cancel: &Cancel) -> Result<Runner, Halt> {
+    pub fn resume(
+        &self,
+        snapshot: &Snapshot,
+        pinned: &Settings,
+        clock: Clock,
+        cancel: &Cancel,
+    ) -> Result<Runner, Halt> {
         let Scenario { kind, log, .. } = self.pinning(pinned);
         let settings: Settings = pinned.iter().flat_map(|(name, value)| kind.knobs.expand(name, value)).collect();
         let mut runner = Runner::resume(kind, log, snapshot, clock, cancel.clone());
         runner.viewport = self.viewport;
         runner.simulation.keeps_log = false;
-        settings.into_iter().try_for_each(|(name, value)| runner.simulation.inject(Author::User, Event::Set(name, value)))?;
+        settings
+            .into_iter()
+            .try_for_each(|(name, value)| runner.simulation.inject(Author::User, Event::Set(name, value)))?;
         Ok(runner)
     }
 

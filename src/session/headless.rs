@@ -34,7 +34,14 @@ pub struct Finished {
 impl Headless<'_> {
     /// A run of this many ticks on the real clock.
     pub fn of(ticks: u64) -> Self {
-        Self { ticks, hashes_every_tick: false, is_replay: false, compositor: None, clock: puffin::now_ns, cancel: Cancel::default() }
+        Self {
+            ticks,
+            hashes_every_tick: false,
+            is_replay: false,
+            compositor: None,
+            clock: puffin::now_ns,
+            cancel: Cancel::default(),
+        }
     }
 
     /// Runs `scenario`.

@@ -25,7 +25,12 @@ pub(super) struct History {
 
 impl History {
     pub fn new(start: Snapshot) -> Self {
-        Self { snapshots: [(Arc::new(start), 0)].into(), bytes: 0, work_since: Duration::ZERO, checkpoint_cost: Duration::ZERO }
+        Self {
+            snapshots: [(Arc::new(start), 0)].into(),
+            bytes: 0,
+            work_since: Duration::ZERO,
+            checkpoint_cost: Duration::ZERO,
+        }
     }
 
     pub fn earliest_tick(&self) -> u64 {
@@ -69,7 +74,8 @@ impl History {
     /// Drops the snapshots of a future that will not happen now.
     pub fn forget_after(&mut self, tick: u64, applied: usize) {
         while self.snapshots.len() > 1
-            && let Some((_, bytes)) = self.snapshots.pop_back_if(|(snapshot, _)| (snapshot.tick(), snapshot.applied()) > (tick, applied))
+            && let Some((_, bytes)) =
+                self.snapshots.pop_back_if(|(snapshot, _)| (snapshot.tick(), snapshot.applied()) > (tick, applied))
         {
             self.bytes -= bytes;
         }

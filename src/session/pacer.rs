@@ -29,7 +29,13 @@ impl Pacer {
 
     /// Begins a frame at `now`, and returns its ticks and its lag. `tick_cost` is what a tick
     /// took lately.
-    pub fn begin_frame(&mut self, now: Duration, fps: Option<f64>, ticks_per_second: f64, tick_cost: Duration) -> (u32, f32) {
+    pub fn begin_frame(
+        &mut self,
+        now: Duration,
+        fps: Option<f64>,
+        ticks_per_second: f64,
+        tick_cost: Duration,
+    ) -> (u32, f32) {
         let (due, period) = (self.next_due(fps), self.next_due(fps) - self.last_due);
         let due = if now > due + period { now } else { due };
         let elapsed_ticks = (due - std::mem::replace(&mut self.last_due, due)).as_secs_f64() * ticks_per_second;
@@ -37,7 +43,8 @@ impl Pacer {
         let can_catch_up = tick_cost.as_secs_f64() * ticks_per_second < 1.0;
         let usual_ticks = period.as_secs_f64() * ticks_per_second;
         let affordable_ticks = (period.as_secs_f64() / tick_cost.as_secs_f64()).max(1.0);
-        self.debt_ticks += elapsed_ticks.min(if can_catch_up { usual_ticks + MAX_CATCH_UP_TICKS } else { affordable_ticks.floor() });
+        self.debt_ticks +=
+            elapsed_ticks.min(if can_catch_up { usual_ticks + MAX_CATCH_UP_TICKS } else { affordable_ticks.floor() });
         let ticks = self.debt_ticks as u32;
         self.debt_ticks -= f64::from(ticks);
         (ticks, (1.0 - self.debt_ticks) as f32)

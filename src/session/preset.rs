@@ -16,7 +16,8 @@ type Item<'a> = Spanned<DeValue<'a>>;
 type Fault = (Range<usize>, String);
 
 pub(super) fn parse(catalog: &Catalog, name: &str, text: &str) -> Result<Scenario, LoadError> {
-    let document = DeTable::parse(text).map_err(|error| (error.span().unwrap_or_default(), format!("this is not valid TOML: {}", error.message())));
+    let document = DeTable::parse(text)
+        .map_err(|error| (error.span().unwrap_or_default(), format!("this is not valid TOML: {}", error.message())));
     let scenario = document.and_then(|document| read(catalog, document.get_ref())).map_err(|(span, cause)| {
         let line = 1 + text.bytes().take(span.start).filter(|&byte| byte == b'\n').count();
         LoadError::Invalid(format!("{name}, line {line}: {cause}"))
@@ -25,9 +26,11 @@ pub(super) fn parse(catalog: &Catalog, name: &str, text: &str) -> Result<Scenari
 }
 
 fn read(catalog: &Catalog, document: &DeTable<'_>) -> Result<Scenario, Fault> {
-    let [game, description, seed, settings, script] = fields(document, ["game", "description", "seed", "settings", "at"])?;
+    let [game, description, seed, settings, script] =
+        fields(document, ["game", "description", "seed", "settings", "at"])?;
     let game = game.ok_or((0..0, "a preset needs a game, such as game = \"tanks\"".into()))?;
-    let mut scenario = Scenario::of(catalog.find_game(&scalar(game)?.to_string()).map_err(|cause| (game.span(), cause))?);
+    let mut scenario =
+        Scenario::of(catalog.find_game(&scalar(game)?.to_string()).map_err(|cause| (game.span(), cause))?);
     let knobs = &scenario.kind.knobs;
     if let Some(description) = description {
         scenario.description = scalar(description)?.to_string();
@@ -36,21 +39,31 @@ fn read(catalog: &Catalog, document: &DeTable<'_>) -> Result<Scenario, Fault> {
     for (name, value) in assignments(knobs, settings)? {
         knobs.assign(&mut scenario.settings, &name, &value);
     }
-    let steps = script.map(|script| script.get_ref().as_array().ok_or((script.span(), "write each step under [[at]], with double brackets".into())));
+    let steps = script.map(|script| {
+        script.get_ref().as_array().ok_or((script.span(), "write each step under [[at]], with double brackets".into()))
+    });
     for step in steps.transpose()?.into_iter().flatten() {
         let [tick, set] = fields(table(step)?, ["tick", "set"])?;
         let tick = whole_number(tick.ok_or((step.span(), "an [[at]] needs a tick".into()))?)?;
-        scenario.log.extend(assignments(knobs, set)?.into_iter().map(|(name, value)| Entry { tick, by: Author::Preset, event: Event::Set(name, value) }));
+        scenario.log.extend(assignments(knobs, set)?.into_iter().map(|(name, value)| Entry {
+            tick,
+            by: Author::Preset,
+            event: Event::Set(name, value),
+        }));
     }
     scenario.log.sort_by_key(|entry| entry.tick);
     Ok(scenario)
 }
 
-fn fields<'a, 'i, const N: usize>(table: &'a DeTable<'i>, names: [&str; N]) -> Result<[Option<&'a Item<'i>>; N], Fault> {
+fn fields<'a, 'i, const N: usize>(
+    table: &'a DeTable<'i>,
+    names: [&str; N],
+) -> Result<[Option<&'a Item<'i>>; N], Fault> {
     let mut found = [None; N];
     for (key, item) in table {
         let known = names.iter().position(|name| same_name(name, key.get_ref()));
-        let index = known.ok_or_else(|| (key.span(), format!("unknown key `{key}`; {}", suggestion(key.get_ref(), names))))?;
+        let index =
+            known.ok_or_else(|| (key.span(), format!("unknown key `{key}`; {}", suggestion(key.get_ref(), names))))?;
         if found[index].replace(item).is_some() {
             return Err((key.span(), format!("`{}` is given twice", names[index])));
         }
@@ -67,7 +80,10 @@ fn scalar(item: &Item<'_>) -> Result<Value, Fault> {
         DeValue::Boolean(flag) => Ok((*flag).into()),
         DeValue::String(text) => Ok(text.as_ref().into()),
         DeValue::Float(number) => Ok(number.as_str().into()),
-        DeValue::Integer(number) => Ok(i64::from_str_radix(number.as_str(), number.radix()).map_or_else(|_| number.as_str().into(), Value::Count)),
+        DeValue::Integer(number) => {
+            Ok(i64::from_str_radix(number.as_str(), number.radix())
+                .map_or_else(|_| number.as_str().into(), Value::Count))
+        }
         _ => Err((item.span(), "expected a number, a word, true or false".into())),
     }
 }
@@ -117,11 +133,14 @@ impl Scenario {
             at: Vec<Step>,
         }
         let step = |entry: &Entry| match &entry.event {
-            Event::Set(name, value) if entry.by == Author::Preset => Some(Step { tick: entry.tick, set: [(name.clone(), value.clone())].into() }),
+            Event::Set(name, value) if entry.by == Author::Preset => {
+                Some(Step { tick: entry.tick, set: [(name.clone(), value.clone())].into() })
+            }
             _ => None,
         };
         let seed = i64::try_from(self.seed).map_or_else(|_| Value::Text(self.seed.to_string()), Value::Count);
         let (settings, at) = (self.kind.knobs.changed(&self.settings), self.log.iter().filter_map(step).collect());
-        toml::to_string(&Preset { game: self.kind.name, description: &self.description, seed, settings, at }).expect("every value is one that TOML has")
+        toml::to_string(&Preset { game: self.kind.name, description: &self.description, seed, settings, at })
+            .expect("every value is one that TOML has")
     }
 }

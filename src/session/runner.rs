@@ -33,7 +33,13 @@ pub struct Runner {
 impl Runner {
     /// At the start of a scenario.
     pub fn start(scenario: &Scenario, clock: Clock, cancel: Cancel) -> Result<Self, Halt> {
-        Ok(Self::resume(Arc::clone(&scenario.kind), scenario.log.clone(), &Snapshot::at_start(scenario)?, clock, cancel))
+        Ok(Self::resume(
+            Arc::clone(&scenario.kind),
+            scenario.log.clone(),
+            &Snapshot::at_start(scenario)?,
+            clock,
+            cancel,
+        ))
     }
 
     /// At a snapshot that was taken under the same `log` so far.
@@ -72,20 +78,34 @@ impl Runner {
         frame.counters.reserve(24);
         let mut count = |name: &str, value: f64| self.recorder.count(&mut frame, name, value);
         self.simulation.counters.drain().for_each(|(name, value)| count(name, value));
-        let mut memory_bytes = (0..self.simulation.kind.pools.len()).map(|pool| self.simulation.world.pool(pool).stats().bytes).sum();
+        let mut memory_bytes =
+            (0..self.simulation.kind.pools.len()).map(|pool| self.simulation.world.pool(pool).stats().bytes).sum();
         count("pool_bytes", memory_bytes as f64);
         let caches = [
             (["layer_cache_hits", "layer_cache_misses", "layer_cache_bytes"], self.list.layer_cache_stats()),
             (["sprite_cache_hits", "sprite_cache_misses", "sprite_cache_bytes"], self.list.sprite_cache_stats()),
         ];
-        for (names, stats) in caches.into_iter().filter_map(|(names, stats)| Some((names, stats.filter(|stats| stats.bytes > 0)?))) {
-            names.into_iter().zip([stats.hits, stats.misses, stats.bytes]).for_each(|(name, value)| count(name, value as f64));
+        for (names, stats) in
+            caches.into_iter().filter_map(|(names, stats)| Some((names, stats.filter(|stats| stats.bytes > 0)?)))
+        {
+            names
+                .into_iter()
+                .zip([stats.hits, stats.misses, stats.bytes])
+                .for_each(|(name, value)| count(name, value as f64));
             memory_bytes += stats.bytes;
         }
         let picture = &self.picture;
-        let figures: [(_, usize); 5] =
-            [("memory_bytes", memory_bytes), ("visible", visible), ("batches", picture.batches().len()), ("vertices", picture.vertices()), ("upload_bytes", picture.upload_bytes())];
-        figures.into_iter().chain((picture.dropped() > 0).then_some(("not_drawn", picture.dropped()))).for_each(|(name, value)| count(name, value as f64));
+        let figures: [(_, usize); 5] = [
+            ("memory_bytes", memory_bytes),
+            ("visible", visible),
+            ("batches", picture.batches().len()),
+            ("vertices", picture.vertices()),
+            ("upload_bytes", picture.upload_bytes()),
+        ];
+        figures
+            .into_iter()
+            .chain((picture.dropped() > 0).then_some(("not_drawn", picture.dropped())))
+            .for_each(|(name, value)| count(name, value as f64));
         Ok(frame)
     }
 
@@ -94,7 +114,8 @@ impl Runner {
         self.simulation.inbox.join(GAME_THREAD);
         let (tick, world) = (self.simulation.tick(), &mut self.simulation.world);
         guarded(|| {
-            let (camera, scope) = (self.viewport.camera(&world.framing(lag), world.engine().render_scale), self.scopes[0].open());
+            let (camera, scope) =
+                (self.viewport.camera(&world.framing(lag), world.engine().render_scale), self.scopes[0].open());
             let (visible, region) = world.draw(tick, lag, camera, &mut self.list);
             drop(scope);
             let _scope = self.scopes[1].open();

@@ -39,7 +39,15 @@ pub struct Scenario {
 impl Scenario {
     /// The game with its default settings.
     pub fn of(kind: Arc<GameKind>) -> Self {
-        Self { name: kind.name.into(), description: kind.about.into(), seed: 1, settings: kind.knobs.defaults(), log: Vec::new(), recorded_ticks: 0, kind }
+        Self {
+            name: kind.name.into(),
+            description: kind.about.into(),
+            seed: 1,
+            settings: kind.knobs.defaults(),
+            log: Vec::new(),
+            recorded_ticks: 0,
+            kind,
+        }
     }
 
     /// With knobs set at the start, each as `KNOB=VALUE`.
@@ -80,6 +88,12 @@ impl Scenario {
 
     /// The record of a run of it that has not begun.
     pub fn to_run(&self) -> Run {
-        Run { game: self.kind.name.into(), seed: self.seed, settings: self.settings.clone(), log: self.log.clone(), ..Run::default() }
+        Run {
+            game: self.kind.name.into(),
+            seed: self.seed,
+            settings: self.settings.clone(),
+            log: self.log.clone(),
+            ..Run::default()
+        }
     }
 }

@@ -73,8 +73,19 @@ pub struct Simulation {
 impl Simulation {
     /// Goes on from `snapshot`, which was taken under the same `log` so far.
     pub fn resume(kind: Arc<GameKind>, log: Vec<Entry>, snapshot: &Snapshot, inbox: Inbox, cancel: Cancel) -> Self {
-        let (world, position) = (snapshot.world.duplicate().resume(inbox.clone(), cancel.clone()), snapshot.position.clone());
-        Self { kind, world, counters: Counters::default(), happenings: Vec::new(), keeps_log: true, log, position, inbox, cancel }
+        let (world, position) =
+            (snapshot.world.duplicate().resume(inbox.clone(), cancel.clone()), snapshot.position.clone());
+        Self {
+            kind,
+            world,
+            counters: Counters::default(),
+            happenings: Vec::new(),
+            keeps_log: true,
+            log,
+            position,
+            inbox,
+            cancel,
+        }
     }
 
     /// The present moment.
@@ -84,7 +95,13 @@ impl Simulation {
 
     /// Goes back, or forward, to one of its own snapshots.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        *self = Self::resume(Arc::clone(&self.kind), std::mem::take(&mut self.log), snapshot, self.inbox.clone(), self.cancel.clone());
+        *self = Self::resume(
+            Arc::clone(&self.kind),
+            std::mem::take(&mut self.log),
+            snapshot,
+            self.inbox.clone(),
+            self.cancel.clone(),
+        );
     }
 
     /// Ticks so far.
@@ -119,7 +136,12 @@ impl Simulation {
 
     /// Every pool's figures.
     pub fn pools(&mut self) -> Vec<PoolReport> {
-        self.kind.pools.iter().enumerate().map(|(index, (name, _))| PoolReport { name: (*name).into(), stats: self.world.pool(index).stats() }).collect()
+        self.kind
+            .pools
+            .iter()
+            .enumerate()
+            .map(|(index, (name, _))| PoolReport { name: (*name).into(), stats: self.world.pool(index).stats() })
+            .collect()
     }
 
     /// Applies an event now and logs it. One that the game refuses is not logged.
@@ -140,7 +162,12 @@ impl Simulation {
 
     /// Applies the entries that are due, up to the first `limit` of the log.
     pub fn catch_up(&mut self, limit: usize) -> Result<(), Halt> {
-        while let Some(entry) = self.log.get(self.position.applied).filter(|entry| entry.tick <= self.position.tick && self.position.applied < limit).cloned() {
+        while let Some(entry) = self
+            .log
+            .get(self.position.applied)
+            .filter(|entry| entry.tick <= self.position.tick && self.position.applied < limit)
+            .cloned()
+        {
             self.position.applied += 1;
             match self.apply(entry.by, &entry.event) {
                 // Under other settings an edited entity may not exist. The hashes will show it.
@@ -165,7 +192,12 @@ impl Simulation {
         match event {
             Event::Input(input) => self.position.input = *input,
             Event::Set(name, value) => {
-                let knob = self.kind.knobs.iter().position(|knob| knob.name == *name).ok_or_else(|| Halt::Refused(format!("there is no knob `{name}`")))?;
+                let knob = self
+                    .kind
+                    .knobs
+                    .iter()
+                    .position(|knob| knob.name == *name)
+                    .ok_or_else(|| Halt::Refused(format!("there is no knob `{name}`")))?;
                 let old = self.position.settings[name].clone();
                 if old != *value {
                     guarded(|| {
@@ -173,12 +205,16 @@ impl Simulation {
                         Ok(())
                     })?;
                     self.kind.knobs.assign(&mut self.position.settings, name, value);
-                    self.happenings.push(format!("{name} {old} → {value}{}", if by == Author::Optimiser { " (optimiser)" } else { "" }));
+                    self.happenings.push(format!(
+                        "{name} {old} → {value}{}",
+                        if by == Author::Optimiser { " (optimiser)" } else { "" }
+                    ));
                 }
             }
             Event::Edit(pool_name, handle, fields) => {
                 let gone = || Halt::Refused(format!("{pool_name} {handle} is gone"));
-                let pool = self.world.pool(self.kind.pools.iter().position(|(name, _)| name == pool_name).ok_or_else(gone)?);
+                let pool =
+                    self.world.pool(self.kind.pools.iter().position(|(name, _)| name == pool_name).ok_or_else(gone)?);
                 pool.set_fields(pool.row_of(*handle).ok_or_else(gone)?, fields.clone()).map_err(Halt::Refused)?;
                 self.world.edited();
                 self.happenings.push(format!("edited {pool_name} {handle}"));

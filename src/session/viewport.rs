@@ -25,7 +25,8 @@ impl Viewport {
     /// The camera for a picture `scale` times this size.
     pub fn camera(&self, framing: &Framing, scale: f32) -> Camera {
         let size_px = (self.size_px.as_vec2() * scale).round().max(Vec2::ONE);
-        let px_per_unit = (size_px / framing.size).min_element() * self.zoom.max(*framing.zoom.start()).min(*framing.zoom.end());
+        let px_per_unit =
+            (size_px / framing.size).min_element() * self.zoom.max(*framing.zoom.start()).min(*framing.zoom.end());
         let slack = (framing.world.size() - size_px / px_per_unit).max(Vec2::ZERO) / 2.0;
         let offset = (self.center.unwrap_or(framing.center) - framing.world.center()).max(-slack).min(slack);
         Camera::looking_at(framing.world.center() + offset, px_per_unit, size_px.as_uvec2())

@@ -51,7 +51,10 @@ impl Aabb {
     /// Whether two valid boxes share a point.
     #[inline]
     pub fn overlaps(self, other: Self) -> bool {
-        (self.min.x <= other.max.x) & (other.min.x <= self.max.x) & (self.min.y <= other.max.y) & (other.min.y <= self.max.y)
+        (self.min.x <= other.max.x)
+            & (other.min.x <= self.max.x)
+            & (self.min.y <= other.max.y)
+            & (other.min.y <= self.max.y)
     }
 
     /// Whether all of `other` is inside.

@@ -87,7 +87,12 @@ impl Columns {
     /// Which of the vector of rows from `row` on overlap `probe`, and come before `end`.
     #[inline(always)]
     pub fn overlapping<S: Simd>(&self, simd: S, probe: Aabb, row: usize, end: usize) -> S::mask32s {
-        S::i32s::from_fn(simd, #[inline(always)] |lane| lane as i32).simd_lt(end as i32 - row as i32)
+        S::i32s::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| lane as i32,
+        )
+        .simd_lt(end as i32 - row as i32)
             & self.load(simd, 0, row).simd_le(probe.max.x)
             & self.load(simd, 1, row).simd_le(probe.max.y)
             & self.load(simd, 2, row).simd_ge(probe.min.x)

@@ -43,7 +43,8 @@ impl Extent {
         let usual_side = deciles(|bounds| bounds.size().max_element()).1;
         let core = Aabb::new(Vec2::new(x.0, y.0), Vec2::new(x.1, y.1));
         let fence = Aabb::new(core.min - core.size(), core.max + core.size());
-        let corners = sample.iter().map(|bounds| Aabb::new(bounds.min, bounds.min)).filter(|corner| fence.encloses(*corner));
+        let corners =
+            sample.iter().map(|bounds| Aabb::new(bounds.min, bounds.min)).filter(|corner| fence.encloses(*corner));
         let mut bounds = corners.fold(core, Aabb::union);
         // A sample's range falls short of the whole by about one gap at each end.
         let gap = bounds.size() / taken as f32;

@@ -62,7 +62,8 @@ impl Grid {
         self.depth += 1;
         self.levels.resize_with(self.depth.max(self.levels.len()), Level::default);
         let level = &mut self.levels[self.depth - 1];
-        let (x, y) = (Axis::new(min.x, max.x, (size.x / side) as usize), Axis::new(min.y, max.y, (size.y / side) as usize));
+        let (x, y) =
+            (Axis::new(min.x, max.x, (size.x / side) as usize), Axis::new(min.y, max.y, (size.y / side) as usize));
         (level.x, level.y) = (x, y);
         let starts = scratch(&mut level.starts, x.cells() * y.cells() + 1);
         starts.fill(0);

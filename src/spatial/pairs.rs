@@ -1,9 +1,9 @@
 use std::ops::Range;
 
 use super::aabb::Entry;
-use super::{Aabb, HeatMap, Workers};
 use super::buffers::reserve_with_headroom;
 use super::sink::Sink;
+use super::{Aabb, HeatMap, Workers};
 
 /// Why a search gave no pairs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -89,12 +89,22 @@ impl Pairs {
 
     /// Replaces the pairs with those that `search` reports; for broad phases of your own.
     /// Between sets, report (indexed box, other box).
-    pub fn fill(&mut self, between_sets: bool, workers: &Workers, search: impl FnOnce(&mut dyn FnMut(u32, u32))) -> Result<(), SearchError> {
+    pub fn fill(
+        &mut self,
+        between_sets: bool,
+        workers: &Workers,
+        search: impl FnOnce(&mut dyn FnMut(u32, u32)),
+    ) -> Result<(), SearchError> {
         self.search(between_sets, workers, |sinks| search(&mut |a, b| sinks[0].push(a, b)))
     }
 
     /// Runs a search that gets one emptied sink a thread.
-    pub(super) fn search(&mut self, between_sets: bool, workers: &Workers, search: impl FnOnce(&mut [Sink])) -> Result<(), SearchError> {
+    pub(super) fn search(
+        &mut self,
+        between_sets: bool,
+        workers: &Workers,
+        search: impl FnOnce(&mut [Sink]),
+    ) -> Result<(), SearchError> {
         self.between_sets = between_sets;
         self.sinks.resize_with(workers.threads(), Sink::default);
         for sink in &mut self.sinks {
@@ -138,7 +148,12 @@ impl Pairs {
     }
 
     /// Runs a search between sets that looks up one box of `others` at a time.
-    pub(super) fn search_others(&mut self, others: &[Aabb], workers: &Workers, look_up: impl Fn(Entry, &mut Sink) + Sync) -> Result<(), SearchError> {
+    pub(super) fn search_others(
+        &mut self,
+        others: &[Aabb],
+        workers: &Workers,
+        look_up: impl Fn(Entry, &mut Sink) + Sync,
+    ) -> Result<(), SearchError> {
         self.search_each(true, others.len(), workers, |turn, sink| {
             for index in turn.filter(|&index| others[index].is_valid()) {
                 look_up(Entry { bounds: others[index], id: index as u32 }, sink);
@@ -146,4 +161,3 @@ impl Pairs {
         })
     }
 }
-

@@ -116,7 +116,9 @@ impl BroadPhase for Quadtree {
     }
 
     fn cells(&self, region: Aabb, visit: &mut dyn FnMut(Cell) -> bool) {
-        self.root.walk(region, 0, &mut |node, depth| visit(Cell { bounds: node.bounds, depth, boxes: node.entries.len() as u32 }));
+        self.root.walk(region, 0, &mut |node, depth| {
+            visit(Cell { bounds: node.bounds, depth, boxes: node.entries.len() as u32 })
+        });
     }
 
     fn size(&self) -> IndexSize {

@@ -23,7 +23,15 @@ pub(super) struct Sink {
 impl Sink {
     #[inline(always)]
     pub fn writer(&mut self) -> Writer<'_> {
-        Writer { len: self.len, room: self.firsts.len(), firsts: self.firsts.as_mut_ptr(), seconds: self.seconds.as_mut_ptr(), tests: 0, maps_heat: self.heat.is_some(), sink: self }
+        Writer {
+            len: self.len,
+            room: self.firsts.len(),
+            firsts: self.firsts.as_mut_ptr(),
+            seconds: self.seconds.as_mut_ptr(),
+            tests: 0,
+            maps_heat: self.heat.is_some(),
+            sink: self,
+        }
     }
 
     /// Makes room for `extra` more pairs. Past the limit it starts over and asks to stop.
@@ -125,4 +133,3 @@ impl Drop for Writer<'_> {
         self.sink.tests += self.tests;
     }
 }
-

@@ -50,7 +50,9 @@ impl Action {
             Self::Restart => bench.restart(None),
             Self::Open => bench.ask_to_open(),
             Self::SaveCapture => bench.ask_to_export(Format::DEFAULT),
-            Self::SavePreset => bench.present_scenario().into_iter().for_each(|scenario| bench.ask_to_save_preset(&scenario)),
+            Self::SavePreset => {
+                bench.present_scenario().into_iter().for_each(|scenario| bench.ask_to_save_preset(&scenario))
+            }
             Self::Quit => bench.context.send_viewport_cmd(egui::ViewportCommand::Close),
         }
     }
@@ -60,7 +62,9 @@ impl Action {
         let (label, shortcut) = self.describe(bench);
         let shortcut = shortcut.map(|shortcut| ui.ctx().format_shortcut(&shortcut));
         let response = match shortcut {
-            Some(shortcut) if egui::containers::menu::is_in_menu(ui) => ui.add(egui::Button::new(label).shortcut_text(shortcut)),
+            Some(shortcut) if egui::containers::menu::is_in_menu(ui) => {
+                ui.add(egui::Button::new(label).shortcut_text(shortcut))
+            }
             Some(shortcut) => ui.add(egui::Button::new(label).min_size(egui::vec2(44.0, 0.0))).on_hover_text(shortcut),
             None => ui.button(label),
         };
@@ -71,7 +75,11 @@ impl Action {
 
     pub fn run_shortcuts(bench: &mut Bench) {
         for action in Self::VARIANTS {
-            if action.describe(bench).1.is_some_and(|shortcut| bench.context.input_mut(|input| input.consume_shortcut(&shortcut))) {
+            if action
+                .describe(bench)
+                .1
+                .is_some_and(|shortcut| bench.context.input_mut(|input| input.consume_shortcut(&shortcut)))
+            {
                 action.run(bench);
             }
         }
@@ -82,7 +90,10 @@ impl Bench {
     /// Starts over with the knobs as they are, except those that the preset itself moves.
     pub(super) fn restart(&mut self, seed: Option<u64>) {
         if let Some(live) = &self.live {
-            self.start(live.scenario.restarted(&self.status.settings, seed), self.status.paused && self.status.trouble.is_none());
+            self.start(
+                live.scenario.restarted(&self.status.settings, seed),
+                self.status.paused && self.status.trouble.is_none(),
+            );
         }
     }
 }

@@ -96,7 +96,8 @@ impl Bench {
         self.watch = Watch { viewport, overlays: self.watch.overlays, ..Watch::default() };
         live.watch(&self.watch);
         self.status = live.poll();
-        (self.view, self.timeline, self.changes, self.last_changed, self.debug_view, self.message, self.lab) = Default::default();
+        (self.view, self.timeline, self.changes, self.last_changed, self.debug_view, self.message, self.lab) =
+            Default::default();
     }
 
     /// The session's scenario with the knobs as they are now.
@@ -124,12 +125,19 @@ impl Bench {
     /// Sets a knob to a checked value, and measures the cost on both sides of the change.
     pub fn set(&mut self, name: &str, value: Value) {
         let frame = self.timeline.all.end;
-        let last = self.last_changed.replace(name.into()).and_then(|last| Some((last == name, self.changes.get(&last)?)));
+        let last =
+            self.last_changed.replace(name.into()).and_then(|last| Some((last == name, self.changes.get(&last)?)));
         let (from, before_ms) = match last {
-            Some((true, change)) if change.at.elapsed() < ONE_GESTURE && change.from != value => (change.from.clone(), change.before_ms),
+            Some((true, change)) if change.at.elapsed() < ONE_GESTURE && change.from != value => {
+                (change.from.clone(), change.before_ms)
+            }
             _ => {
-                let since = frame.saturating_sub(FRAMES_AROUND_CHANGE).max(last.map_or(0, |(_, change)| change.frame + 1));
-                (self.status.settings[name].clone(), self.with_capture(|capture| mean_ms(&capture.profile.slice(since..frame))))
+                let since =
+                    frame.saturating_sub(FRAMES_AROUND_CHANGE).max(last.map_or(0, |(_, change)| change.frame + 1));
+                (
+                    self.status.settings[name].clone(),
+                    self.with_capture(|capture| mean_ms(&capture.profile.slice(since..frame))),
+                )
             }
         };
         self.changes.insert(name.into(), KnobChange { from, before_ms, after_ms: None, frame, at: Instant::now() });
@@ -151,7 +159,9 @@ impl Bench {
         self.timeline.summarise(frames);
         if let Some((name, change)) = self.last_changed.as_ref().and_then(|name| self.changes.get_key_value(name)) {
             // The first frame after a change pays for the change itself.
-            let after_ms = self.with_capture(|capture| mean_ms(&capture.profile.slice(change.frame + 2..change.frame + 2 + FRAMES_AROUND_CHANGE)));
+            let after_ms = self.with_capture(|capture| {
+                mean_ms(&capture.profile.slice(change.frame + 2..change.frame + 2 + FRAMES_AROUND_CHANGE))
+            });
             self.changes.entry(name.clone()).and_modify(|change| change.after_ms = after_ms);
         }
     }

@@ -27,8 +27,15 @@ impl Drop for Files {
 impl Bench {
     /// Asks where to save a file, suggesting a name from the session's and `extension`.
     pub(super) fn ask_to_save(&mut self, title: &str, extension: &str, then: impl FnOnce(&mut Self, &Path) + 'static) {
-        let stem = self.live.as_ref().and_then(|live| Path::new(&live.scenario.name).file_stem()).map_or("capture".into(), |stem| stem.to_string_lossy());
-        let mut dialog = FileDialog::new().initial_directory(self.folder.clone()).title(title).default_file_name(&format!("{stem}.{extension}"));
+        let stem = self
+            .live
+            .as_ref()
+            .and_then(|live| Path::new(&live.scenario.name).file_stem())
+            .map_or("capture".into(), |stem| stem.to_string_lossy());
+        let mut dialog = FileDialog::new()
+            .initial_directory(self.folder.clone())
+            .title(title)
+            .default_file_name(&format!("{stem}.{extension}"));
         dialog.save_file();
         self.files.dialog = Some((dialog, Box::new(then)));
     }
@@ -69,7 +76,9 @@ impl Bench {
 
     pub(super) fn ask_to_save_text(&mut self, what: &'static str, extension: &'static str, text: String) {
         self.ask_to_save(&format!("Save {what}"), extension, move |bench, path| {
-            bench.save(path, what.into(), move |path| Output::ending_in(path, &[extension])?.0.write(|out| out.write_all(text.as_bytes())));
+            bench.save(path, what.into(), move |path| {
+                Output::ending_in(path, &[extension])?.0.write(|out| out.write_all(text.as_bytes()))
+            });
         });
     }
 

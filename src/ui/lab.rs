@@ -60,21 +60,32 @@ impl Bench {
     /// The ticks of the selected frames, if history still holds them.
     pub(super) fn selected_ticks(&self) -> Option<std::ops::Range<u64>> {
         let frames = &self.timeline.selection.as_ref().map(|_| &self.timeline.figures.frames)?.frames;
-        Some(frames.front()?.ticks.as_ref()?.start..frames.back()?.ticks.as_ref()?.end).filter(|ticks| !ticks.is_empty() && ticks.start >= self.status.reach.start)
+        Some(frames.front()?.ticks.as_ref()?.start..frames.back()?.ticks.as_ref()?.end)
+            .filter(|ticks| !ticks.is_empty() && ticks.start >= self.status.reach.start)
     }
 
     /// Compares the knobs as they are with `b`.
     pub(super) fn compare_with(&mut self, b: Settings) {
         let a: Settings = b.keys().map(|name| (name.clone(), self.status.settings[name].clone())).collect();
-        let draws = self.kind().is_some_and(|kind| kind.knobs.iter().any(|knob| knob.draws && b.contains_key(&knob.name)));
-        let gpu = self.gpu.as_ref().filter(|_| draws).map(|state| Gpu::sharing(&state.adapter, state.device.clone(), state.queue.clone()));
+        let draws =
+            self.kind().is_some_and(|kind| kind.knobs.iter().any(|knob| knob.draws && b.contains_key(&knob.name)));
+        let gpu = self
+            .gpu
+            .as_ref()
+            .filter(|_| draws)
+            .map(|state| Gpu::sharing(&state.adapter, state.device.clone(), state.queue.clone()));
         let run = if self.lab.tunes_sides { compare_tuned } else { compare };
-        let job = self.experiment(self.lab.compare_seconds.unwrap_or(Lab::COMPARE_SECONDS), move |fork, allowance, progress| {
-            let comparison = run(&fork, &a, &b, allowance, &mut |so_far| progress((so_far, None)))?;
-            progress((comparison.clone(), None));
-            let pictures = gpu.and_then(|gpu| Pictures::take(&fork, &comparison.a.settings, &comparison.b.settings, gpu, allowance).ok());
-            Ok((comparison, pictures))
-        });
+        let job = self.experiment(
+            self.lab.compare_seconds.unwrap_or(Lab::COMPARE_SECONDS),
+            move |fork, allowance, progress| {
+                let comparison = run(&fork, &a, &b, allowance, &mut |so_far| progress((so_far, None)))?;
+                progress((comparison.clone(), None));
+                let pictures = gpu.and_then(|gpu| {
+                    Pictures::take(&fork, &comparison.a.settings, &comparison.b.settings, gpu, allowance).ok()
+                });
+                Ok((comparison, pictures))
+            },
+        );
         (self.lab.comparison, self.panel_wanted) = (Some(job), Some("Compare"));
     }
 
@@ -108,5 +119,6 @@ pub(super) fn follow<T>(ui: &mut Ui, job: Option<&Job<T>>) -> Option<Arc<T>> {
 }
 
 pub(super) fn seconds_field(ui: &mut Ui, seconds: &mut f64) {
-    ui.add(egui::DragValue::new(seconds).range(0.2..=600.0).speed(0.1).suffix(" s")).on_hover_text("How long to measure for");
+    ui.add(egui::DragValue::new(seconds).range(0.2..=600.0).speed(0.1).suffix(" s"))
+        .on_hover_text("How long to measure for");
 }

@@ -25,7 +25,9 @@ impl Dock {
         let panels = panels::all();
         let saved = storage.and_then(|storage| eframe::get_value::<DockState<String>>(storage, STORAGE_KEY));
         let is_known = |(_, title): (_, &String)| panels.iter().any(|panel| panel.title() == title);
-        let state = saved.filter(|saved| saved.is_surface_valid(egui_dock::SurfaceIndex::main()) && saved.iter_all_tabs().all(is_known));
+        let state = saved.filter(|saved| {
+            saved.is_surface_valid(egui_dock::SurfaceIndex::main()) && saved.iter_all_tabs().all(is_known)
+        });
         Self { state: state.unwrap_or_else(|| default_layout(&panels)), panels }
     }
 
@@ -82,7 +84,8 @@ impl Dock {
 }
 
 fn default_layout(panels: &[Box<dyn Panel>]) -> DockState<String> {
-    let tabs = |home: Home| panels.iter().filter(|panel| panel.home() == home).map(|panel| panel.title().to_owned()).collect();
+    let tabs =
+        |home: Home| panels.iter().filter(|panel| panel.home() == home).map(|panel| panel.title().to_owned()).collect();
     let mut state = DockState::new(tabs(Home::Middle));
     let tree = state.main_surface_mut();
     let [rest, _] = tree.split_left(NodeIndex::root(), 0.235, tabs(Home::Left));
@@ -105,7 +108,12 @@ impl TabViewer for Viewer<'_> {
 
     fn ui(&mut self, ui: &mut Ui, title: &mut String) {
         // Plots and tables cannot lay themselves out in no room at all.
-        if let Some(panel) = self.panels.iter_mut().find(|panel| panel.title() == title).filter(|_| ui.available_size().min_elem() >= 24.0) {
+        if let Some(panel) = self
+            .panels
+            .iter_mut()
+            .find(|panel| panel.title() == title)
+            .filter(|_| ui.available_size().min_elem() >= 24.0)
+        {
             panel.ui(ui, self.bench);
         }
     }

@@ -33,12 +33,19 @@ pub fn open(catalog: Catalog, scenario: Scenario) -> eframe::Result {
         wgpu_options: WgpuConfiguration { wgpu_setup, ..Default::default() },
         ..Default::default()
     };
-    eframe::run_native("framelab", options, Box::new(|context| Ok(Box::new(App::new(context, catalog, scenario, false)))))
+    eframe::run_native(
+        "framelab",
+        options,
+        Box::new(|context| Ok(Box::new(App::new(context, catalog, scenario, false)))),
+    )
 }
 
 /// The workbench with no display, paused at the start, for tests and pictures.
 pub fn offscreen(catalog: Catalog, scenario: Scenario) -> Harness<'static, App> {
-    let mut harness = Harness::builder().with_size(DEFAULT_SIZE).wgpu().build_eframe(|context| App::new(context, catalog, scenario, true));
+    let mut harness = Harness::builder()
+        .with_size(DEFAULT_SIZE)
+        .wgpu()
+        .build_eframe(|context| App::new(context, catalog, scenario, true));
     settle(&mut harness);
     harness
 }

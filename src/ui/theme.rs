@@ -33,7 +33,13 @@ pub fn install(context: &Context) {
 
 /// Colours that stay apart however many there are.
 pub fn series(index: u32) -> Color32 {
-    Hsva::new((0.58 + index as f32 * 0.381_966).fract(), [0.8, 0.65, 0.9][index as usize % 3], [0.7, 0.8, 0.55][index as usize % 3], 1.0).into()
+    Hsva::new(
+        (0.58 + index as f32 * 0.381_966).fract(),
+        [0.8, 0.65, 0.9][index as usize % 3],
+        [0.7, 0.8, 0.55][index as usize % 3],
+        1.0,
+    )
+    .into()
 }
 
 /// One scope has one colour everywhere.

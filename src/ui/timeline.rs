@@ -39,13 +39,22 @@ pub struct Timeline {
 
 impl Default for Timeline {
     fn default() -> Self {
-        Self { all: 0..0, span: 240, frozen_at: None, selection: None, shown: Profile::default(), figures: Figures::default(), figures_of: None }
+        Self {
+            all: 0..0,
+            span: 240,
+            frozen_at: None,
+            selection: None,
+            shown: Profile::default(),
+            figures: Figures::default(),
+            figures_of: None,
+        }
     }
 }
 
 impl Timeline {
     pub(super) fn window(&self) -> Range<u64> {
-        let start = self.frozen_at.unwrap_or(self.all.end).min(self.all.end).saturating_sub(self.span).max(self.all.start);
+        let start =
+            self.frozen_at.unwrap_or(self.all.end).min(self.all.end).saturating_sub(self.span).max(self.all.start);
         start..start + self.span
     }
 
@@ -57,7 +66,8 @@ impl Timeline {
             self.shown = profile.slice(window);
         }
         let recent = self.shown.range();
-        let latest = if self.frozen_at.is_some() { recent } else { recent.end.saturating_sub(RECENT_FRAMES)..recent.end };
+        let latest =
+            if self.frozen_at.is_some() { recent } else { recent.end.saturating_sub(RECENT_FRAMES)..recent.end };
         let wanted = self.selection.clone().unwrap_or(latest);
         let can_wait = |since: &Instant| is_moving && self.selection.is_none() && since.elapsed() < REFRESH;
         if self.figures_of.as_ref().is_some_and(|(range, since)| *range == wanted || can_wait(since)) {
@@ -68,7 +78,12 @@ impl Timeline {
     }
 
     pub(super) fn summarise(&mut self, frames: Profile) {
-        self.figures = Figures { cost: frames.frame_stats(), scopes: frames.scope_stats(), counters: frames.counter_stats(), frames };
+        self.figures = Figures {
+            cost: frames.frame_stats(),
+            scopes: frames.scope_stats(),
+            counters: frames.counter_stats(),
+            frames,
+        };
     }
 
     /// Picks frames, and holds the graph still with them in view.

@@ -41,7 +41,11 @@ fn file_menu(ui: &mut Ui, bench: &mut Bench) {
     Action::SavePreset.button(ui, bench);
     ui.separator();
     for &format in Format::VARIANTS {
-        if ui.button(format!("Export {}…", format.label())).on_hover_text("The selected range of frames, or else all of them").clicked() {
+        if ui
+            .button(format!("Export {}…", format.label()))
+            .on_hover_text("The selected range of frames, or else all of them")
+            .clicked()
+        {
             bench.ask_to_export(format);
         }
     }
@@ -53,13 +57,16 @@ fn transport(ui: &mut Ui, bench: &mut Bench) {
     for action in [Action::PlayOrPause, Action::StepBack, Action::Step, Action::Restart] {
         action.button(ui, bench);
     }
-    egui::ComboBox::from_id_salt("speed").width(56.0).selected_text(format!("{}×", bench.status.speed)).show_ui(ui, |ui| {
-        for speed in SPEEDS {
-            if ui.selectable_label(speed == bench.status.speed, format!("{speed}×")).clicked() {
-                bench.send(Command::Speed(speed));
+    egui::ComboBox::from_id_salt("speed").width(56.0).selected_text(format!("{}×", bench.status.speed)).show_ui(
+        ui,
+        |ui| {
+            for speed in SPEEDS {
+                if ui.selectable_label(speed == bench.status.speed, format!("{speed}×")).clicked() {
+                    bench.send(Command::Speed(speed));
+                }
             }
-        }
-    });
+        },
+    );
     let Some(live) = &bench.live else { return };
     let (mut is_piloted, seed) = (live.input().is_none(), live.scenario.seed);
     if ui.checkbox(&mut is_piloted, "Autopilot").on_hover_text("A key press in the game takes over").changed() {
@@ -76,8 +83,20 @@ fn transport(ui: &mut Ui, bench: &mut Bench) {
     let (mut tick, reach) = (bench.status.tick, bench.status.reach.clone());
     ui.monospace(format!("tick {tick:<7}"));
     ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - 16.0).max(60.0);
-    let hint = format!("Rewind. History reaches back to tick {} and takes {}.", reach.start, bytes(bench.status.history_bytes));
-    if ui.add(egui::Slider::new(&mut tick, reach.start..=reach.end).show_value(false).clamping(egui::SliderClamping::Edits)).on_hover_text(hint).changed() {
+    let hint = format!(
+        "Rewind. History reaches back to tick {} and takes {}.",
+        reach.start,
+        bytes(bench.status.history_bytes)
+    );
+    if ui
+        .add(
+            egui::Slider::new(&mut tick, reach.start..=reach.end)
+                .show_value(false)
+                .clamping(egui::SliderClamping::Edits),
+        )
+        .on_hover_text(hint)
+        .changed()
+    {
         bench.send(Command::Seek(tick));
     }
 }

@@ -32,7 +32,9 @@ impl Readout {
 
 /// A figure that keeps its place as it changes.
 pub(super) fn figure(ui: &mut Ui, text: impl Into<String>) {
-    ui.with_layout(Layout::right_to_left(Align::Center), |ui| ui.add(egui::Label::new(RichText::new(text).monospace()).extend()));
+    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+        ui.add(egui::Label::new(RichText::new(text).monospace()).extend())
+    });
 }
 
 /// Labels with their figures.
@@ -78,14 +80,21 @@ pub(super) fn knob(ui: &mut Ui, bench: &mut Bench, knob: &Knob) {
             ui.label(RichText::new(&knob.name).color(ui.visuals().strong_text_color()));
         }
         control(ui, bench, knob, &knob.name);
-        if matches!(knob.kind, KnobKind::Exact | KnobKind::Approximate | KnobKind::Quality) || knob.name == "optimiser" {
+        if matches!(knob.kind, KnobKind::Exact | KnobKind::Approximate | KnobKind::Quality) || knob.name == "optimiser"
+        {
             compare_button(ui, bench, knob);
         }
     });
     note(ui, &knob.help);
     if let Some(change) = bench.changes.get(&knob.name) {
         let side = |cost: Option<f64>| cost.map_or("…".into(), ms);
-        let text = RichText::new(format!("frame {} → {} ms since leaving {}", side(change.before_ms), side(change.after_ms), change.from)).small();
+        let text = RichText::new(format!(
+            "frame {} → {} ms since leaving {}",
+            side(change.before_ms),
+            side(change.after_ms),
+            change.from
+        ))
+        .small();
         ui.label(match change.after_ms.zip(change.before_ms).map(|(after, before)| after / before) {
             Some(..0.9) => text.color(theme::GOOD),
             Some(1.1..) => text.color(theme::BAD),
@@ -101,8 +110,14 @@ fn compare_button(ui: &mut Ui, bench: &mut Bench, knob: &Knob) {
     let last = bench.changes.get(&knob.name).map(|change| change.from.clone());
     let mut alternatives = [knob.default.clone()].into_iter().chain(last).chain(knob.candidates().into_iter().rev());
     let Some(other) = alternatives.find(|value| value != present && *value != "mixed".into()) else { return };
-    let response = ui.add_enabled(!bench.lab.is_busy(), egui::Button::new(RichText::new("A/B").small().color(theme::ACCENT)).small().wrap_mode(egui::TextWrapMode::Extend));
-    response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("compare {}", knob.name)));
+    let response = ui.add_enabled(
+        !bench.lab.is_busy(),
+        egui::Button::new(RichText::new("A/B").small().color(theme::ACCENT))
+            .small()
+            .wrap_mode(egui::TextWrapMode::Extend),
+    );
+    response
+        .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("compare {}", knob.name)));
     if response.on_hover_text(format!("Run the same ticks with {present} and with {other}")).clicked() {
         bench.compare_with([(knob.name.clone(), other)].into());
     }
@@ -114,7 +129,16 @@ pub(super) fn table(ui: &mut Ui, id: &str, text_columns: usize, rows: impl IntoI
         egui::Grid::new(id).striped(true).min_row_height(15.0).spacing(vec2(14.0, 2.0)).show(ui, |ui| {
             for (row, cells) in rows.into_iter().enumerate() {
                 for (column, cell) in cells.iter().map(|cell| RichText::new(printable(cell))).enumerate() {
-                    ui.add(egui::Label::new(if row == 0 { cell.strong() } else if column < text_columns { cell } else { cell.monospace() }).extend());
+                    ui.add(
+                        egui::Label::new(if row == 0 {
+                            cell.strong()
+                        } else if column < text_columns {
+                            cell
+                        } else {
+                            cell.monospace()
+                        })
+                        .extend(),
+                    );
                 }
                 ui.end_row();
             }
@@ -133,11 +157,21 @@ pub(super) fn control(ui: &mut Ui, bench: &mut Bench, knob: &Knob, label: &str) 
     match &knob.domain {
         Domain::Choice(_) if is_switch(knob) => {
             let mut is_on = present == true.into();
-            chosen = ui.checkbox(&mut is_on, RichText::new(label).color(ui.visuals().strong_text_color())).changed().then(|| is_on.into());
+            chosen = ui
+                .checkbox(&mut is_on, RichText::new(label).color(ui.visuals().strong_text_color()))
+                .changed()
+                .then(|| is_on.into());
         }
         Domain::Choice(choices) => {
             for choice in choices {
-                if ui.add(egui::Button::selectable(*choice == present, choice.to_string()).frame_when_inactive(true).wrap_mode(egui::TextWrapMode::Extend)).clicked() {
+                if ui
+                    .add(
+                        egui::Button::selectable(*choice == present, choice.to_string())
+                            .frame_when_inactive(true)
+                            .wrap_mode(egui::TextWrapMode::Extend),
+                    )
+                    .clicked()
+                {
                     chosen = Some(choice.clone());
                 }
             }
@@ -146,9 +180,13 @@ pub(super) fn control(ui: &mut Ui, bench: &mut Bench, knob: &Knob, label: &str) 
             if words.is_empty() {
                 // The value is sent when the drag ends: some changes rebuild the whole world.
                 let id = ui.id().with(&knob.name);
-                let mut number = ui.data_mut(|data| data.remove_temp(id)).or(present.as_number()).unwrap_or(*limits.start());
+                let mut number =
+                    ui.data_mut(|data| data.remove_temp(id)).or(present.as_number()).unwrap_or(*limits.start());
                 ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - 116.0).clamp(40.0, 160.0);
-                let slider = egui::Slider::new(&mut number, limits.clone()).logarithmic(limits.end() / limits.start() > 30.0).show_value(false).clamping(egui::SliderClamping::Edits);
+                let slider = egui::Slider::new(&mut number, limits.clone())
+                    .logarithmic(limits.end() / limits.start() > 30.0)
+                    .show_value(false)
+                    .clamping(egui::SliderClamping::Edits);
                 let response = ui.add(if *whole { slider.integer() } else { slider });
                 if response.dragged() || response.is_pointer_button_down_on() {
                     ui.data_mut(|data| data.insert_temp(id, number));
@@ -156,7 +194,13 @@ pub(super) fn control(ui: &mut Ui, bench: &mut Bench, knob: &Knob, label: &str) 
                 }
                 chosen = (Some(number) != present.as_number()).then_some(Value::Number(number));
             }
-            chosen = chosen.or(text_field(ui, (&knob.name, "typed"), &present.to_string(), if words.is_empty() { 56.0 } else { 32.0 }).map(Value::Text));
+            chosen = chosen.or(text_field(
+                ui,
+                (&knob.name, "typed"),
+                &present.to_string(),
+                if words.is_empty() { 56.0 } else { 32.0 },
+            )
+            .map(Value::Text));
             for &word in words.iter().filter(|&&word| present != word.into() && !label.is_empty()) {
                 chosen = chosen.or(ui.small_button(word).clicked().then(|| word.into()));
             }
@@ -171,7 +215,14 @@ pub(super) fn control(ui: &mut Ui, bench: &mut Bench, knob: &Knob, label: &str) 
 
 /// A plot that leaves the wheel and drags to the panel around it.
 pub(super) fn fixed_plot<'a>(id: &str) -> egui_plot::Plot<'a> {
-    egui_plot::Plot::new(id).allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false).allow_axis_zoom_drag(false).allow_double_click_reset(false).y_axis_min_width(30.0)
+    egui_plot::Plot::new(id)
+        .allow_drag(false)
+        .allow_zoom(false)
+        .allow_scroll(false)
+        .allow_boxed_zoom(false)
+        .allow_axis_zoom_drag(false)
+        .allow_double_click_reset(false)
+        .y_axis_min_width(30.0)
 }
 
 /// What a panel that needs a running game says without one.
@@ -182,7 +233,12 @@ pub(super) fn needs_game(ui: &mut Ui) {
 /// Four marks across an axis whose values are logarithms of what is shown.
 pub(super) fn even_marks(input: egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
     let step_size = (input.bounds.1 - input.bounds.0) / 4.0;
-    (0..4).map(|mark| egui_plot::GridMark { value: input.bounds.0 + (f64::from(mark) + 0.5) * step_size, step_size: step_size * 4.0 }).collect()
+    (0..4)
+        .map(|mark| egui_plot::GridMark {
+            value: input.bounds.0 + (f64::from(mark) + 0.5) * step_size,
+            step_size: step_size * 4.0,
+        })
+        .collect()
 }
 
 /// An image as a texture, shrunk if the device could not hold it.

@@ -23,7 +23,8 @@ fn touch(a: Aabb, b: Aabb) -> bool {
 
 fn expected(boxes: &[Aabb], others: Option<&[Aabb]>) -> Vec<(u32, u32)> {
     let seconds = others.unwrap_or(boxes);
-    let all = (0..boxes.len()).flat_map(|a| (if others.is_some() { 0 } else { a + 1 }..seconds.len()).map(move |b| (a, b)));
+    let all =
+        (0..boxes.len()).flat_map(|a| (if others.is_some() { 0 } else { a + 1 }..seconds.len()).map(move |b| (a, b)));
     all.filter(|&(a, b)| touch(boxes[a], seconds[b])).map(|(a, b)| (a as u32, b as u32)).collect()
 }
 
@@ -42,14 +43,31 @@ fn check(boxes: &[Aabb], others: &[Aabb], workers: &Workers) {
             let mut found = Vec::new();
             index.query(region, &mut found);
             found.sort_unstable();
-            assert_eq!(found, expected(boxes, Some(&[region])).iter().map(|pair| pair.0).collect::<Vec<_>>(), "{name} query");
+            assert_eq!(
+                found,
+                expected(boxes, Some(&[region])).iter().map(|pair| pair.0).collect::<Vec<_>>(),
+                "{name} query"
+            );
         }
     }
 }
 
 /// Whole coordinates make boxes coincide, touch and lie on split lines.
 fn awkward_box() -> impl Strategy<Value = Aabb> {
-    let odd = || prop::sample::select(vec![f32::NAN, f32::INFINITY, f32::NEG_INFINITY, f32::MAX, f32::MIN, 1e9, -1e9, 1e-40, 0.0, 64.0]);
+    let odd = || {
+        prop::sample::select(vec![
+            f32::NAN,
+            f32::INFINITY,
+            f32::NEG_INFINITY,
+            f32::MAX,
+            f32::MIN,
+            1e9,
+            -1e9,
+            1e-40,
+            0.0,
+            64.0,
+        ])
+    };
     prop_oneof![
         40 => (0..128_u8, 0..128_u8, 0..5_u8, 0..5_u8).prop_map(|(x, y, width, height)| Aabb::from([x, y, x + width, y + height].map(f32::from))),
         10 => (-50.0..200_f32, -50.0..200_f32, 0.0..12_f32).prop_map(|(x, y, half)| Aabb::around(vec2(x, y), Vec2::splat(half))),
@@ -79,7 +97,14 @@ fn every_layout_matches_the_definition() {
 
 #[test]
 fn scenes_of_nothing_but_oddities_end() {
-    for odd in [Aabb::EVERYTHING, Aabb::EMPTY, Aabb::default(), [f32::NAN; 4].into(), [f32::MIN, 0.0, f32::MAX, 0.0].into(), [f32::INFINITY; 4].into()] {
+    for odd in [
+        Aabb::EVERYTHING,
+        Aabb::EMPTY,
+        Aabb::default(),
+        [f32::NAN; 4].into(),
+        [f32::MIN, 0.0, f32::MAX, 0.0].into(),
+        [f32::INFINITY; 4].into(),
+    ] {
         check(&[odd; 300], &[odd, Aabb::EVERYTHING], &Workers::default());
     }
 }
@@ -97,15 +122,23 @@ fn tall_queries_against_thin_strips_are_answered() {
 #[test]
 fn the_heat_map_adds_up_to_the_test_counter() {
     for (layout, threads) in [(Layout::Clustered, 1), (Layout::Mixed, 2), (Layout::Line, 1)] {
-        let (boxes, workers) = (Swarm::new(1, &Settings { entities: 3000, layout }).bounds().0, Workers::new(threads).unwrap());
+        let (boxes, workers) =
+            (Swarm::new(1, &Settings { entities: 3000, layout }).bounds().0, Workers::new(threads).unwrap());
         for (name, mut index) in every_broad_phase() {
             let (mut plain, mut mapped) = (Pairs::default(), Pairs::default());
             mapped.map_heat(HeatMap::new([0.0, 0.0, 2000.0, 2000.0].into(), 9, 7));
             index.build(&boxes, &workers);
             index.pairs(&mut plain, &workers).unwrap();
             index.pairs(&mut mapped, &workers).unwrap();
-            assert_eq!(mapped.take_heat().unwrap().cells().map(|(_, tests)| tests).sum::<u64>(), plain.tests(), "{name}");
-            assert!(if name == "brute" { plain.tests() == 3000 * 2999 / 2 } else { plain.tests() >= plain.len() as u64 }, "{name}");
+            assert_eq!(
+                mapped.take_heat().unwrap().cells().map(|(_, tests)| tests).sum::<u64>(),
+                plain.tests(),
+                "{name}"
+            );
+            assert!(
+                if name == "brute" { plain.tests() == 3000 * 2999 / 2 } else { plain.tests() >= plain.len() as u64 },
+                "{name}"
+            );
         }
     }
 }

@@ -6,7 +6,12 @@ use framelab::session::{Catalog, Runner, Scenario};
 use crate::support::{capture, hash, report, scenario};
 
 fn every_game() -> Vec<Scenario> {
-    let load = |game: &str| scenario(game, if game == "tanks" { &["entities=60", "crowding=3", "optimiser=off"] } else { &["entities=900"] });
+    let load = |game: &str| {
+        scenario(
+            game,
+            if game == "tanks" { &["entities=60", "crowding=3", "optimiser=off"] } else { &["entities=900"] },
+        )
+    };
     Catalog::built_in().games().iter().map(|game| load(game.name)).collect()
 }
 
@@ -25,10 +30,17 @@ fn no_exact_technique_or_quality_level_changes_the_hash() {
         let ticks = if game.name == "world" { 3 } else { 150 };
         let expected = hash(&game, ticks);
         for knob in game.kind.knobs.iter().filter(|knob| matches!(knob.kind, KnobKind::Exact | KnobKind::Quality)) {
-            let values = if knob.name == "threads" { vec![2.into(), 3.into()] } else { knob.candidates().into_iter().step_by(if knob.needs.is_some() { 4 } else { 1 }).collect() };
+            let values = if knob.name == "threads" {
+                vec![2.into(), 3.into()]
+            } else {
+                knob.candidates().into_iter().step_by(if knob.needs.is_some() { 4 } else { 1 }).collect()
+            };
             for value in values {
                 let mut variant = game.clone();
-                knob.needs.iter().chain([&(knob.name.clone(), value.clone())]).for_each(|(name, value)| variant.pin(name, value));
+                knob.needs
+                    .iter()
+                    .chain([&(knob.name.clone(), value.clone())])
+                    .for_each(|(name, value)| variant.pin(name, value));
                 assert_eq!(hash(&variant, ticks), expected, "{} with {}={value}", game.name, knob.name);
             }
         }
@@ -69,7 +81,8 @@ fn allocations_are_charged_to_the_system_that_makes_them() {
 fn systems_run_at_their_periods() {
     let calls = |assignments: &[&str]| {
         let scopes = report("tanks", assignments, 120).scopes;
-        ["input", "effects", "ai", "audio"].map(|name| scopes.iter().find(|scope| scope.name == name).map_or(0, |scope| scope.count))
+        ["input", "effects", "ai", "audio"]
+            .map(|name| scopes.iter().find(|scope| scope.name == name).map_or(0, |scope| scope.count))
     };
     assert_eq!(calls(&[]), [120; 4]);
     assert_eq!(calls(&["time_slicing=true"]), [120, 40, 60, 30]);

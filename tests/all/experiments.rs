@@ -45,7 +45,16 @@ struct Costs {
 
 impl Default for Costs {
     fn default() -> Self {
-        Self { entities: 100, method: "linear", batch: 16, extra_us: 0.0, third_us: 0.0, noise: 0.0, upkeep: "steady", shortcut: false }
+        Self {
+            entities: 100,
+            method: "linear",
+            batch: 16,
+            extra_us: 0.0,
+            third_us: 0.0,
+            noise: 0.0,
+            upkeep: "steady",
+            shortcut: false,
+        }
     }
 }
 
@@ -73,11 +82,18 @@ impl Game for Planted {
                 "square" => count * count / 300.0,
                 _ => count * (0.1 + (f64::from(batch) / 128.0).log2().abs()),
             };
-            spend_us((us * if shortcut { 0.5 } else { 1.0 } + f64::from(extra_us)) * (1.0 + f64::from(noise) * f64::from(noise_at(NOW_NS.get())).powi(2)));
+            spend_us(
+                (us * if shortcut { 0.5 } else { 1.0 } + f64::from(extra_us))
+                    * (1.0 + f64::from(noise) * f64::from(noise_at(NOW_NS.get())).powi(2)),
+            );
             game.ticks += 1 + u64::from(shortcut);
         });
-        d.system("third", |_, tick| spend_us(if tick.number % 3 == 0 { 3.0 + f64::from(tick.settings.third_us) } else { 0.0 }));
-        d.system("upkeep", |_, tick| spend_us(if tick.settings.upkeep == "steady" { 10.0 } else { f64::from(tick.number % 30 == 0) * 150.0 }));
+        d.system("third", |_, tick| {
+            spend_us(if tick.number % 3 == 0 { 3.0 + f64::from(tick.settings.third_us) } else { 0.0 })
+        });
+        d.system("upkeep", |_, tick| {
+            spend_us(if tick.settings.upkeep == "steady" { 10.0 } else { f64::from(tick.number % 30 == 0) * 150.0 })
+        });
     }
 
     fn new(_: u64, _: &Costs) -> Self {
@@ -102,9 +118,13 @@ fn contest(scenario: &Scenario, a: &[&str], b: &[&str], allowance: &Allowance) -
 #[test]
 fn a_planted_slowdown_is_found_through_noise_and_swapping_gives_the_reciprocal() {
     let noisy = planted(&["noise=0.2"]);
-    let (forward, back) = (contest(&noisy, &[], &["extra_us=3"], &pretend(1.0)), contest(&noisy, &["extra_us=3"], &[], &pretend(1.0)));
+    let (forward, back) =
+        (contest(&noisy, &[], &["extra_us=3"], &pretend(1.0)), contest(&noisy, &["extra_us=3"], &[], &pretend(1.0)));
     assert_eq!((forward.estimate.verdict, back.estimate.verdict), (Verdict::Slower, Verdict::Faster));
-    assert!((forward.estimate.ratio.unwrap() - 1.027).abs() < 0.008 && (forward.estimate.ratio.unwrap() * back.estimate.ratio.unwrap() - 1.0).abs() < 0.01);
+    assert!(
+        (forward.estimate.ratio.unwrap() - 1.027).abs() < 0.008
+            && (forward.estimate.ratio.unwrap() * back.estimate.ratio.unwrap() - 1.0).abs() < 0.01
+    );
     assert_eq!([1.0, 5.0].map(|percent| forward.estimate.is_slower_by(percent)), [Some(true), Some(false)]);
     assert_eq!(forward.estimate.is_slower_by((forward.estimate.ratio.unwrap() - 1.0) * 100.0), None);
     assert_eq!(contest(&noisy, &[], &[], &pretend(1.0)).estimate.verdict, Verdict::Same);
@@ -114,14 +134,22 @@ fn a_planted_slowdown_is_found_through_noise_and_swapping_gives_the_reciprocal()
 fn a_cost_in_every_third_tick_is_charged_to_its_system() {
     let result = contest(&planted(&[]), &[], &["third_us=15"], &pretend(1.0));
     let scope = |name: &str| result.scopes.iter().find(|scope| scope.name == name).unwrap();
-    assert_eq!([result.estimate, scope("third").estimate, scope("work").estimate].map(|estimate| estimate.verdict), [Verdict::Slower, Verdict::Slower, Verdict::Same]);
+    assert_eq!(
+        [result.estimate, scope("third").estimate, scope("work").estimate].map(|estimate| estimate.verdict),
+        [Verdict::Slower, Verdict::Slower, Verdict::Same]
+    );
     assert!((scope("third").b_ms - scope("third").a_ms - 0.005).abs() < 1e-5);
 }
 
 #[test]
 fn cheaper_on_average_with_a_worse_tail_is_said_so() {
     let result = contest(&planted(&["budget_ms=0.2"]), &[], &["upkeep=bursty"], &pretend(1.0));
-    assert!(result.estimate.verdict == Verdict::Faster && result.a.over_budget == 0 && result.b.over_budget > 0 && !result.is_clear_win());
+    assert!(
+        result.estimate.verdict == Verdict::Faster
+            && result.a.over_budget == 0
+            && result.b.over_budget > 0
+            && !result.is_clear_win()
+    );
     assert!(result.tail_sentence().unwrap().starts_with("B is cheaper on average but can stutter"));
 }
 
@@ -131,7 +159,8 @@ fn too_little_data_is_inconclusive_and_the_time_is_kept_to() {
     assert_eq!((result.estimate.verdict, result.estimate.interval), (Verdict::Inconclusive, None));
     assert!(result.seconds <= 1.0, "{}", result.seconds);
     // This tick would take hours, so returning at all shows that it was stopped.
-    let stopped = contest(&scenario("swarm", &["entities=2000000"]), &[], &["broad_phase=brute"], &Allowance::seconds(1.0));
+    let stopped =
+        contest(&scenario("swarm", &["entities=2000000"]), &[], &["broad_phase=brute"], &Allowance::seconds(1.0));
     assert_eq!((stopped.estimate.verdict, stopped.same_state), (Verdict::Inconclusive, None));
 }
 
@@ -139,7 +168,14 @@ fn too_little_data_is_inconclusive_and_the_time_is_kept_to() {
 fn a_cancelled_comparison_reports_what_it_has() {
     let (game, allowance) = (planted(&[]), pretend(100.0));
     let mut stop_early = |so_far: Comparison| (so_far.segments >= 12).then(|| allowance.cancel.raise()).unwrap_or(());
-    let result = compare(&game.clone().into(), &settings(&game, &[]), &settings(&game, &["extra_us=50"]), &allowance, &mut stop_early).unwrap();
+    let result = compare(
+        &game.clone().into(),
+        &settings(&game, &[]),
+        &settings(&game, &["extra_us=50"]),
+        &allowance,
+        &mut stop_early,
+    )
+    .unwrap();
     assert!(result.estimate.verdict == Verdict::Slower && result.segments < 20);
 }
 
@@ -176,12 +212,16 @@ fn sweep_beats_brute_force_with_the_same_state() {
     }
     let game = Catalog::default().game::<Counted>().load("counted").unwrap();
     let result = contest(&game, &["broad_phase=brute"], &["broad_phase=sweep"], &pretend(0.5));
-    assert_eq!((result.estimate.verdict, result.same_state, result.first_divergence), (Verdict::Faster, Some(true), None));
+    assert_eq!(
+        (result.estimate.verdict, result.same_state, result.first_divergence),
+        (Verdict::Faster, Some(true), None)
+    );
 
     let mut runner = framelab::session::Runner::start(&game, puffin::now_ns, Default::default()).unwrap();
     let faulty_tick = (1..).find(|_| {
         let frame = runner.frame(1, 0.0).unwrap();
-        (frame.counter(runner.recorder.names().find("pairs").unwrap()).unwrap() as usize).is_multiple_of(Forgetful::EVERY)
+        (frame.counter(runner.recorder.names().find("pairs").unwrap()).unwrap() as usize)
+            .is_multiple_of(Forgetful::EVERY)
     });
     let caught = contest(&game, &[], &["broad_phase=forgetful"], &pretend(0.1));
     assert!(faulty_tick > Some(2), "the fault must not come at once");
@@ -204,7 +244,9 @@ impl BroadPhase for Forgetful {
     fn pairs(&mut self, out: &mut Pairs, workers: &Workers) -> Result<(), SearchError> {
         let mut all = Pairs::default();
         self.0.pairs(&mut all, workers)?;
-        out.fill(false, workers, |report| all.iter().skip(usize::from(all.len().is_multiple_of(Self::EVERY))).for_each(|(a, b)| report(a, b)))
+        out.fill(false, workers, |report| {
+            all.iter().skip(usize::from(all.len().is_multiple_of(Self::EVERY))).for_each(|(a, b)| report(a, b))
+        })
     }
 
     fn pairs_with(&mut self, others: &[Aabb], out: &mut Pairs, workers: &Workers) -> Result<(), SearchError> {
@@ -229,8 +271,17 @@ fn time_slicing_changes_the_tanks_and_the_first_difference_is_named() {
     let tanks = scenario("tanks", &[]);
     let difference = contest(&tanks, &[], &["time_slicing=true"], &pretend(0.02)).divergence.unwrap();
     let sliced = scenario("tanks", &["time_slicing=true"]);
-    assert!(hash(&tanks, difference.tick - 1) == hash(&sliced, difference.tick - 1) && hash(&tanks, difference.tick) != hash(&sliced, difference.tick));
-    assert!(difference.pool.as_deref() == Some("tanks") && difference.entity.is_some() && difference.field.is_some() && difference.a != difference.b, "{difference}");
+    assert!(
+        hash(&tanks, difference.tick - 1) == hash(&sliced, difference.tick - 1)
+            && hash(&tanks, difference.tick) != hash(&sliced, difference.tick)
+    );
+    assert!(
+        difference.pool.as_deref() == Some("tanks")
+            && difference.entity.is_some()
+            && difference.field.is_some()
+            && difference.a != difference.b,
+        "{difference}"
+    );
 }
 
 #[test]
@@ -250,7 +301,9 @@ fn the_optimiser_is_held_off_unless_it_is_compared() {
 #[test]
 fn a_sweep_recovers_a_planted_crossover_and_its_exponents() {
     let game = planted(&["upkeep.enabled=false", "third.enabled=false"]);
-    let plan = SweepPlan::parse(&game.kind.knobs, "entities=30,100,1000,3000,10000,1000000", Some("method=linear,square")).unwrap();
+    let plan =
+        SweepPlan::parse(&game.kind.knobs, "entities=30,100,1000,3000,10000,1000000", Some("method=linear,square"))
+            .unwrap();
     let sweep = plan.run(&Fork::from(game), &pretend(20.0), &mut drop).unwrap();
     let near = |value: Option<f64>, expected: f64| (value.unwrap() / expected - 1.0).abs() < 0.03;
     assert!(near(sweep.curves[0].exponent, 1.0) && near(sweep.curves[1].exponent, 2.0), "{:?}", sweep.curves);

@@ -81,21 +81,31 @@ fn the_last_wave_wins_and_enter_starts_again() {
 fn an_idle_player_loses_and_the_autopilot_scores() {
     assert_eq!(play(&mut start("tanks", &[]), Input::default(), 6000)["phase"], "Lost");
     let mut piloted = start("tanks", &[]);
-    let best = (0..6000).filter_map(|tick| piloted.step().ok().filter(|()| tick % 100 == 0).and_then(|()| piloted.world.state()["score"].as_u64())).max();
+    let best = (0..6000)
+        .filter_map(|tick| {
+            piloted.step().ok().filter(|()| tick % 100 == 0).and_then(|()| piloted.world.state()["score"].as_u64())
+        })
+        .max();
     assert!(best >= Some(500), "{best:?}");
 }
 
 #[test]
 fn each_quality_level_does_less_work() {
-    let [low, medium, high] = ["low", "medium", "high"].map(|level| report("tanks", &["optimiser=off", "crowding=4", &format!("quality={level}")], 600));
+    let [low, medium, high] = ["low", "medium", "high"]
+        .map(|level| report("tanks", &["optimiser=off", "crowding=4", &format!("quality={level}")], 600));
     assert_eq!([&low, &medium, &high].map(|report| report.pools[2].stats.high_water), [50, 100, 200]);
-    assert!(low.counters["vertices"].mean < medium.counters["vertices"].mean && medium.counters["vertices"].mean < high.counters["vertices"].mean);
+    assert!(
+        low.counters["vertices"].mean < medium.counters["vertices"].mean
+            && medium.counters["vertices"].mean < high.counters["vertices"].mean
+    );
     assert_eq!((&low.settings["effects"], medium.settings["render_scale"].as_number()), (&"none".into(), Some(0.9)));
 }
 
 #[test]
 fn the_swarm_has_its_stated_density() {
-    for (layout, expected) in [("uniform", 0.4..0.5), ("clustered", 6.0..8.5), ("line", 0.9..1.1), ("coincident", 7.5..16.0)] {
+    for (layout, expected) in
+        [("uniform", 0.4..0.5), ("clustered", 6.0..8.5), ("line", 0.9..1.1), ("coincident", 7.5..16.0)]
+    {
         let pairs = report("swarm", &["entities=20000", &format!("layout={layout}")], 1).counters["pairs"].last;
         assert!(expected.contains(&(pairs / 20_000.0)), "{layout}: {pairs}");
     }

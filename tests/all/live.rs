@@ -16,7 +16,14 @@ fn settled(live: &Live, command: Command) -> Status {
 fn state_hash(live: &Live) -> u64 {
     let (reply, answer) = channel();
     live.send(Command::Fork(None, reply));
-    answer.recv().unwrap().start(&Default::default(), puffin::now_ns, &Default::default()).unwrap().simulation.hash().unwrap()
+    answer
+        .recv()
+        .unwrap()
+        .start(&Default::default(), puffin::now_ns, &Default::default())
+        .unwrap()
+        .simulation
+        .hash()
+        .unwrap()
 }
 
 #[test]
@@ -114,14 +121,19 @@ fn a_panic_stops_the_session_at_its_last_whole_tick_and_keeps_the_capture() {
     let status = settled(&live, Command::Step(20));
     assert_eq!((status.tick, status.trouble.as_deref()), (5, Some("at tick 5, the game panicked: broke at 5")));
     assert_eq!(format!("{:016x}", state_hash(&live)), crate::support::hash(&fragile, 5));
-    assert_eq!([live.capture().profile.frames.len(), Headless::of(20).run(&fragile).capture.profile.frames.len()], [5, 5]);
+    assert_eq!(
+        [live.capture().profile.frames.len(), Headless::of(20).run(&fragile).capture.profile.frames.len()],
+        [5, 5]
+    );
 }
 
 /// Frames and ticks in ten seconds, where each wake-up is a little late.
 fn pace(fps: f64, tick_cost: Duration, stall: Duration) -> (u32, u32, u32) {
     let (mut pacer, mut now, mut frames, mut total, mut most) = (Pacer::new(Duration::ZERO), Duration::ZERO, 0, 0, 0);
     while now < Duration::from_secs(10) {
-        now = now.max(pacer.next_due(Some(fps))) + Duration::from_micros(700) + if frames == 100 { stall } else { Duration::ZERO };
+        now = now.max(pacer.next_due(Some(fps)))
+            + Duration::from_micros(700)
+            + if frames == 100 { stall } else { Duration::ZERO };
         let (ticks, _) = pacer.begin_frame(now, Some(fps), 60.0, tick_cost);
         (now, frames, total, most) = (now + tick_cost * ticks, frames + 1, total + ticks, most.max(ticks));
     }

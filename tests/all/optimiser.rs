@@ -12,7 +12,13 @@ type Load = fn(usize) -> [f64; 3];
 
 fn optimiser(strategy: Strategy, wrongness: f64) -> Optimiser {
     let declared = |lever: usize| [TRUE_COSTS[lever][0] * wrongness, (TRUE_COSTS[lever][1] * wrongness).min(0.95), 1.0];
-    Optimiser::new(strategy, vec![Lever::new("effects", &WORTHS[0], &declared(0), &["effects"]), Lever::new("particles", &WORTHS[1], &declared(1), &["draw"])])
+    Optimiser::new(
+        strategy,
+        vec![
+            Lever::new("effects", &WORTHS[0], &declared(0), &["effects"]),
+            Lever::new("particles", &WORTHS[1], &declared(1), &["draw"]),
+        ],
+    )
 }
 
 /// Each frame's levels, and whether it missed.
@@ -40,9 +46,13 @@ fn the_ladder_steps_by_frame_rate_and_lowers_everything() {
 #[test]
 fn predictive_lowers_only_the_knob_that_helps_says_why_and_restores_it() {
     let mut predictive = optimiser(Strategy::Predictive, 1.0);
-    let frames = simulate(&mut predictive, |frame| [if (100..400).contains(&frame) { 16.0 } else { 3.0 }, 1.0, 5.0], 600, 0.0);
+    let frames =
+        simulate(&mut predictive, |frame| [if (100..400).contains(&frame) { 16.0 } else { 3.0 }, 1.0, 5.0], 600, 0.0);
     assert_eq!((frames[110], frames[399], frames[570]), (([1, 2], false), ([1, 2], false), ([2, 2], false)));
-    assert_eq!(predictive.decisions()[0].to_string(), "effects 2 → 1: effects took 16.0 ms of 16.7; expected to save 8.0, saved 8.0");
+    assert_eq!(
+        predictive.decisions()[0].to_string(),
+        "effects 2 → 1: effects took 16.0 ms of 16.7; expected to save 8.0, saved 8.0"
+    );
 }
 
 #[test]
@@ -62,6 +72,9 @@ fn locks_and_floors_are_kept_to() {
         optimiser.restrict(0, false, 1);
         optimiser.restrict(1, true, 0);
         let frames = simulate(&mut optimiser, |_| [24.0, 2.0, 2.0], 300, 0.0);
-        assert!(frames.iter().all(|(levels, _)| levels[0] >= 1 && levels[1] == 2) && frames[70].0 == [1, 2], "{strategy}");
+        assert!(
+            frames.iter().all(|(levels, _)| levels[0] >= 1 && levels[1] == 2) && frames[70].0 == [1, 2],
+            "{strategy}"
+        );
     }
 }

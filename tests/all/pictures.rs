@@ -32,14 +32,27 @@ fn renderers_culling_and_caches_give_the_same_picture() {
     let compositor = &mut compositor();
     let renderers = ["renderer=painter", "renderer=mesh"];
     let all = [&renderers[..], &["culling=false", "layer_cache=false", "sprite_cache=false"]].concat();
-    for (preset, base, variants, frames) in [("tanks", "crowding=3", &all[..], 10), ("world", "entities=10000", &all, 2), ("swarm", "entities=1000", &all[..3], 1), ("particles", "entities=3000", &renderers, 1)] {
+    for (preset, base, variants, frames) in [
+        ("tanks", "crowding=3", &all[..], 10),
+        ("world", "entities=10000", &all, 2),
+        ("swarm", "entities=1000", &all[..3], 1),
+        ("particles", "entities=3000", &renderers, 1),
+    ] {
         let expected = shot(compositor, preset, &[base], frames);
         assert!(expected.pixels().collect::<std::collections::HashSet<_>>().len() > 100, "{preset} is blank");
         for variant in variants {
             let pictures = Pictures::between(expected.clone(), shot(compositor, preset, &[base, variant], frames));
             // The tolerances of docs/techniques.md. Only smoothed edges may differ.
-            let (differing, mean) = if *variant == "renderer=painter" || *variant == "sprite_cache=false" { (0.01, 1.5) } else { (0.0002, 0.3) };
-            assert!(pictures.differing <= differing && pictures.mean_difference <= mean, "{preset} with {variant}: {}", pictures.sentence());
+            let (differing, mean) = if *variant == "renderer=painter" || *variant == "sprite_cache=false" {
+                (0.01, 1.5)
+            } else {
+                (0.0002, 0.3)
+            };
+            assert!(
+                pictures.differing <= differing && pictures.mean_difference <= mean,
+                "{preset} with {variant}: {}",
+                pictures.sentence()
+            );
         }
     }
 }
@@ -49,7 +62,10 @@ fn each_quality_knob_changes_the_picture() {
     let compositor = &mut compositor();
     let high = shot(compositor, "tanks", &["crowding=4"], 8);
     for lowered in ["particles=50", "effects=light", "effects=none"] {
-        assert!(Pictures::between(high.clone(), shot(compositor, "tanks", &["crowding=4", lowered], 8)).differing > 0.0001, "{lowered}");
+        assert!(
+            Pictures::between(high.clone(), shot(compositor, "tanks", &["crowding=4", lowered], 8)).differing > 0.0001,
+            "{lowered}"
+        );
     }
     assert_eq!(shot(compositor, "tanks", &["render_scale=0.8"], 1).dimensions(), (640, 480));
 }
@@ -76,9 +92,17 @@ fn overdraw_counts_the_items_over_each_pixel_and_batches_can_be_stepped() {
     let compositor = &mut compositor();
     for kind in RENDERERS {
         let picture = scene(kind, staircase);
-        let mut row = |debug| compositor.photograph(&picture, debug).map(|image| [5, 15, 25, 35].map(|x| image[(x, 32)].0)).unwrap();
-        assert_eq!(row(DebugView { overdraw: true, batches: None }).map(|pixel| pixel[1]), [0, 1, 2, 3].map(|layers| layers * DebugView::ONE_LAYER[1]));
-        assert_eq!(picture.batches().iter().map(|batch| (batch.layer, batch.items)).collect::<Vec<_>>(), [("bottom", 2), ("top", 1)]);
+        let mut row = |debug| {
+            compositor.photograph(&picture, debug).map(|image| [5, 15, 25, 35].map(|x| image[(x, 32)].0)).unwrap()
+        };
+        assert_eq!(
+            row(DebugView { overdraw: true, batches: None }).map(|pixel| pixel[1]),
+            [0, 1, 2, 3].map(|layers| layers * DebugView::ONE_LAYER[1])
+        );
+        assert_eq!(
+            picture.batches().iter().map(|batch| (batch.layer, batch.items)).collect::<Vec<_>>(),
+            [("bottom", 2), ("top", 1)]
+        );
         assert_eq!(row(DebugView { overdraw: false, batches: Some(1) })[3], [0, 255, 0, 255]);
         assert_eq!(row(DebugView::default())[3], [0, 0, 255, 255]);
     }
@@ -87,7 +111,14 @@ fn overdraw_counts_the_items_over_each_pixel_and_batches_can_be_stepped() {
 #[test]
 fn blend_modes_follow_their_formulas() {
     let (compositor, under, over) = (&mut compositor(), 0.4_f32, 0.8);
-    let formulas = [(Blend::Normal, over), (Blend::Add, 1.0), (Blend::Multiply, under * over), (Blend::Screen, 1.0 - (1.0 - under) * (1.0 - over)), (Blend::Erase, 0.0), (Blend::Behind, under)];
+    let formulas = [
+        (Blend::Normal, over),
+        (Blend::Add, 1.0),
+        (Blend::Multiply, under * over),
+        (Blend::Screen, 1.0 - (1.0 - under) * (1.0 - over)),
+        (Blend::Erase, 0.0),
+        (Blend::Behind, under),
+    ];
     for (kind, (blend, expected)) in RENDERERS.into_iter().flat_map(|kind| formulas.map(|formula| (kind, formula))) {
         let picture = scene(kind, |out| {
             out.background = Color::hex(0x666666);
@@ -110,7 +141,10 @@ fn timestamps_come_back_where_the_adapter_has_them_and_a_software_driver_reports
 #[test]
 fn a_cached_layer_is_redrawn_only_where_it_changes() {
     let still = report("tanks", &["logic.enabled=false"], 50).counters;
-    assert_eq!((still["layer_cache_misses"].last, still["layer_cache_hits"].last), (0.0, still["layer_cache_misses"].max));
+    assert_eq!(
+        (still["layer_cache_misses"].last, still["layer_cache_hits"].last),
+        (0.0, still["layer_cache_misses"].max)
+    );
     let mut fought = crate::support::capture(&scenario("tanks", &[]), 900);
     fought.profile = fought.profile.slice(1..900);
     assert!((1.0..=8.0).contains(&fought.report().counters["layer_cache_misses"].max));

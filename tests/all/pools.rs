@@ -10,7 +10,8 @@ fn spark(life: f32) -> Spark {
 
 #[test]
 fn handles_follow_their_entities_and_never_the_next_tenant() {
-    let (mut pool, mut alive, mut gone, mut rng) = (Pool::<Spark>::growing(4), HashMap::new(), Vec::new(), SimRng::seed_from_u64(1));
+    let (mut pool, mut alive, mut gone, mut rng) =
+        (Pool::<Spark>::growing(4), HashMap::new(), Vec::new(), SimRng::seed_from_u64(1));
     for step in 0..2000 {
         if rng.random_bool(0.55) || pool.is_empty() {
             alive.insert(pool.spawn(spark(step as f32)).unwrap(), step as f32);
@@ -36,14 +37,17 @@ fn a_full_pool_grows_or_refuses_and_counts_it() {
         bounded.spawn(spark(1.0));
     }
     growing.truncate(2);
-    let figures = |pool: &Pool<Spark>| (pool.stats().live, pool.stats().capacity, pool.stats().high_water, pool.stats().exhausted, pool.stats().churn);
+    let figures = |pool: &Pool<Spark>| {
+        (pool.stats().live, pool.stats().capacity, pool.stats().high_water, pool.stats().exhausted, pool.stats().churn)
+    };
     assert_eq!(figures(&growing), (2, 16, 11, 1, 20));
     assert_eq!(figures(&bounded), (8, 8, 8, 3, 8));
 }
 
 #[test]
 fn every_storage_behaves_as_a_plain_pool() {
-    let (mut plain, mut switched, mut rng) = (Pool::<Spark>::default(), SwitchablePool::<Spark>::default(), SimRng::seed_from_u64(2));
+    let (mut plain, mut switched, mut rng) =
+        (Pool::<Spark>::default(), SwitchablePool::<Spark>::default(), SimRng::seed_from_u64(2));
     for tick in 0..30 {
         switched.set_storage(Storage::ALL[tick / 4 % 3]);
         for life in (0..700).map(|_| rng.random_range(1.0..9.0)) {

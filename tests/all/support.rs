@@ -58,7 +58,13 @@ impl Ran {
 /// Runs the real binary in `folder`, with no display.
 pub fn framelab(folder: impl AsRef<Path>, arguments: &str) -> Ran {
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_framelab"));
-    let output = command.current_dir(&folder).args(arguments.split(' ').filter(|word| !word.is_empty())).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY").output().unwrap();
+    let output = command
+        .current_dir(&folder)
+        .args(arguments.split(' ').filter(|word| !word.is_empty()))
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .output()
+        .unwrap();
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Ran { code: output.status.code().unwrap(), stdout, stderr }
 }

@@ -30,9 +30,18 @@ fn click(window: &mut Window, label: &str) {
 
 /// Presses at the first point, moves through the rest, and lets go.
 fn drag(window: &mut Window, path: &[Pos2]) {
-    let button = |pos, pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE };
+    let button = |pos, pressed| Event::PointerButton {
+        pos,
+        button: PointerButton::Primary,
+        pressed,
+        modifiers: Modifiers::NONE,
+    };
     let moves = path[1..].iter().map(|&pos| Event::PointerMoved(pos));
-    for event in [Event::PointerMoved(path[0]), button(path[0], true)].into_iter().chain(moves).chain([button(path[path.len() - 1], false)]) {
+    for event in [Event::PointerMoved(path[0]), button(path[0], true)]
+        .into_iter()
+        .chain(moves)
+        .chain([button(path[path.len() - 1], false)])
+    {
         window.event(event);
     }
     settle(window);
@@ -57,13 +66,17 @@ fn switching_a_technique_changes_the_work_and_is_marked_and_measured() {
     run(&mut window, 10);
     assert_eq!(counter(&window, "pair_tests"), 499_500.0);
     assert_eq!(window.state().bench.timeline.shown.frames[10].markers[0].text, "broad_phase sweep → brute");
-    assert!(window.query_by_label_contains("ms since leaving sweep").is_some() && window.query_by_label_contains("→ … ms").is_none());
+    assert!(
+        window.query_by_label_contains("ms since leaving sweep").is_some()
+            && window.query_by_label_contains("→ … ms").is_none()
+    );
 }
 
 #[test]
 fn a_clicked_entity_is_selected_can_be_edited_and_is_shown_as_gone() {
     let mut window = open("tanks", &["entities=1"], 1);
-    let (picture, camera) = (window.get_by_label("game picture").rect(), window.state().bench.view.as_ref().unwrap().camera);
+    let (picture, camera) =
+        (window.get_by_label("game picture").rect(), window.state().bench.view.as_ref().unwrap().camera);
     let player_px = camera.px_from_world(framelab::prelude::vec2(300.0, 540.0));
     drag(&mut window, &[picture.min + vec2(player_px.x, player_px.y)]);
     settle(&mut window);
@@ -93,8 +106,17 @@ fn keys_reach_the_game_and_take_over_from_the_autopilot() {
 #[test]
 fn a_panel_can_be_docked_closed_reopened_and_the_layout_reset() {
     let mut window = open("swarm", &[], 1);
-    let (default, together) = (window.state().tab_groups(), |window: &Window| window.state().tab_groups().iter().any(|tabs| ["Spatial", "Frames"].iter().all(|title| tabs.contains(&(*title).into()))));
-    let (from, to) = (window.get_by_label("Spatial tab").rect().center() - vec2(15.0, 0.0), window.get_by_label("Frames tab").rect().center());
+    let (default, together) = (window.state().tab_groups(), |window: &Window| {
+        window
+            .state()
+            .tab_groups()
+            .iter()
+            .any(|tabs| ["Spatial", "Frames"].iter().all(|title| tabs.contains(&(*title).into())))
+    });
+    let (from, to) = (
+        window.get_by_label("Spatial tab").rect().center() - vec2(15.0, 0.0),
+        window.get_by_label("Frames tab").rect().center(),
+    );
     drag(&mut window, &[from, from + vec2(-40.0, 40.0), from.lerp(to, 0.5), to + vec2(2.0, 0.0), to, to]);
     assert!(together(&window), "{:?}", window.state().tab_groups());
     click(&mut window, "View");
@@ -150,8 +172,14 @@ fn overlays_and_the_query_tool_show_the_index() {
     let middle = window.get_by_label("game picture").rect().center();
     drag(&mut window, &[middle, middle + vec2(20.0, 20.0), middle + vec2(70.0, 70.0)]);
     let spatial = &window.state().bench.view.as_ref().unwrap().inspection.spatial;
-    assert_eq!((spatial.bounds.len(), spatial.pairs.len() as f64, spatial.cells.len()), (1000, counter(&window, "pairs"), spatial.size.nodes));
-    assert_eq!(spatial.heat.as_ref().unwrap().cells().map(|(_, tests)| tests).sum::<u64>() as f64, counter(&window, "pair_tests"));
+    assert_eq!(
+        (spatial.bounds.len(), spatial.pairs.len() as f64, spatial.cells.len()),
+        (1000, counter(&window, "pairs"), spatial.size.nodes)
+    );
+    assert_eq!(
+        spatial.heat.as_ref().unwrap().cells().map(|(_, tests)| tests).sum::<u64>() as f64,
+        counter(&window, "pair_tests")
+    );
     let (query, region) = (spatial.query.as_ref().unwrap(), window.state().bench.watch.query.unwrap());
     assert_eq!(query.found, spatial.bounds.iter().filter(|bounds| bounds.overlaps(region)).count());
     assert!(query.found > 5 && query.visited < spatial.size.nodes / 4);
@@ -165,7 +193,10 @@ fn one_click_compares_a_technique_and_b_can_be_adopted() {
     settle(&mut window);
     window.get_by_label_contains("Same game:");
     window.get_by_label_contains("of the pixels differ");
-    assert_eq!((window.state().bench.status.tick, &window.state().bench.status.settings["sprite_cache"]), (30, &true.into()));
+    assert_eq!(
+        (window.state().bench.status.tick, &window.state().bench.status.settings["sprite_cache"]),
+        (30, &true.into())
+    );
     click(&mut window, "Adopt B");
     assert_eq!(window.state().bench.status.settings["sprite_cache"], false.into());
 }

@@ -23,11 +23,16 @@ fn checksum(pairs: impl Iterator<Item = (u32, u32)>) -> u64 {
 }
 
 fn ours<B: BroadPhase + Default + 'static>(threads: usize) -> Contender {
-    let (mut index, mut pairs, workers) = (B::default(), Pairs::default(), Workers::new(threads).expect("threads start"));
+    let (mut index, mut pairs, workers) =
+        (B::default(), Pairs::default(), Workers::new(threads).expect("threads start"));
     Box::new(move |(boxes, targets)| {
         let ms = timed(|| {
             index.build(boxes, &workers);
-            let search = if targets.is_empty() { index.pairs(&mut pairs, &workers) } else { index.pairs_with(targets, &mut pairs, &workers) };
+            let search = if targets.is_empty() {
+                index.pairs(&mut pairs, &workers)
+            } else {
+                index.pairs_with(targets, &mut pairs, &workers)
+            };
             search.expect("the pairs fit");
         });
         (ms, checksum(pairs.iter()))
@@ -50,7 +55,9 @@ fn broccoli() -> Contender {
     peer(move |(boxes, targets), pairs| {
         for (set, source) in sets.iter_mut().zip([boxes, targets]) {
             set.clear();
-            set.extend(source.iter().zip(0_u32..).map(|(b, id)| (broccoli::rect(b.min.x, b.max.x, b.min.y, b.max.y), id)));
+            set.extend(
+                source.iter().zip(0_u32..).map(|(b, id)| (broccoli::rect(b.min.x, b.max.x, b.min.y, b.max.y), id)),
+            );
         }
         let [boxes, targets] = &mut sets;
         if targets.is_empty() {
@@ -69,7 +76,8 @@ fn broccoli() -> Contender {
 fn parry() -> Contender {
     let (mut tree, mut workspace) = (None::<Bvh>, BvhWorkspace::default());
     peer(move |(boxes, _), pairs| {
-        let leaves = boxes.iter().map(|b| parry2d::bounding_volume::Aabb::new(b.min.to_array().into(), b.max.to_array().into()));
+        let leaves =
+            boxes.iter().map(|b| parry2d::bounding_volume::Aabb::new(b.min.to_array().into(), b.max.to_array().into()));
         let tree = tree.get_or_insert_with(|| Bvh::from_iter(BvhBuildStrategy::Binned, leaves.clone().enumerate()));
         for (leaf, id) in leaves.zip(0..) {
             tree.insert_or_update_partially(leaf, id, 0.0);
@@ -83,7 +91,10 @@ fn parry() -> Contender {
 /// Bulk loading, then one query a box in the tree's own order.
 fn rstar() -> Contender {
     peer(|(boxes, _), pairs| {
-        let items = boxes.iter().zip(0_u32..).map(|(b, id)| GeomWithData::new(Rectangle::from_corners(b.min.to_array(), b.max.to_array()), id));
+        let items = boxes
+            .iter()
+            .zip(0_u32..)
+            .map(|(b, id)| GeomWithData::new(Rectangle::from_corners(b.min.to_array(), b.max.to_array()), id));
         let tree = RTree::bulk_load(items.collect());
         for item in &tree {
             let _ = tree.locate_in_envelope_intersecting_int(item.envelope(), |other| {
@@ -123,7 +134,10 @@ fn label(layout: Layout, entities: u32) -> String {
 }
 
 pub fn against_every_peer(sizes: &[u32]) {
-    println!("| ms a tick | broccoli | parry2d | rstar | `sweep` | `grid` | `linear-quadtree` |\n|{}", " --- |".repeat(7));
+    println!(
+        "| ms a tick | broccoli | parry2d | rstar | `sweep` | `grid` | `linear-quadtree` |\n|{}",
+        " --- |".repeat(7)
+    );
     let mut log_sums = [0.0; 3];
     for (layout, &entities) in USUAL.into_iter().flat_map(|layout| sizes.iter().map(move |size| (layout, size))) {
         let contenders = [broccoli(), parry(), rstar(), ours::<Sweep>(1), ours::<Grid>(1), ours::<LinearQuadtree>(1)];

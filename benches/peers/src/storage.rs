@@ -51,7 +51,10 @@ fn hecs(relights: bool) -> (f64, u64) {
     }
     let ns = time_ticks(|| {
         if relights {
-            return world.query_mut::<(&mut Position, &mut Velocity, &mut Life)>().into_iter().for_each(|parts| with_spark(parts, advance_or_relight));
+            return world
+                .query_mut::<(&mut Position, &mut Velocity, &mut Life)>()
+                .into_iter()
+                .for_each(|parts| with_spark(parts, advance_or_relight));
         }
         for (entity, parts) in world.query_mut::<(hecs::Entity, (&mut Position, &mut Velocity, &mut Life))>() {
             with_spark(parts, |spark| spent.extend((!spark.advance(1.0)).then_some(entity)));

@@ -58,9 +58,10 @@ impl fmt::Display for Domain {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts: Vec<String> = match self {
             Self::Choice(choices) => choices.iter().map(Value::to_string).collect(),
-            Self::Range { limits, words, .. } => {
-                [format!("{} to {}", limits.start(), limits.end())].into_iter().chain(words.iter().map(|word| format!("or {word}"))).collect()
-            }
+            Self::Range { limits, words, .. } => [format!("{} to {}", limits.start(), limits.end())]
+                .into_iter()
+                .chain(words.iter().map(|word| format!("or {word}")))
+                .collect(),
         };
         formatter.write_str(&parts.join(", "))
     }

@@ -55,17 +55,23 @@ pub struct Knob {
 }
 
 impl Knob {
-/// The values worth trying: every choice, or a few spread over a range.
-pub fn candidates(&self) -> Vec<Value> {
-    let Domain::Range { limits, whole, words } = &self.domain else { return self.domain.choices().to_vec() };
-    let cores = std::thread::available_parallelism().map_or(1, usize::from) as f64;
-    let (low, high) = (*limits.start(), if self.name == "threads" { cores } else { *limits.end() });
-    let spread = |share: f64| if low > 0.0 && high / low > 30.0 { low * (high / low).powf(share) } else { low + (high - low) * share };
-    let number = |value: f64| if *whole || value > 8.0 { Value::Count(value.round() as i64) } else { Value::Number(value) };
-    let mut values: Vec<Value> = (0..=8).map(|step| number(spread(f64::from(step) / 8.0))).chain(words.iter().map(|&word| word.into())).collect();
-    values.dedup();
-    values
-}
+    /// The values worth trying: every choice, or a few spread over a range.
+    pub fn candidates(&self) -> Vec<Value> {
+        let Domain::Range { limits, whole, words } = &self.domain else { return self.domain.choices().to_vec() };
+        let cores = std::thread::available_parallelism().map_or(1, usize::from) as f64;
+        let (low, high) = (*limits.start(), if self.name == "threads" { cores } else { *limits.end() });
+        let spread = |share: f64| {
+            if low > 0.0 && high / low > 30.0 { low * (high / low).powf(share) } else { low + (high - low) * share }
+        };
+        let number =
+            |value: f64| if *whole || value > 8.0 { Value::Count(value.round() as i64) } else { Value::Number(value) };
+        let mut values: Vec<Value> = (0..=8)
+            .map(|step| number(spread(f64::from(step) / 8.0)))
+            .chain(words.iter().map(|&word| word.into()))
+            .collect();
+        values.dedup();
+        values
+    }
 
     /// Whether it has any effect under `settings`.
     pub fn applies(&self, settings: &Settings) -> bool {
@@ -104,21 +110,27 @@ impl Knobs {
 
     /// The knob called `name`, in any letter case.
     pub fn find(&self, name: &str) -> Result<&Knob, KnobError> {
-        self.iter().find(|knob| knob.name == name).or_else(|| self.iter().find(|knob| same_name(&knob.name, name))).ok_or_else(|| {
-            KnobError(format!("unknown knob `{name}`; {}", suggestion(name, self.iter().map(|knob| &knob.name))))
-        })
+        self.iter()
+            .find(|knob| knob.name == name)
+            .or_else(|| self.iter().find(|knob| same_name(&knob.name, name)))
+            .ok_or_else(|| {
+                KnobError(format!("unknown knob `{name}`; {}", suggestion(name, self.iter().map(|knob| &knob.name))))
+            })
     }
 
     /// Checks a setting as typed, and returns it as declared.
     pub fn check(&self, name: &str, value: &Value) -> Result<(String, Value), KnobError> {
         let knob = self.find(name)?;
-        let value = knob.domain.check(value).map_err(|why| KnobError(format!("`{}` cannot be `{value}`; {why}", knob.name)))?;
+        let value =
+            knob.domain.check(value).map_err(|why| KnobError(format!("`{}` cannot be `{value}`; {why}", knob.name)))?;
         Ok((knob.name.clone(), value))
     }
 
     /// Reads `KNOB=VALUE`.
     pub fn parse(&self, assignment: &str) -> Result<(String, Value), KnobError> {
-        let (name, value) = assignment.split_once('=').ok_or_else(|| KnobError(format!("`{assignment}` is not of the form KNOB=VALUE")))?;
+        let (name, value) = assignment
+            .split_once('=')
+            .ok_or_else(|| KnobError(format!("`{assignment}` is not of the form KNOB=VALUE")))?;
         self.check(name, &value.into())
     }
 
@@ -131,7 +143,14 @@ impl Knobs {
             return Settings::new();
         };
         let graded = self.iter().filter(|knob| knob.kind == KnobKind::Quality && knob.lever.is_some());
-        graded.map(|knob| (knob.name.clone(), knob.domain.choices()[((knob.domain.choices().len() - 1) * level).div_ceil(2)].clone())).collect()
+        graded
+            .map(|knob| {
+                (
+                    knob.name.clone(),
+                    knob.domain.choices()[((knob.domain.choices().len() - 1) * level).div_ceil(2)].clone(),
+                )
+            })
+            .collect()
     }
 
     /// Writes one checked setting into `settings`.
@@ -147,7 +166,9 @@ impl Knobs {
     }
 
     fn summarise_quality(&self, settings: &mut Settings) {
-        let holds = |level: &&str| self.expand(Self::QUALITY, &(*level).into()).iter().all(|(name, value)| settings[name] == *value);
+        let holds = |level: &&str| {
+            self.expand(Self::QUALITY, &(*level).into()).iter().all(|(name, value)| settings[name] == *value)
+        };
         let summary = Self::QUALITY_LEVELS.into_iter().rfind(holds).unwrap_or("mixed");
         if let Some(quality) = settings.get_mut(Self::QUALITY) {
             *quality = summary.into();

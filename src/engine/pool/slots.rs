@@ -110,6 +110,13 @@ impl Slots {
 
     pub fn stats(&self, row_bytes: usize) -> PoolStats {
         let Self { live, capacity, churn, exhausted, .. } = *self;
-        PoolStats { live, capacity, high_water: self.slots.len(), churn, exhausted, bytes: row_bytes + self.slots.bytes() + self.order.bytes() }
+        PoolStats {
+            live,
+            capacity,
+            high_water: self.slots.len(),
+            churn,
+            exhausted,
+            bytes: row_bytes + self.slots.bytes() + self.order.bytes(),
+        }
     }
 }

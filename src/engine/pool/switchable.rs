@@ -44,7 +44,10 @@ pub enum Layout<T> {
     Pool(Vec<T>),
     /// Blocks of rows, each a column for every word of `T`. Columns at fixed offsets are what
     /// lets the compiler vectorise a rule that it knows nothing about.
-    Soa { columns: Vec<Column>, len: usize },
+    Soa {
+        columns: Vec<Column>,
+        len: usize,
+    },
 }
 
 impl<T> Default for Layout<T> {
@@ -61,13 +64,19 @@ const fn words<T>() -> usize {
 #[inline(always)]
 fn gather<T: Pod>(block: &[Column], lane: usize) -> T {
     let mut entity = [T::zeroed()];
-    bytemuck::cast_slice_mut::<T, u32>(&mut entity).iter_mut().zip(&block[..words::<T>()]).for_each(|(word, column)| *word = column.0[lane]);
+    bytemuck::cast_slice_mut::<T, u32>(&mut entity)
+        .iter_mut()
+        .zip(&block[..words::<T>()])
+        .for_each(|(word, column)| *word = column.0[lane]);
     entity[0]
 }
 
 #[inline(always)]
 fn scatter<T: Pod>(block: &mut [Column], lane: usize, entity: T) {
-    bytemuck::cast_slice::<T, u32>(&[entity]).iter().zip(&mut block[..words::<T>()]).for_each(|(word, column)| column.0[lane] = *word);
+    bytemuck::cast_slice::<T, u32>(&[entity])
+        .iter()
+        .zip(&mut block[..words::<T>()])
+        .for_each(|(word, column)| column.0[lane] = *word);
 }
 
 impl<T: Pod> Rows<T> for Layout<T> {
@@ -85,7 +94,9 @@ impl<T: Pod> Rows<T> for Layout<T> {
         match self {
             Self::Heap(rows) => *rows[row] = entity,
             Self::Pool(rows) => rows[row] = entity,
-            Self::Soa { columns, .. } => scatter(&mut columns[row / BLOCK_ROWS * words::<T>()..], row % BLOCK_ROWS, entity),
+            Self::Soa { columns, .. } => {
+                scatter(&mut columns[row / BLOCK_ROWS * words::<T>()..], row % BLOCK_ROWS, entity)
+            }
         }
     }
 
@@ -138,7 +149,13 @@ impl<T: Pod> Rows<T> for Layout<T> {
 
 /// Applies `rule` to the first `len` rows, and sets a bit in `dead` for each that it rejects.
 #[inline(always)]
-fn update_columns<T: Pod, S: Simd>(simd: S, columns: &mut [Column], len: usize, rule: impl Fn(&mut T) -> bool, dead: &mut [u64]) {
+fn update_columns<T: Pod, S: Simd>(
+    simd: S,
+    columns: &mut [Column],
+    len: usize,
+    rule: impl Fn(&mut T) -> bool,
+    dead: &mut [u64],
+) {
     let blocks = columns.chunks_exact_mut(words::<T>()).zip(dead.chunks_mut(BLOCK_ROWS / 64));
     for ((block, dead), first) in blocks.zip((0..).step_by(BLOCK_ROWS)) {
         let mut marks = [0_u8; BLOCK_ROWS];
@@ -160,7 +177,8 @@ fn update_columns<T: Pod, S: Simd>(simd: S, columns: &mut [Column], len: usize, 
 #[inline(always)]
 fn update_rows<T>(rows: &mut [impl BorrowMut<T>], rule: &impl Fn(&mut T) -> bool, dead: &mut [u64]) {
     for (rows, dead) in rows.chunks_mut(64).zip(dead) {
-        *dead = rows.iter_mut().zip(0..).fold(0, |bits, (entity, bit)| bits | u64::from(!rule(entity.borrow_mut())) << bit);
+        *dead =
+            rows.iter_mut().zip(0..).fold(0, |bits, (entity, bit)| bits | u64::from(!rule(entity.borrow_mut())) << bit);
     }
 }
 
@@ -189,7 +207,9 @@ impl<T: Pod> SwitchablePool<T> {
         match &mut self.rows {
             Layout::Heap(rows) => update_rows(rows, &rule, &mut dead),
             Layout::Pool(rows) => update_rows(rows, &rule, &mut dead),
-            Layout::Soa { columns, len } => dispatch!(Level::new(), simd => update_columns(simd, columns, *len, rule, &mut dead)),
+            Layout::Soa { columns, len } => {
+                dispatch!(Level::new(), simd => update_columns(simd, columns, *len, rule, &mut dead))
+            }
         }
         // From the back, so that whatever fills a hole is one that stays.
         while let Some(mut bits) = dead.pop() {

@@ -64,9 +64,16 @@ struct Contest<'a> {
 
 /// Runs the fork's ticks under the checked settings `a` and `b`, and says what B costs against
 /// A and whether the state stays the same. `progress` gets the result so far.
-pub fn compare(fork: &Fork, a: &Settings, b: &Settings, allowance: &Allowance, progress: &mut dyn FnMut(Comparison)) -> Result<Comparison, Halt> {
+pub fn compare(
+    fork: &Fork,
+    a: &Settings,
+    b: &Settings,
+    allowance: &Allowance,
+    progress: &mut dyn FnMut(Comparison),
+) -> Result<Comparison, Halt> {
     let (timer, knobs) = (allowance.begin(), &fork.scenario.kind.knobs);
-    let differs = |name: &String| a.get(name).unwrap_or(&fork.settings()[name]) != b.get(name).unwrap_or(&fork.settings()[name]);
+    let differs =
+        |name: &String| a.get(name).unwrap_or(&fork.settings()[name]) != b.get(name).unwrap_or(&fork.settings()[name]);
     let different_workload = knobs.iter().any(|knob| knob.kind == KnobKind::Workload && differs(&knob.name));
     let side = |settings: &Settings| SideFigures { settings: settings.clone(), ..SideFigures::default() };
     let result = Comparison { format: 1, different_workload, a: side(a), b: side(b), ..Comparison::default() };
@@ -83,7 +90,17 @@ pub fn compare(fork: &Fork, a: &Settings, b: &Settings, allowance: &Allowance, p
     };
     let first = [0, 1].map(|side| Arc::new(copies[side].runner.simulation.snapshot()));
     let (rng, is_compared_alone) = (SimRng::seed_from_u64(puffin::now_ns() as u64), different_workload || is_governed);
-    let mut contest = Contest { fork, settings: [a, b], timer: &timer, rng, copies, first, segments: Vec::new(), result, is_compared_alone };
+    let mut contest = Contest {
+        fork,
+        settings: [a, b],
+        timer: &timer,
+        rng,
+        copies,
+        first,
+        segments: Vec::new(),
+        result,
+        is_compared_alone,
+    };
     let mut plan = Plan { warm_ticks: 1, ticks: 1, passes: 1, rebuilds: false };
     match contest.run(&mut plan, progress) {
         Ok(()) | Err(Halt::Cancelled) => Ok(contest.conclude(plan, timer.was_cancelled())),
@@ -112,20 +129,35 @@ impl Contest<'_> {
     fn make_plan(&mut self) -> Result<Plan, Halt> {
         let mut time_a_tick = || {
             let start_s = self.timer.elapsed_s();
-            self.segment(Plan { warm_ticks: 0, ticks: 1, passes: 1, rebuilds: false }).map(|_| self.timer.elapsed_s() - start_s)
+            self.segment(Plan { warm_ticks: 0, ticks: 1, passes: 1, rebuilds: false })
+                .map(|_| self.timer.elapsed_s() - start_s)
         };
         let (cold_s, tick_s) = (time_a_tick()?, time_a_tick()?.max(1e-9));
         // A whole number of every system's periods, or a system could be missed or overweighed.
-        let periods: Vec<u64> = self.copies.iter().flat_map(|copy| copy.runner.simulation.world.periods()).flatten().map(u64::from).collect();
-        let cycle = (1..600).find(|ticks: &u64| periods.iter().all(|&period| ticks.is_multiple_of(period))).unwrap_or(600);
-        let (segment_s, available) = (self.timer.remaining_s() / (MIN_SEGMENTS as f64 * 1.7), self.fork.ticks.end - self.fork.ticks.start);
-        let fitting = |seconds: f64| ((seconds / tick_s) as u64).min(SEGMENT_TICKS.next_multiple_of(cycle)) / cycle * cycle;
+        let periods: Vec<u64> = self
+            .copies
+            .iter()
+            .flat_map(|copy| copy.runner.simulation.world.periods())
+            .flatten()
+            .map(u64::from)
+            .collect();
+        let cycle =
+            (1..600).find(|ticks: &u64| periods.iter().all(|&period| ticks.is_multiple_of(period))).unwrap_or(600);
+        let (segment_s, available) =
+            (self.timer.remaining_s() / (MIN_SEGMENTS as f64 * 1.7), self.fork.ticks.end - self.fork.ticks.start);
+        let fitting =
+            |seconds: f64| ((seconds / tick_s) as u64).min(SEGMENT_TICKS.next_multiple_of(cycle)) / cycle * cycle;
         let is_governed = self.copies[0].governor.is_some();
         let thorough = [(3, 3, 12), (2, 2, 4), (1, 2, 2)].into_iter().find_map(|(passes, warm_ticks, least_ticks)| {
             let ticks = fitting(segment_s / passes as f64 - cold_s - tick_s * warm_ticks as f64);
             (ticks >= least_ticks && !is_governed).then_some(Plan { warm_ticks, ticks, passes, rebuilds: true })
         });
-        let plan = thorough.unwrap_or(Plan { warm_ticks: 0, ticks: fitting(segment_s).max(cycle), passes: 1, rebuilds: false });
+        let plan = thorough.unwrap_or(Plan {
+            warm_ticks: 0,
+            ticks: fitting(segment_s).max(cycle),
+            passes: 1,
+            rebuilds: false,
+        });
         let ticks = plan.ticks.min(available);
         Ok(Plan { ticks, warm_ticks: plan.warm_ticks.min(available - ticks), ..plan })
     }
@@ -145,12 +177,20 @@ impl Contest<'_> {
 
     fn segment(&mut self, plan: Plan) -> Result<[Vec<Least>; 2], Halt> {
         let starts_over = self.copies[0].runner.simulation.tick() + plan.warm_ticks + plan.ticks > self.fork.ticks.end;
-        let mut from = if starts_over { self.first.clone() } else { [0, 1].map(|side| Arc::new(self.copies[side].runner.simulation.snapshot())) };
+        let mut from = if starts_over {
+            self.first.clone()
+        } else {
+            [0, 1].map(|side| Arc::new(self.copies[side].runner.simulation.snapshot()))
+        };
         if self.result.divergence.is_some() && !self.is_compared_alone && plan.rebuilds {
             // Both sides go on from A's state, so that they still face the same work.
             let mut present = from[1].settings().clone();
-            present.retain(|name, value| self.fork.scenario.kind.knobs.check(name, value).is_ok() && from[0].settings()[name] != *value);
-            from[1] = Arc::new(self.fork.resume(&from[0], &present, self.timer.clock, &self.timer.stop)?.simulation.snapshot());
+            present.retain(|name, value| {
+                self.fork.scenario.kind.knobs.check(name, value).is_ok() && from[0].settings()[name] != *value
+            });
+            from[1] = Arc::new(
+                self.fork.resume(&from[0], &present, self.timer.clock, &self.timer.stop)?.simulation.snapshot(),
+            );
         }
         let (mut least, mut hashes): ([Vec<Least>; 2], [Vec<u64>; 2]) = Default::default();
         let checks = self.result.divergence.is_none() && !self.result.different_workload;
@@ -186,13 +226,15 @@ impl Contest<'_> {
         let agreed = ours.iter().zip(theirs).take_while(|(a, b)| a == b).count();
         let (tick, is_different) = (from[0].tick() + agreed as u64, agreed < ours.len());
         if !ours.is_empty() {
-            self.result.ticks_checked = self.result.ticks_checked.max(tick + u64::from(is_different) - self.first[0].tick());
+            self.result.ticks_checked =
+                self.result.ticks_checked.max(tick + u64::from(is_different) - self.first[0].tick());
         }
         if is_different {
             // The tick is known even if there is no time left to name the field.
             self.result.divergence = Some(Difference { tick: tick + 1, ..Difference::default() });
             let rerun = |side: usize| {
-                let mut runner = self.fork.resume(&from[side], self.settings[side], self.timer.clock, &self.timer.stop)?;
+                let mut runner =
+                    self.fork.resume(&from[side], self.settings[side], self.timer.clock, &self.timer.stop)?;
                 runner.skip_to(tick + 1).map(|()| runner.simulation)
             };
             self.result.divergence = Some(Difference::between(&mut rerun(0)?, &mut rerun(1)?));
@@ -206,12 +248,15 @@ impl Contest<'_> {
             let budget_ms = self.copies[side].runner.budget_ms();
             for frame in &frames[side] {
                 segment.work_ms[side] += frame.work_ns as f64 / 1e6;
-                frame.scopes_ns.iter().for_each(|(name, ns)| segment.scopes_ms.entry(name.clone()).or_default()[side] += *ns as f64 / 1e6);
+                frame.scopes_ns.iter().for_each(|(name, ns)| {
+                    segment.scopes_ms.entry(name.clone()).or_default()[side] += *ns as f64 / 1e6
+                });
                 figures.frames_ns.push(frame.work_ns);
                 figures.over_budget += usize::from(frame.work_ns as f64 / 1e6 > budget_ms);
                 figures.memory_bytes = figures.memory_bytes.max(frame.memory_bytes as usize);
                 let mean = figures.allocations.unwrap_or(0.0);
-                figures.allocations = frame.allocations.map(|calls| mean + (calls - mean) / figures.frames_ns.len() as f64);
+                figures.allocations =
+                    frame.allocations.map(|calls| mean + (calls - mean) / figures.frames_ns.len() as f64);
             }
         }
         self.segments.push(segment);
@@ -219,7 +264,14 @@ impl Contest<'_> {
 
     fn conclude(&self, plan: Plan, is_interim: bool) -> Comparison {
         let mut result = Comparison { seconds: self.timer.elapsed_s(), ..self.result.clone() };
-        result.estimate_from(&self.segments, Evidence { min_pairs: MIN_SEGMENTS, is_interim, common_bias: if plan.rebuilds { 0.0 } else { LAYOUT_BIAS } });
+        result.estimate_from(
+            &self.segments,
+            Evidence {
+                min_pairs: MIN_SEGMENTS,
+                is_interim,
+                common_bias: if plan.rebuilds { 0.0 } else { LAYOUT_BIAS },
+            },
+        );
         for side in [&mut result.a, &mut result.b] {
             side.frame = Distribution::of(side.frames_ns.clone());
         }
@@ -238,7 +290,8 @@ impl Side {
 /// Noise only ever adds time, so the least of several passes is the best estimate.
 fn keep_least(frames: &mut Vec<Least>, index: usize, frame: &Frame, runner: &Runner) {
     let names = runner.recorder.names();
-    let total_ns = |name: Name| frame.spans.iter().filter(|span| span.name == name).map(|span| span.duration_ns).sum::<i64>();
+    let total_ns =
+        |name: Name| frame.spans.iter().filter(|span| span.name == name).map(|span| span.duration_ns).sum::<i64>();
     if let Some(least) = frames.get_mut(index) {
         least.work_ns = least.work_ns.min(frame.work_ns);
         return least.scopes_ns.iter_mut().for_each(|(name, ns)| *ns = names.find(name).map_or(0, total_ns).min(*ns));
@@ -246,5 +299,10 @@ fn keep_least(frames: &mut Vec<Least>, index: usize, frame: &Frame, runner: &Run
     let scopes: indexmap::IndexSet<Name> = frame.spans.iter().map(|span| span.name).collect();
     let counter = |name| frame.counter(names.find(name)?);
     let scopes_ns = scopes.into_iter().map(|name| (names[name].to_owned(), total_ns(name))).collect();
-    frames.push(Least { work_ns: frame.work_ns, scopes_ns, allocations: counter("allocations"), memory_bytes: counter("memory_bytes").unwrap_or(0.0) });
+    frames.push(Least {
+        work_ns: frame.work_ns,
+        scopes_ns,
+        allocations: counter("allocations"),
+        memory_bytes: counter("memory_bytes").unwrap_or(0.0),
+    });
 }

@@ -82,7 +82,8 @@ impl Comparison {
         let frames = segments.iter().map(|segment| segment.frames).sum::<usize>() as f64;
         let names: indexmap::IndexSet<&String> = segments.iter().flat_map(|segment| segment.scopes_ms.keys()).collect();
         let scope = |name: &String| {
-            let pairs: Vec<_> = segments.iter().map(|segment| segment.scopes_ms.get(name).copied().unwrap_or_default()).collect();
+            let pairs: Vec<_> =
+                segments.iter().map(|segment| segment.scopes_ms.get(name).copied().unwrap_or_default()).collect();
             let [a_ms, b_ms] = [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).sum::<f64>() / frames);
             ScopeComparison { name: name.clone(), estimate: Estimate::of(&pairs, evidence), a_ms, b_ms }
         };
@@ -90,24 +91,33 @@ impl Comparison {
         self.scopes.sort_by(|a, b| (b.a_ms + b.b_ms).total_cmp(&(a.a_ms + a.b_ms)));
         Estimate::correct_together(self.scopes.iter_mut().map(|scope| &mut scope.estimate));
         self.estimate = Estimate::of(&segments.iter().map(|segment| segment.work_ms).collect::<Vec<_>>(), evidence);
-        (self.format, self.segments, self.first_divergence) = (1, segments.len(), self.divergence.as_ref().map(|difference| difference.tick));
+        (self.format, self.segments, self.first_divergence) =
+            (1, segments.len(), self.divergence.as_ref().map(|difference| difference.tick));
         self.same_state = (!self.different_workload && self.ticks_checked > 0).then_some(self.divergence.is_none());
     }
 
     /// Whether B is surely cheaper, plays the same, and misses no more frames.
     pub fn is_clear_win(&self) -> bool {
-        self.estimate.verdict == Verdict::Faster && self.same_state == Some(true) && self.b.over_budget <= self.a.over_budget
+        self.estimate.verdict == Verdict::Faster
+            && self.same_state == Some(true)
+            && self.b.over_budget <= self.a.over_budget
     }
 
     /// The verdict, in a sentence.
     pub fn verdict_sentence(&self) -> String {
         let (a, b) = (describe(&self.a.settings), describe(&self.b.settings));
         let (Some(ratio), Some([low, high])) = (self.estimate.ratio, self.estimate.interval) else {
-            return format!("Inconclusive: {} segments of {a} against {b} are too few to judge. Allow more seconds or lighten the load.", self.segments);
+            return format!(
+                "Inconclusive: {} segments of {a} against {b} are too few to judge. Allow more seconds or lighten the load.",
+                self.segments
+            );
         };
-        let amount = |factor: f64, percent: f64| if factor >= 1.5 { format!("{factor:.1}×") } else { format!("{percent:.1}%") };
+        let amount =
+            |factor: f64, percent: f64| if factor >= 1.5 { format!("{factor:.1}×") } else { format!("{percent:.1}%") };
         let finding = match self.estimate.verdict {
-            Verdict::Faster => format!("B ({b}) is {} faster than A ({a})", amount(ratio.recip(), (1.0 - ratio) * 100.0)),
+            Verdict::Faster => {
+                format!("B ({b}) is {} faster than A ({a})", amount(ratio.recip(), (1.0 - ratio) * 100.0))
+            }
             Verdict::Slower => format!("B ({b}) is {} slower than A ({a})", amount(ratio, (ratio - 1.0) * 100.0)),
             Verdict::Same => format!("B ({b}) costs the same as A ({a})"),
             Verdict::Inconclusive => format!("Inconclusive: B ({b}) cannot be told from A ({a})"),
@@ -120,7 +130,9 @@ impl Comparison {
         match (&self.divergence, self.same_state) {
             _ if self.different_workload => "The workloads differ, so the states are not compared.".into(),
             (Some(difference), _) => format!("The game changes: the states first differ {difference}."),
-            (None, Some(_)) => format!("Same game: the state hashes agree on all {} ticks checked.", self.ticks_checked),
+            (None, Some(_)) => {
+                format!("Same game: the state hashes agree on all {} ticks checked.", self.ticks_checked)
+            }
             (None, None) => "No tick was finished on both sides, so the states are not compared.".into(),
         }
     }
@@ -143,12 +155,16 @@ impl Comparison {
 
     /// The two sides' figures as rows of a label, A's and B's.
     pub fn side_rows(&self) -> Vec<[String; 3]> {
-        let row = |label: &str, figure: &dyn Fn(&SideFigures) -> Option<String>| Some([label.into(), figure(&self.a)?, figure(&self.b)?]);
+        let row = |label: &str, figure: &dyn Fn(&SideFigures) -> Option<String>| {
+            Some([label.into(), figure(&self.a)?, figure(&self.b)?])
+        };
         let rows = [
             row("mean frame, ms", &|side| Some(ms(side.frame?.mean_ms))),
             row("p99, ms", &|side| Some(ms(side.frame?.p99_ms))),
             row("worst frame, ms", &|side| Some(ms(side.frame?.max_ms))),
-            row("frames over budget", &|side| side.frame.map(|_| format!("{} of {}", side.over_budget, side.frames_ns.len()))),
+            row("frames over budget", &|side| {
+                side.frame.map(|_| format!("{} of {}", side.over_budget, side.frames_ns.len()))
+            }),
             row("allocations a frame", &|side| side.allocations.map(crate::format::count)),
             row("memory", &|side| side.frame.map(|_| crate::format::bytes(side.memory_bytes))),
         ];
@@ -163,7 +179,15 @@ impl ScopeComparison {
     /// Its row of a table.
     pub fn cells(&self) -> Vec<String> {
         let Estimate { verdict, ratio, interval, .. } = self.estimate;
-        let (ratio, interval) = (ratio.map(|ratio| format!("{ratio:.3}")), interval.map(|[low, high]| format!("{low:.3} to {high:.3}")));
-        vec![self.name.clone(), verdict.to_string(), ms(self.a_ms), ms(self.b_ms), ratio.unwrap_or_default(), interval.unwrap_or_default()]
+        let (ratio, interval) =
+            (ratio.map(|ratio| format!("{ratio:.3}")), interval.map(|[low, high]| format!("{low:.3} to {high:.3}")));
+        vec![
+            self.name.clone(),
+            verdict.to_string(),
+            ms(self.a_ms),
+            ms(self.b_ms),
+            ratio.unwrap_or_default(),
+            interval.unwrap_or_default(),
+        ]
     }
 }

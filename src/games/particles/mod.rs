@@ -66,14 +66,16 @@ impl Default for Settings {
 impl Particles {
     /// A burst that began `age` ticks ago.
     fn burst(&mut self, at: Option<Vec2>, age: f32) {
-        let position = at.unwrap_or_else(|| random_point(&mut self.rng, Aabb::new(SKY.min + 120.0, SKY.max - vec2(120.0, 320.0))));
+        let position =
+            at.unwrap_or_else(|| random_point(&mut self.rng, Aabb::new(SKY.min + 120.0, SKY.max - vec2(120.0, 320.0))));
         let color = Color::hex(COLORS[self.rng.random_range(0..COLORS.len())]);
         // Stepping by the golden angle spreads sparks evenly without a sine each.
         let (turn, mut heading) = (Vec2::from_angle(2.399_963), Vec2::from_angle(self.rng.random_range(0.0..6.0)));
         for _ in 0..SPARKS_PER_BURST {
             heading = turn.rotate(heading);
             let [speed, life, ..] = self.rng.random::<u32>().to_le_bytes().map(|byte| f32::from(byte) / 255.0);
-            let mut spark = Spark { position, velocity: heading * (0.6 + 2.4 * speed), life: (30.0 + 60.0 * life).round(), color };
+            let mut spark =
+                Spark { position, velocity: heading * (0.6 + 2.4 * speed), life: (30.0 + 60.0 * life).round(), color };
             if spark.advance(age) {
                 self.sparks.spawn(spark);
             }
@@ -84,7 +86,8 @@ impl Particles {
         if tick.input.pressed(Key::MouseLeft) {
             self.burst(tick.input.pointer, 0.0);
         }
-        self.bursts_owed += tick.settings.entities as f32 * tick.elapsed as f32 / (SPARKS_PER_BURST as f32 * MEAN_LIFE_TICKS);
+        self.bursts_owed +=
+            tick.settings.entities as f32 * tick.elapsed as f32 / (SPARKS_PER_BURST as f32 * MEAN_LIFE_TICKS);
         for _ in 0..self.bursts_owed as u32 {
             self.burst(None, 0.0);
         }
@@ -104,7 +107,8 @@ impl Game for Particles {
 
     fn declare(d: &mut Declare<Self>) {
         d.workload("entities", 1..=5_000_000, |s| &mut s.entities).help("About how many sparks are alive");
-        d.technique("storage", Storage::ALL, |s| &mut s.storage).help("An allocation a spark, one array of sparks, or an array a field");
+        d.technique("storage", Storage::ALL, |s| &mut s.storage)
+            .help("An allocation a spark, one array of sparks, or an array a field");
         d.pool("sparks", |game| &mut game.sparks);
         d.system("emit", Self::emit);
         d.system("physics", |game, tick| {
@@ -115,7 +119,11 @@ impl Game for Particles {
 
     fn new(seed: u64, settings: &Settings) -> Self {
         let count = settings.entities as usize;
-        let mut game = Self { sparks: SwitchablePool::growing(count + count / 8 + 1000), rng: SimRng::seed_from_u64(seed), bursts_owed: 0.0 };
+        let mut game = Self {
+            sparks: SwitchablePool::growing(count + count / 8 + 1000),
+            rng: SimRng::seed_from_u64(seed),
+            bursts_owed: 0.0,
+        };
         game.sparks.set_storage(settings.storage);
         // Start as if it had been running, so that the first frames are typical ones.
         let bursts = count * 3 / 2 / SPARKS_PER_BURST;

@@ -33,7 +33,17 @@ const BULLETS_PER_TARGET: usize = 400;
 
 impl Layout {
     /// All of them.
-    pub const ALL: [Self; 9] = [Self::Uniform, Self::Clustered, Self::Mixed, Self::Outliers, Self::Coincident, Self::Line, Self::Static, Self::Giant, Self::Bullets];
+    pub const ALL: [Self; 9] = [
+        Self::Uniform,
+        Self::Clustered,
+        Self::Mixed,
+        Self::Outliers,
+        Self::Coincident,
+        Self::Line,
+        Self::Static,
+        Self::Giant,
+        Self::Bullets,
+    ];
 
     pub(super) fn world(self, count: usize, seed: u64) -> Aabb {
         let side = 2000.0 * (count as f32 / 1000.0).sqrt();
@@ -60,7 +70,8 @@ impl Layout {
             let usual = drifter(rng, 10.0, 50.0);
             boxes.spawn(match self {
                 Self::Clustered => {
-                    let offset = vec2(rng.sample(StandardNormal), rng.sample(StandardNormal)) * 0.8 * (count as f32).sqrt();
+                    let offset =
+                        vec2(rng.sample(StandardNormal), rng.sample(StandardNormal)) * 0.8 * (count as f32).sqrt();
                     Drifter { center: clusters[index % clusters.len()] + offset, ..usual }
                 }
                 Self::Mixed if index % 100 == 99 => drifter(rng, 100.0, 400.0),
@@ -72,12 +83,20 @@ impl Layout {
                 Self::Coincident if index % 16 != 0 => boxes[index - 1],
                 Self::Line => {
                     let along = along_line(seed);
-                    Drifter { center: usual.center * along + world.center() * (1.0 - along), velocity: usual.velocity * along, ..usual }
+                    Drifter {
+                        center: usual.center * along + world.center() * (1.0 - along),
+                        velocity: usual.velocity * along,
+                        ..usual
+                    }
                 }
                 Self::Static if index % 20 != 0 => Drifter { velocity: Vec2::ZERO, ..usual },
                 Self::Giant if index < 8 => {
                     let half_size = world.size() * 0.5_f32.sqrt() / 2.0;
-                    Drifter { center: random_point(rng, Aabb::new(half_size, world.max - half_size)), half_size, ..usual }
+                    Drifter {
+                        center: random_point(rng, Aabb::new(half_size, world.max - half_size)),
+                        half_size,
+                        ..usual
+                    }
                 }
                 Self::Bullets => drifter(rng, 4.0, 4.0),
                 _ => usual,

@@ -111,7 +111,15 @@ impl Game for Swarm {
     fn new(seed: u64, settings: &Settings) -> Self {
         let (layout, count) = (settings.layout, settings.entities as usize);
         let (boxes, targets) = layout.populate(count, seed);
-        Self { seed, world: layout.world(count, seed), boxes, targets, lit: vec![0; count.div_ceil(64)], pairs: 0, pair_checksum: 0 }
+        Self {
+            seed,
+            world: layout.world(count, seed),
+            boxes,
+            targets,
+            lit: vec![0; count.div_ceil(64)],
+            pairs: 0,
+            pair_checksum: 0,
+        }
     }
 
     fn settings_changed(&mut self, old: &Settings, new: &Settings) {
@@ -129,10 +137,16 @@ impl Game for Swarm {
         out.background = Color::hex(0x0B0E14);
         out.add(Quad::fill(self.world, Color::hex(0x131A26)));
         let lag = scene.lag;
-        let quad = |drifter: &Drifter, color| Quad::rect(drifter.center - drifter.velocity * lag, drifter.half_size, color);
+        let quad =
+            |drifter: &Drifter, color| Quad::rect(drifter.center - drifter.velocity * lag, drifter.half_size, color);
         let lit_quad = |row: usize, drifter| quad(drifter, COLORS[(self.lit[row / 64] >> (row % 64) & 1) as usize]);
         scene.draw_visible(&self.boxes, Drifter::bounds, out, lit_quad);
-        out.extend(self.targets.iter().filter(|target| scene.sees(target.bounds())).map(|target| quad(target, Color([150, 40, 70, 170]))));
+        out.extend(
+            self.targets
+                .iter()
+                .filter(|target| scene.sees(target.bounds()))
+                .map(|target| quad(target, Color([150, 40, 70, 170]))),
+        );
     }
 
     fn hud(&self) -> Vec<(&'static str, String)> {

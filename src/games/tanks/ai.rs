@@ -64,7 +64,8 @@ impl Scratch {
             let Some(index) = index_in(terrain.blocks(), block) else { break };
             let tile = terrain.block(block);
             if tile.stops_shells() || self.occupants[index] != 0 {
-                return self.occupants[index] & side_bit(!tank.model.is_enemy()) != 0 || tile == Tile::Base && tank.model.is_enemy();
+                return self.occupants[index] & side_bit(!tank.model.is_enemy()) != 0
+                    || tile == Tile::Base && tank.model.is_enemy();
             }
         }
         false
@@ -98,7 +99,8 @@ impl Tanks {
         let (tank, terrain) = (&mut self.tanks[row], &self.terrain);
         let block = block_at(tank.position);
         let is_loaded = tank.reload_ticks == 0;
-        let is_digging = tank.blocked && matches!(terrain.block(block + tank.heading.step()), Tile::Brick | Tile::CrackedBrick);
+        let is_digging =
+            tank.blocked && matches!(terrain.block(block + tank.heading.step()), Tile::Brick | Tile::CrackedBrick);
         let may_dig = tank.model.is_enemy() || terrain.cost_to_base(block) > 8;
         tank.driving = true;
         tank.firing = is_loaded && (is_digging && may_dig || scratch.sees_target(tank, tank.heading, terrain));
@@ -108,15 +110,19 @@ impl Tanks {
             return;
         }
 
-        let downhill = |cost: &dyn Fn(IVec2) -> u32| Heading::ALL.into_iter().min_by_key(|heading| cost(block + heading.step()));
+        let downhill =
+            |cost: &dyn Fn(IVec2) -> u32| Heading::ALL.into_iter().min_by_key(|heading| cost(block + heading.step()));
         let to_player = |block: IVec2| scratch.steps_from(block - block_at(self.focus));
         let whim = self.rng.random_range(0..16);
-        let chosen = if let Some(heading) = Heading::ALL.into_iter().find(|&heading| is_loaded && scratch.sees_target(tank, heading, terrain)) {
+        let chosen = if let Some(heading) =
+            Heading::ALL.into_iter().find(|&heading| is_loaded && scratch.sees_target(tank, heading, terrain))
+        {
             Some(heading)
         } else if is_digging && may_dig && whim > 1 {
             None
         } else if tank.blocked || whim < 4 {
-            Some(Heading::ALL[whim % 4]).filter(|heading| terrain.block(block + heading.step()).crossing_cost().is_some())
+            Some(Heading::ALL[whim % 4])
+                .filter(|heading| terrain.block(block + heading.step()).crossing_cost().is_some())
         } else if tank.model == Model::Scout && to_player(block) != u32::MAX {
             downhill(&to_player)
         } else if tank.model.is_enemy() && terrain.cost_to_base(block) < RAID_COST {

@@ -13,12 +13,24 @@ impl Tanks {
         }
         let Some(player) = self.tanks.get(self.player) else { return Input::default() };
         let base = block_center(self.terrain.base_block());
-        let urgency = |enemy: &&Tank| (enemy.position.distance_squared(player.position) + enemy.position.distance_squared(base)) as u64;
-        let nearby = || self.tanks.iter().filter(|tank| tank.model.is_enemy() && (tank.position - player.position).abs().max_element() < 900.0);
+        let urgency = |enemy: &&Tank| {
+            (enemy.position.distance_squared(player.position) + enemy.position.distance_squared(base)) as u64
+        };
+        let nearby = || {
+            self.tanks
+                .iter()
+                .filter(|tank| tank.model.is_enemy() && (tank.position - player.position).abs().max_element() < 900.0)
+        };
         let press = |heading: Heading| Input::default().with([Key::D, Key::S, Key::A, Key::W][heading as usize]);
 
-        let in_line = |offset: &Vec2| offset.abs().min_element() < TANK_HALF_SIZE && self.terrain.cast(player.position, *offset).is_none();
-        if let Some(offset) = nearby().map(|enemy| enemy.position - player.position).filter(in_line).min_by_key(|offset| offset.length() as u32) {
+        let in_line = |offset: &Vec2| {
+            offset.abs().min_element() < TANK_HALF_SIZE && self.terrain.cast(player.position, *offset).is_none()
+        };
+        if let Some(offset) = nearby()
+            .map(|enemy| enemy.position - player.position)
+            .filter(in_line)
+            .min_by_key(|offset| offset.length() as u32)
+        {
             let heading = Heading::nearest_to(offset);
             return if heading == player.heading { Input::default() } else { press(heading) }.with(Key::Space);
         }

@@ -29,17 +29,29 @@ impl Tanks {
                 let (forward, reach) = (tank.heading.vector(), (tank.speed * ticks).clamp(0.0, TILE));
                 // Easing sideways onto a lane is what lets a tank turn into a gap its own width.
                 let lane = (tank.position / TILE + 0.5).as_ivec2().as_vec2() * TILE;
-                let ease = ((lane - tank.position) * forward.perp().abs()).min(Vec2::splat(reach)).max(Vec2::splat(-reach));
-                let is_free = |step: Vec2| !self.terrain.stops_tank_at(Aabb::around(tank.position + step, Vec2::splat(TANK_HALF_SIZE)));
+                let ease =
+                    ((lane - tank.position) * forward.perp().abs()).min(Vec2::splat(reach)).max(Vec2::splat(-reach));
+                let is_free = |step: Vec2| {
+                    !self.terrain.stops_tank_at(Aabb::around(tank.position + step, Vec2::splat(TANK_HALF_SIZE)))
+                };
                 tank.blocked = !is_free(forward * reach + ease);
-                tank.moved = if !tank.blocked { forward * reach + ease } else if ease != Vec2::ZERO && is_free(ease) { ease } else { Vec2::ZERO };
+                tank.moved = if !tank.blocked {
+                    forward * reach + ease
+                } else if ease != Vec2::ZERO && is_free(ease) {
+                    ease
+                } else {
+                    Vec2::ZERO
+                };
                 tank.position += tank.moved;
             }
         }
         for shell in self.shells.iter_mut().filter(|shell| !shell.at_wall) {
             // Lanes run along the seams between tiles, so both flanks of a shell are cast.
             let (travel, flank) = (shell.velocity * ticks, shell.velocity.perp().normalize_or_zero() * SHELL_RADIUS);
-            let hit = [flank, -flank].into_iter().filter_map(|flank| self.terrain.cast(shell.position + flank, travel)).reduce(f32::min);
+            let hit = [flank, -flank]
+                .into_iter()
+                .filter_map(|flank| self.terrain.cast(shell.position + flank, travel))
+                .reduce(f32::min);
             shell.position += travel * hit.unwrap_or(1.0);
             shell.at_wall = hit.is_some();
         }
@@ -112,7 +124,9 @@ impl Tanks {
     /// Damages a tank's width of wall, so that two shots open a way through one layer.
     fn strike_wall(&mut self, shell: &Shell) -> Happening {
         let forward = shell.velocity.normalize_or_zero();
-        let (first, last) = self.terrain.span(Aabb::around(shell.position + forward * 2.0, forward.perp().abs() * (TANK_HALF_SIZE - 2.0) + 1.0));
+        let (first, last) = self
+            .terrain
+            .span(Aabb::around(shell.position + forward * 2.0, forward.perp().abs() * (TANK_HALF_SIZE - 2.0) + 1.0));
         let mut outcome = Happening::Ricochet;
         for cell in cells(first, last) {
             let crumbled = match self.terrain.tile(cell) {

@@ -66,7 +66,14 @@ pub struct Cosmetics {
 
 impl Default for Cosmetics {
     fn default() -> Self {
-        Self { particle_cap: 200, effects: Effects::All, particles: Pool::default(), particles_tick: 0, voices: [None; VOICES], rng: SimRng::seed_from_u64(0) }
+        Self {
+            particle_cap: 200,
+            effects: Effects::All,
+            particles: Pool::default(),
+            particles_tick: 0,
+            voices: [None; VOICES],
+            rng: SimRng::seed_from_u64(0),
+        }
     }
 }
 
@@ -118,16 +125,32 @@ pub(super) fn update_effects(game: &Tanks, cosmetics: &mut Cosmetics, moment: &M
         (particle.age < particle.life) & shown[particle.substance as usize]
     });
     for event in new_events(game, moment) {
-        for &Spray(substance, count, speed, radius, life, rgb) in sprays(event.what).iter().filter(|spray| shown[spray.0 as usize]) {
+        for &Spray(substance, count, speed, radius, life, rgb) in
+            sprays(event.what).iter().filter(|spray| shown[spray.0 as usize])
+        {
             // A lower cap thins every burst, instead of starving the later ones.
             let (count, spread) = match substance {
                 Substance::Flash => (count, 1.0),
                 _ => ((count * debris * cosmetics.particle_cap).div_ceil(200), (debris as f32).powf(0.2)),
             };
             for _ in 0..count {
-                let velocity = Vec2::from_angle(rng.random_range(0.0..std::f32::consts::TAU)) * speed * spread * rng.random_range(0.2..1.0);
+                let velocity = Vec2::from_angle(rng.random_range(0.0..std::f32::consts::TAU))
+                    * speed
+                    * spread
+                    * rng.random_range(0.2..1.0);
                 let (radius, life) = (radius / spread * rng.random_range(0.7..1.2), life * rng.random_range(0.6..1.2));
-                if particles.spawn(Particle { substance, position: event.position, velocity, radius, age: 0.0, life, color: Color::hex(rgb) }).is_none() {
+                if particles
+                    .spawn(Particle {
+                        substance,
+                        position: event.position,
+                        velocity,
+                        radius,
+                        age: 0.0,
+                        life,
+                        color: Color::hex(rgb),
+                    })
+                    .is_none()
+                {
                     break;
                 }
             }

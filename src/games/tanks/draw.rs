@@ -26,8 +26,14 @@ fn light(color: Color) -> Color {
 impl Tanks {
     pub(super) fn draw_battle(&self, scene: &mut Scene<'_, Self>, out: &mut DrawList) {
         out.background = Color::hex(0x0E1116);
-        let (region, size) = (scene.region.intersection(self.terrain.bounds().grown(18.0)), self.terrain.blocks().x as u64);
-        out.static_layer(TERRAIN, region, |region| self.terrain.version(region) ^ size << 48, |out, region| art::ground(&self.terrain, region, out));
+        let (region, size) =
+            (scene.region.intersection(self.terrain.bounds().grown(18.0)), self.terrain.blocks().x as u64);
+        out.static_layer(
+            TERRAIN,
+            region,
+            |region| self.terrain.version(region) ^ size << 48,
+            |out, region| art::ground(&self.terrain, region, out),
+        );
         out.static_layer(CANOPY, region, |_| size, |out, region| art::canopy(&self.terrain, region, out));
         self.draw_actors(scene, out);
         draw_particles(scene, out);
@@ -40,22 +46,40 @@ impl Tanks {
         let tanks = scene.visible_of(&self.tanks, Tank::bounds).filter(|tank| tank.health > 0);
         if effects == Effects::All {
             out.layer(SHADOWS);
-            out.extend(tanks.clone().map(|tank| Quad::rect(place(tank) + vec2(3.0, 4.0), Vec2::splat(15.0), art::SHADOW).rounded(5.0)));
+            out.extend(
+                tanks
+                    .clone()
+                    .map(|tank| Quad::rect(place(tank) + vec2(3.0, 4.0), Vec2::splat(15.0), art::SHADOW).rounded(5.0)),
+            );
         }
         out.layer(ACTORS);
         let is_standing = self.base_health > 0;
-        out.sprite(BASE_KEY + u64::from(is_standing), block_center(self.terrain.base_block()), 0.0, 20.0, |out| art::base(is_standing, out));
+        out.sprite(BASE_KEY + u64::from(is_standing), block_center(self.terrain.base_block()), 0.0, 20.0, |out| {
+            art::base(is_standing, out)
+        });
         for tank in tanks.clone() {
             let tread = (tank.position.dot(tank.heading.vector()) as i32 / 2).rem_euclid(3) as u8;
-            out.sprite(tank.model as u64 * 3 + u64::from(tread), place(tank), tank.heading.angle(), 22.0, |out| art::tank(tank.model, tread, out));
+            out.sprite(tank.model as u64 * 3 + u64::from(tread), place(tank), tank.heading.angle(), 22.0, |out| {
+                art::tank(tank.model, tread, out)
+            });
         }
         out.layer(MARKS);
         for tank in tanks {
             if tank.shield_ticks > 0 {
-                out.add(Quad::circle(place(tank), 24.0, Color::hex(0x9BE4FF).faded(0.16 + 0.1 * (tank.shield_ticks as f32 * 0.3).sin())));
+                out.add(Quad::circle(
+                    place(tank),
+                    24.0,
+                    Color::hex(0x9BE4FF).faded(0.16 + 0.1 * (tank.shield_ticks as f32 * 0.3).sin()),
+                ));
             }
             if tank.health < tank.model.full_health() {
-                out.extend((0..tank.health).map(|pip| Quad::rect(place(tank) + vec2(f32::from(pip) * 8.0 - 8.0, -21.0), vec2(3.2, 1.5), art::tank_color(tank.model))));
+                out.extend((0..tank.health).map(|pip| {
+                    Quad::rect(
+                        place(tank) + vec2(f32::from(pip) * 8.0 - 8.0, -21.0),
+                        vec2(3.2, 1.5),
+                        art::tank_color(tank.model),
+                    )
+                }));
             }
         }
         for shell in self.shells.iter().filter(|shell| !shell.spent && scene.sees(shell.bounds())) {
@@ -70,8 +94,14 @@ impl Tanks {
         }
         out.layer(ACTORS);
         // A pickup blinks before it goes.
-        for pickup in self.pickups.iter().filter(|pickup| scene.sees(pickup.bounds()) && (pickup.ticks_left > 120 || tick % 16 < 10)) {
-            out.sprite(FIRST_PICKUP_KEY + pickup.bonus as u64, pickup.position, 0.0, 12.0, |out| art::pickup(pickup.bonus, out));
+        for pickup in self
+            .pickups
+            .iter()
+            .filter(|pickup| scene.sees(pickup.bounds()) && (pickup.ticks_left > 120 || tick % 16 < 10))
+        {
+            out.sprite(FIRST_PICKUP_KEY + pickup.bonus as u64, pickup.position, 0.0, 12.0, |out| {
+                art::pickup(pickup.bonus, out)
+            });
         }
     }
 
@@ -82,11 +112,18 @@ impl Tanks {
         for cue in scene.cosmetic.voices.iter().flatten().filter(|cue| !view.contains(cue.event.position)) {
             // A sound from off screen shows as a glow at the edge that it comes from.
             let fade = 1.0 - scene.tick.saturating_sub(cue.event.tick) as f32 / CUE_TICKS as f32;
-            out.add(Quad::glow(cue.event.position.max(view.min).min(view.max), 34.0 * unit, light(Color::hex(0xFF9A3C).faded(cue.loudness * fade))));
+            out.add(Quad::glow(
+                cue.event.position.max(view.min).min(view.max),
+                34.0 * unit,
+                light(Color::hex(0xFF9A3C).faded(cue.loudness * fade)),
+            ));
         }
         let strip = Aabb::new(view.min, vec2(view.max.x, view.min.y + 26.0 * unit));
         out.add(Quad::fill(strip, Color::BLACK.faded(0.6)));
-        let status = format!("score {}   wave {}/{LAST_WAVE}   to go {}   lives {}   base {}", self.score, self.wave, self.kills_to_go, self.lives, self.base_health);
+        let status = format!(
+            "score {}   wave {}/{LAST_WAVE}   to go {}   lives {}   base {}",
+            self.score, self.wave, self.kills_to_go, self.lives, self.base_health
+        );
         out.arcade_text(&status, strip.center(), Vec2::splat(0.5), 14.0 * unit, Color::hex(0xE8E4D8));
         let (banner, hint) = match self.phase {
             Phase::Won => ("victory!".into(), "enter to play again"),
@@ -110,7 +147,9 @@ fn draw_particles(scene: &mut Scene<'_, Tanks>, out: &mut DrawList) {
         let (at, spent) = (particle.position + particle.velocity * since, (particle.age + since) / particle.life);
         let color = particle.color.faded(1.0 - spent * spent);
         match particle.substance {
-            Substance::Chip => out.add(Quad::rect(at, Vec2::splat(particle.radius), color).turned(particle.life + spent * 5.0)),
+            Substance::Chip => {
+                out.add(Quad::rect(at, Vec2::splat(particle.radius), color).turned(particle.life + spent * 5.0))
+            }
             Substance::Flash => out.add(Quad::glow(at, particle.radius * (1.0 + spent), light(color))),
             Substance::Smoke => out.add(Quad::glow(at, particle.radius * (1.0 + spent * 1.5), color.faded(0.55))),
             Substance::Spark => {

@@ -87,9 +87,11 @@ impl Game for Tanks {
     type Scratch = ai::Scratch;
 
     fn declare(d: &mut Declare<Self>) {
-        d.workload("entities", 1..=100_000, |s| &mut s.entities).help("Computer-driven tanks; the arena grows with them");
+        d.workload("entities", 1..=100_000, |s| &mut s.entities)
+            .help("Computer-driven tanks; the arena grows with them");
         d.workload("crowding", 1..=8, |s| &mut s.crowding).help("Multiplies the tanks without growing the arena");
-        d.workload("debris", 1..=1000, |s| &mut s.debris).help("Multiplies the particles of every explosion, and their cap");
+        d.workload("debris", 1..=1000, |s| &mut s.debris)
+            .help("Multiplies the particles of every explosion, and their cap");
         d.workload("shell_speed", 1.0..=500.0, |s| &mut s.shell_speed).help("Units a tick");
         d.broad_phase();
         d.reuse_buffers();
@@ -123,7 +125,8 @@ impl Game for Tanks {
 
     fn new(seed: u64, settings: &Settings) -> Self {
         let mut rng = SimRng::seed_from_u64(seed);
-        let (terrain, tanks) = (Terrain::generate(settings.arenas(), &mut rng), (settings.entities * settings.crowding) as usize + 8);
+        let (terrain, tanks) =
+            (Terrain::generate(settings.arenas(), &mut rng), (settings.entities * settings.crowding) as usize + 8);
         let mut game = Self {
             seed,
             rng,

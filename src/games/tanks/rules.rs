@@ -51,9 +51,16 @@ impl Tanks {
                 roll if roll + self.wave > 9 => Model::Scout,
                 _ => Model::Raider,
             };
-            let mut places = std::iter::repeat_with(|| IVec2::new(self.rng.random_range(0..blocks.x), self.rng.random_range(0..blocks.y))).take(16);
-            let is_fair = |at: Vec2| !model.is_enemy() || at.distance(base) > SAFE_DISTANCE && at.distance(self.focus) > SAFE_DISTANCE / 2.0;
-            if let Some(block) = places.find(|&block| !self.terrain.block(block).stops_tanks() && is_fair(block_center(block))) {
+            let mut places = std::iter::repeat_with(|| {
+                IVec2::new(self.rng.random_range(0..blocks.x), self.rng.random_range(0..blocks.y))
+            })
+            .take(16);
+            let is_fair = |at: Vec2| {
+                !model.is_enemy() || at.distance(base) > SAFE_DISTANCE && at.distance(self.focus) > SAFE_DISTANCE / 2.0
+            };
+            if let Some(block) =
+                places.find(|&block| !self.terrain.block(block).stops_tanks() && is_fair(block_center(block)))
+            {
                 self.tanks.spawn(Tank::new(model, block_center(block)));
             }
         }
@@ -109,7 +116,9 @@ impl Tanks {
     fn run_timers_and_fire(&mut self, tick: &Tick<'_, Self>) {
         for row in 0..self.tanks.len() {
             let tank = &mut self.tanks[row];
-            for timer in [&mut tank.reload_ticks, &mut tank.shield_ticks, &mut tank.rapid_fire_ticks, &mut tank.resolve_ticks] {
+            for timer in
+                [&mut tank.reload_ticks, &mut tank.shield_ticks, &mut tank.rapid_fire_ticks, &mut tank.resolve_ticks]
+            {
                 *timer = timer.saturating_sub(tick.elapsed);
             }
             if tank.firing && tank.reload_ticks == 0 {
@@ -117,8 +126,20 @@ impl Tanks {
                 let Tank { position, heading, model, .. } = *tank;
                 // It starts inside its tank, so that it cannot appear beyond a wall.
                 let (velocity, gunner) = (heading.vector() * tick.settings.shell_speed, self.tanks.handle(row));
-                self.shells.spawn(Shell { position, velocity, from: position, gunner, gunner_model: model, at_wall: false, spent: false });
-                self.events.spawn(Event { what: Happening::Shot, position: position + heading.vector() * 24.0, tick: tick.number });
+                self.shells.spawn(Shell {
+                    position,
+                    velocity,
+                    from: position,
+                    gunner,
+                    gunner_model: model,
+                    at_wall: false,
+                    spent: false,
+                });
+                self.events.spawn(Event {
+                    what: Happening::Shot,
+                    position: position + heading.vector() * 24.0,
+                    tick: tick.number,
+                });
             }
         }
     }

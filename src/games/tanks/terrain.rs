@@ -96,10 +96,21 @@ impl Terrain {
         let blocks = (VIEW * arenas.sqrt() / BLOCK).round().as_ivec2();
         let tiles = vec![Tile::Ground; (blocks * 2).element_product() as usize];
         let chunk_versions = vec![0; (blocks * 2 / CHUNK_TILES + 1).element_product() as usize];
-        let mut terrain = Self { blocks, tiles, chunk_versions, pristine: Arc::default(), cost_to_base: Arc::default() };
+        let mut terrain =
+            Self { blocks, tiles, chunk_versions, pristine: Arc::default(), cost_to_base: Arc::default() };
         // Short walls on a coarse lattice leave lanes between them.
         for site in cells(IVec2::ZERO, blocks / 3) {
-            let tile = [Tile::Brick, Tile::Brick, Tile::Brick, Tile::Brick, Tile::Brick, Tile::Steel, Tile::Water, Tile::Trees, Tile::Trees][rng.random_range(0..9)];
+            let tile = [
+                Tile::Brick,
+                Tile::Brick,
+                Tile::Brick,
+                Tile::Brick,
+                Tile::Brick,
+                Tile::Steel,
+                Tile::Water,
+                Tile::Trees,
+                Tile::Trees,
+            ][rng.random_range(0..9)];
             let corner = site * 3 + 1;
             let gap = rng.random_range(0..if tile == Tile::Steel { 4 } else { 6 });
             for (part, block) in cells(corner, corner + 1).enumerate() {
@@ -109,7 +120,8 @@ impl Terrain {
             }
         }
         let base = terrain.base_block();
-        cells(base - IVec2::new(3, 2), base + IVec2::new(3, 0)).for_each(|block| terrain.fill_block(block, Tile::Ground));
+        cells(base - IVec2::new(3, 2), base + IVec2::new(3, 0))
+            .for_each(|block| terrain.fill_block(block, Tile::Ground));
         cells(base - 1, base + IVec2::X).for_each(|block| terrain.fill_block(block, Tile::Brick));
         terrain.fill_block(base, Tile::Base);
         terrain.pristine = terrain.tiles.as_slice().into();
@@ -130,7 +142,11 @@ impl Terrain {
             let Some(index) = index_in(self.blocks, block).filter(|&index| cost < costs[index]) else { continue };
             costs[index] = cost;
             for next in Heading::ALL.map(|heading| block + heading.step()) {
-                if let Some(step) = self.block(next).crossing_cost().filter(|_| index_in(self.blocks, next).is_some_and(|next| costs[next] == u32::MAX)) {
+                if let Some(step) = self
+                    .block(next)
+                    .crossing_cost()
+                    .filter(|_| index_in(self.blocks, next).is_some_and(|next| costs[next] == u32::MAX))
+                {
                     frontier.push(Reverse((cost + step, next.to_array())));
                 }
             }
@@ -173,11 +189,15 @@ impl Terrain {
     #[inline]
     pub fn block(&self, block: IVec2) -> Tile {
         let width = self.blocks.x as usize * 2;
-        index_in(self.blocks * 2, block * 2).map_or(Tile::Steel, |first| [0, 1, width, width + 1].map(|offset| self.tiles[first + offset]).into_iter().fold(Tile::Ground, Tile::max))
+        index_in(self.blocks * 2, block * 2).map_or(Tile::Steel, |first| {
+            [0, 1, width, width + 1].map(|offset| self.tiles[first + offset]).into_iter().fold(Tile::Ground, Tile::max)
+        })
     }
 
     pub fn set(&mut self, cell: IVec2, tile: Tile) {
-        if let (Some(index), Some(chunk)) = (index_in(self.blocks * 2, cell), index_in(self.blocks * 2 / CHUNK_TILES + 1, cell / CHUNK_TILES)) {
+        if let (Some(index), Some(chunk)) =
+            (index_in(self.blocks * 2, cell), index_in(self.blocks * 2 / CHUNK_TILES + 1, cell / CHUNK_TILES))
+        {
             self.tiles[index] = tile;
             self.chunk_versions[chunk] += 1;
         }
@@ -197,7 +217,10 @@ impl Terrain {
 
     pub fn version(&self, region: Aabb) -> u64 {
         let ((first, last), chunks) = (self.span(region), self.blocks * 2 / CHUNK_TILES + 1);
-        cells(first / CHUNK_TILES, last / CHUNK_TILES).filter_map(|chunk| index_in(chunks, chunk)).map(|chunk| u64::from(self.chunk_versions[chunk])).sum()
+        cells(first / CHUNK_TILES, last / CHUNK_TILES)
+            .filter_map(|chunk| index_in(chunks, chunk))
+            .map(|chunk| u64::from(self.chunk_versions[chunk]))
+            .sum()
     }
 
     /// The share of `travel` after which a point from `start` meets a wall. It visits every

@@ -63,7 +63,10 @@ fn body(kind: Kind, out: &mut DrawList) {
         }
         Kind::Windmill => {
             out.add(Quad::circle(vec2(3.0, 4.0), 13.0, SHADOW));
-            out.extend([(12.0, 0xCDBFA5), (8.0, 0x8A6A4A)].map(|(radius, rgb)| Quad::circle(Vec2::ZERO, radius, Color::hex(rgb))));
+            out.extend(
+                [(12.0, 0xCDBFA5), (8.0, 0x8A6A4A)]
+                    .map(|(radius, rgb)| Quad::circle(Vec2::ZERO, radius, Color::hex(rgb))),
+            );
         }
         Kind::Pond => {
             for (radius, rgb) in [(16.0, 0xB9AE7C), (13.5, 0x3F86B8), (8.5, 0x58A3D2)] {
@@ -73,8 +76,14 @@ fn body(kind: Kind, out: &mut DrawList) {
         }
         Kind::Rocks => {
             for (at, radius) in [(vec2(-6.0, 0.0), 9.0), (vec2(8.0, 5.0), 6.0), (vec2(5.0, -8.0), 4.5)] {
-                let stone = |offset: f32, scale: f32, color| Quad::rect(at + offset, Vec2::splat(radius * scale), color).rounded(radius * 0.5).turned(radius);
-                out.extend([stone(2.0, 1.0, SHADOW), stone(0.0, 1.0, Color::hex(0x858B90)), stone(-1.2, 0.6, Color::hex(0xA9AFB3))]);
+                let stone = |offset: f32, scale: f32, color| {
+                    Quad::rect(at + offset, Vec2::splat(radius * scale), color).rounded(radius * 0.5).turned(radius)
+                };
+                out.extend([
+                    stone(2.0, 1.0, SHADOW),
+                    stone(0.0, 1.0, Color::hex(0x858B90)),
+                    stone(-1.2, 0.6, Color::hex(0xA9AFB3)),
+                ]);
             }
         }
         Kind::Flowers => {

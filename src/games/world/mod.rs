@@ -76,11 +76,16 @@ impl Game for Countryside {
     }
 
     fn new(seed: u64, settings: &Settings) -> Self {
-        const KINDS: [Kind; 6] = [Kind::Cottage, Kind::Windmill, Kind::Pond, Kind::Rocks, Kind::Flowers, Kind::Haystack];
+        const KINDS: [Kind; 6] =
+            [Kind::Cottage, Kind::Windmill, Kind::Pond, Kind::Rocks, Kind::Flowers, Kind::Haystack];
         let (mut props, mut rng) = (Pool::growing(settings.entities as usize), SimRng::seed_from_u64(seed));
         for _ in 0..settings.entities {
             let kind = KINDS[rng.random_range(0..KINDS.len())];
-            props.spawn(Prop { kind, position: random_point(&mut rng, LAND.grown(-PROP_RADIUS)), angle: rng.random_range(-0.5..0.5) });
+            props.spawn(Prop {
+                kind,
+                position: random_point(&mut rng, LAND.grown(-PROP_RADIUS)),
+                angle: rng.random_range(-0.5..0.5),
+            });
         }
         Self { seed, props, tour_ticks: 0 }
     }
@@ -99,7 +104,12 @@ impl Game for Countryside {
 
     fn draw(&self, scene: &mut Scene<'_, Self>, out: &mut DrawList) {
         out.background = Color::hex(0x14201A);
-        out.static_layer(Layer::new("forest", 0), scene.region.intersection(LAND), |_| self.seed, |out, region| art::forest(self.seed as u32, region, out));
+        out.static_layer(
+            Layer::new("forest", 0),
+            scene.region.intersection(LAND),
+            |_| self.seed,
+            |out, region| art::forest(self.seed as u32, region, out),
+        );
         out.layer(Layer::new("objects", 1));
         let wind = ((scene.tick % 3600) as f32 - scene.lag) * std::f32::consts::TAU / 240.0;
         scene.visible_of(&self.props, Prop::bounds).for_each(|prop| art::prop(prop, wind, out));

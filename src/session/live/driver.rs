@@ -60,13 +60,34 @@ pub(super) fn run(scenario: &Scenario, link: Link) {
             return (link.notify)();
         }
     };
-    let mut runner = Runner::resume(Arc::clone(&scenario.kind), scenario.log.clone(), &start, puffin::now_ns, link.cancel.clone());
+    let mut runner =
+        Runner::resume(Arc::clone(&scenario.kind), scenario.log.clone(), &start, puffin::now_ns, link.cancel.clone());
     runner.adopts_strays = true;
     let (paused, frontier) = (link.shared.lock().status.paused, scenario.recorded_ticks);
     let (governor, history, pacer) = (Governor::new(&scenario.kind), History::new(start), Pacer::new(Duration::ZERO));
     let (trouble, tick_cost, own_cost, frames_bytes, log_shared, inspection) = Default::default();
     let (epoch, inspection_due) = (Instant::now(), Instant::now());
-    Driver { link, scenario: scenario.clone(), runner, governor, history, epoch, pacer, paused, is_obeying: false, speed: 1.0, trouble, frontier, tick_cost, own_cost, frames_bytes, log_shared, inspection, inspection_due }.run();
+    Driver {
+        link,
+        scenario: scenario.clone(),
+        runner,
+        governor,
+        history,
+        epoch,
+        pacer,
+        paused,
+        is_obeying: false,
+        speed: 1.0,
+        trouble,
+        frontier,
+        tick_cost,
+        own_cost,
+        frames_bytes,
+        log_shared,
+        inspection,
+        inspection_due,
+    }
+    .run();
 }
 
 impl Driver {
@@ -79,7 +100,8 @@ impl Driver {
                 Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) => {
                     let rate = self.runner.simulation.kind.tick_rate * self.speed;
-                    let (ticks, lag) = self.pacer.begin_frame(self.epoch.elapsed(), self.runner.target_fps(), rate, self.tick_cost);
+                    let (ticks, lag) =
+                        self.pacer.begin_frame(self.epoch.elapsed(), self.runner.target_fps(), rate, self.tick_cost);
                     self.attempt(|driver| driver.frame(ticks, lag));
                 }
                 Ok(first) => {
@@ -87,7 +109,8 @@ impl Driver {
                     self.is_obeying = true;
                     for message in messages {
                         let mut shared = self.link.shared.lock();
-                        *if message.is_some() { &mut shared.commands_waiting } else { &mut shared.watches_waiting } -= 1;
+                        *if message.is_some() { &mut shared.commands_waiting } else { &mut shared.watches_waiting } -=
+                            1;
                         shared.status.is_settled = false;
                         drop(shared);
                         let Some(command) = message else { continue };
@@ -147,15 +170,28 @@ impl Driver {
                     self.intervene(Event::Set(name, value))?;
                 }
             }
-            Command::Edit(pool, handle, fields) => self.intervene(Event::Edit(self.runner.simulation.kind.pools[pool].0.into(), handle, fields))?,
+            Command::Edit(pool, handle, fields) => {
+                self.intervene(Event::Edit(self.runner.simulation.kind.pools[pool].0.into(), handle, fields))?
+            }
             Command::Pick(point, reach, reply) => _ = reply.send(pick(&mut self.runner.simulation, point, reach)),
             Command::Restrict(lever, restriction) => self.governor.restrictions[lever] = restriction,
             Command::SlowDown(slowdown) => self.governor.slowdown = slowdown,
             Command::Fork(tick, reply) => {
                 let simulation = &self.runner.simulation;
-                let snapshot = tick.map_or_else(|| Arc::new(simulation.snapshot()), |tick| Arc::clone(self.history.at_or_before(tick)));
-                let (scenario, tick) = (Scenario { log: simulation.log().to_vec(), ..self.scenario.clone() }, tick.unwrap_or(simulation.tick()));
-                _ = reply.send(Fork { scenario, snapshot: Some(snapshot), ticks: tick..u64::MAX, viewport: self.runner.viewport });
+                let snapshot = tick.map_or_else(
+                    || Arc::new(simulation.snapshot()),
+                    |tick| Arc::clone(self.history.at_or_before(tick)),
+                );
+                let (scenario, tick) = (
+                    Scenario { log: simulation.log().to_vec(), ..self.scenario.clone() },
+                    tick.unwrap_or(simulation.tick()),
+                );
+                _ = reply.send(Fork {
+                    scenario,
+                    snapshot: Some(snapshot),
+                    ticks: tick..u64::MAX,
+                    viewport: self.runner.viewport,
+                });
             }
         }
         Ok(())
@@ -164,7 +200,8 @@ impl Driver {
     fn seek(&mut self, tick: u64) -> Result<(), Halt> {
         let tick = tick.clamp(self.history.earliest_tick(), self.frontier);
         // At least one tick is run, so that the overlays have an index to show.
-        let (snapshot, now) = (Arc::clone(self.history.at_or_before(tick.saturating_sub(1))), self.runner.simulation.tick());
+        let (snapshot, now) =
+            (Arc::clone(self.history.at_or_before(tick.saturating_sub(1))), self.runner.simulation.tick());
         if !(snapshot.tick()..=tick).contains(&now) {
             self.runner.restore(&snapshot);
         }
@@ -217,11 +254,20 @@ impl Driver {
         self.tick_cost = Duration::from_secs_f64(tick_ms / 1e3).checked_div(ticks).unwrap_or(self.tick_cost);
         let gpu_ms = presented.and_then(|(_, gpu_ms)| gpu_ms);
         frame.interval_ns = presented.map(|(interval, _)| interval.as_nanos() as i64);
-        let hash = if self.history.is_due(work, tick) { Some(self.history.checkpoint(&mut self.runner.simulation)?) } else { None };
+        let hash = if self.history.is_due(work, tick) {
+            Some(self.history.checkpoint(&mut self.runner.simulation)?)
+        } else {
+            None
+        };
         self.governor.only_watches = tick < self.frontier;
         self.frontier = self.frontier.max(tick);
         let (budget_ms, predicted_ms) = (self.governor.budget_ms(&self.runner), self.governor.optimiser.predicted_ms());
-        let figures = [("budget_ms", budget_ms), ("predicted_ms", predicted_ms), ("quality", self.governor.optimiser.quality()), ("workbench_ms", self.own_cost.as_secs_f64() * 1e3)];
+        let figures = [
+            ("budget_ms", budget_ms),
+            ("predicted_ms", predicted_ms),
+            ("quality", self.governor.optimiser.quality()),
+            ("workbench_ms", self.own_cost.as_secs_f64() * 1e3),
+        ];
         for (name, value) in figures.into_iter().chain(gpu_ms.map(|ms| ("gpu_ms", ms))) {
             self.runner.recorder.count(&mut frame, name, value);
         }
@@ -241,7 +287,8 @@ impl Driver {
         self.frames_bytes += frame.bytes();
         let capture = &mut self.link.shared.lock().capture;
         let (run, tick) = (capture.run.get_or_insert_default(), self.runner.simulation.tick());
-        run.hashes.extend(hash.map(|hash| (tick, hash)).filter(|_| run.hashes.last().is_none_or(|(last, _)| *last < tick)));
+        run.hashes
+            .extend(hash.map(|hash| (tick, hash)).filter(|_| run.hashes.last().is_none_or(|(last, _)| *last < tick)));
         capture.profile.names = Arc::clone(self.runner.recorder.names());
         capture.profile.frames.push_back(Arc::new(frame));
         while self.frames_bytes > FRAMES_BUDGET_BYTES {
@@ -270,8 +317,18 @@ impl Driver {
             self.inspection = Arc::new(inspect(simulation, &watch, camera.view()));
             self.inspection_due = start + start.elapsed() * 5;
         }
-        let (inspection, optimiser) = (Arc::clone(&self.inspection), watch.optimiser.then(|| Arc::new(self.governor.optimiser.clone())));
-        let view = View { camera, framing, drawn_region: self.runner.drawn_region, hud: simulation.world.hud(), pools: simulation.pools(), visible, inspection, optimiser };
+        let (inspection, optimiser) =
+            (Arc::clone(&self.inspection), watch.optimiser.then(|| Arc::new(self.governor.optimiser.clone())));
+        let view = View {
+            camera,
+            framing,
+            drawn_region: self.runner.drawn_region,
+            hud: simulation.world.hud(),
+            pools: simulation.pools(),
+            visible,
+            inspection,
+            optimiser,
+        };
         let mut shared = self.link.shared.lock();
         std::mem::swap(&mut shared.picture, &mut self.runner.picture);
         shared.view = Some(view);

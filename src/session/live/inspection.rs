@@ -107,7 +107,11 @@ pub struct Inspection {
 
 pub(super) fn inspect(simulation: &mut Simulation, watch: &Watch, view: Aabb) -> Inspection {
     let (pools, world) = (simulation.kind.pools.len(), &mut simulation.world);
-    let page = watch.page.clone().filter(|(pool, _)| *pool < pools).map(|(pool, rows)| Page { pool, ..page_of(world.pool(pool), rows) });
+    let page = watch
+        .page
+        .clone()
+        .filter(|(pool, _)| *pool < pools)
+        .map(|(pool, rows)| Page { pool, ..page_of(world.pool(pool), rows) });
     let selected = watch.selection.filter(|(pool, _)| *pool < pools).map(|(index, handle)| {
         let pool = world.pool(index);
         ((index, handle), pool.row_of(handle).map(|row| (pool.bounds(row), pool.fields(row))))
@@ -135,7 +139,8 @@ fn survey(space: &mut Space, watch: &Watch, view: Aabb) -> Spatial {
         let cells = (watch.viewport.size_px / 24).min(glam::UVec2::splat(64));
         // A ring of cells beyond the view takes the tests that were spent outside it.
         let margin = view.size() / cells.max(glam::UVec2::ONE).as_vec2();
-        spatial.heat = space.heat(HeatMap::new(Aabb::new(view.min - margin, view.max + margin), cells.x + 2, cells.y + 2));
+        spatial.heat =
+            space.heat(HeatMap::new(Aabb::new(view.min - margin, view.max + margin), cells.x + 2, cells.y + 2));
     }
     let (index, (boxes, others)) = (space.structure(), space.boxes());
     if watch.index_figures {
@@ -152,10 +157,15 @@ fn survey(space: &mut Space, watch: &Watch, view: Aabb) -> Spatial {
         spatial.is_partial = visited > spatial.cells.len();
     }
     if overlays.bounds {
-        spatial.bounds = boxes.iter().chain(others).copied().filter(|bounds| bounds.overlaps(view)).take(MAX_OUTLINES).collect();
+        spatial.bounds =
+            boxes.iter().chain(others).copied().filter(|bounds| bounds.overlaps(view)).take(MAX_OUTLINES).collect();
     }
     if overlays.pairs {
-        let lines = space.searches().flat_map(|(pairs, seconds)| pairs.iter().filter_map(move |(a, b)| Some([boxes.get(a as usize)?.center(), seconds.get(b as usize)?.center()])));
+        let lines = space.searches().flat_map(|(pairs, seconds)| {
+            pairs
+                .iter()
+                .filter_map(move |(a, b)| Some([boxes.get(a as usize)?.center(), seconds.get(b as usize)?.center()]))
+        });
         spatial.pairs = lines.filter(|ends| ends.iter().any(|&end| view.contains(end))).take(MAX_OUTLINES).collect();
     }
     spatial.is_partial |= [spatial.cells.len(), spatial.bounds.len(), spatial.pairs.len()].contains(&MAX_OUTLINES);
@@ -180,7 +190,8 @@ pub(super) fn pick(simulation: &mut Simulation, point: Vec2, reach: f32) -> Opti
         let pool = simulation.world.pool(index);
         for row in 0..pool.stats().live {
             let bounds = pool.bounds(row);
-            let rank = (!is_state, point.distance(point.max(bounds.min).min(bounds.max)), bounds.size().element_product());
+            let rank =
+                (!is_state, point.distance(point.max(bounds.min).min(bounds.max)), bounds.size().element_product());
             if rank.1 <= reach && best.is_none_or(|(best, _)| rank < best) {
                 best = Some((rank, (index, pool.handle(row))));
             }

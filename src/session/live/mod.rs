@@ -5,8 +5,8 @@ mod driver;
 mod inspection;
 mod messages;
 
-use std::sync::mpsc::{Sender, channel};
 use std::sync::Arc;
+use std::sync::mpsc::{Sender, channel};
 use std::time::{Duration, Instant};
 
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
@@ -51,11 +51,26 @@ impl Live {
     /// Starts `scenario`. `notify` is called whenever there is something new to show.
     pub fn start(scenario: Scenario, paused: bool, notify: impl Fn() + Send + 'static) -> Self {
         let ((commands, inbox), cancel) = (channel(), Cancel::default());
-        let status = Status { paused, speed: 1.0, slowdown: 1.0, settings: scenario.settings.clone(), budget_ms: 1000.0 / 60.0, ..Status::default() };
-        let shared = Arc::new(Mutex::new(Shared { capture: Capture { run: Some(scenario.to_run()), ..Capture::default() }, status, ..Shared::default() }));
-        let link = driver::Link { inbox, shared: Arc::clone(&shared), cancel: cancel.clone(), notify: Box::new(notify) };
+        let status = Status {
+            paused,
+            speed: 1.0,
+            slowdown: 1.0,
+            settings: scenario.settings.clone(),
+            budget_ms: 1000.0 / 60.0,
+            ..Status::default()
+        };
+        let shared = Arc::new(Mutex::new(Shared {
+            capture: Capture { run: Some(scenario.to_run()), ..Capture::default() },
+            status,
+            ..Shared::default()
+        }));
+        let link =
+            driver::Link { inbox, shared: Arc::clone(&shared), cancel: cancel.clone(), notify: Box::new(notify) };
         let copy = scenario.clone();
-        std::thread::Builder::new().name("game".into()).spawn(move || driver::run(&copy, link)).expect("the system refused to start the game's thread");
+        std::thread::Builder::new()
+            .name("game".into())
+            .spawn(move || driver::run(&copy, link))
+            .expect("the system refused to start the game's thread");
         Self { scenario, commands, shared, cancel }
     }
 
@@ -90,7 +105,11 @@ impl Live {
             self.cancel.raise();
         }
         let has_ended = Arc::strong_count(&self.shared) == 1;
-        Status { busy, is_settled: has_ended || shared.commands_waiting + shared.watches_waiting == 0 && shared.status.is_settled, ..shared.status.clone() }
+        Status {
+            busy,
+            is_settled: has_ended || shared.commands_waiting + shared.watches_waiting == 0 && shared.status.is_settled,
+            ..shared.status.clone()
+        }
     }
 
     /// If there is a new view, returns it and exchanges `picture` for its picture.

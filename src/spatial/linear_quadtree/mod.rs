@@ -59,7 +59,10 @@ impl Walk<'_> {
         for (index, child) in ours.iter().enumerate() {
             let partners = if std::ptr::eq(a, b) { &theirs[index..] } else { theirs };
             // Gathering the overlaps first spares a branch that cannot be predicted.
-            let mut hits = partners.iter().zip(0..).fold(0_u32, |hits, (other, bit)| hits | u32::from(child.bounds.overlaps(other.bounds)) << bit);
+            let mut hits = partners
+                .iter()
+                .zip(0..)
+                .fold(0_u32, |hits, (other, bit)| hits | u32::from(child.bounds.overlaps(other.bounds)) << bit);
             while hits != 0 {
                 self.descend(child, &partners[hits.trailing_zeros() as usize], dealt, sink);
                 hits &= hits - 1;
@@ -92,7 +95,12 @@ fn children_or_self<'a>(tree: &'a Tree, node: &'a Node) -> &'a [Node] {
     if node.is_leaf { std::slice::from_ref(node) } else { &tree.nodes[node.span()] }
 }
 
-fn search(between_sets: bool, matches: &[(&Tree, &Tree)], out: &mut Pairs, workers: &Workers) -> Result<(), SearchError> {
+fn search(
+    between_sets: bool,
+    matches: &[(&Tree, &Tree)],
+    out: &mut Pairs,
+    workers: &Workers,
+) -> Result<(), SearchError> {
     out.search(between_sets, workers, |sinks| {
         workers.each(sinks.iter_mut().enumerate(), |(thread, sink)| {
             for (ours, theirs) in matches {
@@ -105,7 +113,10 @@ fn search(between_sets: bool, matches: &[(&Tree, &Tree)], out: &mut Pairs, worke
 impl BroadPhase for LinearQuadtree {
     fn build(&mut self, boxes: &[Aabb], _: &Workers) {
         let extent = Extent::of(boxes.len(), |index| boxes[index]);
-        let is_small = |bounds: Aabb| bounds.size().max_element() <= extent.usual_side * LARGE && extent.bounds.grown(extent.bounds.size().max_element()).overlaps(bounds);
+        let is_small = |bounds: Aabb| {
+            bounds.size().max_element() <= extent.usual_side * LARGE
+                && extent.bounds.grown(extent.bounds.size().max_element()).overlaps(bounds)
+        };
         let [small, large] = &mut self.trees;
         with_simd!(_ => small.build(boxes, extent.bounds, is_small));
         let rest = if small.columns.len() < boxes.len() { boxes } else { &[] };

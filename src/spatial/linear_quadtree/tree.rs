@@ -64,7 +64,10 @@ impl Tree {
         self.sort_keys(len, cells.ilog2() * 2);
         self.columns.resize(len);
         let mut set = self.columns.setter();
-        self.keys[..len].iter().enumerate().for_each(move |(row, &key)| set(row, Entry { bounds: boxes[key as u32 as usize], id: key as u32 }));
+        self.keys[..len]
+            .iter()
+            .enumerate()
+            .for_each(move |(row, &key)| set(row, Entry { bounds: boxes[key as u32 as usize], id: key as u32 }));
         self.nodes.clear();
         if len > 0 {
             reserve_with_headroom(&mut self.nodes, len / 6);

@@ -93,10 +93,27 @@ fn sweep_strip<S: Simd>(
     };
     // Whichever box starts first finds the other; within one bucket, theirs finds ours.
     theirs.sort(others, strip, buckets);
-    ours.sweep(simd, theirs, 0, #[inline(always)] |_, min_x| ours.start_of(buckets.cell(min_x)), sink);
-    sink.flipped(#[inline(always)] |sink| {
-        theirs.sweep(simd, ours, 0, #[inline(always)] |_, min_x| theirs.start_of(buckets.cell(min_x) + 1), sink);
-    });
+    ours.sweep(
+        simd,
+        theirs,
+        0,
+        #[inline(always)]
+        |_, min_x| ours.start_of(buckets.cell(min_x)),
+        sink,
+    );
+    sink.flipped(
+        #[inline(always)]
+        |sink| {
+            theirs.sweep(
+                simd,
+                ours,
+                0,
+                #[inline(always)]
+                |_, min_x| theirs.start_of(buckets.cell(min_x) + 1),
+                sink,
+            );
+        },
+    );
 }
 
 impl BroadPhase for Sweep {

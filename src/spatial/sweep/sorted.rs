@@ -3,11 +3,11 @@
 use fearless_simd::{Simd, prelude::*};
 
 use super::strips::Strips;
-use crate::spatial::columns::{COPY, Columns};
 use crate::spatial::Aabb;
 use crate::spatial::aabb::Entry;
-use crate::spatial::extent::{Axis, offsets_from_counts};
 use crate::spatial::buffers::{for_each_index, scratch};
+use crate::spatial::columns::{COPY, Columns};
+use crate::spatial::extent::{Axis, offsets_from_counts};
 use crate::spatial::sink::{Sink, Writer};
 
 #[derive(Default)]
@@ -34,16 +34,24 @@ impl SortedStrip {
             keys[done..].iter_mut().zip(piece).for_each(|(key, entry)| *key = buckets.cell(entry.bounds.min.x) as u32);
             done += piece.len();
         }
-        for_each_index(keys, #[inline(always)] |item, key| {
-            rows[item] = starts[key];
-            starts[key] += 1;
-        });
+        for_each_index(
+            keys,
+            #[inline(always)]
+            |item, key| {
+                rows[item] = starts[key];
+                starts[key] += 1;
+            },
+        );
         offsets_from_counts(starts);
         rows.iter_mut().zip(&*keys).for_each(|(row, &key)| *row += starts[key as usize]);
         done = 0;
         for piece in strips.pieces(strip) {
             let mut set = self.columns.setter();
-            for_each_index(&rows[done..done + piece.len()], #[inline(always)] |item, row| set(row, piece[item]));
+            for_each_index(
+                &rows[done..done + piece.len()],
+                #[inline(always)]
+                |item, row| set(row, piece[item]),
+            );
             done += piece.len();
         }
     }
@@ -59,7 +67,8 @@ impl SortedStrip {
         const STRAGGLERS: u32 = 2;
         let (columns, lanes) = (&self.columns, S::f32s::LEN);
         // A heat map needs the tests box by box, and both ways make the same tests.
-        let shifted_rows = if sink.heat.is_some() { 0 } else { columns.len().saturating_sub(MAX_SHIFT) / lanes * lanes };
+        let shifted_rows =
+            if sink.heat.is_some() { 0 } else { columns.len().saturating_sub(MAX_SHIFT) / lanes * lanes };
         let mut out = sink.writer();
         for first in (0..shifted_rows).step_by(lanes) {
             let [min_x, min_y, max_x, max_y] = columns.edges(simd, first);
@@ -88,7 +97,14 @@ impl SortedStrip {
             }
         }
         drop(out);
-        self.sweep(simd, self, shifted_rows, #[inline(always)] |row, _| row + 1, sink);
+        self.sweep(
+            simd,
+            self,
+            shifted_rows,
+            #[inline(always)]
+            |row, _| row + 1,
+            sink,
+        );
     }
 
     #[inline(always)]
@@ -104,7 +120,14 @@ impl SortedStrip {
     /// Tests each box of `probes` from `first_probe` on against the rows here, from `first_row(its row, its left
     /// edge)` through the bucket of its right edge.
     #[inline(always)]
-    pub fn sweep<S: Simd>(&self, simd: S, probes: &Self, first_probe: usize, first_row: impl Fn(usize, f32) -> usize, sink: &mut Sink) {
+    pub fn sweep<S: Simd>(
+        &self,
+        simd: S,
+        probes: &Self,
+        first_probe: usize,
+        first_row: impl Fn(usize, f32) -> usize,
+        sink: &mut Sink,
+    ) {
         const ROWS_BETWEEN_POLLS: usize = 256;
         let len = probes.columns.len();
         for start in (first_probe..len).step_by(ROWS_BETWEEN_POLLS) {

@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::oriented;
 use crate::spatial::aabb::Entry;
+use crate::spatial::buffers::scratch;
 use crate::spatial::columns::{COPY, with_simd};
 use crate::spatial::extent::{Axis, offsets_from_counts};
-use crate::spatial::buffers::scratch;
 use crate::spatial::{Aabb, Workers};
 
 const MAX_ENTRIES_PER_BOX: usize = 8;
@@ -52,7 +52,9 @@ impl Strips {
 
     #[inline(always)]
     pub fn pieces(&self, strip: usize) -> impl Iterator<Item = &[Entry]> {
-        self.shares.iter().map(move |share| &share.entries[share.starts[strip] as usize..share.starts[strip + 1] as usize])
+        self.shares
+            .iter()
+            .map(move |share| &share.entries[share.starts[strip] as usize..share.starts[strip + 1] as usize])
     }
 
     #[inline(always)]
@@ -64,7 +66,9 @@ impl Strips {
     pub fn share(&self, thread: usize, threads: usize) -> Range<usize> {
         let strips = self.axis.cells();
         let before = |strip: usize| self.shares.iter().map(|share| share.starts[strip] as usize).sum::<usize>();
-        let cut = |thread: usize| (0..strips).find(|&strip| before(strip) * threads >= before(strips) * thread).unwrap_or(strips);
+        let cut = |thread: usize| {
+            (0..strips).find(|&strip| before(strip) * threads >= before(strips) * thread).unwrap_or(strips)
+        };
         cut(thread)..if thread + 1 == threads { strips } else { cut(thread + 1) }
     }
 }
@@ -105,14 +109,16 @@ impl Share {
             let (first, last, bounds) = (usize::from(first), usize::from(last), oriented(bounds, UPRIGHT));
             if last.wrapping_sub(first) > 1 {
                 for strip in first..last + 1 {
-                    entries[cursors[strip] as usize] = Entry { bounds, id: if strip == first { id } else { id | COPY } };
+                    entries[cursors[strip] as usize] =
+                        Entry { bounds, id: if strip == first { id } else { id | COPY } };
                     cursors[strip] += 1;
                 }
                 continue;
             }
             let (home, below) = (cursors[first], cursors[last]);
             entries[home as usize] = Entry { bounds, id };
-            entries[std::hint::select_unpredictable(last > first, below as usize, total)] = Entry { bounds, id: id | COPY };
+            entries[std::hint::select_unpredictable(last > first, below as usize, total)] =
+                Entry { bounds, id: id | COPY };
             cursors[first] = home + 1;
             cursors[last] = below + 1;
         }

@@ -30,13 +30,24 @@ impl Panel for Compare {
         let is_busy = bench.lab.is_busy();
         ui.horizontal_wrapped(|ui| {
             lab::seconds_field(ui, bench.lab.compare_seconds.get_or_insert(Lab::COMPARE_SECONDS));
-            ui.checkbox(&mut bench.lab.tunes_sides, "Tune both sides first").on_hover_text("Find each side's best parameters, such as the cell size");
+            ui.checkbox(&mut bench.lab.tunes_sides, "Tune both sides first")
+                .on_hover_text("Find each side's best parameters, such as the cell size");
             ui.add_enabled_ui(!is_busy, |ui| {
-                let label = bench.selected_ticks().map_or("Try with…".into(), |ticks| format!("Try ticks {}..{} with…", ticks.start, ticks.end));
+                let label = bench
+                    .selected_ticks()
+                    .map_or("Try with…".into(), |ticks| format!("Try ticks {}..{} with…", ticks.start, ticks.end));
                 ui.menu_button(label, |ui| {
-                    for knob in kind.knobs.iter().filter(|knob| knob.kind != crate::engine::KnobKind::Schedule && (knob.kind != crate::engine::KnobKind::Pacing || knob.name == "optimiser")) {
+                    for knob in kind.knobs.iter().filter(|knob| {
+                        knob.kind != crate::engine::KnobKind::Schedule
+                            && (knob.kind != crate::engine::KnobKind::Pacing || knob.name == "optimiser")
+                    }) {
                         ui.menu_button(&knob.name, |ui| {
-                            if let Some(value) = knob.candidates().into_iter().filter(|value| ui.button(value.to_string()).clicked()).last() {
+                            if let Some(value) = knob
+                                .candidates()
+                                .into_iter()
+                                .filter(|value| ui.button(value.to_string()).clicked())
+                                .last()
+                            {
                                 bench.compare_with([(knob.name.clone(), value)].into());
                             }
                         });
@@ -45,10 +56,18 @@ impl Panel for Compare {
             });
         });
         let Some(result) = lab::follow(ui, bench.lab.comparison.as_ref()) else {
-            return widgets::note(ui, "Click A/B beside a technique. The same ticks are run both ways, from the game's present state or the selected frames; the game pauses meanwhile and is left as it was.");
+            return widgets::note(
+                ui,
+                "Click A/B beside a technique. The same ticks are run both ways, from the game's present state or the selected frames; the game pauses meanwhile and is left as it was.",
+            );
         };
         let (comparison, pictures) = &*result;
-        let sentence = RichText::new(if is_busy && comparison.estimate.interval.is_none() { "Measuring…".into() } else { comparison.verdict_sentence() }).size(15.0);
+        let sentence = RichText::new(if is_busy && comparison.estimate.interval.is_none() {
+            "Measuring…".into()
+        } else {
+            comparison.verdict_sentence()
+        })
+        .size(15.0);
         ui.label(match comparison.estimate.verdict {
             Verdict::Faster => sentence.color(theme::GOOD),
             Verdict::Slower => sentence.color(theme::BAD),
@@ -62,14 +81,26 @@ impl Panel for Compare {
         }
         ui.separator();
         ui.columns_const(|[left, right]| {
-            widgets::table(left, "sides", 1, [["", "A", "B"].map(String::from)].into_iter().chain(comparison.side_rows()).map(Vec::from));
+            widgets::table(
+                left,
+                "sides",
+                1,
+                [["", "A", "B"].map(String::from)].into_iter().chain(comparison.side_rows()).map(Vec::from),
+            );
             distributions(right, comparison);
         });
         if let Some(pictures) = pictures {
             self.pictures(ui, &result, pictures);
         }
         ui.separator();
-        widgets::table(ui, "scopes", 2, [ScopeComparison::TITLES.map(String::from).into()].into_iter().chain(comparison.scopes.iter().map(ScopeComparison::cells)));
+        widgets::table(
+            ui,
+            "scopes",
+            2,
+            [ScopeComparison::TITLES.map(String::from).into()]
+                .into_iter()
+                .chain(comparison.scopes.iter().map(ScopeComparison::cells)),
+        );
     }
 }
 
@@ -78,27 +109,46 @@ fn distributions(ui: &mut Ui, comparison: &Comparison) {
     let (Some(a), Some(b)) = (comparison.a.frame, comparison.b.frame) else { return };
     let (low, high) = (a.min_ms.min(b.min_ms).max(1e-6).log10(), a.max_ms.max(b.max_ms).max(1e-6).log10());
     let width = ((high - low) / BINS).max(1e-4);
-    let plot = widgets::fixed_plot("distributions").height(120.0).show_axes([true, false]).show_grid(false).show_x(false).show_y(false).legend(Legend::default().text_style(egui::TextStyle::Small));
-    plot.x_axis_formatter(|mark, _| format!("{} ms", crate::format::ms(10_f64.powf(mark.value)))).x_grid_spacer(widgets::even_marks).show(ui, |plot| {
-        for (name, side, cost, color) in [("A, and its p99", &comparison.a, a, theme::FAIR), ("B, and its p99", &comparison.b, b, theme::ACCENT)] {
-            let mut counts = [0.0; BINS as usize + 1];
-            side.frames_ns.iter().for_each(|&ns| counts[((((ns as f64 / 1e6).log10() - low) / width) as usize).min(BINS as usize)] += 1.0);
-            let bars = (0..).zip(counts).filter(|(_, count)| *count > 0.0).map(|(bin, count)| Bar::new(low + (f64::from(bin) + 0.5) * width, count).width(width));
-            plot.bar_chart(BarChart::new(name, bars.collect()).color(color).allow_hover(false));
-            plot.vline(VLine::new(name, cost.p99_ms.max(1e-6).log10()).color(color));
-        }
-    });
+    let plot = widgets::fixed_plot("distributions")
+        .height(120.0)
+        .show_axes([true, false])
+        .show_grid(false)
+        .show_x(false)
+        .show_y(false)
+        .legend(Legend::default().text_style(egui::TextStyle::Small));
+    plot.x_axis_formatter(|mark, _| format!("{} ms", crate::format::ms(10_f64.powf(mark.value))))
+        .x_grid_spacer(widgets::even_marks)
+        .show(ui, |plot| {
+            for (name, side, cost, color) in
+                [("A, and its p99", &comparison.a, a, theme::FAIR), ("B, and its p99", &comparison.b, b, theme::ACCENT)]
+            {
+                let mut counts = [0.0; BINS as usize + 1];
+                side.frames_ns.iter().for_each(|&ns| {
+                    counts[((((ns as f64 / 1e6).log10() - low) / width) as usize).min(BINS as usize)] += 1.0
+                });
+                let bars = (0..)
+                    .zip(counts)
+                    .filter(|(_, count)| *count > 0.0)
+                    .map(|(bin, count)| Bar::new(low + (f64::from(bin) + 0.5) * width, count).width(width));
+                plot.bar_chart(BarChart::new(name, bars.collect()).color(color).allow_hover(false));
+                plot.vline(VLine::new(name, cost.p99_ms.max(1e-6).log10()).color(color));
+            }
+        });
 }
 
 impl Compare {
     fn pictures(&mut self, ui: &mut Ui, result: &Arc<Compared>, pictures: &Pictures) {
         self.textures.take_if(|(shown, _)| !Arc::ptr_eq(shown, result));
-        let (_, textures) = self.textures.get_or_insert_with(|| (Arc::clone(result), pictures.images.each_ref().map(|image| widgets::texture(ui, image))));
+        let (_, textures) = self.textures.get_or_insert_with(|| {
+            (Arc::clone(result), pictures.images.each_ref().map(|image| widgets::texture(ui, image)))
+        });
         ui.label(pictures.sentence());
         ui.columns_const::<3, _>(|columns| {
             for ((ui, texture), caption) in columns.iter_mut().zip(&*textures).zip(["A", "B", "difference, ×4"]) {
                 ui.small(caption);
-                ui.add(egui::Image::new(texture).max_width(ui.available_width())).on_hover_ui(|ui| drop(ui.add(egui::Image::new(texture).fit_to_original_size(1.0).max_width(720.0))));
+                ui.add(egui::Image::new(texture).max_width(ui.available_width())).on_hover_ui(|ui| {
+                    drop(ui.add(egui::Image::new(texture).fit_to_original_size(1.0).max_width(720.0)))
+                });
             }
         });
     }

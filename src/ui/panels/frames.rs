@@ -39,7 +39,11 @@ impl Panel for Frames {
         let (shown, window) = (&timeline.shown, timeline.window());
         let per_bar = (timeline.span as usize).div_ceil(MAX_BARS) as u64;
         let all: Vec<&Arc<Frame>> = shown.frames.iter().collect();
-        let bars: Vec<&Frame> = all.chunk_by(|a, b| a.index / per_bar == b.index / per_bar).filter_map(|bin| bin.iter().max_by_key(|frame| frame.work_ns)).map(|frame| &***frame).collect();
+        let bars: Vec<&Frame> = all
+            .chunk_by(|a, b| a.index / per_bar == b.index / per_bar)
+            .filter_map(|bin| bin.iter().max_by_key(|frame| frame.work_ns))
+            .map(|frame| &***frame)
+            .collect();
         let tallest_ms = bars.iter().map(|frame| frame.work_ms()).fold(0.001, f64::max);
         // Far under the budget, the bars get the room and the line waits at the top.
         let top_ms = if tallest_ms * 3.0 < budget_ms { tallest_ms * 1.25 } else { tallest_ms.max(budget_ms) * 1.12 };
@@ -72,11 +76,23 @@ impl Panel for Frames {
             }
         });
 
-        let plot = widgets::fixed_plot("frames").show_x(false).show_y(false).show_grid([false, true]).y_axis_formatter(|mark, _| format!("{} ms", (mark.value * 1e4).round() / 1e4));
+        let plot = widgets::fixed_plot("frames")
+            .show_x(false)
+            .show_y(false)
+            .show_grid([false, true])
+            .y_axis_formatter(|mark, _| format!("{} ms", (mark.value * 1e4).round() / 1e4));
         let response = plot.show(ui, |plot| {
-            plot.set_plot_bounds(PlotBounds::from_min_max([window.start as f64 - 0.5, 0.0], [window.end as f64 - 0.5, top_ms]));
+            plot.set_plot_bounds(PlotBounds::from_min_max(
+                [window.start as f64 - 0.5, 0.0],
+                [window.end as f64 - 0.5, top_ms],
+            ));
             plot.bar_chart(BarChart::new("frames", rects).allow_hover(false));
-            plot.hline(HLine::new("budget", budget_ms.min(top_ms * 0.995)).color(theme::BAD).style(LineStyle::dashed_loose()).allow_hover(false));
+            plot.hline(
+                HLine::new("budget", budget_ms.min(top_ms * 0.995))
+                    .color(theme::BAD)
+                    .style(LineStyle::dashed_loose())
+                    .allow_hover(false),
+            );
             for frame in shown.frames.iter().filter(|frame| !frame.markers.is_empty()).take(MAX_BARS) {
                 plot.vline(VLine::new("change", frame.index as f64 - 0.5).color(theme::FAIR).allow_hover(false));
             }
@@ -99,23 +115,42 @@ fn annotate(ui: &Ui, bench: &Bench, plot: &PlotResponse<()>, top_ms: f64) {
     };
     let text = format!("budget {} ms{}", ms(budget_ms), if budget_ms > top_ms { ", far above" } else { "" });
     label(egui::pos2(area.left() + 4.0, point(0, budget_ms.min(top_ms)).y + 2.0), Align2::LEFT_TOP, text, theme::BAD);
-    let marked = bench.timeline.shown.frames.iter().rev().filter_map(|frame| Some((frame.index, frame.markers.last()?)));
+    let marked =
+        bench.timeline.shown.frames.iter().rev().filter_map(|frame| Some((frame.index, frame.markers.last()?)));
     for (row, (index, marker)) in marked.take(3).enumerate() {
-        label(point(index, top_ms) + egui::vec2(3.0, 16.0 + 14.0 * row as f32), Align2::LEFT_TOP, printable(&marker.text), theme::FAIR);
+        label(
+            point(index, top_ms) + egui::vec2(3.0, 16.0 + 14.0 * row as f32),
+            Align2::LEFT_TOP,
+            printable(&marker.text),
+            theme::FAIR,
+        );
     }
     if let Some(selection) = &bench.timeline.selection {
-        let rect = Rect::from_two_pos(point(selection.start, 0.0), point(selection.end, top_ms)).expand2(egui::vec2(0.5, 0.0));
-        painter.rect(rect, 0.0, theme::ACCENT.gamma_multiply(0.2), Stroke::new(1.0, ui.visuals().strong_text_color()), egui::StrokeKind::Outside);
+        let rect =
+            Rect::from_two_pos(point(selection.start, 0.0), point(selection.end, top_ms)).expand2(egui::vec2(0.5, 0.0));
+        painter.rect(
+            rect,
+            0.0,
+            theme::ACCENT.gamma_multiply(0.2),
+            Stroke::new(1.0, ui.visuals().strong_text_color()),
+            egui::StrokeKind::Outside,
+        );
     }
 }
 
 /// Selects one frame and takes the game back to it.
 fn go_to(bench: &mut Bench, index: u64) {
-    let Some(ticks) = bench.with_capture(|capture| capture.profile.frame(index).map(|frame| frame.ticks.clone())) else { return };
+    let Some(ticks) = bench.with_capture(|capture| capture.profile.frame(index).map(|frame| frame.ticks.clone()))
+    else {
+        return;
+    };
     bench.timeline.select(index..index + 1);
     match ticks.map(|ticks| ticks.end).filter(|tick| *tick >= bench.status.reach.start) {
         Some(tick) => bench.send(Command::Seek(tick)),
-        None if bench.live.is_some() => bench.message = Some(Ok(format!("Frame {index} has its timings, but history no longer holds the game at that moment"))),
+        None if bench.live.is_some() => {
+            bench.message =
+                Some(Ok(format!("Frame {index} has its timings, but history no longer holds the game at that moment")))
+        }
         None => {}
     }
 }
@@ -124,15 +159,21 @@ impl Frames {
     fn controls(&mut self, ui: &mut Ui, bench: &mut Bench) {
         ui.horizontal_wrapped(|ui| {
             let timeline = &mut bench.timeline;
-            if ui.selectable_label(timeline.frozen_at.is_some(), "Freeze").on_hover_text("Hold the graph still; the game goes on").clicked() {
+            if ui
+                .selectable_label(timeline.frozen_at.is_some(), "Freeze")
+                .on_hover_text("Hold the graph still; the game goes on")
+                .clicked()
+            {
                 match timeline.frozen_at {
                     Some(_) => timeline.follow_game(),
                     None => timeline.frozen_at = Some(timeline.all.end),
                 }
             }
-            ui.toggle_value(&mut self.colours_by_budget, "By budget").on_hover_text("Blue under half the budget, green under it, yellow under double, red beyond");
+            ui.toggle_value(&mut self.colours_by_budget, "By budget")
+                .on_hover_text("Blue under half the budget, green under it, yellow under double, red beyond");
             if ui.button("Slowest").on_hover_text("Go to the slowest frame in view").clicked()
-                && let Some(index) = timeline.shown.frames.iter().max_by_key(|frame| frame.work_ns).map(|frame| frame.index)
+                && let Some(index) =
+                    timeline.shown.frames.iter().max_by_key(|frame| frame.work_ns).map(|frame| frame.index)
             {
                 go_to(bench, index);
             }
@@ -145,13 +186,20 @@ impl Frames {
         });
     }
 
-    fn interact(&mut self, bench: &mut Bench, PlotResponse { response, transform, .. }: PlotResponse<()>, per_bar: u64) {
+    fn interact(
+        &mut self,
+        bench: &mut Bench,
+        PlotResponse { response, transform, .. }: PlotResponse<()>,
+        per_bar: u64,
+    ) {
         response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Other, true, "frame graph"));
         let (context, all) = (response.ctx.clone(), bench.timeline.all.clone());
         if all.is_empty() {
             return;
         }
-        let index_at = |position| (transform.value_from_position(position).x.round().max(0.0) as u64).clamp(all.start, all.end - 1);
+        let index_at = |position| {
+            (transform.value_from_position(position).x.round().max(0.0) as u64).clamp(all.start, all.end - 1)
+        };
         if response.is_pointer_button_down_on() {
             response.request_focus();
             bench.timeline.frozen_at.get_or_insert(all.end);
@@ -171,23 +219,38 @@ impl Frames {
                     ui.strong(format!("frame {}: {} ms", frame.index, ms(frame.work_ms())));
                     let mut parts = frame.parts_ms(&bin.names);
                     parts.sort_by(|a, b| b.1.total_cmp(&a.1));
-                    parts.iter().take(5).for_each(|(name, part_ms)| drop(ui.monospace(format!("{:>7} {}", ms(*part_ms), printable(&bin.names[*name])))));
-                    frame.interval_ns.iter().for_each(|ns| drop(ui.label(format!("{} ms since the last presented frame", ms(*ns as f64 / 1e6)))));
-                    frame.markers.iter().take(8).for_each(|marker| drop(ui.colored_label(theme::FAIR, printable(&marker.text))));
+                    parts.iter().take(5).for_each(|(name, part_ms)| {
+                        drop(ui.monospace(format!("{:>7} {}", ms(*part_ms), printable(&bin.names[*name]))))
+                    });
+                    frame.interval_ns.iter().for_each(|ns| {
+                        drop(ui.label(format!("{} ms since the last presented frame", ms(*ns as f64 / 1e6))))
+                    });
+                    frame
+                        .markers
+                        .iter()
+                        .take(8)
+                        .for_each(|marker| drop(ui.colored_label(theme::FAIR, printable(&marker.text))));
                 });
             }
         }
         if response.hovered() {
             let (scroll, timeline) = (context.input(|input| input.smooth_scroll_delta), &mut bench.timeline);
-            timeline.span = ((timeline.span as f32 * (-scroll.y * 0.005).exp()).round() as u64).clamp(30, (all.end - all.start).max(240));
+            timeline.span = ((timeline.span as f32 * (-scroll.y * 0.005).exp()).round() as u64)
+                .clamp(30, (all.end - all.start).max(240));
             if scroll.x != 0.0 {
                 let shift = (-scroll.x * timeline.span as f32 / response.rect.width()) as i64;
                 timeline.frozen_at = Some(timeline.window().end.saturating_add_signed(shift).min(all.end));
             }
         }
         if let Some(selection) = bench.timeline.selection.clone().filter(|_| response.has_focus()) {
-            context.memory_mut(|memory| memory.set_focus_lock_filter(response.id, egui::EventFilter { horizontal_arrows: true, ..Default::default() }));
-            let step = context.input(|input| input.num_presses(Key::ArrowRight) as i64 - input.num_presses(Key::ArrowLeft) as i64);
+            context.memory_mut(|memory| {
+                memory.set_focus_lock_filter(
+                    response.id,
+                    egui::EventFilter { horizontal_arrows: true, ..Default::default() },
+                )
+            });
+            let step = context
+                .input(|input| input.num_presses(Key::ArrowRight) as i64 - input.num_presses(Key::ArrowLeft) as i64);
             if step != 0 {
                 go_to(bench, selection.start.saturating_add_signed(step));
             }

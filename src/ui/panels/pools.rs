@@ -40,11 +40,18 @@ impl Panel for Pools {
         }
         self.pool = self.pool.min(view.pools.len() - 1);
         self.summary(ui, &view, bench.status.tick);
-        let (pool, page) = (&view.pools[self.pool], view.inspection.page.as_ref().filter(|page| page.pool == self.pool));
-        widgets::note(ui, format!("Slots of {}: {}, found full {} times", pool.name, bytes(pool.stats.bytes), pool.stats.exhausted));
+        let (pool, page) =
+            (&view.pools[self.pool], view.inspection.page.as_ref().filter(|page| page.pool == self.pool));
+        widgets::note(
+            ui,
+            format!("Slots of {}: {}, found full {} times", pool.name, bytes(pool.stats.bytes), pool.stats.exhausted),
+        );
         slot_map(ui, page.map_or(&[], |page| &page.slot_map));
         if let Some(selection) = bench.watch.selection {
-            egui::ScrollArea::vertical().id_salt("fields").max_height(ui.available_height() * 0.6).show(ui, |ui| selected(ui, bench, &view, selection));
+            egui::ScrollArea::vertical()
+                .id_salt("fields")
+                .max_height(ui.available_height() * 0.6)
+                .show(ui, |ui| selected(ui, bench, &view, selection));
             ui.separator();
         }
         egui::ScrollArea::horizontal().show(ui, |ui| self.table(ui, bench, page, pool.stats.live));
@@ -56,19 +63,30 @@ impl Pools {
         let (since, totals, rates) = &mut self.churn;
         if tick.abs_diff(*since) >= 30 || totals.len() != view.pools.len() || tick < *since {
             let is_comparable = tick > *since && totals.len() == view.pools.len();
-            let rate = |(index, total): (usize, &u64)| if is_comparable { total.saturating_sub(totals[index]) as f64 / (tick - *since) as f64 } else { 0.0 };
+            let rate = |(index, total): (usize, &u64)| {
+                if is_comparable { total.saturating_sub(totals[index]) as f64 / (tick - *since) as f64 } else { 0.0 }
+            };
             let now: Vec<u64> = view.pools.iter().map(|pool| pool.stats.churn).collect();
             (*rates, *totals, *since) = (now.iter().enumerate().map(rate).collect(), now, tick);
         }
         egui::ScrollArea::horizontal().id_salt("summary").show(ui, |ui| {
             egui::Grid::new("pools").striped(true).spacing(vec2(8.0, 1.0)).min_col_width(38.0).show(ui, |ui| {
-                let titles = [("pool", ""), ("live", "Entities now"), ("free", "Slots to spare"), ("capacity", "What fits without allocating"), ("peak", "The high-water mark"), ("churn", "Spawns and despawns a tick")];
+                let titles = [
+                    ("pool", ""),
+                    ("live", "Entities now"),
+                    ("free", "Slots to spare"),
+                    ("capacity", "What fits without allocating"),
+                    ("peak", "The high-water mark"),
+                    ("churn", "Spawns and despawns a tick"),
+                ];
                 titles.into_iter().for_each(|(title, hint)| drop(ui.small(title).on_hover_text(hint)));
                 ui.end_row();
                 for (index, (pool, churn)) in view.pools.iter().zip(&*rates).enumerate() {
                     ui.selectable_value(&mut self.pool, index, &pool.name);
                     let stats = pool.stats;
-                    [stats.live, stats.capacity.saturating_sub(stats.live), stats.capacity, stats.high_water].into_iter().for_each(|figure| drop(ui.monospace(figure.to_string())));
+                    [stats.live, stats.capacity.saturating_sub(stats.live), stats.capacity, stats.high_water]
+                        .into_iter()
+                        .for_each(|figure| drop(ui.monospace(figure.to_string())));
                     ui.monospace(format!("{churn:.*}", if *churn < 100.0 { 2 } else { 0 }));
                     ui.end_row();
                 }
@@ -78,25 +96,44 @@ impl Pools {
 
     fn table(&self, ui: &mut Ui, bench: &mut Bench, page: Option<&Page>, live: usize) {
         let fields = page.and_then(|page| page.rows.first()).and_then(|(_, fields)| fields.as_object());
-        let columns: Vec<(&String, f32)> = fields.into_iter().flatten().map(|(name, value)| (name, (name.len() as f32 * 6.0).max(if value.is_array() || value.is_object() { 112.0 } else { 56.0 }))).collect();
+        let columns: Vec<(&String, f32)> = fields
+            .into_iter()
+            .flatten()
+            .map(|(name, value)| {
+                (name, (name.len() as f32 * 6.0).max(if value.is_array() || value.is_object() { 112.0 } else { 56.0 }))
+            })
+            .collect();
         let (mut first, mut last) = (usize::MAX, 0);
         ui.spacing_mut().item_spacing.y = 0.0;
-        let table = TableBuilder::new(ui).id_salt(self.pool).striped(true).sense(Sense::click()).min_scrolled_height(0.0).column(Column::exact(64.0).clip(true));
+        let table = TableBuilder::new(ui)
+            .id_salt(self.pool)
+            .striped(true)
+            .sense(Sense::click())
+            .min_scrolled_height(0.0)
+            .column(Column::exact(64.0).clip(true));
         let table = columns.iter().fold(table, |table, (_, width)| table.column(Column::exact(*width).clip(true)));
         let titles = ["handle"].into_iter().chain(columns.iter().map(|(name, _)| name.as_str()));
-        table.header(ROW_HEIGHT, |mut header| titles.for_each(|title| drop(header.col(|ui| drop(ui.small(title)))))).body(|body| {
-            body.rows(ROW_HEIGHT, live, |mut row| {
-                (first, last) = (first.min(row.index()), row.index());
-                let Some((handle, fields)) = page.and_then(|page| page.rows.get(row.index().checked_sub(page.first_row)?)) else { return };
-                row.set_selected(bench.watch.selection == Some((self.pool, *handle)));
-                for text in [handle.to_string()].into_iter().chain(columns.iter().map(|(name, _)| brief(&fields[name]))) {
-                    row.col(|ui| drop(ui.monospace(text)));
-                }
-                if row.response().clicked() {
-                    bench.watch.selection = Some((self.pool, *handle));
-                }
+        table
+            .header(ROW_HEIGHT, |mut header| titles.for_each(|title| drop(header.col(|ui| drop(ui.small(title))))))
+            .body(|body| {
+                body.rows(ROW_HEIGHT, live, |mut row| {
+                    (first, last) = (first.min(row.index()), row.index());
+                    let Some((handle, fields)) =
+                        page.and_then(|page| page.rows.get(row.index().checked_sub(page.first_row)?))
+                    else {
+                        return;
+                    };
+                    row.set_selected(bench.watch.selection == Some((self.pool, *handle)));
+                    for text in
+                        [handle.to_string()].into_iter().chain(columns.iter().map(|(name, _)| brief(&fields[name])))
+                    {
+                        row.col(|ui| drop(ui.monospace(text)));
+                    }
+                    if row.response().clicked() {
+                        bench.watch.selection = Some((self.pool, *handle));
+                    }
+                });
             });
-        });
         // A few rows more each way, so that scrolling does not show gaps.
         bench.watch.page = Some((self.pool, first.min(last).saturating_sub(8)..last + 9));
     }
@@ -121,7 +158,10 @@ fn slot_map(ui: &mut Ui, shares: &[f32]) {
     let mut mesh = egui::Mesh::default();
     for (index, share) in shares.iter().enumerate() {
         let corner = area.min + vec2((index % columns) as f32, (index / columns) as f32) * cell;
-        mesh.add_colored_rect(Rect::from_min_size(corner, cell * 0.85), ui.visuals().widgets.inactive.bg_fill.lerp_to_gamma(theme::ACCENT, *share));
+        mesh.add_colored_rect(
+            Rect::from_min_size(corner, cell * 0.85),
+            ui.visuals().widgets.inactive.bg_fill.lerp_to_gamma(theme::ACCENT, *share),
+        );
     }
     ui.painter().add(mesh);
 }
@@ -159,14 +199,23 @@ fn edit(ui: &mut Ui, value: &mut Value, label: egui::Id) {
         Value::Bool(flag) => drop(ui.checkbox(flag, "").labelled_by(label)),
         Value::Number(number) => {
             let (mut shown, is_whole) = (number.as_f64().unwrap_or_default(), !number.is_f64());
-            let field = egui::DragValue::new(&mut shown).speed(0.25).max_decimals(if is_whole { 0 } else { 2 }).update_while_editing(false);
+            let field = egui::DragValue::new(&mut shown)
+                .speed(0.25)
+                .max_decimals(if is_whole { 0 } else { 2 })
+                .update_while_editing(false);
             if ui.add(field).labelled_by(label).changed() {
                 *value = if is_whole { (shown.round() as i64).into() } else { shown.into() };
             }
         }
-        Value::String(text) => widgets::text_field(ui, "text", &text.clone(), 90.0).into_iter().for_each(|typed| *text = typed),
-        Value::Array(parts) => parts.iter_mut().enumerate().for_each(|(index, part)| drop(ui.push_id(index, |ui| edit(ui, part, label)))),
-        Value::Object(parts) => parts.iter_mut().for_each(|(name, part)| drop(ui.push_id(name, |ui| edit(ui, part, label)))),
+        Value::String(text) => {
+            widgets::text_field(ui, "text", &text.clone(), 90.0).into_iter().for_each(|typed| *text = typed)
+        }
+        Value::Array(parts) => {
+            parts.iter_mut().enumerate().for_each(|(index, part)| drop(ui.push_id(index, |ui| edit(ui, part, label))))
+        }
+        Value::Object(parts) => {
+            parts.iter_mut().for_each(|(name, part)| drop(ui.push_id(name, |ui| edit(ui, part, label))))
+        }
         Value::Null => drop(ui.weak("none")),
     }
 }

@@ -33,9 +33,18 @@ impl Panel for Rendering {
             return widgets::needs_game(ui);
         }
         let (picture, size_px) = (&bench.picture, bench.picture.camera().size_px);
-        let gpu_time = bench.timeline.figures.counters.get("gpu_ms").map_or("not measured".into(), |stats| format!("{} ms", ms(stats.mean)));
-        let cache = |prefix: &str| match ["hits", "misses", "bytes"].map(|figure| bench.counter(&format!("{prefix}_{figure}"))) {
-            [Some(hits), Some(misses), Some(size)] => format!("{} hits, {} misses, {}", count(hits), count(misses), bytes(size as usize)),
+        let gpu_time = bench
+            .timeline
+            .figures
+            .counters
+            .get("gpu_ms")
+            .map_or("not measured".into(), |stats| format!("{} ms", ms(stats.mean)));
+        let cache = |prefix: &str| match ["hits", "misses", "bytes"]
+            .map(|figure| bench.counter(&format!("{prefix}_{figure}")))
+        {
+            [Some(hits), Some(misses), Some(size)] => {
+                format!("{} hits, {} misses, {}", count(hits), count(misses), bytes(size as usize))
+            }
             _ => "not in use".into(),
         };
         let rows = [
@@ -67,7 +76,13 @@ impl Panel for Rendering {
             ui.add(egui::Slider::new(drawn, 0..=total).text(format!("of {total}")));
         }
         for (number, batch) in (1..).zip(picture.batches()).take(BATCHES_LISTED) {
-            if ui.selectable_label(debug.batches == Some(number), egui::RichText::new(format!("{number:>3} {}", describe(batch))).monospace()).clicked() {
+            if ui
+                .selectable_label(
+                    debug.batches == Some(number),
+                    egui::RichText::new(format!("{number:>3} {}", describe(batch))).monospace(),
+                )
+                .clicked()
+            {
                 debug.batches = Some(number);
             }
         }

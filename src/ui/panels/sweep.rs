@@ -42,7 +42,11 @@ impl Panel for SweepPanel {
 
     fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
         let Some(kind) = bench.kind() else { return widgets::needs_game(ui) };
-        let (choices, ranges): (Vec<_>, Vec<_>) = kind.knobs.iter().filter(|knob| !matches!(knob.kind, KnobKind::Schedule | KnobKind::Pacing)).partition(|knob| !knob.domain.choices().is_empty());
+        let (choices, ranges): (Vec<_>, Vec<_>) = kind
+            .knobs
+            .iter()
+            .filter(|knob| !matches!(knob.kind, KnobKind::Schedule | KnobKind::Pacing))
+            .partition(|knob| !knob.domain.choices().is_empty());
         ui.horizontal_wrapped(|ui| {
             pick(ui, "over", &mut self.over, &ranges);
             ui.add(egui::TextEdit::singleline(&mut self.values).desired_width(150.0));
@@ -50,13 +54,20 @@ impl Panel for SweepPanel {
             lab::seconds_field(ui, &mut self.seconds);
             if ui.add_enabled(!bench.lab.is_busy(), egui::Button::new("Run sweep")).clicked() {
                 match SweepPlan::parse(&kind.knobs, &format!("{}={}", self.over, self.values), Some(&self.by)) {
-                    Ok(plan) => bench.lab.sweep = Some(bench.experiment(self.seconds, move |fork, allowance, progress| plan.run(&fork.for_any_load(), allowance, progress))),
+                    Ok(plan) => {
+                        bench.lab.sweep = Some(bench.experiment(self.seconds, move |fork, allowance, progress| {
+                            plan.run(&fork.for_any_load(), allowance, progress)
+                        }))
+                    }
                     Err(error) => bench.message = Some(Err(error.to_string())),
                 }
             }
         });
         let Some(sweep) = lab::follow(ui, bench.lab.sweep.as_ref()) else {
-            return widgets::note(ui, "Measures the frame cost as one knob grows, with a curve for each value of another, to show where one technique overtakes the next.");
+            return widgets::note(
+                ui,
+                "Measures the frame cost as one knob grows, with a curve for each value of another, to show where one technique overtakes the next.",
+            );
         };
         plot(ui, &sweep);
         widgets::table(ui, "sweep", 1, sweep.table());
@@ -73,8 +84,19 @@ impl Panel for SweepPanel {
 }
 
 fn plot(ui: &mut Ui, sweep: &Sweep) {
-    let top = sweep.curves.iter().flat_map(|curve| &curve.points).map(|point| point[1]).fold(sweep.budget_ms, f64::max).log10() + 0.3;
-    let decades = |input: egui_plot::GridInput| (input.bounds.0.ceil() as i32..=input.bounds.1 as i32).map(|power| egui_plot::GridMark { value: power.into(), step_size: 10.0 }).collect();
+    let top = sweep
+        .curves
+        .iter()
+        .flat_map(|curve| &curve.points)
+        .map(|point| point[1])
+        .fold(sweep.budget_ms, f64::max)
+        .log10()
+        + 0.3;
+    let decades = |input: egui_plot::GridInput| {
+        (input.bounds.0.ceil() as i32..=input.bounds.1 as i32)
+            .map(|power| egui_plot::GridMark { value: power.into(), step_size: 10.0 })
+            .collect()
+    };
     widgets::fixed_plot("sweep")
         .height(230.0)
         .legend(Legend::default().position(egui_plot::Corner::LeftTop).text_style(egui::TextStyle::Small))
@@ -82,18 +104,28 @@ fn plot(ui: &mut Ui, sweep: &Sweep) {
         .y_grid_spacer(decades)
         .x_axis_formatter(|mark, _| count(10_f64.powf(mark.value).round()))
         .y_axis_formatter(|mark, _| format!("{} ms", ms(10_f64.powf(mark.value))))
-        .label_formatter(|name, point| format!("{name}\n{}: {} ms", count(10_f64.powf(point.x).round()), ms(10_f64.powf(point.y))))
+        .label_formatter(|name, point| {
+            format!("{name}\n{}: {} ms", count(10_f64.powf(point.x).round()), ms(10_f64.powf(point.y)))
+        })
         .show(ui, |plot| {
-            plot.hline(HLine::new("budget", sweep.budget_ms.log10()).color(theme::BAD).style(LineStyle::dashed_loose()));
+            plot.hline(
+                HLine::new("budget", sweep.budget_ms.log10()).color(theme::BAD).style(LineStyle::dashed_loose()),
+            );
             for (curve, index) in sweep.curves.iter().zip(0..) {
-                let (points, color): (Vec<_>, _) = (curve.points.iter().map(|point| point.map(f64::log10)).collect(), theme::series(index));
+                let (points, color): (Vec<_>, _) =
+                    (curve.points.iter().map(|point| point.map(f64::log10)).collect(), theme::series(index));
                 plot.line(Line::new(&curve.name, points.clone()).color(color).width(1.5));
                 plot.points(Points::new(&curve.name, points).color(color).radius(2.5));
-                let skipped: Vec<_> = curve.skipped.iter().map(|load| [load.log10(), top + f64::from(index) * 0.12]).collect();
+                let skipped: Vec<_> =
+                    curve.skipped.iter().map(|load| [load.log10(), top + f64::from(index) * 0.12]).collect();
                 plot.points(Points::new(&curve.name, skipped).color(color).radius(4.0).shape(MarkerShape::Cross));
             }
-            let crossings: Vec<_> = sweep.crossovers.iter().map(|crossover| [crossover.over.log10(), crossover.frame_ms.log10()]).collect();
+            let crossings: Vec<_> =
+                sweep.crossovers.iter().map(|crossover| [crossover.over.log10(), crossover.frame_ms.log10()]).collect();
             plot.points(Points::new("crossover", crossings).color(egui::Color32::GRAY).radius(6.0).filled(false));
         });
-    widgets::note(ui, format!("Frame cost against {}, on log axes. A cross marks a point that was not measured.", sweep.over));
+    widgets::note(
+        ui,
+        format!("Frame cost against {}, on log axes. A cross marks a point that was not measured.", sweep.over),
+    );
 }

@@ -47,16 +47,28 @@ fn table(ui: &mut Ui, bench: &mut Bench, per_ms: f64) {
     let (kind, figures) = (bench.kind(), std::mem::take(&mut bench.timeline.figures));
     let systems = kind.as_ref().map_or(&[][..], |kind| &kind.systems);
     // A system that is off has no calls, and must still be there to switch on.
-    let idle: Vec<&str> = systems.iter().copied().filter(|system| !figures.scopes.iter().any(|scope| scope.name == *system)).collect();
+    let idle: Vec<&str> =
+        systems.iter().copied().filter(|system| !figures.scopes.iter().any(|scope| scope.name == *system)).collect();
     let frames = figures.frames.frames.len().max(1) as f64;
     ui.spacing_mut().item_spacing = egui::vec2(3.0, 0.0);
-    let table = TableBuilder::new(ui).striped(true).min_scrolled_height(0.0).cell_layout(egui::Layout::left_to_right(egui::Align::Center));
-    let table = table.column(Column::remainder().at_least(92.0).clip(true)).column(Column::exact(58.0)).columns(Column::exact(38.0), FIGURES.len()).column(Column::exact(36.0));
+    let table = TableBuilder::new(ui)
+        .striped(true)
+        .min_scrolled_height(0.0)
+        .cell_layout(egui::Layout::left_to_right(egui::Align::Center));
+    let table = table
+        .column(Column::remainder().at_least(92.0).clip(true))
+        .column(Column::exact(58.0))
+        .columns(Column::exact(38.0), FIGURES.len())
+        .column(Column::exact(36.0));
     let header = |mut row: egui_extras::TableRow<'_, '_>| {
         row.col(|ui| drop(ui.small("scope")));
         row.col(|ui| drop(ui.small("on, period").on_hover_text("Whether a system runs, and once in how many ticks")));
         for (title, hint) in FIGURES {
-            row.col(|ui| drop(ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| ui.small(title).on_hover_text(hint))));
+            row.col(|ui| {
+                drop(ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+                    ui.small(title).on_hover_text(hint)
+                }))
+            });
         }
         row.col(|ui| drop(ui.small(" trend")));
     };
@@ -70,15 +82,34 @@ fn table(ui: &mut Ui, bench: &mut Bench, per_ms: f64) {
                 ui.add(egui::Label::new(printable(text)).truncate());
             });
             row.col(|ui| {
-                let knobs = kind.iter().flat_map(|kind| ["enabled", "period"].map(|setting| kind.knobs.iter().find(|knob| knob.name == format!("{text}.{setting}"))));
+                let knobs = kind.iter().flat_map(|kind| {
+                    ["enabled", "period"]
+                        .map(|setting| kind.knobs.iter().find(|knob| knob.name == format!("{text}.{setting}")))
+                });
                 ui.spacing_mut().item_spacing.x = 0.0;
                 ui.spacing_mut().interact_size.x = 0.0;
-                knobs.flatten().for_each(|knob| drop(ui.push_id(&knob.name, |ui| widgets::control(ui, bench, knob, ""))));
+                knobs
+                    .flatten()
+                    .for_each(|knob| drop(ui.push_id(&knob.name, |ui| widgets::control(ui, bench, knob, ""))));
             });
             let (Some(scope), Some(name)) = (scope, name) else { return };
-            let allocations = figures.counters.get(&if text == "tick" { "allocations".into() } else { format!("allocations.{text}") });
-            let times = [scope.total_ms / frames, scope.self_ms / frames, scope.call.mean_ms, scope.call.min_ms, scope.call.p95_ms, scope.call.p99_ms, scope.call.max_ms];
-            let cells = [scope.count.to_string()].into_iter().chain(times.map(|time| time * per_ms).map(|time| if time < 1.0 { format!("{time:.3}") } else { ms(time) }));
+            let allocations = figures.counters.get(&if text == "tick" {
+                "allocations".into()
+            } else {
+                format!("allocations.{text}")
+            });
+            let times = [
+                scope.total_ms / frames,
+                scope.self_ms / frames,
+                scope.call.mean_ms,
+                scope.call.min_ms,
+                scope.call.p95_ms,
+                scope.call.p99_ms,
+                scope.call.max_ms,
+            ];
+            let cells = [scope.count.to_string()].into_iter().chain(
+                times.map(|time| time * per_ms).map(|time| if time < 1.0 { format!("{time:.3}") } else { ms(time) }),
+            );
             for cell in cells.chain([allocations.map_or(String::new(), |allocations| count(allocations.mean))]) {
                 row.col(|ui| widgets::figure(ui, cell));
             }
@@ -96,9 +127,12 @@ fn trend(ui: &mut Ui, profile: &Profile, name: Name) {
     }
     // Each point is the mean of a few frames, so that a sliced system is not all zeros.
     let stride = profile.frames.len().div_ceil(TREND_POINTS);
-    let mean_from = |first| profile.frames.range(first..).take(stride.min(12)).map(|frame| frame.scope_ms(name)).sum::<f64>();
+    let mean_from =
+        |first| profile.frames.range(first..).take(stride.min(12)).map(|frame| frame.scope_ms(name)).sum::<f64>();
     let values: Vec<f64> = (0..=profile.frames.len() - stride).step_by(stride).map(mean_from).collect();
     let top = values.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-    let point = |(index, value): (usize, &f64)| rect.lerp_inside(egui::vec2(index as f32 / values.len() as f32, 1.0 - (value / top) as f32));
+    let point = |(index, value): (usize, &f64)| {
+        rect.lerp_inside(egui::vec2(index as f32 / values.len() as f32, 1.0 - (value / top) as f32))
+    };
     ui.painter().line(values.iter().enumerate().map(point).collect(), (1.0, theme::scope(name)));
 }

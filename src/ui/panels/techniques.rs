@@ -22,10 +22,20 @@ impl Panel for Techniques {
             Action::Open.button(ui, bench);
             Action::SavePreset.button(ui, bench);
         });
-        for (title, group) in [("Same game, other cost", KnobKind::Exact), ("May change the game", KnobKind::Approximate), ("Workload", KnobKind::Workload)] {
-            let knobs: Vec<_> = kind.knobs.iter().filter(|knob| knob.kind == group && knob.lever.is_none() && knob.applies(&bench.status.settings)).collect();
+        for (title, group) in [
+            ("Same game, other cost", KnobKind::Exact),
+            ("May change the game", KnobKind::Approximate),
+            ("Workload", KnobKind::Workload),
+        ] {
+            let knobs: Vec<_> = kind
+                .knobs
+                .iter()
+                .filter(|knob| knob.kind == group && knob.lever.is_none() && knob.applies(&bench.status.settings))
+                .collect();
             if !knobs.is_empty() {
-                egui::CollapsingHeader::new(title).default_open(true).show_unindented(ui, |ui| knobs.into_iter().for_each(|knob| widgets::knob(ui, bench, knob)));
+                egui::CollapsingHeader::new(title)
+                    .default_open(true)
+                    .show_unindented(ui, |ui| knobs.into_iter().for_each(|knob| widgets::knob(ui, bench, knob)));
             }
         }
     }

@@ -30,28 +30,47 @@ impl Controls {
     pub fn update(&mut self, response: &Response, placement: Placement, bench: &mut Bench, kind: &GameKind) {
         let context = &response.ctx;
         // The game has the keys from the start, and whenever nothing else wants them.
-        if response.is_pointer_button_down_on() || context.memory(|memory| memory.focused().is_none()) && (!self.was_shown || response.hovered()) {
+        if response.is_pointer_button_down_on()
+            || context.memory(|memory| memory.focused().is_none()) && (!self.was_shown || response.hovered())
+        {
             response.request_focus();
         }
         self.was_shown = true;
         self.has_focus = response.has_focus();
-        context.memory_mut(|memory| memory.set_focus_lock_filter(response.id, EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() }));
+        context.memory_mut(|memory| {
+            memory.set_focus_lock_filter(
+                response.id,
+                EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() },
+            )
+        });
         self.feed_game(response, placement, bench, kind);
 
         let pointer = response.interact_pointer_pos().or(response.hover_pos());
         let is_querying = bench.is_query_tool_on && response.dragged_by(PointerButton::Primary);
-        if let (true, Some(from), Some(to)) = (is_querying, context.input(|input| input.pointer.press_origin()), pointer) {
+        if let (true, Some(from), Some(to)) =
+            (is_querying, context.input(|input| input.pointer.press_origin()), pointer)
+        {
             let (from, to) = (placement.world_from_screen(from), placement.world_from_screen(to));
             bench.watch.query = Some(Aabb::new(from.min(to), from.max(to)));
         }
         let pans = !(is_querying || kind.uses_pointer && response.dragged_by(PointerButton::Primary));
         let drag = if pans { response.drag_delta() } else { egui::Vec2::ZERO };
-        let zoom = if response.hovered() { context.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y * 0.004).exp()) } else { 1.0 };
+        let zoom = if response.hovered() {
+            context.input(|input| input.zoom_delta() * (input.smooth_scroll_delta.y * 0.004).exp())
+        } else {
+            1.0
+        };
         if let (true, Some(pointer), Some(view)) = (drag != egui::Vec2::ZERO || zoom != 1.0, pointer, &bench.view) {
-            bench.watch.viewport.pan_and_zoom(&view.framing, Vec2::new(drag.x, drag.y) * placement.px_per_point(), zoom, placement.px_from_screen(pointer));
+            bench.watch.viewport.pan_and_zoom(
+                &view.framing,
+                Vec2::new(drag.x, drag.y) * placement.px_per_point(),
+                zoom,
+                placement.px_from_screen(pointer),
+            );
         }
 
-        let picks = response.secondary_clicked() || response.clicked_by(PointerButton::Primary) && (!kind.uses_pointer || bench.status.paused);
+        let picks = response.secondary_clicked()
+            || response.clicked_by(PointerButton::Primary) && (!kind.uses_pointer || bench.status.paused);
         if let Some(pointer) = pointer.filter(|_| picks) {
             let (reply, answer) = channel();
             let reach = PICK_REACH_POINTS * placement.px_per_point().x / placement.camera.px_per_unit;
@@ -76,21 +95,33 @@ impl Controls {
         };
         for event in response.ctx.input(|input| input.events.clone()) {
             match event {
-                Event::Key { key, physical_key, pressed, repeat: false, modifiers } if !pressed || self.has_focus && !modifiers.command => {
+                Event::Key { key, physical_key, pressed, repeat: false, modifiers }
+                    if !pressed || self.has_focus && !modifiers.command =>
+                {
                     // By position, so that WASD is where the hand expects it on any layout.
                     if let Some(key) = game_key(physical_key.unwrap_or(key)) {
                         press(key, pressed);
-                        bench.watch.viewport.center.take_if(|_| pressed && Input::default().with(key).direction() != Vec2::ZERO);
+                        bench
+                            .watch
+                            .viewport
+                            .center
+                            .take_if(|_| pressed && Input::default().with(key).direction() != Vec2::ZERO);
                     }
                 }
-                Event::PointerButton { button: PointerButton::Primary, pressed, .. } if kind.uses_pointer && !bench.is_query_tool_on => {
+                Event::PointerButton { button: PointerButton::Primary, pressed, .. }
+                    if kind.uses_pointer && !bench.is_query_tool_on =>
+                {
                     press(Key::MouseLeft, pressed && response.contains_pointer() && !bench.status.paused);
                 }
                 _ => {}
             }
         }
         if let Some(input) = input.as_mut() {
-            input.pointer = response.hover_pos().filter(|_| kind.uses_pointer).map(|pointer| placement.world_from_screen(pointer)).or(input.pointer);
+            input.pointer = response
+                .hover_pos()
+                .filter(|_| kind.uses_pointer)
+                .map(|pointer| placement.world_from_screen(pointer))
+                .or(input.pointer);
             if !self.has_focus {
                 input.release_all();
             }

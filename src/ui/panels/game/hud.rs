@@ -9,7 +9,11 @@ pub(super) fn paint(painter: &Painter, bench: &Bench, interval_s: f64) {
     let Some(view) = &bench.view else { return };
     let (objects, fps) = (view.pools.iter().map(|pool| pool.stats.live).sum::<usize>(), interval_s.recip());
     let plain = |label, text| (label, text, theme::ON_GAME);
-    let mut lines = vec![if bench.status.paused || interval_s == 0.0 { plain("fps", "paused".into()) } else { ("fps", format!("{fps:.0}"), theme::frame_rate(fps)) }];
+    let mut lines = vec![if bench.status.paused || interval_s == 0.0 {
+        plain("fps", "paused".into())
+    } else {
+        ("fps", format!("{fps:.0}"), theme::frame_rate(fps))
+    }];
     lines.extend(bench.timeline.figures.cost.map(|cost| plain("frame", format!("{} ms", ms(cost.mean_ms)))));
     lines.extend([plain("objects", objects.to_string()), plain("visible", format!("{}/{objects}", view.visible))]);
     lines.extend(bench.counter("memory_bytes").map(|memory| plain("memory", bytes(memory as usize))));
@@ -20,7 +24,11 @@ pub(super) fn paint(painter: &Painter, bench: &Bench, interval_s: f64) {
     let mut job = LayoutJob::default();
     for (label, text, color) in lines {
         let line_break = if job.is_empty() { "" } else { "\n" };
-        job.append(&format!("{line_break}{label:<8}{text:>10}"), 0.0, TextFormat::simple(FontId::monospace(11.0), color));
+        job.append(
+            &format!("{line_break}{label:<8}{text:>10}"),
+            0.0,
+            TextFormat::simple(FontId::monospace(11.0), color),
+        );
     }
     let galley = painter.layout_job(job);
     let rect = Align2::LEFT_BOTTOM.anchor_size(painter.clip_rect().left_bottom() + vec2(10.0, -10.0), galley.size());
@@ -30,13 +38,21 @@ pub(super) fn paint(painter: &Painter, bench: &Bench, interval_s: f64) {
 
 /// Says that the game has stopped or is very slow, and offers the way back.
 pub(super) fn trouble(ui: &mut Ui, rect: Rect, bench: &mut Bench) {
-    let slow = bench.status.busy.filter(|busy| busy.as_secs_f64() > 0.7).map(|busy| format!("This frame has been running for {:.0} s.", busy.as_secs_f64()));
-    let Some(text) = slow.or(bench.status.trouble.as_ref().map(|trouble| format!("Stopped: {}", printable(trouble)))) else { return };
+    let slow = bench
+        .status
+        .busy
+        .filter(|busy| busy.as_secs_f64() > 0.7)
+        .map(|busy| format!("This frame has been running for {:.0} s.", busy.as_secs_f64()));
+    let Some(text) = slow.or(bench.status.trouble.as_ref().map(|trouble| format!("Stopped: {}", printable(trouble))))
+    else {
+        return;
+    };
     ui.scope_builder(egui::UiBuilder::new().max_rect(rect.shrink2(rect.size() * vec2(0.12, 0.3))), |ui| {
         egui::Frame::popup(ui.style()).inner_margin(12.0).show(ui, |ui| {
             ui.add(egui::Label::new(RichText::new(text).strong()).wrap());
             ui.horizontal_wrapped(|ui| {
-                let last = bench.last_changed.clone().and_then(|name| Some((bench.changes.get(&name)?.from.clone(), name)));
+                let last =
+                    bench.last_changed.clone().and_then(|name| Some((bench.changes.get(&name)?.from.clone(), name)));
                 if let Some((from, name)) = last
                     && ui.button(format!("Take back: {name} = {from}")).clicked()
                 {

@@ -13,8 +13,8 @@ use super::{Home, Panel};
 use crate::draw::Camera;
 use crate::render::{Compositor, DebugView, Gpu};
 use crate::spatial::Aabb;
-use crate::ui::widgets::{self, Readout};
 use crate::ui::Bench;
+use crate::ui::widgets::{self, Readout};
 
 #[derive(Default)]
 pub(super) struct GamePanel {
@@ -50,7 +50,8 @@ impl Placement {
 
     fn screen_from_world(&self, point: Vec2) -> Pos2 {
         // What lies far outside is drawn just as well from nearer, and stays finite.
-        let offset = (self.camera.px_from_world(point) / self.px_per_point()).max(Vec2::splat(-1e5)).min(Vec2::splat(1e5));
+        let offset =
+            (self.camera.px_from_world(point) / self.px_per_point()).max(Vec2::splat(-1e5)).min(Vec2::splat(1e5));
         self.rect.min + egui::vec2(offset.x, offset.y)
     }
 
@@ -66,7 +67,9 @@ impl GamePanel {
         if !is_new && std::mem::replace(&mut self.drawn_as, bench.debug_view) == bench.debug_view {
             return;
         }
-        let compositor = self.compositor.get_or_insert_with(|| Compositor::new(Gpu::sharing(&state.adapter, state.device.clone(), state.queue.clone())));
+        let compositor = self.compositor.get_or_insert_with(|| {
+            Compositor::new(Gpu::sharing(&state.adapter, state.device.clone(), state.queue.clone()))
+        });
         let view = compositor.draw(&bench.picture, bench.debug_view).clone();
         if self.texture.as_ref().is_none_or(|(_, shown)| *shown != view) {
             let mut renderer = state.renderer.write();
@@ -105,10 +108,17 @@ impl Panel for GamePanel {
             let mut shows_hud = !self.hides_hud;
             self.hides_hud ^= ui.toggle_value(&mut shows_hud, "HUD").changed();
             let viewport = &mut bench.watch.viewport;
-            if ui.add_enabled(viewport.center.is_some() || viewport.zoom != 1.0, egui::Button::new("Reset view")).clicked() {
+            if ui
+                .add_enabled(viewport.center.is_some() || viewport.zoom != 1.0, egui::Button::new("Reset view"))
+                .clicked()
+            {
                 (viewport.center, viewport.zoom) = (None, 1.0);
             }
-            let hint = if self.controls.has_focus || kind.controls.is_empty() { "Drag pans, the wheel zooms, a click selects" } else { "Click the picture to play" };
+            let hint = if self.controls.has_focus || kind.controls.is_empty() {
+                "Drag pans, the wheel zooms, a click selects"
+            } else {
+                "Click the picture to play"
+            };
             let hint = [kind.controls, hint].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(". ");
             ui.add(egui::Label::new(egui::RichText::new(hint).small().weak()).truncate());
         });
@@ -119,7 +129,8 @@ impl Panel for GamePanel {
             return;
         }
         let largest = bench.gpu.as_ref().map_or(8192, |state| state.device.limits().max_texture_dimension_2d);
-        bench.watch.viewport.size_px = (Vec2::new(rect.width(), rect.height()) * scale).round().as_uvec2().min(UVec2::splat(largest));
+        bench.watch.viewport.size_px =
+            (Vec2::new(rect.width(), rect.height()) * scale).round().as_uvec2().min(UVec2::splat(largest));
         let response = ui.allocate_rect(rect, Sense::click_and_drag());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Image, true, "game picture"));
         if let Some(camera) = bench.view.as_ref().map(|view| view.camera) {

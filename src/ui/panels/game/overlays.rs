@@ -18,7 +18,11 @@ pub(super) fn paint(painter: &Painter, placement: Placement, bench: &Bench) {
         let hottest = in_view().map(|(_, tests)| tests).max().unwrap_or(1);
         for (cell, tests) in in_view() {
             let share = (tests as f32 / hottest as f32).sqrt();
-            painter.rect_filled(placement.rect_of(cell), 0.0, theme::BAD.lerp_to_gamma(Color32::YELLOW, share * share).gamma_multiply(0.15 + 0.55 * share));
+            painter.rect_filled(
+                placement.rect_of(cell),
+                0.0,
+                theme::BAD.lerp_to_gamma(Color32::YELLOW, share * share).gamma_multiply(0.15 + 0.55 * share),
+            );
         }
     }
     // Deepest first, so that a shared edge shows the shallower cell's colour.
@@ -38,6 +42,11 @@ pub(super) fn paint(painter: &Painter, placement: Placement, bench: &Bench) {
         outline(region, 2.0, theme::ON_GAME);
     }
     if let Some((_, Some((bounds, _)))) = &view.inspection.selected {
-        painter.rect_stroke(placement.rect_of(*bounds).expand(3.0), 3.0, Stroke::new(2.0, theme::SELECTED), StrokeKind::Outside);
+        painter.rect_stroke(
+            placement.rect_of(*bounds).expand(3.0),
+            3.0,
+            Stroke::new(2.0, theme::SELECTED),
+            StrokeKind::Outside,
+        );
     }
 }
