@@ -1,12 +1,14 @@
 //! A visual debugging and profiling workbench for 2D games.
 //!
-//! Implement [`Game`](prelude::Game) and hand it to `Workbench` to get the window and every
-//! command. [`spatial`] and [`optimiser`] also stand alone, with `default-features = false`.
+//! Implement `prelude::Game` and hand it to `Workbench` to get the window and every command.
+//! [`spatial`], [`optimiser`] and [`probe`] also stand alone, with `default-features = false`.
 //!
 //! A module uses only those listed before it.
 
 #![warn(missing_docs)]
 #![cfg_attr(not(feature = "workbench"), allow(dead_code, unused_imports, reason = "the workbench uses the rest"))]
+
+mod format;
 
 mod spelling;
 
@@ -14,22 +16,23 @@ pub mod instrument;
 
 pub mod spatial;
 
-pub mod draw;
-
 pub mod optimiser;
-
-pub mod engine;
-
-pub mod prelude;
-
-pub mod games;
 
 pub mod profile;
 
-pub use instrument::CountingAllocator;
+pub mod store;
 
-#[cfg(feature = "workbench")]
-mod format;
+#[cfg(feature = "engine")]
+pub mod draw;
+
+#[cfg(feature = "engine")]
+pub mod engine;
+
+#[cfg(feature = "engine")]
+pub mod prelude;
+
+#[cfg(feature = "engine")]
+pub mod games;
 
 #[cfg(feature = "workbench")]
 pub mod capture;
@@ -51,3 +54,4 @@ mod cli;
 
 #[cfg(feature = "workbench")]
 pub use cli::Workbench;
+pub use instrument::CountingAllocator;

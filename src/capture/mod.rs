@@ -1,18 +1,28 @@
-//! Captures: what one holds, and the files that it is saved as.
+//! Captures: what one holds, the files that it is saved as and read from, and live links to
+//! other programs.
 
-mod chrome_export;
-mod file;
-mod puffin_export;
+mod attach;
+mod export;
+mod import;
+mod native;
+mod recording;
 mod report;
 mod run;
+mod serve;
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
 
 use crate::profile::Profile;
-pub use file::{FileError, Output, read_text};
-pub use puffin_export::PuffinEncoder;
+use crate::spatial::BoxSets;
+pub use crate::store::{Details, FileError, Output, read_text};
+pub use attach::Attachment;
+pub use export::{Destination, Format, PuffinEncoder};
+pub use recording::Recording;
 pub use report::Report;
 pub use run::{Author, Entry, Event, Outcome, PoolReport, Run};
+pub use serve::Server;
 
 /// Timings, and where they come from one of our games, all that it takes to run it again.
 #[derive(Clone, Debug, Default)]
@@ -21,74 +31,44 @@ pub struct Capture {
     pub profile: Profile,
     /// The run behind them.
     pub run: Option<Run>,
-}
-
-/// A kind of file that a capture can be saved as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
-pub enum Format {
-    /// puffin's own, for puffin_viewer.
-    Puffin,
-    /// For Perfetto and Chrome DevTools.
-    Chrome,
-}
-
-impl Format {
-    /// What a capture is saved as when nobody says.
-    pub const DEFAULT: Self = <Self as strum::VariantArray>::VARIANTS[0];
-
-    /// How its files' names end.
-    pub fn extension(self) -> &'static str {
-        match self {
-            Self::Puffin => "puffin",
-            Self::Chrome => "json",
-        }
-    }
-
-    /// What it is called in menus.
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Puffin => "puffin capture",
-            Self::Chrome => "Chrome trace",
-        }
-    }
+    /// Its note, build and machine.
+    pub details: Details,
+    /// A PNG of the game at some frames.
+    pub pictures: BTreeMap<u64, Arc<[u8]>>,
+    /// The collision boxes of the frames for which a probe recorded them.
+    pub boxes: BTreeMap<u64, Arc<BoxSets>>,
+    /// What reading it left out or found amiss.
+    pub notices: Vec<String>,
 }
 
 impl Capture {
+    /// With only the frames whose index is in `range`. The whole log stays, so it still replays.
+    #[must_use]
+    pub fn slice(mut self, range: Range<u64>) -> Self {
+        self.pictures.retain(|frame, _| range.contains(frame));
+        self.boxes.retain(|frame, _| range.contains(frame));
+        Self { profile: self.profile.slice(range), ..self }
+    }
+
     /// Says that the run goes another way after `tick`. Later frames keep their timings, but
     /// the game can no longer be taken back to them.
     pub(crate) fn abandon_after(&mut self, tick: u64) {
-        for frame in
-            self.profile.frames.iter_mut().filter(|frame| frame.ticks.as_ref().is_some_and(|ticks| ticks.end > tick))
-        {
-            std::sync::Arc::make_mut(frame).ticks = None;
-        }
-        if let Some(run) = &mut self.run {
-            run.hashes.retain(|(hashed, _)| *hashed <= tick);
-        }
-    }
-}
-
-/// A file that a capture can be saved to, checked before the work that makes the capture.
-#[derive(Debug)]
-pub struct Destination {
-    output: Output,
-    format: Format,
-}
-
-impl Destination {
-    /// Checks that the name picks a format and that the file can be written.
-    pub fn new(path: &Path) -> Result<Self, FileError> {
-        let formats = <Format as strum::VariantArray>::VARIANTS;
-        let (output, index) =
-            Output::ending_in(path, &formats.iter().map(|format| format.extension()).collect::<Vec<_>>())?;
-        Ok(Self { output, format: formats[index] })
+        let run = self.run.get_or_insert_default();
+        run.hashes.retain(|(hashed, _)| *hashed <= tick);
+        run.abandoned.push((self.profile.range().end, tick));
+        self.unlink_abandoned_frames();
     }
 
-    /// Writes the whole capture, or leaves the file as it was.
-    pub fn save(&self, capture: &Capture) -> Result<(), FileError> {
-        self.output.write(|out| match self.format {
-            Format::Puffin => puffin_export::write(&capture.profile, out),
-            Format::Chrome => chrome_export::write(&capture.profile, out),
-        })
+    fn unlink_abandoned_frames(&mut self) {
+        let (mut turns, mut last_tick) =
+            (self.run.iter().flat_map(|run| run.abandoned.iter().rev()).peekable(), u64::MAX);
+        for frame in self.profile.frames.iter_mut().rev() {
+            while let Some((_, tick)) = turns.next_if(|(frames, _)| frame.index < *frames) {
+                last_tick = last_tick.min(*tick);
+            }
+            if frame.ticks.as_ref().is_some_and(|ticks| ticks.end > last_tick) {
+                Arc::make_mut(frame).ticks = None;
+            }
+        }
     }
 }

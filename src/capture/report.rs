@@ -3,8 +3,9 @@ use serde::Serialize;
 
 use super::{Capture, PoolReport};
 use crate::engine::Settings;
+use crate::format::{bytes, count, ms};
 use crate::optimiser::Score;
-use crate::profile::{CounterStats, Distribution, ScopeStats};
+use crate::profile::{CounterStats, Distribution, ScopeStats, SpikeGroup};
 
 /// The figures of a capture, as `--json` prints them. What it does not hold is absent.
 #[derive(Clone, Debug, Serialize)]
@@ -22,6 +23,12 @@ pub struct Report {
     pub counters: IndexMap<String, CounterStats>,
     pub pools: Vec<PoolReport>,
     pub optimiser: Option<Score>,
+    pub interval: Option<Distribution>,
+    pub spikes: Vec<SpikeGroup>,
+    pub note: Option<String>,
+    pub build: Option<String>,
+    pub machine: Option<String>,
+    pub notices: Vec<String>,
 }
 
 impl Capture {
@@ -30,6 +37,8 @@ impl Capture {
         let (profile, run) = (&self.profile, self.run.as_ref());
         let outcome = run.map(|run| run.outcome.clone()).unwrap_or_default();
         let last_hash = run.and_then(|run| run.hashes.last()).filter(|(tick, _)| *tick == outcome.ticks);
+        let [note, build, machine] = [&self.details.note, &self.details.build, &self.details.machine]
+            .map(|text| (!text.is_empty()).then(|| text.clone()));
         Report {
             format: 1,
             game: run.map(|run| run.game.clone()),
@@ -43,6 +52,73 @@ impl Capture {
             counters: profile.counter_stats(),
             pools: outcome.pools,
             optimiser: outcome.optimiser,
+            interval: profile.interval_stats(),
+            spikes: profile.spikes(),
+            note,
+            build,
+            machine,
+            notices: self.notices.clone(),
         }
+    }
+}
+
+impl Report {
+    /// The most groups of spikes that are told of in words.
+    const MAX_SPIKES: usize = 10;
+
+    /// Its headlines.
+    pub fn sentences(&self) -> Vec<String> {
+        let spread = |times: Distribution| {
+            let [mean, p50, p95, p99, max, low] =
+                [times.mean_ms, times.p50_ms, times.p95_ms, times.p99_ms, times.max_ms, times.low_1pct_ms].map(ms);
+            format!(
+                "in ms: mean {mean}, p50 {p50}, p95 {p95}, p99 {p99}, max {max}; 1% low (mean of the slowest 1%) {low}"
+            )
+        };
+        let hash: String = self.state_hash.iter().map(|hash| format!(", state hash {hash}")).collect();
+        let headlines = [
+            self.note.as_ref().map(|note| format!("Note: {note}")),
+            self.game
+                .as_ref()
+                .zip(self.seed.zip(self.ticks))
+                .map(|(game, (seed, ticks))| format!("{game}, seed {seed}, {ticks} ticks{hash}")),
+            self.build
+                .as_ref()
+                .zip(self.machine.as_ref())
+                .map(|(build, machine)| format!("Recorded with {build}, on {machine}")),
+            self.frames.zip(self.frame).map(|(frames, frame)| format!("{frames} frames, {}", spread(frame))),
+            self.interval.map(|interval| format!("Between frames, {}", spread(interval))),
+            self.optimiser.map(|score| score.to_string()),
+        ];
+        let spikes = self.spikes.iter().take(Self::MAX_SPIKES).map(|group| format!("Spike: {}", group.sentence));
+        headlines.into_iter().flatten().chain(spikes).collect()
+    }
+
+    /// Its scopes, counters and pools, each under a header.
+    pub fn tables(&self) -> [Vec<Vec<String>>; 3] {
+        fn under(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Vec<Vec<String>> {
+            [header.iter().map(|&title| title.into()).collect()].into_iter().chain(rows).collect()
+        }
+        let scopes = self.scopes.iter().map(|ScopeStats { name, count, total_ms, self_ms, call }| {
+            let times = [*total_ms, *self_ms, call.mean_ms, call.p50_ms, call.p95_ms, call.p99_ms, call.max_ms];
+            [name.clone(), count.to_string()].into_iter().chain(times.map(ms)).collect()
+        });
+        let counters = self
+            .counters
+            .iter()
+            .map(|(name, stats)| vec![name.clone(), count(stats.mean), count(stats.max), count(stats.last)]);
+        let pools = self.pools.iter().map(|PoolReport { name, stats }| {
+            let figures = [stats.live, stats.capacity, stats.high_water, stats.exhausted as usize];
+            [name.clone()]
+                .into_iter()
+                .chain(figures.map(|figure| figure.to_string()))
+                .chain([bytes(stats.bytes)])
+                .collect()
+        });
+        [
+            under(&["scope", "calls", "total ms", "self ms", "mean", "p50", "p95", "p99", "max"], scopes),
+            under(&["counter", "mean", "max", "last"], counters),
+            under(&["pool", "live", "capacity", "high water", "found full", "memory"], pools),
+        ]
     }
 }

@@ -76,6 +76,8 @@ pub struct Run {
     pub log: Vec<Entry>,
     /// The state hash after so many ticks, in order.
     pub hashes: Vec<(u64, u64)>,
+    /// Each time that the user went back and did something else: the frames until then, and the tick.
+    pub abandoned: Vec<(u64, u64)>,
     /// How it ended.
     pub outcome: Outcome,
 }

@@ -1,8 +1,13 @@
 //! Arguments that several commands share.
 
 use std::ops::Range;
+use std::path::Path;
 
+use anyhow::anyhow;
+
+use crate::capture::Capture;
 use crate::session::{Catalog, Fork, LoadError, Scenario};
+use crate::ui::Start;
 
 /// Frames are held in memory, at about a kilobyte each.
 pub(super) const MAX_TICKS: u64 = 2_000_000;
@@ -19,8 +24,26 @@ pub(super) struct Overrides {
 
 impl Overrides {
     pub fn load(&self, catalog: &Catalog, preset: &str) -> Result<Scenario, LoadError> {
-        let scenario = catalog.load(preset)?.with(&self.set)?;
-        Ok(Scenario { seed: self.seed.unwrap_or(scenario.seed), ..scenario })
+        self.apply(catalog.load(preset)?)
+    }
+
+    fn apply(&self, scenario: Scenario) -> Result<Scenario, LoadError> {
+        Ok(Scenario { seed: self.seed.unwrap_or(scenario.seed), ..scenario.with(&self.set)? })
+    }
+
+    /// What a window opens with.
+    pub fn start(&self, catalog: &Catalog, name: &str) -> Result<Start, LoadError> {
+        let mut start = Start::open(catalog, name)?;
+        match &mut start {
+            Start::Game(scenario) | Start::Capture { scenario: Ok(scenario), .. } => {
+                *scenario = self.apply(scenario.clone())?
+            }
+            Start::Capture { scenario: Err(why), .. } if !self.set.is_empty() => {
+                return Err(LoadError::Invalid(why.clone()));
+            }
+            _ => {}
+        }
+        Ok(start)
     }
 }
 
@@ -50,6 +73,42 @@ impl Subject {
             fork.ticks.end
         );
         Ok(Fork { ticks, ..fork })
+    }
+}
+
+/// How a capture is read.
+#[derive(clap::Args)]
+pub(super) struct Reading {
+    /// Begin a frame at each call of this scope, in a trace that marks none
+    #[arg(long, value_name = "SCOPE")]
+    pub frame_scope: Option<String>,
+}
+
+impl Reading {
+    /// Opens a capture, or some of its frames, and says what was left out.
+    pub fn open(&self, path: &Path, frames: Option<&Range<u64>>) -> anyhow::Result<Capture> {
+        let mut capture = Capture::open(path)?;
+        capture
+            .notices
+            .iter()
+            .for_each(|notice| super::terminal::notice(&format!("note: {}: {notice}", path.display())));
+        self.frame_scope
+            .iter()
+            .try_for_each(|scope| capture.frame_by(scope))
+            .map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
+        let Some(frames) = frames else { return Ok(capture) };
+        anyhow::ensure!(
+            !capture.profile.is_unframed,
+            "{} marks no frames to take a range of; name one with --frame-scope",
+            path.display()
+        );
+        let (held, capture) = (capture.profile.range(), capture.slice(frames.clone()));
+        anyhow::ensure!(
+            !capture.profile.frames.is_empty(),
+            "{} holds frames {held:?}, and none in the range",
+            path.display()
+        );
+        Ok(capture)
     }
 }
 

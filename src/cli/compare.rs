@@ -119,7 +119,7 @@ fn builds(other: &Path, subject: &Subject, fork: &Fork) -> anyhow::Result<Builds
 fn save_captures(builds: &Builds, ticks: u64, folder: &Path) -> anyhow::Result<String> {
     std::fs::create_dir_all(folder)?;
     let names = |number: u32| {
-        ["a", "b"].map(|side| folder.join(format!("compare-{number}-{side}.{}", Format::DEFAULT.extension())))
+        ["a", "b"].map(|side| folder.join(format!("compare-{number}-{side}.{}", Format::Framelab.names().0)))
     };
     let [a, b] =
         (1..).map(names).find(|paths| !paths.iter().any(|path| path.exists())).expect("the numbers do not run out");

@@ -1,20 +1,26 @@
 //! The command line: one file a command, and no logic that the window would need too.
 
 mod arguments;
+mod attach;
 mod compare;
+mod diff;
+mod export;
 mod list;
+mod replay;
+mod report;
 mod rule;
 mod run;
+mod saving;
 mod screenshot;
 mod sweep;
 mod terminal;
 mod tune;
 mod window;
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::engine::{Game, Halt};
 use crate::format::printable;
@@ -24,7 +30,8 @@ const EXAMPLES: &str = "Examples:
   framelab                                  play Tank Battle in the window
   framelab tanks-naive                      a slow game to make fast
   framelab run swarm --set entities=100000  measure without a window
-  framelab run tanks --out run.puffin       save a capture
+  framelab run tanks --out run.framelab     save a capture that replays
+  framelab report trace.json.gz             figures and spikes of any capture
   framelab compare swarm --a broad_phase=quadtree --b broad_phase=grid
   framelab sweep swarm --over entities=100,1000,10000 --by broad_phase
   framelab tune tanks-naive --out fast.toml
@@ -56,6 +63,21 @@ enum Command {
     Sweep(sweep::Arguments),
     /// Find what each technique is worth, and the cheapest combination that plays the same
     Tune(tune::Arguments),
+    /// Print the figures and spikes of any capture
+    Report(report::Arguments),
+    /// Show two captures side by side, scope by scope
+    Diff(diff::Arguments),
+    /// Convert a capture
+    Export(export::Arguments),
+    /// Run a recording again and check its hashes
+    Replay(replay::Arguments),
+    /// Watch, or record without a window, a program that serves puffin_http
+    Attach(attach::Arguments),
+    /// Print the completions for a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// How a command ended, short of bad input.
@@ -64,6 +86,19 @@ enum Exit {
     Done = 0,
     Failed = 1,
     Undecided = 3,
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<Exit> {
+    let program = std::env::current_exe()?;
+    let mut script = Vec::new();
+    clap_complete::generate(
+        shell,
+        &mut Cli::command(),
+        program.file_stem().unwrap_or_default().to_string_lossy(),
+        &mut script,
+    );
+    std::io::stdout().write_all(&script)?;
+    Ok(Exit::Done)
 }
 
 /// The window and every command, for a set of games.
@@ -105,6 +140,12 @@ impl Workbench {
             Some(Command::Compare(arguments)) => compare::run(catalog, &arguments),
             Some(Command::Sweep(arguments)) => sweep::run(catalog, &arguments),
             Some(Command::Tune(arguments)) => tune::run(catalog, &arguments),
+            Some(Command::Report(arguments)) => report::run(&arguments),
+            Some(Command::Diff(arguments)) => diff::run(&arguments),
+            Some(Command::Export(arguments)) => export::run(&arguments),
+            Some(Command::Replay(arguments)) => replay::run(catalog, &arguments),
+            Some(Command::Attach(arguments)) => attach::run(catalog, &arguments),
+            Some(Command::Completions { shell }) => print_completions(shell),
         };
         match result {
             Ok(exit) => ExitCode::from(exit as u8),

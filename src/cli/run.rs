@@ -1,11 +1,10 @@
-use std::path::PathBuf;
-
 use anyhow::Context;
 
 use super::arguments::{MAX_TICKS, Overrides};
 use super::rule::Rule;
+use super::saving::Saving;
 use super::{Exit, terminal};
-use crate::capture::Destination;
+
 use crate::render::{Compositor, Gpu};
 use crate::session::{Catalog, Finished, Headless};
 
@@ -21,9 +20,8 @@ pub(super) struct Arguments {
     /// Leave the first N frames, in which buffers grow, out of the figures and the rules
     #[arg(long, value_name = "N", default_value_t = 0)]
     warmup: u64,
-    /// Save a capture; the extension picks the format
-    #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
+    #[command(flatten)]
+    saving: Saving,
     /// Also render every frame offscreen
     #[arg(long)]
     gpu: bool,
@@ -43,25 +41,14 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         arguments.ticks
     );
     let scenario = arguments.overrides.load(catalog, &arguments.preset)?;
-    let destination = arguments.out.as_deref().map(Destination::new).transpose()?;
+
     let mut compositor = arguments.gpu.then(Gpu::headless).transpose()?.map(Compositor::new);
     if let Some(gpu) = compositor.as_ref().map(Compositor::gpu).filter(|gpu| gpu.is_software) {
         terminal::notice(&format!("note: {} is a software driver, so there is no GPU time to report", gpu.name));
     }
-    let progress = terminal::progress(arguments.ticks);
-    let headless = Headless {
-        compositor: compositor.as_mut(),
-        cancel: terminal::cancel_on_interrupt(),
-        ..Headless::of(arguments.ticks)
-    };
-    let Finished { mut capture, halt } = headless.run_watched(&scenario, |_| progress.inc(1));
-    drop(progress);
-
+    let headless = Headless { compositor: compositor.as_mut(), ..Headless::of(arguments.ticks) };
+    let Finished { mut capture, halt } = arguments.saving.run(headless, &scenario)?;
     let frames = capture.profile.frames.len();
-    // With no frame to save, an older file of that name is worth more.
-    if let Some(destination) = destination.filter(|_| frames > 0) {
-        destination.save(&capture)?;
-    }
     capture.profile = capture.profile.slice(arguments.warmup..u64::MAX);
     let report = capture.report();
     if let Some(dropped) = report.counters.get("not_drawn") {

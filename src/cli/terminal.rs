@@ -10,7 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::capture::Report;
 use crate::engine::Halt;
 use crate::experiment::{Allowance, Job};
-use crate::format::{bytes, count, ms, printable};
+use crate::format::printable;
 use crate::instrument::Cancel;
 
 /// The most scopes or counters in a table; `--json` has them all.
@@ -81,61 +81,20 @@ pub(super) fn experiment<T: Send + Sync + 'static>(
     job.latest().unwrap_or(Err(Halt::Cancelled))
 }
 
+/// A table whose first row is its header, cut to a length that a terminal can show.
+pub(super) fn long_table(rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
+    let mut rows = rows.into_iter();
+    table(rows.next().unwrap_or_default(), 1, rows.by_ref().take(MAX_ROWS))?;
+    match rows.count() {
+        0 => Ok(()),
+        more => say(format!("And {more} more, which --json has.")),
+    }
+}
+
 pub(super) fn report(report: &Report, as_json: bool) -> io::Result<()> {
     if as_json {
         return json(report);
     }
-    if let (Some(game), Some(seed), Some(ticks)) = (&report.game, report.seed, report.ticks) {
-        say(format!(
-            "{game}, seed {seed}, {ticks} ticks{}",
-            report.state_hash.iter().map(|hash| format!(", state hash {hash}")).collect::<String>()
-        ))?;
-    }
-    if let (Some(frames), Some(frame)) = (report.frames, report.frame) {
-        let [mean, p50, p95, p99, max, low] =
-            [frame.mean_ms, frame.p50_ms, frame.p95_ms, frame.p99_ms, frame.max_ms, frame.low_1pct_ms].map(ms);
-        say(format!(
-            "{frames} frames, in ms: mean {mean}, p50 {p50}, p95 {p95}, p99 {p99}, max {max}; 1% low (mean of the slowest 1%) {low}"
-        ))?;
-    }
-    if let Some(score) = report.optimiser {
-        say(format!(
-            "{:.1}% of frames over budget, mean quality {:.2}, {} changes of quality",
-            score.missed * 100.0,
-            score.quality,
-            score.changes
-        ))?;
-    }
-    let scopes = report.scopes.iter().take(MAX_ROWS).map(|scope| {
-        let times = [
-            scope.total_ms,
-            scope.self_ms,
-            scope.call.mean_ms,
-            scope.call.p50_ms,
-            scope.call.p95_ms,
-            scope.call.p99_ms,
-            scope.call.max_ms,
-        ];
-        [scope.name.clone(), scope.count.to_string()].into_iter().chain(times.map(ms)).collect()
-    });
-    table(["scope", "calls", "total ms", "self ms", "mean", "p50", "p95", "p99", "max"], 1, scopes)?;
-    let counters = report
-        .counters
-        .iter()
-        .take(MAX_ROWS)
-        .map(|(name, stats)| vec![name.clone(), count(stats.mean), count(stats.max), count(stats.last)]);
-    table(["counter", "mean", "max", "last"], 1, counters)?;
-    let pools = report.pools.iter().map(|pool| {
-        let figures = [pool.stats.live, pool.stats.capacity, pool.stats.high_water, pool.stats.exhausted as usize];
-        [pool.name.clone()]
-            .into_iter()
-            .chain(figures.map(|figure| figure.to_string()))
-            .chain([bytes(pool.stats.bytes)])
-            .collect()
-    });
-    table(["pool", "live", "capacity", "high water", "found full", "memory"], 1, pools)?;
-    if report.scopes.len().max(report.counters.len()) > MAX_ROWS {
-        say(format!("Tables stop at {MAX_ROWS} rows; --json has them all."))?;
-    }
-    Ok(())
+    report.sentences().into_iter().try_for_each(say)?;
+    report.tables().into_iter().try_for_each(long_table)
 }

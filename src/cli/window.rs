@@ -2,17 +2,21 @@ use anyhow::{Context, anyhow};
 
 use super::Exit;
 use super::arguments::Overrides;
+use super::saving::Serving;
+use crate::capture::Server;
 use crate::session::Catalog;
-use crate::ui;
+use crate::ui::{self, Start};
 
 #[derive(clap::Args)]
 #[group(id = "window")]
 pub(super) struct Arguments {
-    /// What to open in the window: a preset's name or a file [default: the first game]
+    /// What to open in the window: a preset's name, a TOML file or a capture [default: the first game]
     #[arg(value_name = "PRESET or FILE")]
     preset: Option<String>,
     #[command(flatten)]
     overrides: Overrides,
+    #[command(flatten)]
+    serving: Serving,
 }
 
 pub(super) fn run(catalog: &Catalog, arguments: Arguments) -> anyhow::Result<Exit> {
@@ -21,13 +25,20 @@ pub(super) fn run(catalog: &Catalog, arguments: Arguments) -> anyhow::Result<Exi
         .as_deref()
         .or(catalog.games().first().map(|game| game.name))
         .context("this workbench has no game")?;
-    let scenario = arguments.overrides.load(catalog, preset)?;
-    ui::open(catalog.clone(), scenario).map_err(|error| {
-        let cause = match error {
-            eframe::Error::WinitEventLoop(_) => "there is no display to open the window on".into(),
-            other => format!("the window could not be opened ({other})"),
-        };
-        anyhow!("{cause}; `framelab run {preset}` measures without one, and `framelab screenshot` takes pictures")
+    let start = arguments.overrides.start(catalog, preset)?;
+    let command = if let Start::Game(_) = start { "run" } else { "report" };
+    open(
+        catalog,
+        start,
+        arguments.serving.start()?,
+        &format!("`framelab {command} {preset}` works without one, and `framelab screenshot` takes pictures"),
+    )
+}
+
+pub(super) fn open(catalog: &Catalog, start: Start, server: Option<Server>, instead: &str) -> anyhow::Result<Exit> {
+    ui::open(catalog.clone(), start, server).map_err(|error| match error {
+        eframe::Error::WinitEventLoop(_) => anyhow!("there is no display to open the window on; {instead}"),
+        other => anyhow!("the window could not be opened ({other}); {instead}"),
     })?;
     Ok(Exit::Done)
 }

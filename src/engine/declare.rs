@@ -173,6 +173,7 @@ impl<G: Game> Declare<G> {
             needs: None,
             draws: false,
             lever: None,
+            burst: None,
         };
         KnobOptions(self.knobs.0.push_mut(knob))
     }
@@ -197,6 +198,12 @@ impl KnobOptions<'_> {
     /// It has an effect only while `knob` is `value`.
     pub fn needs(self, knob: &str, value: impl Into<Value>) -> Self {
         self.0.needs = Some((knob.into(), value.into()));
+        self
+    }
+
+    /// The Quality panel's burst button multiplies this workload by `factor` for three seconds.
+    pub fn burst(self, factor: f64) -> Self {
+        self.0.burst = Some(factor);
         self
     }
 

@@ -8,6 +8,8 @@ mod estimate;
 mod job;
 mod measure;
 mod pictures;
+mod rerun;
+mod scoreboard;
 mod sweep;
 mod sweep_export;
 mod tune;
@@ -19,6 +21,8 @@ pub use divergence::Difference;
 pub use estimate::{Estimate, Verdict};
 pub use job::Job;
 pub use pictures::Pictures;
+pub use rerun::Rerun;
+pub use scoreboard::scoreboard;
 pub use sweep::{Crossover, Curve, Point, Sweep, SweepPlan};
 pub use tune::{Step, Tuning, compare_tuned, tune};
 

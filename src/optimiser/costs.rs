@@ -3,7 +3,7 @@
 //! A scope's time is its load times one factor for each lever that names it. Each step between
 //! two levels has a log factor with a variance, which a Kalman update corrects after a change.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use super::decision::figure;
 use super::{Lever, Timings};
@@ -39,6 +39,8 @@ pub(super) struct Costs {
     rest_ms: VecDeque<f64>,
     frames_at_these_levels: usize,
     previous_levels: Option<Vec<usize>>,
+    /// Each lever and level that has been in use.
+    tried: BTreeSet<(usize, usize)>,
 }
 
 impl ScopeCosts {
@@ -110,7 +112,13 @@ impl Costs {
                 }));
             }
         }
-        Self { scopes, rest_ms: VecDeque::new(), frames_at_these_levels: 0, previous_levels: None }
+        Self {
+            scopes,
+            rest_ms: VecDeque::new(),
+            frames_at_these_levels: 0,
+            previous_levels: None,
+            tried: BTreeSet::new(),
+        }
     }
 
     /// Returns what the last change saved, in the frame in which that becomes known.
@@ -143,6 +151,7 @@ impl Costs {
             scope.before_ms =
                 recent.filter(|&&ms| ms > 0.0).take(Self::FRAMES_BEFORE).map(|load| load * factor).collect();
         }
+        self.tried.extend(from.iter().copied().enumerate());
         (self.frames_at_these_levels, self.previous_levels) = (0, Some(from.to_vec()));
     }
 
@@ -154,6 +163,24 @@ impl Costs {
     /// Each scope's factor at `levels`, for [`replayed_ms`](Self::replayed_ms).
     pub fn factors(&self, levels: &[usize]) -> Vec<f64> {
         self.scopes.iter().map(|scope| scope.factor(levels)).collect()
+    }
+
+    /// As [`factors`](Self::factors), but a level just above the `present` one that was never in use
+    /// gets the benefit of the doubt. Otherwise one that is declared too costly would never be tried.
+    pub fn hopeful_factors(&self, levels: &[usize], present: &[usize]) -> Vec<f64> {
+        let is_untried = |step: &&Step| {
+            (step.level, step.level + 1) == (present[step.lever], levels[step.lever])
+                && !self.tried.contains(&(step.lever, step.level + 1))
+        };
+        let doubt = |scope: &ScopeCosts| {
+            scope
+                .steps
+                .iter()
+                .filter(is_untried)
+                .map(|step| step.variance.sqrt().min(step.log_factor / 2.0))
+                .sum::<f64>()
+        };
+        self.scopes.iter().map(|scope| scope.factor(levels) * (-doubt(scope)).exp()).collect()
     }
 
     /// What the frame `age` frames ago would have cost with these factors.

@@ -3,6 +3,8 @@
 use super::{Lever, Timings};
 
 const FRAMES_PER_LOOK: u32 = 60;
+/// So that one stall does not count as a slow second.
+const LONGEST_FRAME_BUDGETS: f64 = 5.0;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Ladder {
@@ -19,7 +21,7 @@ impl Ladder {
         present: &[usize],
     ) -> Option<(Vec<usize>, String)> {
         // A frame that finishes early waits, so a frame rate never shows headroom.
-        self.elapsed += (timings.cost_ms() / timings.budget_ms).max(1.0);
+        self.elapsed += (timings.cost_ms() / timings.budget_ms).clamp(1.0, LONGEST_FRAME_BUDGETS);
         self.frames += 1;
         if self.frames < FRAMES_PER_LOOK {
             return None;

@@ -80,6 +80,18 @@ pub struct Score {
     pub changes: u64,
 }
 
+impl std::fmt::Display for Score {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            formatter,
+            "{:.1}% of frames over budget, mean quality {:.2}, {} changes of quality",
+            self.missed * 100.0,
+            self.quality,
+            self.changes
+        )
+    }
+}
+
 /// Holds a frame budget by moving levers.
 #[derive(Clone, Debug)]
 pub struct Optimiser {

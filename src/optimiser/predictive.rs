@@ -73,7 +73,7 @@ impl Predictive {
     pub fn advise(&mut self, budget_ms: f64, levers: &[Lever], present: &[usize], costs: &Costs) -> Option<Advice> {
         if self.candidates.is_empty() || self.was_learning && !costs.is_learning() {
             let candidate = |levels: Vec<usize>| Candidate {
-                factors: costs.factors(&levels),
+                factors: costs.hopeful_factors(&levels, present),
                 quality: quality(levers, &levels),
                 levels,
                 advantage: 0.0,
@@ -111,7 +111,12 @@ impl Predictive {
         let mut is_due = false;
         for candidate in &mut self.candidates {
             let gain = candidate.quality - present_quality;
-            let relief = present_risk - risk(costs.replayed_ms(&candidate.factors, 0), budget_ms, self.noise);
+            // A near miss is a reason not to raise, and much less of one to lower, so that a borderline
+            // load settles.
+            let weighed = |risk: f64| if gain > 0.0 { risk } else { risk.powi(3) };
+            let relief =
+                weighed(present_risk) - weighed(risk(costs.replayed_ms(&candidate.factors, 0), budget_ms, self.noise));
+
             candidate.advantage = (candidate.advantage + gain + MISS_PENALTY * relief).max(0.0);
             is_due |= candidate.advantage
                 > if gain > 0.0 {

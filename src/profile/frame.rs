@@ -107,14 +107,14 @@ impl Frame {
         let outermost = |spans: &[Span]| {
             spans
                 .iter()
-                .filter(|span| span.depth == 0)
+                .filter(|span| span.depth == 0 && span.start_ns >= self.start_ns)
                 .fold((0, 0_i64), |(count, ns), span| (count + 1, ns.saturating_add(span.duration_ns)))
         };
         let (game, tick) = (names.find(GAME_THREAD), names.find("tick"));
         let threads = self.spans.chunk_by(|a, b| a.thread == b.thread);
         let spans = threads.max_by_key(|spans| (Some(spans[0].thread) == game, outermost(spans).1)).unwrap_or_default();
         let (mut parts, mut opened, is_wrapped) = (IndexMap::<Name, f64>::new(), None, outermost(spans).0 == 1);
-        for span in spans.iter().filter(|span| span.depth <= 1) {
+        for span in spans.iter().filter(|span| span.depth <= 1 && span.start_ns >= self.start_ns) {
             let ms = span.duration_ns as f64 / 1e6;
             if span.depth == 0 {
                 opened = (is_wrapped || Some(span.name) == tick).then_some(span.name);

@@ -1,19 +1,32 @@
 //! Frames of timings, whatever their source, and the statistics drawn from them.
 
+mod diff;
 mod frame;
+mod framing;
+mod histogram;
 mod names;
 mod recorder;
+mod spike_groups;
+mod spikes;
 mod stats;
 pub(crate) mod stream;
+mod walk;
+mod warnings;
 
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use diff::{Diff, ScopeDiff};
 pub use frame::{Frame, Marker, Sample, Span};
+pub use histogram::Histogram;
 pub use names::{Name, Names};
 pub use recorder::{GAME_THREAD, Recorder};
+pub use spike_groups::SpikeGroup;
+pub use spikes::{Cause, Spike, SpikeFinder};
 pub use stats::{CounterStats, Distribution, ScopeStats};
+pub use walk::Visit;
+pub use warnings::{Thresholds, Watchdog};
 
 /// A run of frames with the names that they use. Copies share the frames.
 #[derive(Clone, Debug, Default)]
@@ -33,6 +46,16 @@ impl Profile {
         let position = |index| self.frames.partition_point(|frame| frame.index < index);
         let frames = self.frames.range(position(range.start)..position(range.end.max(range.start))).cloned().collect();
         Self { names: Arc::clone(&self.names), frames, is_unframed: self.is_unframed }
+    }
+
+    /// About half an hour of frames at 60 a second; what a window keeps.
+    pub const LIVE_BUDGET_BYTES: usize = 128 << 20;
+
+    /// Drops frames, all but the last, until `held_bytes` is within the budget.
+    pub(crate) fn forget_oldest(&mut self, held_bytes: &mut usize, budget_bytes: usize) {
+        while *held_bytes > budget_bytes && self.frames.len() > 1 {
+            *held_bytes = held_bytes.saturating_sub(self.frames.pop_front().map_or(0, |frame| frame.bytes()));
+        }
     }
 
     /// The indices from the first frame to past the last.

@@ -24,6 +24,13 @@ impl Recorder {
         Self { inbox, names: Arc::default(), scopes: FxHashMap::default(), next_index: 0 }
     }
 
+    /// Makes its frames go on from those of `profile`, and returns the index of the next.
+    pub fn follow_on(&mut self, profile: &super::Profile) -> u64 {
+        (self.names, self.next_index) = (Arc::clone(&profile.names), profile.range().end);
+        self.scopes.clear();
+        self.next_index
+    }
+
     /// The names that its frames use.
     pub fn names(&self) -> &Arc<Names> {
         &self.names

@@ -1,7 +1,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::Profile;
+use super::{Profile, Visit};
 
 /// The shape of a set of times.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -71,16 +71,23 @@ impl Profile {
         Distribution::of(self.frames.iter().filter(|_| !self.is_unframed).map(|frame| frame.work_ns).collect())
     }
 
+    /// The time between its presented frames, where that is known.
+    pub fn interval_stats(&self) -> Option<Distribution> {
+        Distribution::of(self.frames.iter().filter_map(|frame| frame.interval_ns).collect())
+    }
+
     /// Every scope, the largest total first.
     pub fn scope_stats(&self) -> Vec<ScopeStats> {
         let mut scopes = vec![(Vec::new(), 0.0); self.names.iter().len()];
-        for frame in &self.frames {
-            for (span, self_ns) in frame.spans.iter().zip(frame.self_times_ns()) {
+        let Ok(()) = self.walk::<std::convert::Infallible>(|visit| {
+            if let Visit::Open(span, parent) = visit {
                 let (times_ns, self_total_ns) = &mut scopes[span.name.0 as usize];
                 times_ns.push(span.duration_ns);
-                *self_total_ns += self_ns as f64;
+                *self_total_ns += span.duration_ns as f64;
+                parent.iter().for_each(|parent| scopes[parent.name.0 as usize].1 -= span.duration_ns as f64);
             }
-        }
+            Ok(())
+        });
         let stats = self.names.iter().zip(scopes).filter_map(|(name, (times_ns, self_ns))| {
             let (count, total_ms) = (times_ns.len(), total_ms(&times_ns));
             Some(ScopeStats {
@@ -88,7 +95,7 @@ impl Profile {
                 name: name.into(),
                 count,
                 total_ms,
-                self_ms: self_ns / 1e6,
+                self_ms: self_ns.max(0.0) / 1e6,
             })
         });
         let mut stats: Vec<_> = stats.collect();

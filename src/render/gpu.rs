@@ -5,6 +5,12 @@
 )]
 pub struct GpuError(pub(super) String);
 
+impl GpuError {
+    pub(crate) fn absent() -> Self {
+        Self("there is no adapter".into())
+    }
+}
+
 /// A device to render with.
 #[derive(Clone)]
 pub struct Gpu {

@@ -2,9 +2,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
+use strum::VariantArray;
 
 use super::{LoadError, Scenario, preset};
-use crate::capture::read_text;
+use crate::capture::{Capture, Format, read_text};
 use crate::engine::{Game, GameKind};
 use crate::spelling::{same_name, suggestion};
 
@@ -56,13 +57,32 @@ impl Catalog {
         names.collect::<indexmap::IndexSet<_>>().into_iter().collect()
     }
 
-    /// A preset, by its name or the path of its TOML file.
+    /// The capture in the file `name`, unless that names a preset.
+    pub fn capture_at(&self, name: &str) -> Result<Option<Capture>, LoadError> {
+        let (path, is_preset) = (Path::new(name), self.preset_names().iter().any(|preset| same_name(preset, name)));
+        let is_named_so = Format::VARIANTS
+            .iter()
+            .any(|format| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(format.names().0)));
+        Ok((!is_preset && (is_named_so || Capture::is_at(path))).then(|| Capture::open(path)).transpose()?)
+    }
+
+    /// The scenario that runs a capture again.
+    pub fn recorded(&self, name: &str, capture: &Capture) -> Result<Scenario, LoadError> {
+        let run = capture.run.as_ref().ok_or("it holds timings, and no game to run again".to_owned());
+        let scenario = run.and_then(|run| Scenario::recorded(self.find_game(&run.game)?, run));
+        let scenario = scenario.map_err(|cause| LoadError::Invalid(format!("{name}: {cause}")))?;
+        Ok(Scenario { name: name.into(), ..scenario })
+    }
+
+    /// A preset, by its name or the path of its TOML file, or a recording.
     pub fn load(&self, preset: &str) -> Result<Scenario, LoadError> {
         let path = Path::new(preset);
         if let Some((name, text)) = self.presets.iter().find(|(name, _)| same_name(name, preset)) {
             preset::parse(self, name, text)
         } else if let Ok(kind) = self.find_game(preset) {
             Ok(Scenario::of(kind))
+        } else if let Some(capture) = self.capture_at(preset)? {
+            self.recorded(preset, &capture)
         } else if path.is_file() || path.extension().is_some() || path.components().count() > 1 {
             preset::parse(self, preset, &read_text(path, MAX_PRESET_BYTES)?)
         } else {

@@ -28,6 +28,9 @@ impl From<Scenario> for Fork {
 }
 
 impl Fork {
+    /// A copy has empty scratch and caches. After this many ticks it allocates as the original did.
+    pub const WARM_TICKS: u64 = 12;
+
     /// Every knob at its snapshot.
     pub fn settings(&self) -> &Settings {
         self.snapshot.as_ref().map_or(&self.scenario.settings, |snapshot| snapshot.settings())

@@ -1,10 +1,17 @@
-//! Connects an optimiser to a running game: frames go in, and its moves go in the log.
+//! Holds a running game to its budgets of time and memory. Frames go in, and the optimiser's
+//! moves go in the log.
 
 use super::Runner;
 use crate::capture::{Author, Event};
 use crate::engine::{GameKind, Halt, Knob, KnobKind};
+use crate::format::bytes;
 use crate::optimiser::{Optimiser, Strategy, Timings};
 use crate::profile::Frame;
+
+/// The share of the memory limit at which memory is given back.
+const MEMORY_PRESSURE: f64 = 0.8;
+/// A game that stays above that is not cleaned up again until it has grown by this factor.
+const GROWTH_BETWEEN_CLEAN_UPS: f64 = 1.25;
 
 /// The user's limits on what the optimiser may do to one knob.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,6 +32,9 @@ pub(crate) struct Governor {
     /// Whether the log already holds the decisions, as in a replay.
     pub only_watches: bool,
     knobs: Vec<Knob>,
+    level_counters: Vec<String>,
+    /// The memory at the last clean-up of this episode.
+    cleaned_at_bytes: f64,
 }
 
 impl Governor {
@@ -36,7 +46,9 @@ impl Governor {
             restrictions: vec![Restriction::default(); knobs.len()],
             slowdown: 1.0,
             only_watches: false,
+            level_counters: knobs.iter().map(|knob| format!("level.{}", knob.name)).collect(),
             knobs,
+            cleaned_at_bytes: 0.0,
         }
     }
 
@@ -44,7 +56,28 @@ impl Governor {
         runner.budget_ms() / self.slowdown
     }
 
+    /// Adds each lever's level to the frame's counters.
+    pub fn count_levels(&self, runner: &mut Runner, frame: &mut Frame) {
+        self.level_counters
+            .iter()
+            .zip(self.optimiser.levels())
+            .for_each(|(name, &level)| runner.recorder.count(frame, name, level as f64));
+    }
+
+    fn hold_memory(&mut self, runner: &mut Runner, frame: &Frame) {
+        let held = runner.recorder.names().find("memory_bytes").and_then(|name| frame.counter(name)).unwrap_or(0.0);
+        let limit = f64::from(runner.simulation.world.engine().memory_limit_mb) * 1e6;
+        if held < limit * MEMORY_PRESSURE {
+            self.cleaned_at_bytes = 0.0;
+        } else if held > self.cleaned_at_bytes * GROWTH_BETWEEN_CLEAN_UPS {
+            let [held_text, limit, freed] = [held as usize, limit as usize, runner.free_memory()].map(bytes);
+            runner.simulation.happenings.push(format!("memory at {held_text} of {limit}: freed {freed}"));
+            self.cleaned_at_bytes = held;
+        }
+    }
+
     pub fn observe(&mut self, runner: &mut Runner, frame: &Frame, gpu_ms: Option<f64>) -> Result<(), Halt> {
+        self.hold_memory(runner, frame);
         let (engine, settings, names) =
             (runner.simulation.world.engine(), runner.simulation.settings(), runner.recorder.names());
         self.optimiser.strategy = if self.only_watches { Strategy::Off } else { engine.optimiser };

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::governor::Governor;
 use super::{Runner, Scenario};
-use crate::capture::{Capture, Run};
+use crate::capture::{Capture, Details, Run};
 use crate::engine::Halt;
 use crate::instrument::{Cancel, Clock};
 use crate::render::{Compositor, DebugView};
@@ -13,12 +13,13 @@ pub struct Headless<'a> {
     pub ticks: u64,
     /// Whether to hash the state after every tick, and not only the last.
     pub hashes_every_tick: bool,
-    /// Whether the optimiser's decisions are in the log already.
-    pub is_replay: bool,
+
     /// Also render each picture on this.
     pub compositor: Option<&'a mut Compositor>,
     /// What times it.
     pub clock: Clock,
+    /// The note of its capture.
+    pub note: String,
     /// Ends it early.
     pub cancel: Cancel,
 }
@@ -37,9 +38,10 @@ impl Headless<'_> {
         Self {
             ticks,
             hashes_every_tick: false,
-            is_replay: false,
+
             compositor: None,
             clock: puffin::now_ns,
+            note: String::new(),
             cancel: Cancel::default(),
         }
     }
@@ -51,12 +53,18 @@ impl Headless<'_> {
 
     /// As [`run`](Self::run), showing the capture so far to `watch` after every frame.
     pub fn run_watched(mut self, scenario: &Scenario, mut watch: impl FnMut(&Capture)) -> Finished {
-        let mut capture = Capture { run: Some(scenario.to_run()), ..Capture::default() };
+        let mut capture = Capture {
+            run: Some(scenario.to_run()),
+            details: Details { note: self.note.clone(), ..Details::here() },
+            ..Capture::default()
+        };
         let mut governor = Governor::new(&scenario.kind);
-        governor.only_watches = self.is_replay;
+
         let result = Runner::start(scenario, self.clock, self.cancel.clone()).and_then(|mut runner| {
             runner.adopts_strays = true;
             let result = (0..self.ticks).try_for_each(|_| {
+                // A recording's log holds the optimiser's decisions already.
+                governor.only_watches = runner.simulation.tick() < scenario.recorded_ticks;
                 self.frame(&mut runner, &mut governor, &mut capture)?;
                 watch(&capture);
                 Ok(())
@@ -88,6 +96,7 @@ impl Headless<'_> {
             run.hashes.push((run.outcome.ticks, runner.simulation.hash()?));
         }
         let applied = runner.simulation.applied();
+
         governor.observe(runner, &frame, gpu_ms)?;
         run.log.splice(applied..applied, runner.simulation.log()[applied..runner.simulation.applied()].iter().cloned());
         capture.profile.names = Arc::clone(runner.recorder.names());

@@ -5,6 +5,8 @@ use std::time::Duration;
 /// Time that a slow frame or a stall may be made up for. The rest is let go, so that
 /// catching up cannot spiral.
 const MAX_CATCH_UP_TICKS: f64 = 4.0;
+/// A frame this late was stalled from outside, and none of that time is made up for.
+const STALL: Duration = Duration::from_millis(200);
 /// Just under a whole tick, so that at equal rates every frame has one tick and no lag.
 const STARTING_DEBT_TICKS: f64 = 0.999;
 
@@ -37,7 +39,10 @@ impl Pacer {
         tick_cost: Duration,
     ) -> (u32, f32) {
         let (due, period) = (self.next_due(fps), self.next_due(fps) - self.last_due);
-        let due = if now > due + period { now } else { due };
+        if now > due + STALL {
+            self.last_due = now - period.max(Duration::from_secs_f64(ticks_per_second.recip())).min(now);
+        }
+        let due = if now > due + period.min(STALL) { now } else { due };
         let elapsed_ticks = (due - std::mem::replace(&mut self.last_due, due)).as_secs_f64() * ticks_per_second;
         // When ticks take longer than the time that they stand for, more of them only add delay.
         let can_catch_up = tick_cost.as_secs_f64() * ticks_per_second < 1.0;

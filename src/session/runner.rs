@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
 use super::simulation::guarded;
-use super::{Scenario, Simulation, Snapshot, Viewport};
+use super::{AutoRate, Scenario, Simulation, Snapshot, Viewport};
 use crate::capture::{Entry, Outcome};
 use crate::draw::DrawList;
-use crate::engine::{FrameRate, GameKind, Halt, Value};
-use crate::instrument::{Cancel, Clock, Inbox, Scope};
+use crate::engine::{FrameRate, GameKind, Halt, PoolStats, Value};
+use crate::instrument::{Allocated, Cancel, Clock, Inbox, Scope};
 use crate::profile::{Frame, GAME_THREAD, Recorder};
 use crate::render::{Picture, Renderer};
 use crate::spatial::Aabb;
@@ -23,7 +23,11 @@ pub struct Runner {
     /// Whether scopes from threads that belong to no session are charged to this one.
     pub adopts_strays: bool,
     /// The rate that `target_fps = "auto"` stands for.
-    pub(super) automatic_fps: f64,
+    pub(super) auto_rate: AutoRate,
+    /// What ticks have allocated and kept, outside the pools.
+    retained_bytes: i64,
+    /// Each pool as the frame began.
+    pools: Vec<PoolStats>,
     pub(super) drawn_region: Aabb,
     list: DrawList,
     renderer: Renderer,
@@ -52,7 +56,9 @@ impl Runner {
             viewport,
             picture,
             adopts_strays: false,
-            automatic_fps: 60.0,
+            auto_rate: AutoRate::default(),
+            retained_bytes: 0,
+            pools: Vec::new(),
             drawn_region: Aabb::EVERYTHING,
             list,
             renderer,
@@ -66,9 +72,12 @@ impl Runner {
         inbox.join(GAME_THREAD);
         self.recorder.discard();
         self.simulation.counters.drain().for_each(drop);
+        self.pools.clear();
+        self.pools.extend((0..self.simulation.kind.pools.len()).map(|pool| self.simulation.world.pool(pool).stats()));
         let (start_ns, first_tick) = (inbox.now_ns(), self.simulation.tick());
-        (0..ticks).try_for_each(|_| self.simulation.step())?;
-        let visible = self.redraw(lag)?;
+        let (stepped, allocated) = Allocated::during(|| (0..ticks).try_for_each(|_| self.simulation.step()));
+        let visible = stepped.and_then(|()| self.redraw(lag))?;
+        let pool_bytes = self.account_for_pools(allocated);
         if self.adopts_strays {
             inbox.adopt_strays();
         }
@@ -78,9 +87,8 @@ impl Runner {
         frame.counters.reserve(24);
         let mut count = |name: &str, value: f64| self.recorder.count(&mut frame, name, value);
         self.simulation.counters.drain().for_each(|(name, value)| count(name, value));
-        let mut memory_bytes =
-            (0..self.simulation.kind.pools.len()).map(|pool| self.simulation.world.pool(pool).stats().bytes).sum();
-        count("pool_bytes", memory_bytes as f64);
+        let mut memory_bytes = pool_bytes + self.retained_bytes.max(0) as usize;
+        count("pool_bytes", pool_bytes as f64);
         let caches = [
             (["layer_cache_hits", "layer_cache_misses", "layer_cache_bytes"], self.list.layer_cache_stats()),
             (["sprite_cache_hits", "sprite_cache_misses", "sprite_cache_bytes"], self.list.sprite_cache_stats()),
@@ -107,6 +115,41 @@ impl Runner {
             .chain((picture.dropped() > 0).then_some(("not_drawn", picture.dropped())))
             .for_each(|(name, value)| count(name, value as f64));
         Ok(frame)
+    }
+
+    /// Marks the pools that grew in this frame, and returns what they all hold.
+    fn account_for_pools(&mut self, allocated: Option<Allocated>) -> usize {
+        let (simulation, mut bytes) = (&mut self.simulation, 0);
+        for (index, before) in self.pools.iter().enumerate() {
+            let now = simulation.world.pool(index).stats();
+            if now.capacity > before.capacity && now.exhausted > before.exhausted {
+                simulation.happenings.push(Frame::pool_growth_marker(
+                    simulation.kind.pools[index].0,
+                    before.capacity,
+                    now.capacity,
+                ));
+            }
+            bytes += now.bytes;
+        }
+        let growth = bytes as i64 - self.pools.iter().map(|pool| pool.bytes as i64).sum::<i64>();
+        self.retained_bytes += allocated.map_or(0, |allocated| allocated.net_bytes - growth);
+        bytes
+    }
+
+    /// Shrinks the pools and drops the caches, which no game can observe. Returns the bytes freed.
+    pub fn free_memory(&mut self) -> usize {
+        let caches = [self.list.layer_cache_stats(), self.list.sprite_cache_stats()];
+        self.drop_caches();
+        let shrink = |index| {
+            let pool = self.simulation.world.pool(index);
+            let before = pool.stats().bytes;
+            pool.shrink();
+            before.saturating_sub(pool.stats().bytes)
+        };
+        (0..self.simulation.kind.pools.len())
+            .map(shrink)
+            .chain(caches.into_iter().flatten().map(|cache| cache.bytes))
+            .sum()
     }
 
     /// Makes a new picture without a tick, and returns how many entities are in it.
@@ -139,10 +182,11 @@ impl Runner {
     /// Goes to one of its own snapshots. The caches go, since they may hold another timeline.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         self.simulation.restore(snapshot);
+        self.retained_bytes = 0;
         self.drop_caches();
     }
 
-    pub(super) fn drop_caches(&mut self) {
+    fn drop_caches(&mut self) {
         (self.list, self.renderer) = Default::default();
     }
 
@@ -150,7 +194,7 @@ impl Runner {
     pub fn target_fps(&self) -> Option<f64> {
         match self.simulation.world.engine().target_fps {
             FrameRate::Fixed(rate) => Some(rate),
-            FrameRate::Auto => Some(self.automatic_fps),
+            FrameRate::Auto => Some(self.auto_rate.fps()),
             FrameRate::Unlimited => None,
         }
     }

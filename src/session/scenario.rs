@@ -1,7 +1,10 @@
 use std::sync::Arc;
 
 use crate::capture::{Author, Entry, Event, FileError, Run};
-use crate::engine::{GameKind, KnobError, Settings, Value};
+use crate::engine::{GameKind, KnobError, Knobs, Settings, Value};
+
+/// Half a year of play.
+const MAX_RECORDED_TICKS: u64 = 1_000_000_000;
 
 /// A preset, a recording or a setting could not be used.
 #[derive(Debug, thiserror::Error)]
@@ -50,11 +53,51 @@ impl Scenario {
         }
     }
 
-    /// With knobs set at the start, each as `KNOB=VALUE`.
+    /// What a run did. A knob that the game no longer has is passed over, and the hashes show
+    /// whether it mattered.
+    pub(super) fn recorded(kind: Arc<GameKind>, run: &Run) -> Result<Self, String> {
+        if run.outcome.ticks > MAX_RECORDED_TICKS || !run.log.is_sorted_by_key(|entry| entry.tick) {
+            return Err("its log is out of order or impossibly long".into());
+        }
+        let mut scenario = Self {
+            seed: run.seed,
+            description: format!("a recording of {}", kind.name),
+            recorded_ticks: run.outcome.ticks,
+            log: run.log.clone(),
+            ..Self::of(kind)
+        };
+        let knobs = &scenario.kind.knobs;
+        let check = |name: &str, value: &Value| {
+            knobs
+                .find(name)
+                .ok()
+                .filter(|_| name != Knobs::QUALITY)
+                .map(|_| knobs.check(name, value).map_err(|error| format!("the game has changed: {error}")))
+                .transpose()
+        };
+        for (name, value) in &run.settings {
+            check(name, value)?
+                .into_iter()
+                .for_each(|(name, value)| knobs.assign(&mut scenario.settings, &name, &value));
+        }
+        for entry in &mut scenario.log {
+            if let Event::Set(name, value) = &entry.event
+                && let Some((name, value)) = check(name, value)?
+            {
+                entry.event = Event::Set(name, value);
+            }
+        }
+        Ok(scenario)
+    }
+
+    /// With knobs set at the start, each as `KNOB=VALUE`. In a recording they hold throughout.
     pub fn with(mut self, assignments: &[impl AsRef<str>]) -> Result<Self, KnobError> {
         for assignment in assignments {
             let (name, value) = self.kind.knobs.parse(assignment.as_ref())?;
-            self.kind.knobs.assign(&mut self.settings, &name, &value);
+            match self.recorded_ticks {
+                0 => self.kind.knobs.assign(&mut self.settings, &name, &value),
+                _ => self.pin(&name, &value),
+            }
         }
         Ok(self)
     }

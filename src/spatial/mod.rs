@@ -59,6 +59,15 @@ pub trait BroadPhase: Send {
     fn size(&self) -> IndexSize;
 }
 
+/// The boxes of one moment of a game.
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct BoxSets {
+    /// The boxes to index.
+    pub boxes: Vec<Aabb>,
+    /// If there is a second set, only pairs between the two count.
+    pub others: Option<Vec<Aabb>>,
+}
+
 /// A node, cell or strip of an index.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cell {

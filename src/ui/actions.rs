@@ -1,10 +1,11 @@
-//! One list of actions feeds the buttons, the menus and the shortcuts.
+//! One list of actions feeds the buttons, the menus, the shortcuts and the palette.
 
 use egui::{Key, KeyboardShortcut, Modifiers, Ui};
 use strum::VariantArray;
 
 use super::Bench;
-use crate::capture::Format;
+use super::dialogs::Dialog;
+use crate::capture::{Attachment, Format};
 use crate::session::live::Command;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
@@ -13,28 +14,47 @@ pub(super) enum Action {
     StepBack,
     Step,
     Restart,
+    PreviousSpike,
+    NextSpike,
     Open,
+    Attach,
     SaveCapture,
+    Record,
     SavePreset,
+    Mute,
+    Palette,
+    Shortcuts,
+    Guide,
     Quit,
 }
 
 impl Action {
-    fn describe(self, bench: &Bench) -> (&'static str, Option<KeyboardShortcut>) {
+    pub fn describe(self, bench: &Bench) -> (&'static str, Option<KeyboardShortcut>) {
         let key = |modifiers, key| Some(KeyboardShortcut::new(modifiers, key));
         match self {
             Self::PlayOrPause => (if bench.status.paused { "Play" } else { "Pause" }, key(Modifiers::NONE, Key::F9)),
             Self::StepBack => ("Back", key(Modifiers::NONE, Key::F8)),
             Self::Step => ("Step", key(Modifiers::NONE, Key::F10)),
             Self::Restart => ("Restart", key(Modifiers::NONE, Key::F5)),
+            Self::PreviousSpike => ("Previous spike", key(Modifiers::NONE, Key::F6)),
+            Self::NextSpike => ("Next spike", key(Modifiers::NONE, Key::F7)),
             Self::Open => ("Open…", key(Modifiers::COMMAND, Key::O)),
+            Self::Attach => ("Attach to a program…", None),
             Self::SaveCapture => ("Save capture…", key(Modifiers::COMMAND, Key::S)),
+            Self::Record => (
+                if bench.tape.is_some() { "Stop recording" } else { "Record to a file…" },
+                key(Modifiers::COMMAND, Key::R),
+            ),
             Self::SavePreset => ("Save preset…", None),
+            Self::Mute => (if bench.preferences.is_muted { "Unmute" } else { "Mute" }, key(Modifiers::COMMAND, Key::M)),
+            Self::Palette => ("Command palette", key(Modifiers::COMMAND, Key::P)),
+            Self::Shortcuts => ("Shortcuts", key(Modifiers::NONE, Key::F1)),
+            Self::Guide => ("First steps", None),
             Self::Quit => ("Quit", key(Modifiers::COMMAND, Key::Q)),
         }
     }
 
-    fn run(self, bench: &mut Bench) {
+    pub fn run(self, bench: &mut Bench) {
         match self {
             Self::PlayOrPause => {
                 if bench.status.paused {
@@ -48,11 +68,31 @@ impl Action {
                 bench.send(Command::Step(1));
             }
             Self::Restart => bench.restart(None),
-            Self::Open => bench.ask_to_open(),
-            Self::SaveCapture => bench.ask_to_export(Format::DEFAULT),
+            Self::PreviousSpike | Self::NextSpike => {
+                let (mut frames, from) = (
+                    bench.alerts.spikes.spikes.iter().map(|spike| spike.frame),
+                    bench.timeline.selection.as_ref().map(|range| range.start),
+                );
+                let found = match self {
+                    Self::NextSpike => frames.find(|&frame| from.is_none_or(|from| frame > from)),
+                    _ => frames.rfind(|&frame| from.is_none_or(|from| frame < from)),
+                };
+                found.into_iter().for_each(|frame| bench.go_to(frame));
+            }
+            Self::Open => {
+                bench.ask_for_file("Open a preset or a capture", |bench, path| bench.open(&path.to_string_lossy()))
+            }
+            Self::Attach => bench.dialog = Some(Dialog::Attach(Attachment::DEFAULT_ADDRESS.into())),
+            Self::SaveCapture => bench.ask_to_export(Format::Framelab),
+            Self::Record if bench.tape.is_some() => bench.stop_recording(),
+            Self::Record => bench.ask_to_save("Record to a file", Format::Framelab.names().0, Bench::record_to),
             Self::SavePreset => {
                 bench.present_scenario().into_iter().for_each(|scenario| bench.ask_to_save_preset(&scenario))
             }
+            Self::Mute => bench.preferences.is_muted ^= true,
+            Self::Palette => bench.dialog = Some(Dialog::Palette(Default::default())),
+            Self::Shortcuts => bench.dialog = Some(Dialog::Shortcuts),
+            Self::Guide => bench.preferences.shows_guide = true,
             Self::Quit => bench.context.send_viewport_cmd(egui::ViewportCommand::Close),
         }
     }

@@ -2,10 +2,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::alerts::Alerts;
+use super::dialogs::Dialog;
 use super::files::Files;
 use super::lab::Lab;
+use super::preferences::Preferences;
+use super::saving::Tape;
+use super::source::Source;
 use super::timeline::Timeline;
-use crate::capture::Capture;
+
 use crate::engine::{GameKind, Value};
 use crate::profile::Profile;
 use crate::render::{DebugView, Picture};
@@ -53,6 +58,11 @@ pub struct Bench {
     pub(super) changes: HashMap<String, KnobChange>,
     pub(super) last_changed: Option<String>,
     pub(super) files: Files,
+    pub(super) source: Source,
+    pub(super) alerts: Alerts,
+    pub(super) tape: Option<Tape>,
+    pub(super) preferences: Preferences,
+    pub(super) dialog: Option<Dialog>,
     /// The last thing that worked or failed, for the status bar.
     pub(super) message: Option<Result<String, String>>,
     /// A panel to bring to the front.
@@ -81,23 +91,16 @@ impl Bench {
             changes: HashMap::new(),
             last_changed: None,
             files: Files::default(),
+            source: Source::default(),
+            alerts: Alerts::default(),
+            tape: None,
+            preferences: Preferences::load(creation.storage),
+            dialog: None,
             message: None,
             panel_wanted: None,
             gpu: creation.wgpu_render_state.clone(),
             context: creation.egui_ctx.clone(),
         }
-    }
-
-    /// Starts a session in place of the one running.
-    pub fn start(&mut self, scenario: Scenario, paused: bool) {
-        let context = self.context.clone();
-        let live = self.live.insert(Live::start(scenario, paused, move || context.request_repaint()));
-        let viewport = crate::session::Viewport { size_px: self.watch.viewport.size_px, ..Default::default() };
-        self.watch = Watch { viewport, overlays: self.watch.overlays, ..Watch::default() };
-        live.watch(&self.watch);
-        self.status = live.poll();
-        (self.view, self.timeline, self.changes, self.last_changed, self.debug_view, self.message, self.lab) =
-            Default::default();
     }
 
     /// The session's scenario with the knobs as they are now.
@@ -114,11 +117,21 @@ impl Bench {
         self.live.iter().zip([command]).for_each(|(live, command)| live.send(command));
     }
 
-    /// Looks at the capture so far. The session waits meanwhile, so be quick.
-    pub fn with_capture<R>(&self, look: impl FnOnce(&Capture) -> R) -> R {
-        match &self.live {
-            Some(live) => look(&live.capture()),
-            None => look(&Capture::default()),
+    /// Selects one frame and takes the game back to it.
+    pub fn go_to(&mut self, index: u64) {
+        let Some(ticks) = self.with_capture(|capture| capture.profile.frame(index).map(|frame| frame.ticks.clone()))
+        else {
+            return;
+        };
+        self.timeline.select(index..index + 1);
+        match ticks.map(|ticks| ticks.end).filter(|tick| *tick >= self.status.reach.start) {
+            Some(tick) => self.send(Command::Seek(tick)),
+            None if self.live.is_some() => {
+                self.message = Some(Ok(format!(
+                    "Frame {index} has its timings, but history no longer holds the game at that moment"
+                )))
+            }
+            None => {}
         }
     }
 
@@ -152,9 +165,13 @@ impl Bench {
                 (self.view, self.is_picture_new) = (Some(view), true);
             }
         }
-        let (mut timeline, is_moving) = (std::mem::take(&mut self.timeline), !self.status.paused);
+        let (mut timeline, is_moving) = (std::mem::take(&mut self.timeline), self.is_moving());
         let due = self.with_capture(|capture| timeline.follow(&capture.profile, is_moving));
         self.timeline = timeline;
+        self.update_alerts();
+        if self.timeline.is_summarising() {
+            self.context.request_repaint_after_secs(0.02);
+        }
         let Some(frames) = due else { return };
         self.timeline.summarise(frames);
         if let Some((name, change)) = self.last_changed.as_ref().and_then(|name| self.changes.get_key_value(name)) {

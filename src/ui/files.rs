@@ -1,72 +1,116 @@
-//! Choosing files, and saving them off the window's thread.
+//! Choosing files, and reading and writing them off the window's thread.
 
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 use egui_file_dialog::FileDialog;
 
-use super::Bench;
-use crate::capture::{Destination, FileError, Format, Output};
+use super::{Bench, Start};
+use crate::capture::{FileError, Output};
 use crate::session::Scenario;
 
-type Then = Box<dyn FnOnce(&mut Bench, &Path)>;
+const PRESET_POLL: Duration = Duration::from_millis(300);
+
+type Picked = Box<dyn FnOnce(&mut Bench, &Path)>;
+/// What a task leaves for the window's thread to do.
+pub(super) type Then = Box<dyn FnOnce(&mut Bench) + Send>;
 
 #[derive(Default)]
 pub(super) struct Files {
-    dialog: Option<(FileDialog, Then)>,
-    saving: Vec<JoinHandle<Result<String, String>>>,
+    dialog: Option<(FileDialog, Picked)>,
+    /// Each with whether it writes, and so must be waited for.
+    tasks: Vec<(JoinHandle<Then>, bool)>,
+    /// Raised when the preset's file changes. Its watcher ends when this is dropped.
+    is_preset_changed: Arc<AtomicBool>,
 }
 
 impl Drop for Files {
-    /// Quitting waits for what is being saved.
     fn drop(&mut self) {
-        self.saving.drain(..).for_each(|saving| drop(saving.join()));
+        self.tasks.drain(..).filter(|(_, writes)| *writes).for_each(|(task, _)| drop(task.join()));
     }
 }
 
 impl Bench {
+    /// Whether a file is being read or written.
+    pub fn is_busy_with_files(&self) -> bool {
+        !self.files.tasks.is_empty()
+    }
+
+    pub(super) fn file_stem(&self) -> String {
+        let name = Path::new(&self.source.name).file_name().unwrap_or_default().to_string_lossy();
+        name.split('.')
+            .next()
+            .filter(|stem| !stem.is_empty() && self.source.attachment.is_none())
+            .unwrap_or("capture")
+            .into()
+    }
+
     /// Asks where to save a file, suggesting a name from the session's and `extension`.
     pub(super) fn ask_to_save(&mut self, title: &str, extension: &str, then: impl FnOnce(&mut Self, &Path) + 'static) {
-        let stem = self
-            .live
-            .as_ref()
-            .and_then(|live| Path::new(&live.scenario.name).file_stem())
-            .map_or("capture".into(), |stem| stem.to_string_lossy());
-        let mut dialog = FileDialog::new()
-            .initial_directory(self.folder.clone())
-            .title(title)
-            .default_file_name(&format!("{stem}.{extension}"));
+        let mut dialog = self.dialog(title).default_file_name(&format!("{}.{extension}", self.file_stem()));
         dialog.save_file();
         self.files.dialog = Some((dialog, Box::new(then)));
     }
 
-    pub(super) fn ask_to_open(&mut self) {
-        let mut dialog = FileDialog::new().initial_directory(self.folder.clone()).title("Open");
+    pub(super) fn ask_for_file(&mut self, title: &str, then: impl FnOnce(&mut Self, &Path) + 'static) {
+        let mut dialog = self.dialog(title);
         dialog.pick_file();
-        self.files.dialog = Some((dialog, Box::new(|bench, path| bench.open(&path.to_string_lossy()))));
+        self.files.dialog = Some((dialog, Box::new(then)));
     }
 
-    /// Opens a preset by its name, or a file.
+    fn dialog(&self, title: &str) -> FileDialog {
+        FileDialog::new()
+            .initial_directory(self.folder.clone())
+            .title(title)
+            .anchor(egui::Align2::CENTER_CENTER, [0.0; 2])
+    }
+
+    pub(super) fn in_background(&mut self, doing: String, writes: bool, work: impl FnOnce() -> Then + Send + 'static) {
+        self.message = Some(Ok(doing));
+        let task = std::thread::spawn(move || {
+            crate::instrument::mute_this_thread();
+            work()
+        });
+        self.files.tasks.push((task, writes));
+    }
+
+    /// Opens a preset by its name, or a file. What is on show stays if that fails.
     pub fn open(&mut self, name: &str) {
-        match self.catalog.load(name) {
-            Ok(scenario) => self.start(scenario, false),
-            Err(error) => self.message = Some(Err(error.to_string())),
-        }
+        let (catalog, name) = (self.catalog.clone(), name.to_owned());
+        self.in_background(format!("Opening {name}…"), false, move || {
+            let start = Start::open(&catalog, &name);
+            Box::new(move |bench| match start {
+                Ok(start) => bench.start(start, false),
+                Err(error) => bench.message = Some(Err(error.to_string())),
+            })
+        });
     }
 
-    /// Saves the selected range of frames, or else all of them.
-    pub(super) fn ask_to_export(&mut self, format: Format) {
-        // What is saved is what there was when the user asked.
-        let mut capture = self.with_capture(Clone::clone);
-        if let Some(range) = self.timeline.selection.clone().filter(|range| range.end - range.start > 1) {
-            capture.profile = capture.profile.slice(range);
+    /// Remembers the file on show, and if it is a preset, reloads it whenever it is saved.
+    pub(super) fn watch_preset(&mut self) {
+        self.files.is_preset_changed = Arc::default();
+        let path = Path::new(&self.source.name).to_owned();
+        if !path.is_file() || self.catalog.preset_names().contains(&self.source.name.as_str()) {
+            return;
         }
-        let frames = capture.profile.frames.len();
-        if frames == 0 {
-            return self.message = Some(Err("There are no frames to save yet".into()));
+        self.preferences.remember(&path);
+        if self.live.is_none() || self.source.verification.is_some() {
+            return;
         }
-        self.ask_to_save(&format!("Save {frames} frames"), format.extension(), move |bench, path| {
-            bench.save(path, format!("{frames} frames"), move |path| Destination::new(path)?.save(&capture));
+        let (flag, context) = (Arc::downgrade(&self.files.is_preset_changed), self.context.clone());
+        let modified = move || path.metadata().and_then(|file| file.modified()).ok();
+        let mut last = modified();
+        std::thread::spawn(move || {
+            while let Some(flag) = flag.upgrade() {
+                if modified().is_some_and(|now| last.replace(now) != Some(now)) {
+                    flag.store(true, Relaxed);
+                    context.request_repaint();
+                }
+                std::thread::sleep(PRESET_POLL);
+            }
         });
     }
 
@@ -76,19 +120,29 @@ impl Bench {
 
     pub(super) fn ask_to_save_text(&mut self, what: &'static str, extension: &'static str, text: String) {
         self.ask_to_save(&format!("Save {what}"), extension, move |bench, path| {
-            bench.save(path, what.into(), move |path| {
-                Output::ending_in(path, &[extension])?.0.write(|out| out.write_all(text.as_bytes()))
-            });
+            let write =
+                move |path: &Path| Output::ending_in(path, &[extension])?.0.write(|out| out.write_all(text.as_bytes()));
+            bench.save(path, what.into(), write, |_| ());
         });
     }
 
-    fn save(&mut self, path: &Path, what: String, write: impl FnOnce(&Path) -> Result<(), FileError> + Send + 'static) {
+    pub(super) fn save(
+        &mut self,
+        path: &Path,
+        what: String,
+        write: impl FnOnce(&Path) -> Result<(), FileError> + Send + 'static,
+        on_success: impl FnOnce(&mut Self) + Send + 'static,
+    ) {
         let path = path.to_owned();
-        self.message = Some(Ok(format!("Saving {what}…")));
-        self.files.saving.push(std::thread::spawn(move || {
-            crate::instrument::mute_this_thread();
-            write(&path).map(|()| format!("Saved {what} to {}", path.display())).map_err(|error| error.to_string())
-        }));
+        self.in_background(format!("Saving {what}…"), true, move || {
+            let outcome =
+                write(&path).map(|()| format!("Saved {what} to {}", path.display())).map_err(|error| error.to_string());
+            Box::new(move |bench| {
+                if bench.message.insert(outcome).is_ok() {
+                    on_success(bench);
+                }
+            })
+        });
     }
 
     pub(super) fn update_files(&mut self) {
@@ -102,11 +156,17 @@ impl Bench {
         }
         if let Some(path) = context.input(|input| input.raw.dropped_files.first().and_then(|file| file.path.clone())) {
             self.open(&path.to_string_lossy());
+        } else if self.files.is_preset_changed.swap(false, Relaxed) {
+            self.open(&self.source.name.clone());
         }
-        for saving in self.files.saving.extract_if(.., |saving| saving.is_finished()) {
-            self.message = Some(saving.join().unwrap_or_else(|_| Err("Saving failed unexpectedly".into())));
+        for (task, _) in self.files.tasks.extract_if(.., |(task, _)| task.is_finished()).collect::<Vec<_>>() {
+            match task.join() {
+                Ok(then) => then(self),
+                Err(_) => self.message = Some(Err("Reading or writing a file failed unexpectedly".into())),
+            }
+            context.request_repaint();
         }
-        if !self.files.saving.is_empty() {
+        if self.is_busy_with_files() {
             context.request_repaint_after_secs(0.05);
         }
     }

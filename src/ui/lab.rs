@@ -7,8 +7,8 @@ use egui::Ui;
 
 use super::{Bench, theme};
 use crate::engine::{Halt, Settings};
-use crate::experiment::{Allowance, Comparison, Job, Pictures, Sweep, Tuning, compare, compare_tuned};
-use crate::render::Gpu;
+use crate::experiment::{Allowance, Comparison, Job, Pictures, Rerun, Sweep, Tuning, compare, compare_tuned};
+use crate::optimiser::{Score, Strategy};
 use crate::session::Fork;
 use crate::session::live::Command;
 
@@ -21,6 +21,9 @@ pub struct Lab {
     pub(super) comparison: Option<Job<Compared>>,
     pub(super) sweep: Option<Job<Sweep>>,
     pub(super) tuning: Option<Job<Tuning>>,
+    /// With the frame that it runs again.
+    pub(super) rerun: Option<Job<(u64, Rerun)>>,
+    pub(super) scoreboard: Option<Job<Vec<(Strategy, Score)>>>,
     /// What a comparison may spend, if the user has said.
     pub(super) compare_seconds: Option<f64>,
     pub(super) tunes_sides: bool,
@@ -36,7 +39,7 @@ impl Lab {
         fn runs<T>(job: &Option<Job<T>>) -> bool {
             job.as_ref().is_some_and(|job| !job.is_finished())
         }
-        runs(&self.comparison) || runs(&self.sweep) || runs(&self.tuning)
+        runs(&self.comparison) || runs(&self.sweep) || runs(&self.tuning) || runs(&self.rerun) || runs(&self.scoreboard)
     }
 }
 
@@ -59,8 +62,9 @@ impl Bench {
 
     /// The ticks of the selected frames, if history still holds them.
     pub(super) fn selected_ticks(&self) -> Option<std::ops::Range<u64>> {
-        let frames = &self.timeline.selection.as_ref().map(|_| &self.timeline.figures.frames)?.frames;
-        Some(frames.front()?.ticks.as_ref()?.start..frames.back()?.ticks.as_ref()?.end)
+        let selection = self.timeline.selection.as_ref().filter(|_| self.live.is_some())?;
+        let ticks_of = |index| self.with_capture(|capture| capture.profile.frame(index)?.ticks.clone());
+        Some(ticks_of(selection.start)?.start..ticks_of(selection.end - 1)?.end)
             .filter(|ticks| !ticks.is_empty() && ticks.start >= self.status.reach.start)
     }
 
@@ -69,11 +73,7 @@ impl Bench {
         let a: Settings = b.keys().map(|name| (name.clone(), self.status.settings[name].clone())).collect();
         let draws =
             self.kind().is_some_and(|kind| kind.knobs.iter().any(|knob| knob.draws && b.contains_key(&knob.name)));
-        let gpu = self
-            .gpu
-            .as_ref()
-            .filter(|_| draws)
-            .map(|state| Gpu::sharing(&state.adapter, state.device.clone(), state.queue.clone()));
+        let gpu = self.shared_gpu().filter(|_| draws);
         let run = if self.lab.tunes_sides { compare_tuned } else { compare };
         let job = self.experiment(
             self.lab.compare_seconds.unwrap_or(Lab::COMPARE_SECONDS),
@@ -98,6 +98,8 @@ impl Bench {
     pub(super) fn update_lab(&mut self) {
         if self.lab.is_busy() {
             self.context.request_repaint_after_secs(0.2);
+        } else if self.source.verification.as_ref().is_some_and(|job| !job.is_finished()) && !self.lab.resumes {
+            self.context.request_repaint_after_secs(0.5);
         } else if std::mem::take(&mut self.lab.resumes) {
             self.send(Command::Pause(false));
         }

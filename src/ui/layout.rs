@@ -1,7 +1,7 @@
 //! Where the panels are docked.
 
 use egui::Ui;
-use egui_dock::{DockArea, DockState, NodeIndex, TabViewer};
+use egui_dock::{DockArea, DockState, Node, NodeIndex, Surface, SurfaceIndex, TabViewer, Tree};
 
 use super::Bench;
 use super::panels::{self, Home, Panel};
@@ -25,9 +25,7 @@ impl Dock {
         let panels = panels::all();
         let saved = storage.and_then(|storage| eframe::get_value::<DockState<String>>(storage, STORAGE_KEY));
         let is_known = |(_, title): (_, &String)| panels.iter().any(|panel| panel.title() == title);
-        let state = saved.filter(|saved| {
-            saved.is_surface_valid(egui_dock::SurfaceIndex::main()) && saved.iter_all_tabs().all(is_known)
-        });
+        let state = saved.filter(|saved| is_sound(saved) && saved.iter_all_tabs().all(is_known));
         Self { state: state.unwrap_or_else(|| default_layout(&panels)), panels }
     }
 
@@ -79,13 +77,36 @@ impl Dock {
             .style(style)
             .show_leaf_collapse_buttons(false)
             .show_leaf_close_all_buttons(false)
+            .show_close_buttons(false)
             .show(context, &mut Viewer { panels: &mut self.panels, bench });
     }
 }
 
+/// egui_dock takes the shape of its trees on trust.
+fn is_sound(state: &DockState<String>) -> bool {
+    let is_sound_tree = |tree: &Tree<String>| {
+        let is_there = |index: NodeIndex| index.0 < tree.len() && !tree[index].is_empty();
+        tree.iter().zip((0..).map(NodeIndex)).all(|(node, index)| match node {
+            Node::Empty => true,
+            _ if index.parent().is_some_and(|parent| !tree[parent].is_parent()) => false,
+            Node::Leaf(leaf) => leaf.active.0 < leaf.tabs.len(),
+            Node::Vertical(split) | Node::Horizontal(split) => {
+                (0.0..=1.0).contains(&split.fraction) && is_there(index.left()) && is_there(index.right())
+            }
+        })
+    };
+    matches!(state.get_surface(SurfaceIndex::main()), Some(Surface::Main(tree)) if tree.num_tabs() > 0)
+        && state.iter_surfaces().filter_map(Surface::node_tree).all(is_sound_tree)
+}
+
 fn default_layout(panels: &[Box<dyn Panel>]) -> DockState<String> {
-    let tabs =
-        |home: Home| panels.iter().filter(|panel| panel.home() == home).map(|panel| panel.title().to_owned()).collect();
+    let tabs = |home: Home| {
+        panels
+            .iter()
+            .filter(|panel| panel.home() == home && panel.starts_open())
+            .map(|panel| panel.title().to_owned())
+            .collect()
+    };
     let mut state = DockState::new(tabs(Home::Middle));
     let tree = state.main_surface_mut();
     let [rest, _] = tree.split_left(NodeIndex::root(), 0.235, tabs(Home::Left));

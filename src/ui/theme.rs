@@ -1,7 +1,7 @@
-//! Colours and type, in one place.
+//! Colours and text styles, in one place.
 
 use egui::ecolor::Hsva;
-use egui::{Color32, Context, FontFamily, TextStyle};
+use egui::{Color32, Context, TextStyle};
 
 use crate::profile::Name;
 
@@ -15,10 +15,6 @@ pub const SCRIM: Color32 = Color32::from_black_alpha(190);
 pub const SELECTED: Color32 = Color32::from_rgb(0x5C, 0xF2, 0xFF);
 
 pub fn install(context: &Context) {
-    let mut fonts = egui::FontDefinitions::default();
-    // The monospace font has the arrows that the proportional one lacks.
-    fonts.families.entry(FontFamily::Proportional).or_default().push("Hack".into());
-    context.set_fonts(fonts);
     context.all_styles_mut(|style| {
         style.text_styles.insert(TextStyle::Small, egui::FontId::proportional(11.0));
         style.text_styles.insert(TextStyle::Monospace, egui::FontId::monospace(11.0));

@@ -1,6 +1,7 @@
 //! Which frames the panels show. They all follow the same selection.
 
 use std::ops::Range;
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use indexmap::IndexMap;
@@ -11,6 +12,10 @@ use crate::profile::{CounterStats, Distribution, Profile, ScopeStats};
 const REFRESH: Duration = Duration::from_millis(400);
 /// Without a selection, figures cover this many of the latest frames.
 const RECENT_FRAMES: u64 = 120;
+const USUAL_SPAN: u64 = 240;
+
+/// More calls than this are summed up off the window's thread.
+const SPANS_AT_ONCE: usize = 20_000;
 
 /// The figures of the selected frames, or of the latest.
 #[derive(Default)]
@@ -35,18 +40,20 @@ pub struct Timeline {
     pub shown: Profile,
     pub(super) figures: Figures,
     figures_of: Option<(Range<u64>, Instant)>,
+    coming: Option<JoinHandle<Figures>>,
 }
 
 impl Default for Timeline {
     fn default() -> Self {
         Self {
             all: 0..0,
-            span: 240,
+            span: USUAL_SPAN,
             frozen_at: None,
             selection: None,
             shown: Profile::default(),
             figures: Figures::default(),
             figures_of: None,
+            coming: None,
         }
     }
 }
@@ -60,17 +67,25 @@ impl Timeline {
 
     /// Copies the frames that are needed, and returns those whose figures are due.
     pub(super) fn follow(&mut self, profile: &Profile, is_moving: bool) -> Option<Profile> {
+        if let Some(Ok(figures)) = self.coming.take_if(|coming| coming.is_finished()).map(JoinHandle::join) {
+            self.figures = figures;
+        }
         self.all = profile.range();
         let window = self.window();
         if self.shown.range() != (window.start..window.end.min(self.all.end)) {
             self.shown = profile.slice(window);
         }
         let recent = self.shown.range();
-        let latest =
-            if self.frozen_at.is_some() { recent } else { recent.end.saturating_sub(RECENT_FRAMES)..recent.end };
+        let latest = if self.frozen_at.is_some() || !is_moving && self.span > USUAL_SPAN {
+            recent
+        } else {
+            recent.end.saturating_sub(RECENT_FRAMES)..recent.end
+        };
         let wanted = self.selection.clone().unwrap_or(latest);
         let can_wait = |since: &Instant| is_moving && self.selection.is_none() && since.elapsed() < REFRESH;
-        if self.figures_of.as_ref().is_some_and(|(range, since)| *range == wanted || can_wait(since)) {
+        if self.coming.is_some()
+            || self.figures_of.as_ref().is_some_and(|(range, since)| *range == wanted || can_wait(since))
+        {
             return None;
         }
         self.figures_of = Some((wanted.clone(), Instant::now()));
@@ -78,12 +93,23 @@ impl Timeline {
     }
 
     pub(super) fn summarise(&mut self, frames: Profile) {
-        self.figures = Figures {
+        let spans: usize = frames.frames.iter().map(|frame| frame.spans.len()).sum();
+        let figures = move || Figures {
             cost: frames.frame_stats(),
             scopes: frames.scope_stats(),
             counters: frames.counter_stats(),
             frames,
         };
+        if spans > SPANS_AT_ONCE {
+            self.coming = Some(std::thread::spawn(figures));
+        } else {
+            self.figures = figures();
+        }
+    }
+
+    /// Whether the figures of a large selection are still to come.
+    pub fn is_summarising(&self) -> bool {
+        self.coming.is_some()
     }
 
     /// Picks frames, and holds the graph still with them in view.

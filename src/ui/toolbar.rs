@@ -28,6 +28,12 @@ pub(super) fn top(ui: &mut Ui, bench: &mut Bench, dock: &mut Dock) {
                 }
             }
         });
+        ui.menu_button("Help", |ui| {
+            [Action::Palette, Action::Shortcuts, Action::Guide].into_iter().for_each(|action| action.button(ui, bench))
+        });
+        if bench.tape.is_some() {
+            ui.colored_label(theme::BAD, "⏺ recording");
+        }
         if bench.live.is_some() {
             ui.separator();
             transport(ui, bench);
@@ -37,12 +43,24 @@ pub(super) fn top(ui: &mut Ui, bench: &mut Bench, dock: &mut Dock) {
 
 fn file_menu(ui: &mut Ui, bench: &mut Bench) {
     Action::Open.button(ui, bench);
-    Action::SaveCapture.button(ui, bench);
-    Action::SavePreset.button(ui, bench);
+    ui.add_enabled_ui(!bench.preferences.recent_files.is_empty(), |ui| {
+        ui.menu_button("Open recent", |ui| {
+            bench
+                .preferences
+                .recent_files
+                .clone()
+                .iter()
+                .filter(|file| ui.button(printable(file)).clicked())
+                .for_each(|file| bench.open(file));
+        })
+    });
+    Action::Attach.button(ui, bench);
     ui.separator();
-    for &format in Format::VARIANTS {
+    [Action::SaveCapture, Action::Record, Action::SavePreset].into_iter().for_each(|action| action.button(ui, bench));
+    ui.separator();
+    for &format in &Format::VARIANTS[1..] {
         if ui
-            .button(format!("Export {}…", format.label()))
+            .button(format!("Export {}…", format.names().1))
             .on_hover_text("The selected range of frames, or else all of them")
             .clicked()
         {
@@ -82,6 +100,7 @@ fn transport(ui: &mut Ui, bench: &mut Bench) {
     ui.separator();
     let (mut tick, reach) = (bench.status.tick, bench.status.reach.clone());
     ui.monospace(format!("tick {tick:<7}"));
+    ui.weak(format!("history from {}", reach.start));
     ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - 16.0).max(60.0);
     let hint = format!(
         "Rewind. History reaches back to tick {} and takes {}.",
@@ -110,11 +129,12 @@ pub(super) fn bottom(ui: &mut Ui, bench: &mut Bench, window_ms: f64) {
             if cfg!(debug_assertions) {
                 ui.colored_label(theme::FAIR, "Debug build: timings mislead. Use --release.");
             }
+            let warnings = bench.alerts.watchdog.warnings.len();
+            if warnings > 0 && ui.link(RichText::new(format!("⚠ {warnings}")).color(theme::FAIR)).on_hover_text("Show the warnings").clicked() { bench.panel_wanted = Some("Monitor"); }
             ui.with_layout(Layout::left_to_right(egui::Align::Center), |ui| {
-                let text = match &bench.message {
-                    Some(Ok(message)) => RichText::new(printable(message)),
-                    Some(Err(message)) => RichText::new(printable(message)).color(theme::BAD),
-                    None => RichText::new(bench.live.iter().map(|live| printable(&format!("{}: {}", live.scenario.name, live.scenario.description))).collect::<String>()).weak(),
+                let text = match bench.message.clone().unwrap_or_else(|| bench.describe_source()) {
+                    Ok(message) => RichText::new(printable(&message)),
+                    Err(message) => RichText::new(printable(&message)).color(theme::BAD),
                 };
                 ui.add(egui::Label::new(text).truncate());
             });

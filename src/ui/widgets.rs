@@ -213,6 +213,19 @@ pub(super) fn control(ui: &mut Ui, bench: &mut Bench, knob: &Knob, label: &str) 
     }
 }
 
+/// Lets the user pick one of `choices`, and keeps the choice among them.
+pub(super) fn pick(ui: &mut Ui, id: &str, chosen: &mut String, choices: &[&str]) {
+    if !choices.contains(&chosen.as_str()) {
+        *chosen = choices.first().copied().unwrap_or_default().into();
+    }
+    egui::ComboBox::from_id_salt(id)
+        .selected_text(printable(chosen).chars().take(40).collect::<String>())
+        .width(80.0)
+        .show_ui(ui, |ui| {
+            choices.iter().for_each(|&choice| drop(ui.selectable_value(chosen, choice.into(), printable(choice))));
+        });
+}
+
 /// A plot that leaves the wheel and drags to the panel around it.
 pub(super) fn fixed_plot<'a>(id: &str) -> egui_plot::Plot<'a> {
     egui_plot::Plot::new(id)

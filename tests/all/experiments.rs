@@ -1,26 +1,22 @@
 //! On a clock that only the games' own work moves, so that no result depends on the machine.
 
-use std::cell::Cell;
-
 use framelab::engine::Value;
 use framelab::experiment::*;
 use framelab::prelude::*;
 use framelab::session::{Catalog, Fork, Scenario};
 use framelab::spatial::{self, BroadPhase, Pairs, SearchError, Workers};
 
-use crate::support::{hash, scenario, settings};
-
-thread_local!(static NOW_NS: Cell<i64> = const { Cell::new(0) });
+use crate::support::{fake_now_ns, hash, scenario, settings, spent};
 
 fn spend_us(us: f64) {
-    NOW_NS.set(NOW_NS.get() + (us * 1e3) as i64);
+    spent(us / 1e3);
 }
 
 /// Every reading takes a little time, so that time passes in games that spend none.
 fn pretend(seconds: f64) -> Allowance {
     let clock = || {
         spend_us(0.1);
-        NOW_NS.get()
+        fake_now_ns()
     };
     Allowance { clock: Some(clock), ..Allowance::seconds(seconds) }
 }
@@ -84,7 +80,7 @@ impl Game for Planted {
             };
             spend_us(
                 (us * if shortcut { 0.5 } else { 1.0 } + f64::from(extra_us))
-                    * (1.0 + f64::from(noise) * f64::from(noise_at(NOW_NS.get())).powi(2)),
+                    * (1.0 + f64::from(noise) * f64::from(noise_at(fake_now_ns())).powi(2)),
             );
             game.ticks += 1 + u64::from(shortcut);
         });
@@ -167,7 +163,11 @@ fn too_little_data_is_inconclusive_and_the_time_is_kept_to() {
 #[test]
 fn a_cancelled_comparison_reports_what_it_has() {
     let (game, allowance) = (planted(&[]), pretend(100.0));
-    let mut stop_early = |so_far: Comparison| (so_far.segments >= 12).then(|| allowance.cancel.raise()).unwrap_or(());
+    let mut stop_early = |so_far: Comparison| {
+        if so_far.segments >= 12 {
+            allowance.cancel.raise()
+        }
+    };
     let result = compare(
         &game.clone().into(),
         &settings(&game, &[]),

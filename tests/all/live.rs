@@ -146,6 +146,7 @@ fn the_game_keeps_its_speed_at_any_frame_rate_and_catching_up_is_capped() {
         let (frames, ticks, _) = pace(fps.into(), Duration::from_millis(1), Duration::ZERO);
         assert!(frames.abs_diff(fps * 10) <= 1 && ticks.abs_diff(600) <= 1, "{fps}: {frames} frames, {ticks} ticks");
     }
-    assert!(pace(60.0, Duration::from_millis(1), Duration::from_secs(5)).2 <= 6);
+    assert!(pace(60.0, Duration::from_millis(1), Duration::from_secs(5)).2 == 1);
+    assert!(pace(60.0, Duration::from_millis(1), Duration::from_millis(150)).2 <= 6);
     assert_eq!(pace(60.0, Duration::from_millis(40), Duration::ZERO).2, 1);
 }

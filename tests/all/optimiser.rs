@@ -78,3 +78,127 @@ fn locks_and_floors_are_kept_to() {
         );
     }
 }
+
+const MINUTE: usize = 3600;
+
+/// A name, a load, and the frames at which it steps up and down, if it does.
+type Case = (&'static str, Load, Option<(usize, usize)>);
+
+const LOADS: [Case; 6] = [
+    ("step", |frame| [if (600..1800).contains(&frame) { 17.0 } else { 3.0 }, 3.0, 4.0], Some((600, 1800))),
+    (
+        "steps in both",
+        |frame| {
+            [
+                if (400..2600).contains(&frame) { 14.0 } else { 3.0 },
+                if (1200..2600).contains(&frame) { 15.0 } else { 2.0 },
+                3.0,
+            ]
+        },
+        Some((1200, 2600)),
+    ),
+    ("ramp", |frame| [2.0 + 30.0 * (1.0 - (frame as f64 / 1800.0 - 1.0).abs()), 4.0, 4.0], None),
+    ("bursts", |frame| [if frame % 900 >= 780 { 24.0 } else { 3.0 }, 3.0, 4.0], None),
+    (
+        "periodic system",
+        |frame| {
+            [
+                if frame % 3 != 0 {
+                    0.0
+                } else if (600..2400).contains(&frame) {
+                    16.0
+                } else {
+                    4.0
+                },
+                3.0,
+                4.0,
+            ]
+        },
+        Some((600, 2400)),
+    ),
+    ("hiccups", |frame| [3.0, 3.0, if frame % 500 == 250 { 40.0 } else { 4.0 }], None),
+];
+
+fn worth(levels: [usize; 2]) -> f64 {
+    (WORTHS[0][levels[0]] + WORTHS[1][levels[1]]) / 2.0
+}
+
+/// The best quality that keeps this frame and the next two in budget, knowing the true costs.
+fn oracle_quality(load: Load, frame: usize) -> f64 {
+    let fits = |levels: &[usize; 2]| {
+        (frame..frame + 3).map(load).all(|[effects, draw, rest]| {
+            rest > BUDGET_MS || effects * TRUE_COSTS[0][levels[0]] + draw * TRUE_COSTS[1][levels[1]] + rest <= BUDGET_MS
+        })
+    };
+    (0..9).map(|both| [both / 3, both % 3]).filter(fits).map(worth).fold(worth([0, 0]), f64::max)
+}
+
+#[test]
+fn predictive_meets_its_targets_on_every_load() {
+    let share_missed =
+        |frames: &[([usize; 2], bool)]| frames.iter().filter(|frame| frame.1).count() as f64 / MINUTE as f64;
+    let mut failures = Vec::new();
+    for (noise, extra_missed, of_oracle, most_changes, to_restore) in
+        [(0.02, 0.005, 0.95, 25, 170), (0.15, 0.015, 0.90, 35, 250)]
+    {
+        for wrongness in [1.0, 0.5, 2.0] {
+            let (mut avoidable, mut avoidable_by_ladder) = (0.0, 0.0);
+            for (name, load, step) in LOADS {
+                let (mut predictive, mut lowest) =
+                    (optimiser(Strategy::Predictive, wrongness), optimiser(Strategy::Off, 1.0));
+                (0..2).for_each(|lever| lowest.set_level(lever, 0));
+                let frames = simulate(&mut predictive, load, MINUTE, noise);
+                let floor = share_missed(&simulate(&mut lowest, load, MINUTE, noise));
+                avoidable += share_missed(&frames) - floor;
+                avoidable_by_ladder +=
+                    share_missed(&simulate(&mut optimiser(Strategy::Ladder, wrongness), load, MINUTE, noise)) - floor;
+                let quality = predictive.score().quality
+                    / ((0..MINUTE).map(|frame| oracle_quality(load, frame)).sum::<f64>() / MINUTE as f64);
+                let (to_fit, to_full) = step.map_or((0, 0), |(up, down)| {
+                    (
+                        frames[up..].windows(6).position(|six| six.iter().all(|frame| !frame.1)).unwrap(),
+                        frames[down..].iter().position(|frame| frame.0 == [2, 2]).unwrap(),
+                    )
+                });
+                let (missed, changes) = (share_missed(&frames) - floor, predictive.score().changes);
+                let figures = format!(
+                    "{name}, noise {noise}, costs ×{wrongness}: missed {missed:.4}, quality {quality:.3}, {changes} changes, {to_fit} to fit, {to_full} to restore"
+                );
+                println!("{figures}");
+                let holds = missed <= extra_missed
+                    && quality >= of_oracle
+                    && changes <= most_changes
+                    && to_fit <= 10
+                    && to_full <= to_restore;
+                failures.extend((!holds || name == "hiccups" && changes > 0).then_some(figures));
+            }
+            println!("avoidable misses, of the ladder's: {:.3}", avoidable / avoidable_by_ladder);
+            failures.extend(
+                (noise < 0.1 && avoidable > avoidable_by_ladder / 10.0)
+                    .then(|| format!("{avoidable} against the ladder's {avoidable_by_ladder}")),
+            );
+        }
+    }
+    assert!(failures.is_empty(), "{failures:#?}");
+}
+
+#[test]
+fn a_steady_load_settles_and_stays_settled() {
+    let loads: [Load; 4] = [|_| [9.5, 3.0, 4.0], |_| [12.0, 3.0, 4.0], |_| [18.0, 6.0, 4.0], |_| [30.0, 12.0, 4.0]];
+    for (load, noise, wrongness) in
+        loads.into_iter().flat_map(|load| [(load, 0.02, 1.0), (load, 0.02, 2.0), (load, 0.15, 0.5)])
+    {
+        let frames = simulate(&mut optimiser(Strategy::Predictive, wrongness), load, 2 * MINUTE, noise);
+        let changes = frames[900..].windows(2).filter(|pair| pair[0].0 != pair[1].0).count();
+        assert_eq!(changes, 0, "{:?}, noise {noise}, costs ×{wrongness}", load(0));
+    }
+}
+
+#[test]
+fn a_stall_lowers_nothing() {
+    for strategy in [Strategy::Ladder, Strategy::Predictive] {
+        let mut optimiser = optimiser(strategy, 1.0);
+        simulate(&mut optimiser, |frame| [if frame == 100 { 5000.0 } else { 3.0 }, 1.0, 5.0], 300, 0.0);
+        assert_eq!(optimiser.score().changes, 0, "{strategy}");
+    }
+}

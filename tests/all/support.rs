@@ -27,6 +27,17 @@ pub fn hash(scenario: &Scenario, ticks: u64) -> String {
     capture(scenario, ticks).report().state_hash.unwrap()
 }
 
+thread_local! { static NOW_NS: std::cell::Cell<i64> = const { std::cell::Cell::new(0) }; }
+
+/// A clock that moves only when this thread says that it has [`spent`] time.
+pub fn fake_now_ns() -> i64 {
+    NOW_NS.get()
+}
+
+pub fn spent(ms: f64) {
+    NOW_NS.set(NOW_NS.get() + (ms * 1e6).round() as i64);
+}
+
 /// Waits for another thread. The limit is only there to end a test that hangs.
 pub fn wait_until(mut is_done: impl FnMut() -> bool) {
     let start = Instant::now();

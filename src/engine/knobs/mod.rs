@@ -52,6 +52,8 @@ pub struct Knob {
     pub draws: bool,
     /// What an optimiser needs to know, if its values are levels of quality.
     pub lever: Option<Lever>,
+    /// What the burst button multiplies it by.
+    pub burst: Option<f64>,
 }
 
 impl Knob {
@@ -71,6 +73,16 @@ impl Knob {
             .collect();
         values.dedup();
         values
+    }
+
+    /// Its value during a burst.
+    pub fn bursting(&self, usual: &Value) -> Value {
+        match (&self.domain, usual.as_number().zip(self.burst)) {
+            (Domain::Range { limits, .. }, Some((usual, factor))) => {
+                Value::Count((usual * factor).min(*limits.end()) as i64)
+            }
+            _ => usual.clone(),
+        }
     }
 
     /// Whether it has any effect under `settings`.

@@ -106,7 +106,7 @@ impl Game for Particles {
     type Scratch = ();
 
     fn declare(d: &mut Declare<Self>) {
-        d.workload("entities", 1..=5_000_000, |s| &mut s.entities).help("About how many sparks are alive");
+        d.workload("entities", 1..=5_000_000, |s| &mut s.entities).burst(50.0).help("About how many sparks are alive");
         d.technique("storage", Storage::ALL, |s| &mut s.storage)
             .help("An allocation a spark, one array of sparks, or an array a field");
         d.pool("sparks", |game| &mut game.sparks);

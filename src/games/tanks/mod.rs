@@ -91,6 +91,7 @@ impl Game for Tanks {
             .help("Computer-driven tanks; the arena grows with them");
         d.workload("crowding", 1..=8, |s| &mut s.crowding).help("Multiplies the tanks without growing the arena");
         d.workload("debris", 1..=1000, |s| &mut s.debris)
+            .burst(300.0)
             .help("Multiplies the particles of every explosion, and their cap");
         d.workload("shell_speed", 1.0..=500.0, |s| &mut s.shell_speed).help("Units a tick");
         d.broad_phase();

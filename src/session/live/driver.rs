@@ -7,18 +7,18 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::inspection::{inspect, pick};
+use super::process::ProcessGauge;
 use super::{Command, Inspection, Shared, Status, View};
 use crate::capture::{Author, Event};
 use crate::engine::{Halt, Input};
 use crate::instrument::Cancel;
-use crate::profile::Frame;
+use crate::profile::{Frame, Profile};
 use crate::session::governor::Governor;
 use crate::session::history::History;
 use crate::session::simulation::guarded;
 use crate::session::{Fork, Pacer, Runner, Scenario, Snapshot};
 
-/// About half an hour of frames at 60 a second.
-const FRAMES_BUDGET_BYTES: usize = 128 << 20;
+const BURST_TICKS: u64 = 180;
 
 pub(super) struct Link {
     /// `None` says that the watch has changed.
@@ -46,10 +46,14 @@ struct Driver {
     /// The workbench's own work on this thread since the last frame.
     own_cost: Duration,
     frames_bytes: usize,
+    first_frame: u64,
     /// How much of the log the shared capture has right.
     log_shared: usize,
     inspection: Arc<Inspection>,
     inspection_due: Instant,
+    process: ProcessGauge,
+    /// The tick at which a burst ends, and the setting that ends it.
+    burst_end: Option<(u64, Event)>,
 }
 
 pub(super) fn run(scenario: &Scenario, link: Link) {
@@ -63,6 +67,7 @@ pub(super) fn run(scenario: &Scenario, link: Link) {
     let mut runner =
         Runner::resume(Arc::clone(&scenario.kind), scenario.log.clone(), &start, puffin::now_ns, link.cancel.clone());
     runner.adopts_strays = true;
+    let first_frame = runner.recorder.follow_on(&link.shared.lock().capture.profile);
     let (paused, frontier) = (link.shared.lock().status.paused, scenario.recorded_ticks);
     let (governor, history, pacer) = (Governor::new(&scenario.kind), History::new(start), Pacer::new(Duration::ZERO));
     let (trouble, tick_cost, own_cost, frames_bytes, log_shared, inspection) = Default::default();
@@ -86,6 +91,9 @@ pub(super) fn run(scenario: &Scenario, link: Link) {
         log_shared,
         inspection,
         inspection_due,
+        first_frame,
+        process: ProcessGauge::default(),
+        burst_end: None,
     }
     .run();
 }
@@ -175,12 +183,17 @@ impl Driver {
             }
             Command::Pick(point, reach, reply) => _ = reply.send(pick(&mut self.runner.simulation, point, reach)),
             Command::Restrict(lever, restriction) => self.governor.restrictions[lever] = restriction,
+            Command::Burst => self.burst()?,
+            Command::Checkpoint => {
+                let hash = self.runner.simulation.hash()?;
+                self.publish_hash(hash);
+            }
             Command::SlowDown(slowdown) => self.governor.slowdown = slowdown,
             Command::Fork(tick, reply) => {
                 let simulation = &self.runner.simulation;
                 let snapshot = tick.map_or_else(
                     || Arc::new(simulation.snapshot()),
-                    |tick| Arc::clone(self.history.at_or_before(tick)),
+                    |tick| Arc::clone(self.history.at_or_before(tick.saturating_sub(Fork::WARM_TICKS))),
                 );
                 let (scenario, tick) = (
                     Scenario { log: simulation.log().to_vec(), ..self.scenario.clone() },
@@ -195,6 +208,19 @@ impl Driver {
             }
         }
         Ok(())
+    }
+
+    fn burst(&mut self) -> Result<(), Halt> {
+        let simulation = &self.runner.simulation;
+        let Some(knob) =
+            simulation.kind.knobs.iter().find(|knob| knob.burst.is_some()).filter(|_| self.burst_end.is_none())
+        else {
+            return Ok(());
+        };
+        let usual = simulation.settings()[&knob.name].clone();
+        let raised = Event::Set(knob.name.clone(), knob.bursting(&usual));
+        self.burst_end = Some((simulation.tick() + BURST_TICKS, Event::Set(knob.name.clone(), usual)));
+        self.intervene(raised)
     }
 
     fn seek(&mut self, tick: u64) -> Result<(), Halt> {
@@ -246,6 +272,9 @@ impl Driver {
         if ticks > 0 && takes_over && input != self.runner.simulation.input() {
             self.intervene(Event::Input(input))?;
         }
+        if let Some((_, end)) = self.burst_end.take_if(|(end_tick, _)| *end_tick <= self.runner.simulation.tick()) {
+            self.intervene(end)?;
+        }
         let mut frame = self.runner.frame(ticks, lag)?;
 
         let start = Instant::now();
@@ -254,11 +283,15 @@ impl Driver {
         self.tick_cost = Duration::from_secs_f64(tick_ms / 1e3).checked_div(ticks).unwrap_or(self.tick_cost);
         let gpu_ms = presented.and_then(|(_, gpu_ms)| gpu_ms);
         frame.interval_ns = presented.map(|(interval, _)| interval.as_nanos() as i64);
-        let hash = if self.history.is_due(work, tick) {
-            Some(self.history.checkpoint(&mut self.runner.simulation)?)
-        } else {
-            None
-        };
+        let ticking_ms_a_second =
+            self.tick_cost.as_secs_f64() * 1e3 * self.runner.simulation.kind.tick_rate * self.speed;
+        let (picture_ms, interval_ms) =
+            ((frame.work_ms() - tick_ms).max(gpu_ms.unwrap_or(0.0)), frame.interval_ns.map(|ns| ns as f64 / 1e6));
+        self.runner.auto_rate.observe(ticking_ms_a_second, picture_ms, interval_ms);
+        if self.history.is_due(work, tick) {
+            let hash = self.history.checkpoint(&mut self.runner.simulation)?;
+            self.publish_hash(hash);
+        }
         self.governor.only_watches = tick < self.frontier;
         self.frontier = self.frontier.max(tick);
         let (budget_ms, predicted_ms) = (self.governor.budget_ms(&self.runner), self.governor.optimiser.predicted_ms());
@@ -268,32 +301,40 @@ impl Driver {
             ("quality", self.governor.optimiser.quality()),
             ("workbench_ms", self.own_cost.as_secs_f64() * 1e3),
         ];
-        for (name, value) in figures.into_iter().chain(gpu_ms.map(|ms| ("gpu_ms", ms))) {
+        for (name, value) in
+            figures.into_iter().chain(gpu_ms.map(|ms| ("gpu_ms", ms))).chain(self.process.read().into_iter().flatten())
+        {
             self.runner.recorder.count(&mut frame, name, value);
         }
         self.log_shared = self.log_shared.min(self.runner.simulation.applied());
+        self.governor.count_levels(&mut self.runner, &mut frame);
         self.governor.observe(&mut self.runner, &frame, gpu_ms)?;
         let visible = self.runner.recorder.names().find("visible").and_then(|name| frame.counter(name));
-        self.publish_frame(frame, hash);
+        self.publish_frame(frame);
         self.publish_view(lag, visible.unwrap_or_default() as usize);
         self.publish_status();
         self.own_cost = start.elapsed();
         Ok(())
     }
 
-    fn publish_frame(&mut self, mut frame: Frame, hash: Option<u64>) {
+    fn publish_hash(&self, hash: u64) {
+        let (capture, tick) = (&mut self.link.shared.lock().capture, self.runner.simulation.tick());
+        let hashes = &mut capture.run.get_or_insert_default().hashes;
+        // Short of the frontier, a recording's own hashes stand.
+        if tick >= self.frontier && hashes.last().is_none_or(|(last, _)| *last < tick) {
+            hashes.push((tick, hash));
+        }
+    }
+
+    fn publish_frame(&mut self, mut frame: Frame) {
         frame.counters.shrink_to_fit();
         frame.spans.shrink_to_fit();
         self.frames_bytes += frame.bytes();
         let capture = &mut self.link.shared.lock().capture;
-        let (run, tick) = (capture.run.get_or_insert_default(), self.runner.simulation.tick());
-        run.hashes
-            .extend(hash.map(|hash| (tick, hash)).filter(|_| run.hashes.last().is_none_or(|(last, _)| *last < tick)));
+
         capture.profile.names = Arc::clone(self.runner.recorder.names());
         capture.profile.frames.push_back(Arc::new(frame));
-        while self.frames_bytes > FRAMES_BUDGET_BYTES {
-            self.frames_bytes -= capture.profile.frames.pop_front().map_or(self.frames_bytes, |frame| frame.bytes());
-        }
+        capture.profile.forget_oldest(&mut self.frames_bytes, Profile::LIVE_BUDGET_BYTES);
     }
 
     /// Shows the paused game anew, without recording a frame.
@@ -341,6 +382,7 @@ impl Driver {
         shared.status = Status {
             tick: simulation.tick(),
             reach: self.history.earliest_tick()..self.frontier,
+            first_frame: self.first_frame,
             history_bytes: self.history.bytes(),
             paused: self.paused,
             speed: self.speed,

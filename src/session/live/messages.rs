@@ -32,6 +32,10 @@ pub enum Command {
     Restrict(usize, Restriction),
     /// Pretend that the machine is this many times slower, by shrinking the budget.
     SlowDown(f64),
+    /// Multiply the game's burst knob for a few seconds.
+    Burst,
+    /// Hash the present state into the capture, so that a replay is checked to its end.
+    Checkpoint,
     /// Reply with a copy of the session at this tick, or as it is now.
     Fork(Option<u64>, Sender<Fork>),
 }
@@ -43,7 +47,9 @@ pub struct Status {
     pub tick: u64,
     /// The ticks that it can go to.
     pub reach: std::ops::Range<u64>,
-    /// The memory that makes that possible.
+    /// The index of its first frame, which the optimiser counts from.
+    pub first_frame: u64,
+    /// The memory that its history takes.
     pub history_bytes: usize,
     /// Whether it is paused.
     pub paused: bool,

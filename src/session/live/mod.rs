@@ -4,6 +4,7 @@
 mod driver;
 mod inspection;
 mod messages;
+mod process;
 
 use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
@@ -11,8 +12,8 @@ use std::time::{Duration, Instant};
 
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
-use super::Scenario;
-use crate::capture::Capture;
+use super::{Fork, Scenario};
+use crate::capture::{Capture, Details};
 use crate::engine::Input;
 use crate::instrument::Cancel;
 use crate::render::Picture;
@@ -50,6 +51,12 @@ pub struct Live {
 impl Live {
     /// Starts `scenario`. `notify` is called whenever there is something new to show.
     pub fn start(scenario: Scenario, paused: bool, notify: impl Fn() + Send + 'static) -> Self {
+        let capture = Capture { run: Some(scenario.to_run()), details: Details::here(), ..Capture::default() };
+        Self::go_on(scenario, capture, paused, notify)
+    }
+
+    /// As [`start`](Self::start), with new frames added to those of a recording.
+    pub fn go_on(scenario: Scenario, capture: Capture, paused: bool, notify: impl Fn() + Send + 'static) -> Self {
         let ((commands, inbox), cancel) = (channel(), Cancel::default());
         let status = Status {
             paused,
@@ -59,11 +66,7 @@ impl Live {
             budget_ms: 1000.0 / 60.0,
             ..Status::default()
         };
-        let shared = Arc::new(Mutex::new(Shared {
-            capture: Capture { run: Some(scenario.to_run()), ..Capture::default() },
-            status,
-            ..Shared::default()
-        }));
+        let shared = Arc::new(Mutex::new(Shared { capture, status, ..Shared::default() }));
         let link =
             driver::Link { inbox, shared: Arc::clone(&shared), cancel: cancel.clone(), notify: Box::new(notify) };
         let copy = scenario.clone();
@@ -79,6 +82,17 @@ impl Live {
         self.shared.lock().commands_waiting += 1;
         // The thread is gone only if the game could not start, which the status says.
         let _ = self.commands.send(Some(command));
+    }
+
+    /// A way for another thread to get a copy of the game at or before a tick.
+    pub fn forker(&self) -> impl Fn(u64) -> Option<Fork> + Send + use<> {
+        let (commands, shared) = (self.commands.clone(), Arc::clone(&self.shared));
+        move |tick| {
+            let (reply, answer) = channel();
+            shared.lock().commands_waiting += 1;
+            commands.send(Some(Command::Fork(Some(tick), reply))).ok()?;
+            answer.recv().ok()
+        }
     }
 
     /// Says what the window wants to see.

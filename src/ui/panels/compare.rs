@@ -26,34 +26,15 @@ impl Panel for Compare {
     }
 
     fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        let Some(kind) = bench.kind() else { return widgets::needs_game(ui) };
+        if bench.live.is_none() {
+            return widgets::needs_game(ui);
+        }
         let is_busy = bench.lab.is_busy();
         ui.horizontal_wrapped(|ui| {
             lab::seconds_field(ui, bench.lab.compare_seconds.get_or_insert(Lab::COMPARE_SECONDS));
             ui.checkbox(&mut bench.lab.tunes_sides, "Tune both sides first")
                 .on_hover_text("Find each side's best parameters, such as the cell size");
-            ui.add_enabled_ui(!is_busy, |ui| {
-                let label = bench
-                    .selected_ticks()
-                    .map_or("Try with…".into(), |ticks| format!("Try ticks {}..{} with…", ticks.start, ticks.end));
-                ui.menu_button(label, |ui| {
-                    for knob in kind.knobs.iter().filter(|knob| {
-                        knob.kind != crate::engine::KnobKind::Schedule
-                            && (knob.kind != crate::engine::KnobKind::Pacing || knob.name == "optimiser")
-                    }) {
-                        ui.menu_button(&knob.name, |ui| {
-                            if let Some(value) = knob
-                                .candidates()
-                                .into_iter()
-                                .filter(|value| ui.button(value.to_string()).clicked())
-                                .last()
-                            {
-                                bench.compare_with([(knob.name.clone(), value)].into());
-                            }
-                        });
-                    }
-                });
-            });
+            ui.add_enabled_ui(!is_busy, |ui| try_with(ui, bench));
         });
         let Some(result) = lab::follow(ui, bench.lab.comparison.as_ref()) else {
             return widgets::note(
@@ -102,6 +83,28 @@ impl Panel for Compare {
                 .chain(comparison.scopes.iter().map(ScopeComparison::cells)),
         );
     }
+}
+
+/// A menu of everything that the present settings can be compared with.
+pub(super) fn try_with(ui: &mut Ui, bench: &mut Bench) {
+    let Some(kind) = bench.kind() else { return };
+    let label = bench
+        .selected_ticks()
+        .map_or("Try with…".into(), |ticks| format!("Try ticks {}..{} with…", ticks.start, ticks.end));
+    ui.menu_button(label, |ui| {
+        for knob in kind.knobs.iter().filter(|knob| {
+            knob.kind != crate::engine::KnobKind::Schedule
+                && (knob.kind != crate::engine::KnobKind::Pacing || knob.name == "optimiser")
+        }) {
+            ui.menu_button(&knob.name, |ui| {
+                if let Some(value) =
+                    knob.candidates().into_iter().filter(|value| ui.button(value.to_string()).clicked()).last()
+                {
+                    bench.compare_with([(knob.name.clone(), value)].into());
+                }
+            });
+        }
+    });
 }
 
 /// Both sides' frame costs on one log axis, with a line at each p99.

@@ -1,7 +1,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use egui::Ui;
+use egui::{Event, Key, Modifiers, Ui};
 use puffin::FrameView;
 use puffin_egui::{MaybeMutRef, ProfilerUi};
 
@@ -19,6 +19,7 @@ pub(super) struct Flame {
     view: FrameView,
     shown: Option<(Range<u64>, i64)>,
     is_partial: bool,
+    is_paused: bool,
 }
 
 impl Flame {
@@ -59,7 +60,8 @@ impl Panel for Flame {
         let range =
             if is_selection { frames.range() } else { frames.range().end.saturating_sub(1)..frames.range().end };
         let identity = Some((range.clone(), frames.frames.back().map_or(0, |frame| frame.start_ns)));
-        if std::mem::replace(&mut self.shown, identity.clone()) != identity {
+        let is_new = std::mem::replace(&mut self.shown, identity.clone()) != identity;
+        if is_new {
             self.load(&frames.slice(range));
         }
         let subject = if is_selection || frames.is_unframed {
@@ -74,6 +76,26 @@ impl Panel for Flame {
                 if self.is_partial { format!(", cut to the {MAX_SPANS} longest calls") } else { String::new() }
             ),
         );
+        // puffin_egui repaints for ever unless its private pause is on. Space toggles that, when
+        // nothing has the focus: it gets one press for each new view, and none of the user's.
+        self.is_paused &= !is_new;
+        let pauses = !bench.is_moving() && !std::mem::replace(&mut self.is_paused, true);
+        let focused = ui.memory(|memory| memory.focused()).filter(|_| pauses);
+        let events = ui.input_mut(|input| {
+            let events = input.events.clone();
+            input.events.retain(|event| !matches!(event, Event::Key { key: Key::Space, .. }));
+            input.events.extend(pauses.then_some(Event::Key {
+                key: Key::Space,
+                physical_key: None,
+                pressed: true,
+                repeat: false,
+                modifiers: Modifiers::NONE,
+            }));
+            events
+        });
+        focused.iter().for_each(|&id| ui.memory_mut(|memory| memory.surrender_focus(id)));
         self.profiler.ui(ui, &mut MaybeMutRef::Ref(&self.view));
+        focused.iter().for_each(|&id| ui.memory_mut(|memory| memory.request_focus(id)));
+        ui.input_mut(|input| input.events = events);
     }
 }

@@ -1,23 +1,26 @@
 use std::sync::Arc;
 
 use egui::{Align2, Key, Rect, Stroke, Ui};
-use egui_plot::{Bar, BarChart, HLine, LineStyle, PlotBounds, PlotPoint, PlotResponse, VLine};
+use egui_plot::{Bar, BarChart, HLine, LineStyle, MarkerShape, PlotBounds, PlotPoint, PlotResponse, Points, VLine};
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::{Home, Panel};
 use crate::format::{ms, printable};
 use crate::profile::{Frame, Name};
-use crate::session::live::Command;
 use crate::ui::{Bench, theme, widgets};
 
 /// With more frames than this in view, each bar is the slowest of several.
 const MAX_BARS: usize = 300;
 const MAX_SERIES: usize = 12;
+const MAX_MARKERS: usize = 40;
 
 #[derive(Default)]
 pub(super) struct Frames {
     colours_by_budget: bool,
     drag_start: Option<u64>,
+    /// Each bar's parts, by its frame's index and start.
+    parts: FxHashMap<(u64, i64), Vec<(Name, f64)>>,
 }
 
 impl Panel for Frames {
@@ -34,6 +37,9 @@ impl Panel for Frames {
     }
 
     fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
+        if bench.timeline.shown.is_unframed {
+            return super::capture::frame_scope_picker(ui, bench);
+        }
         self.controls(ui, bench);
         let (timeline, budget_ms) = (&bench.timeline, bench.status.budget_ms);
         let (shown, window) = (&timeline.shown, timeline.window());
@@ -52,13 +58,17 @@ impl Panel for Frames {
             Bar::new(middle, height_ms).base_offset(base_ms).width(per_bar as f64).fill(color).stroke(Stroke::NONE)
         };
         let (mut rects, mut totals) = (Vec::new(), IndexMap::<Name, f64>::new());
+        let mut known = std::mem::take(&mut self.parts);
         for frame in &bars {
             if self.colours_by_budget {
                 rects.push(bar(frame, 0.0, frame.work_ms(), theme::against_budget(frame.work_ms(), budget_ms)));
                 continue;
             }
             let mut base_ms = 0.0;
-            for (name, part_ms) in frame.parts_ms(&shown.names) {
+            let key = (frame.index, frame.start_ns);
+            let parts =
+                self.parts.entry(key).or_insert(known.remove(&key).unwrap_or_else(|| frame.parts_ms(&shown.names)));
+            for &(name, part_ms) in &*parts {
                 *totals.entry(name).or_default() += part_ms;
                 rects.extend((part_ms > top_ms / 400.0).then(|| bar(frame, base_ms, part_ms, theme::scope(name))));
                 base_ms += part_ms;
@@ -76,6 +86,9 @@ impl Panel for Frames {
             }
         });
 
+        let spikes =
+            bench.alerts.spikes.spikes.iter().rev().filter(|spike| window.contains(&spike.frame)).take(MAX_BARS);
+        let spikes: Vec<_> = spikes.map(|spike| [spike.frame as f64, top_ms * 0.96]).collect();
         let plot = widgets::fixed_plot("frames")
             .show_x(false)
             .show_y(false)
@@ -87,13 +100,16 @@ impl Panel for Frames {
                 [window.end as f64 - 0.5, top_ms],
             ));
             plot.bar_chart(BarChart::new("frames", rects).allow_hover(false));
+            plot.points(
+                Points::new("spikes", spikes).shape(MarkerShape::Down).radius(4.0).color(theme::BAD).allow_hover(false),
+            );
             plot.hline(
                 HLine::new("budget", budget_ms.min(top_ms * 0.995))
                     .color(theme::BAD)
                     .style(LineStyle::dashed_loose())
                     .allow_hover(false),
             );
-            for frame in shown.frames.iter().filter(|frame| !frame.markers.is_empty()).take(MAX_BARS) {
+            for frame in shown.frames.iter().rev().filter(|frame| !frame.markers.is_empty()).take(MAX_MARKERS) {
                 plot.vline(VLine::new("change", frame.index as f64 - 0.5).color(theme::FAIR).allow_hover(false));
             }
         });
@@ -138,23 +154,6 @@ fn annotate(ui: &Ui, bench: &Bench, plot: &PlotResponse<()>, top_ms: f64) {
     }
 }
 
-/// Selects one frame and takes the game back to it.
-fn go_to(bench: &mut Bench, index: u64) {
-    let Some(ticks) = bench.with_capture(|capture| capture.profile.frame(index).map(|frame| frame.ticks.clone()))
-    else {
-        return;
-    };
-    bench.timeline.select(index..index + 1);
-    match ticks.map(|ticks| ticks.end).filter(|tick| *tick >= bench.status.reach.start) {
-        Some(tick) => bench.send(Command::Seek(tick)),
-        None if bench.live.is_some() => {
-            bench.message =
-                Some(Ok(format!("Frame {index} has its timings, but history no longer holds the game at that moment")))
-        }
-        None => {}
-    }
-}
-
 impl Frames {
     fn controls(&mut self, ui: &mut Ui, bench: &mut Bench) {
         ui.horizontal_wrapped(|ui| {
@@ -175,7 +174,7 @@ impl Frames {
                 && let Some(index) =
                     timeline.shown.frames.iter().max_by_key(|frame| frame.work_ns).map(|frame| frame.index)
             {
-                go_to(bench, index);
+                bench.go_to(index);
             }
             if let Some(cost) = bench.timeline.figures.cost {
                 ui.monospace(format!("mean {:>5} max {:>5}", ms(cost.mean_ms), ms(cost.max_ms))).on_hover_text(format!(
@@ -213,7 +212,7 @@ impl Frames {
             if let Some(start) = self.drag_start.filter(|_| response.dragged()) {
                 bench.timeline.select(start.min(index)..start.max(index) + 1);
             } else if let Some(frame) = under.filter(|_| response.clicked_by(egui::PointerButton::Primary)) {
-                go_to(bench, frame.index);
+                bench.go_to(frame.index);
             } else if let Some(frame) = under {
                 response.clone().on_hover_ui_at_pointer(|ui| {
                     ui.strong(format!("frame {}: {} ms", frame.index, ms(frame.work_ms())));
@@ -252,7 +251,7 @@ impl Frames {
             let step = context
                 .input(|input| input.num_presses(Key::ArrowRight) as i64 - input.num_presses(Key::ArrowLeft) as i64);
             if step != 0 {
-                go_to(bench, selection.start.saturating_add_signed(step));
+                bench.go_to(selection.start.saturating_add_signed(step));
             }
         }
     }

@@ -1,13 +1,19 @@
 //! The dockable panels. Adding one takes a file and a line of [`all`].
 
+mod capture;
 mod compare;
+mod counters;
+mod diff;
 mod flame;
 mod frames;
 mod game;
+mod histogram;
+mod monitor;
 mod pools;
 mod quality;
 mod rendering;
 mod spatial;
+mod spikes;
 mod sweep;
 mod systems;
 mod techniques;
@@ -30,6 +36,11 @@ pub(super) trait Panel {
     fn home(&self) -> Home;
     fn ui(&mut self, ui: &mut egui::Ui, bench: &mut Bench);
 
+    /// False for a panel that waits under View until it is wanted.
+    fn starts_open(&self) -> bool {
+        true
+    }
+
     /// False for a panel that fits itself to its room.
     fn scrolls(&self) -> bool {
         true
@@ -42,13 +53,19 @@ pub(super) fn all() -> Vec<Box<dyn Panel>> {
         Box::<compare::Compare>::default(),
         Box::<sweep::SweepPanel>::default(),
         Box::<tune::Tune>::default(),
+        Box::<diff::DiffPanel>::default(),
+        Box::<capture::CapturePanel>::default(),
         Box::new(techniques::Techniques),
         Box::new(quality::Quality),
+        Box::new(monitor::Monitor),
         Box::<pools::Pools>::default(),
         Box::new(spatial::Spatial),
         Box::new(rendering::Rendering),
         Box::<frames::Frames>::default(),
+        Box::<histogram::HistogramPanel>::default(),
+        Box::<counters::Counters>::default(),
         Box::new(systems::Systems),
+        Box::new(spikes::Spikes),
         Box::<flame::Flame>::default(),
     ]
 }

@@ -1,16 +1,17 @@
 use egui::Ui;
-use egui_plot::{Legend, Line};
 
 use super::{Home, Panel};
-use crate::engine::{Knob, KnobKind, Knobs};
+use crate::engine::{Knob, KnobKind, Knobs, Value};
+use crate::experiment::scoreboard;
 use crate::format::ms;
-use crate::optimiser::Optimiser;
-use crate::profile::Frame;
+use crate::optimiser::{Lever, Optimiser};
 use crate::session::Restriction;
 use crate::session::live::Command;
-use crate::ui::{Bench, theme, widgets};
+use crate::ui::{Bench, lab, plots, widgets};
 
 const DECISIONS_SHOWN: usize = 30;
+/// Only what the progress bar assumes.
+const SCOREBOARD_SECONDS: f64 = 6.0;
 
 pub(super) struct Quality;
 
@@ -44,13 +45,22 @@ impl Panel for Quality {
         if ui.add(slider).on_hover_text("Shrinks the budget, as if the machine were this much slower").changed() {
             bench.send(Command::SlowDown(slowdown));
         }
-        plot(ui, bench);
+        if let Some(knob) = kind.knobs.iter().find(|knob| knob.burst.is_some())
+            && ui
+                .button("Inject a burst")
+                .on_hover_text(format!("Multiplies {} for three seconds", knob.name))
+                .clicked()
+        {
+            bench.send(Command::Burst);
+        }
+        plot(ui, bench, optimiser.as_ref().map_or(&[], |optimiser| optimiser.levers()));
         if let Some(optimiser) = &optimiser {
+            decisions(ui, bench, optimiser);
+            scores(ui, bench);
             widgets::heading(ui, "Levels");
             for (index, knob) in kind.knobs.iter().filter(|knob| knob.lever.is_some()).enumerate() {
                 lever(ui, bench, optimiser, index, knob);
             }
-            decisions(ui, bench, optimiser);
         }
         widgets::heading(ui, "Pacing");
         for knob in kind
@@ -66,14 +76,15 @@ impl Panel for Quality {
 fn lever(ui: &mut Ui, bench: &mut Bench, optimiser: &Optimiser, index: usize, knob: &Knob) {
     widgets::knob(ui, bench, knob);
     let (lever, Some(&before)) = (&optimiser.levers()[index], bench.status.restrictions.get(index)) else { return };
-    let levels = (0..=lever.top()).map(|level| {
-        format!(
-            "{}: worth {:.2}, frame {} ms",
-            lever.labels[level],
-            lever.worths[level],
-            ms(optimiser.expected_ms(index, level))
-        )
-    });
+    let row = |label: &str, cell: &dyn Fn(usize) -> String| {
+        [label.into()].into_iter().chain((0..=lever.top()).map(cell)).collect()
+    };
+    let rows = [
+        row("", &|level| lever.labels[level].clone()),
+        row("worth", &|level| format!("{:.2}", lever.worths[level])),
+        row("frame, ms", &|level| ms(optimiser.expected_ms(index, level))),
+    ];
+    widgets::table(ui, &knob.name, 1, rows);
     let mut restriction: Restriction = before;
     ui.horizontal_wrapped(|ui| {
         ui.checkbox(&mut restriction.locked, "lock").on_hover_text("The optimiser leaves it alone");
@@ -87,8 +98,6 @@ fn lever(ui: &mut Ui, bench: &mut Bench, optimiser: &Optimiser, index: usize, kn
                     .enumerate()
                     .for_each(|(level, label)| drop(ui.selectable_value(&mut restriction.floor, level, label)));
             });
-        ui.small(format!("worth {:.2}", lever.worths[optimiser.levels()[index]]))
-            .on_hover_text(levels.collect::<Vec<_>>().join("\n"));
     });
     if restriction != before {
         bench.send(Command::Restrict(index, restriction));
@@ -96,56 +105,61 @@ fn lever(ui: &mut Ui, bench: &mut Bench, optimiser: &Optimiser, index: usize, kn
     ui.separator();
 }
 
-fn plot(ui: &mut Ui, bench: &Bench) {
+fn plot(ui: &mut Ui, bench: &Bench, levers: &[Lever]) {
     let shown = &bench.timeline.shown;
-    let series = |value: &dyn Fn(&Frame) -> Option<f64>| -> Vec<[f64; 2]> {
-        shown
-            .frames
-            .iter()
-            .step_by(shown.frames.len() / 600 + 1)
-            .filter_map(|frame| Some([frame.index as f64, value(frame)?]))
-            .collect()
+    let costs = [
+        ("cost, ms", plots::by_frame(shown, |frame| Some(frame.work_ms()))),
+        ("predicted", plots::counter(shown, "predicted_ms", 1.0)),
+        ("budget", plots::counter(shown, "budget_ms", 1.0)),
+    ];
+    plots::lines(ui, "costs", 80.0, costs);
+    // A little apart, so that levers at one level do not hide each other.
+    let apart = |points: plots::Series, index: usize| {
+        points.into_iter().map(|[frame, level]| [frame, level + index as f64 * 0.07]).collect()
     };
-    let counter =
-        |name: &str| shown.names.find(name).map_or_else(Vec::new, |name| series(&|frame| frame.counter(name)));
-    let legend = || {
-        Legend::default().position(egui_plot::Corner::LeftTop).text_style(egui::TextStyle::Small).background_alpha(0.5)
-    };
-    widgets::fixed_plot("costs").height(100.0).include_y(0.0).show_axes([false, true]).legend(legend()).show(
-        ui,
-        |plot| {
-            plot.line(Line::new("cost, ms", series(&|frame| Some(frame.work_ms()))).color(theme::ACCENT));
-            plot.line(Line::new("predicted", counter("predicted_ms")).color(theme::FAIR));
-            plot.line(Line::new("budget", counter("budget_ms")).color(theme::BAD));
-        },
-    );
-    widgets::fixed_plot("quality")
-        .height(44.0)
-        .include_y(0.4)
-        .include_y(1.05)
-        .show_axes([false, true])
-        .legend(legend())
-        .show(ui, |plot| {
-            plot.line(Line::new("quality", counter("quality")).color(theme::GOOD));
+    let levels = levers.iter().enumerate().map(|(index, lever)| {
+        (lever.name.as_str(), apart(plots::counter(shown, &format!("level.{}", lever.name), 1.0), index))
+    });
+    plots::lines(ui, "levels", 50.0, levels);
+}
+
+fn scores(ui: &mut Ui, bench: &mut Bench) {
+    widgets::heading(ui, "Scoreboard");
+    let button = ui.add_enabled(!bench.lab.is_busy(), egui::Button::new("Score the optimisers"));
+    if let Some(mut scenario) = bench.present_scenario().filter(|_| {
+        button.on_hover_text("Runs this scenario from its start under each, at the present budget").clicked()
+    }) {
+        scenario.pin("budget_ms", &Value::Number(bench.status.budget_ms));
+        bench.lab.scoreboard =
+            Some(bench.experiment(SCOREBOARD_SECONDS, move |_, allowance, _| scoreboard(&scenario, &allowance.cancel)));
+    }
+    if let Some(scores) = lab::follow(ui, bench.lab.scoreboard.as_ref()) {
+        let rows = scores.iter().map(|(strategy, score)| {
+            vec![
+                strategy.to_string(),
+                format!("{:.1}%", score.missed * 100.0),
+                format!("{:.2}", score.quality),
+                score.changes.to_string(),
+            ]
         });
+        widgets::table(
+            ui,
+            "scoreboard",
+            1,
+            [["", "missed", "quality", "changes"].map(String::from).into()].into_iter().chain(rows),
+        );
+    }
 }
 
 fn decisions(ui: &mut Ui, bench: &mut Bench, optimiser: &Optimiser) {
-    let score = optimiser.score();
     widgets::heading(ui, "Decisions");
-    widgets::note(
-        ui,
-        format!(
-            "{:.1}% of frames over budget, mean quality {:.2}, {} changes",
-            score.missed * 100.0,
-            score.quality,
-            score.changes
-        ),
-    );
-    for decision in optimiser.decisions().iter().rev().take(DECISIONS_SHOWN) {
-        if ui.link(format!("frame {}", decision.frame)).clicked() {
-            bench.timeline.select(decision.frame..decision.frame + 1);
+    widgets::note(ui, optimiser.score().to_string());
+    egui::ScrollArea::vertical().id_salt("decisions").max_height(130.0).auto_shrink([false, true]).show(ui, |ui| {
+        for decision in optimiser.decisions().iter().rev().take(DECISIONS_SHOWN) {
+            let frame = bench.status.first_frame + decision.frame;
+            if ui.link(egui::RichText::new(format!("frame {frame}: {decision}")).small()).clicked() {
+                bench.go_to(frame);
+            }
         }
-        widgets::note(ui, decision.to_string());
-    }
+    });
 }

@@ -20,15 +20,9 @@ impl Default for SweepPanel {
     }
 }
 
-/// Lets the user pick one of `knobs`, and keeps the choice among them.
 fn pick(ui: &mut Ui, label: &str, chosen: &mut String, knobs: &[&Knob]) {
-    if !knobs.iter().any(|knob| knob.name == *chosen) {
-        *chosen = knobs.first().map(|knob| knob.name.clone()).unwrap_or_default();
-    }
     ui.label(label);
-    egui::ComboBox::from_id_salt(label).selected_text(&*chosen).width(80.0).show_ui(ui, |ui| {
-        knobs.iter().for_each(|knob| drop(ui.selectable_value(chosen, knob.name.clone(), &knob.name)));
-    });
+    widgets::pick(ui, label, chosen, &knobs.iter().map(|knob| knob.name.as_str()).collect::<Vec<_>>());
 }
 
 impl Panel for SweepPanel {

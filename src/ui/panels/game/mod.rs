@@ -11,7 +11,7 @@ use glam::{UVec2, Vec2};
 
 use super::{Home, Panel};
 use crate::draw::Camera;
-use crate::render::{Compositor, DebugView, Gpu};
+use crate::render::{Compositor, DebugView};
 use crate::spatial::Aabb;
 use crate::ui::Bench;
 use crate::ui::widgets::{self, Readout};
@@ -67,9 +67,8 @@ impl GamePanel {
         if !is_new && std::mem::replace(&mut self.drawn_as, bench.debug_view) == bench.debug_view {
             return;
         }
-        let compositor = self.compositor.get_or_insert_with(|| {
-            Compositor::new(Gpu::sharing(&state.adapter, state.device.clone(), state.queue.clone()))
-        });
+        self.compositor = self.compositor.take().or_else(|| bench.shared_gpu().map(Compositor::new));
+        let Some(compositor) = &mut self.compositor else { return };
         let view = compositor.draw(&bench.picture, bench.debug_view).clone();
         if self.texture.as_ref().is_none_or(|(_, shown)| *shown != view) {
             let mut renderer = state.renderer.write();

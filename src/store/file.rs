@@ -25,7 +25,7 @@ impl FileError {
 
 /// A file that is about to be written. Making one shows that it can be, before any long
 /// work; an existing file stays as it is until the new one is complete.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Output {
     path: PathBuf,
 }
@@ -56,11 +56,12 @@ impl Output {
     }
 
     /// Writes an image as PNG.
+    #[cfg(feature = "workbench")]
     pub fn write_png(&self, image: &image::RgbaImage) -> Result<(), FileError> {
         self.write(|out| image.write_with_encoder(image::codecs::png::PngEncoder::new(out)).map_err(io::Error::other))
     }
 
-    pub(super) fn write_and_keep_open(
+    pub(crate) fn write_and_keep_open(
         &self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<File, FileError> {
@@ -88,7 +89,7 @@ impl Output {
         Ok((draft, target))
     }
 
-    pub(super) fn error(&self, error: &io::Error) -> FileError {
+    pub(crate) fn error(&self, error: &io::Error) -> FileError {
         FileError::new(&self.path, format!("cannot write it: {error}"))
     }
 }
@@ -110,7 +111,7 @@ fn pick_extension(path: &Path, extensions: &[&str]) -> Result<usize, FileError> 
 }
 
 /// All of a file of at most `limit` bytes.
-pub(super) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
+pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
     let attempt = || {
         let file = File::open(path)?;
         let size = file.metadata()?.len();

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
-use crate::profile::Profile;
+use crate::profile::{Profile, Span, Visit};
 
 /// The category of the instant events that mark where our frames begin.
-pub(super) const FRAME_CATEGORY: &str = "framelab.frame";
+pub(crate) const FRAME_CATEGORY: &str = "framelab.frame";
 
 /// Nanoseconds as exact decimal microseconds.
 struct Micros(i64);
@@ -43,7 +43,22 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
             format_args!(r#","args":{{"name":{}}}"#, quoted[thread.0 as usize]),
         )?;
     }
-    for frame in &profile.frames {
+    profile.walk(|visit| {
+        let mut edge = |phase, span: &Span, time_ns| {
+            event(
+                phase,
+                &quoted[span.name.0 as usize],
+                "framelab",
+                time_ns,
+                span.thread.0 + 1,
+                format_args!(r#","args":{{}}"#),
+            )
+        };
+        let frame = match visit {
+            Visit::Open(span, _) => return edge('B', span, span.start_ns),
+            Visit::Close(span) => return edge('E', span, span.end_ns()),
+            Visit::Frame(frame) => frame,
+        };
         if !profile.is_unframed {
             let details = json!({"index": frame.index, "work_ns": frame.work_ns, "interval_ns": frame.interval_ns});
             event(
@@ -75,17 +90,7 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
                 format_args!(r#","args":{{"value":{}}}"#, sample.value),
             )?;
         }
-        frame.walk(|span, opens| {
-            let (phase, time_ns) = if opens { ('B', span.start_ns) } else { ('E', span.end_ns()) };
-            event(
-                phase,
-                &quoted[span.name.0 as usize],
-                "framelab",
-                time_ns,
-                span.thread.0 + 1,
-                format_args!(r#","args":{{}}"#),
-            )
-        })?;
-    }
+        Ok(())
+    })?;
     out.write_all(b"\n]}\n")
 }

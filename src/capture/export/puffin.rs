@@ -13,7 +13,7 @@ use crate::profile::{Frame, Name, Names, Profile};
 
 /// The stored form of puffin's `ScopeDetails`, whose id is private.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct StoredScope {
+pub(crate) struct StoredScope {
     pub id: Option<u32>,
     pub scope_name: Option<String>,
     pub function_name: String,

@@ -1,0 +1,86 @@
+//! The formats that a capture can be saved as.
+
+mod chrome;
+mod csv;
+mod html;
+mod puffin;
+mod speedscope;
+
+use std::path::Path;
+
+use strum::VariantArray;
+
+pub(super) use self::chrome::FRAME_CATEGORY;
+pub use self::puffin::PuffinEncoder;
+pub(super) use self::puffin::StoredScope;
+use super::{Capture, FileError, Output, Recording, native};
+
+/// A kind of file that a capture can be saved as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
+pub enum Format {
+    /// Ours: everything, and it replays.
+    Framelab,
+    /// puffin's own, for puffin_viewer.
+    Puffin,
+    /// For Perfetto and Chrome DevTools.
+    Chrome,
+    /// For speedscope.
+    Speedscope,
+    /// A row for each frame, call, counter and marker.
+    Csv,
+    /// A report to attach to a bug.
+    Html,
+}
+
+impl Format {
+    /// How its files' names end, and what it is called in menus.
+    pub fn names(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Framelab => ("framelab", "framelab capture"),
+            Self::Puffin => ("puffin", "puffin capture"),
+            Self::Chrome => ("json", "Chrome trace"),
+            Self::Speedscope => ("speedscope.json", "speedscope profile"),
+            Self::Csv => ("csv", "CSV"),
+            Self::Html => ("html", "HTML report"),
+        }
+    }
+
+    /// Whether it holds the pictures of spikes.
+    pub fn has_pictures(self) -> bool {
+        matches!(self, Self::Framelab | Self::Html)
+    }
+}
+
+/// A file that a capture can be saved to, checked before the work that makes the capture.
+#[derive(Debug)]
+pub struct Destination {
+    output: Output,
+    /// What its name picked.
+    pub format: Format,
+}
+
+impl Destination {
+    /// Checks that the name picks a format and that the file can be written.
+    pub fn new(path: &Path) -> Result<Self, FileError> {
+        let extensions: Vec<_> = Format::VARIANTS.iter().map(|format| format.names().0).collect();
+        let (output, index) = Output::ending_in(path, &extensions)?;
+        Ok(Self { output, format: Format::VARIANTS[index] })
+    }
+
+    /// Writes the whole capture, or leaves the file as it was.
+    pub fn save(&self, capture: &Capture) -> Result<(), FileError> {
+        self.output.write(|out| match self.format {
+            Format::Framelab => native::write(capture, out),
+            Format::Puffin => puffin::write(&capture.profile, out),
+            Format::Chrome => chrome::write(&capture.profile, out),
+            Format::Speedscope => speedscope::write(&capture.profile, out),
+            Format::Csv => csv::write(&capture.profile, out),
+            Format::Html => html::write(capture, out),
+        })
+    }
+
+    /// A way to write a capture while it grows, which only our own format has.
+    pub fn recording(&self) -> Option<Recording> {
+        (self.format == Format::Framelab).then(|| Recording::new(self.output.clone()))
+    }
+}

@@ -1,0 +1,85 @@
+//! The outer shell of a JSON trace. Events are taken one at a time, so that no tree is built
+//! and a file that a killed program left unclosed gives up what it has.
+
+use std::fmt;
+
+use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::chrome::Chrome;
+use super::speedscope;
+use crate::capture::Capture;
+
+/// A TOML preset may begin with `[` too, but then a name follows.
+pub(super) fn is_trace(text: &str) -> bool {
+    let text = text.trim_start();
+    text.starts_with('{')
+        || text
+            .strip_prefix('[')
+            .is_some_and(|rest| rest.trim_start().chars().next().is_none_or(|next| "{]".contains(next)))
+}
+
+#[derive(Default)]
+struct Shell<'a> {
+    chrome: Option<Chrome<'a>>,
+    shared: Option<&'a RawValue>,
+    profiles: Option<&'a RawValue>,
+}
+
+impl<'a> DeserializeSeed<'a> for &mut Shell<'a> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'a> Visitor<'a> for &mut Shell<'a> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a list of trace events")
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(self, mut events: A) -> Result<(), A::Error> {
+        let chrome = self.chrome.get_or_insert_default();
+        while let Some(event) = events.next_element()? {
+            chrome.take(&event).map_err(A::Error::custom)?;
+        }
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<(), A::Error> {
+        while let Some(key) = map.next_key::<String>()? {
+            match key.as_str() {
+                "traceEvents" => map.next_value_seed(&mut *self)?,
+                "shared" => self.shared = Some(map.next_value()?),
+                "profiles" => self.profiles = Some(map.next_value()?),
+                _ => _ = map.next_value::<IgnoredAny>()?,
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn read(text: &str) -> Result<Capture, String> {
+    let (mut shell, mut parser) = (Shell::default(), serde_json::Deserializer::from_str(text));
+    let is_whole = match shell.deserialize(&mut parser).and_then(|()| parser.end()) {
+        Err(error) if !error.is_eof() => return Err(format!("it is not a valid trace: {error}")),
+        outcome => outcome.is_ok(),
+    };
+    let capture = match shell {
+        Shell { chrome: Some(chrome), .. } => chrome.finish(is_whole)?,
+        Shell { shared: Some(shared), profiles: Some(profiles), .. } => speedscope::read(shared, profiles)?,
+        _ if is_whole => return Err("it is JSON, but not a trace: it has no `traceEvents`".into()),
+        _ => Capture::default(),
+    };
+    match capture.cut_off_unless(is_whole)? {
+        capture if capture.profile.frames.is_empty() => Err(["it holds no spans, counters or markers".into()]
+            .into_iter()
+            .chain(capture.notices)
+            .collect::<Vec<String>>()
+            .join("; ")),
+        capture => Ok(capture),
+    }
+}

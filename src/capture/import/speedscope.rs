@@ -1,0 +1,56 @@
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::trace::{Edge, Thread, Trace};
+use crate::capture::Capture;
+use crate::profile::stream::MAX_TIME_NS;
+
+#[derive(Deserialize)]
+struct Shared {
+    frames: Vec<Scope>,
+}
+
+#[derive(Deserialize)]
+struct Scope {
+    name: String,
+}
+
+#[derive(Deserialize)]
+struct Profile {
+    name: String,
+    unit: String,
+    events: Option<Vec<Event>>,
+}
+
+#[derive(Deserialize)]
+struct Event {
+    #[serde(rename = "type")]
+    kind: char,
+    frame: usize,
+    at: f64,
+}
+
+pub(super) fn read(shared: &RawValue, profiles: &RawValue) -> Result<Capture, String> {
+    let invalid = |error| format!("it is not a valid speedscope profile: {error}");
+    let (mut trace, shared) = (Trace::default(), serde_json::from_str::<Shared>(shared.get()).map_err(invalid)?);
+    let scopes: Vec<_> = shared.frames.iter().map(|scope| trace.names.intern(&scope.name)).collect();
+    for Profile { name, unit, events } in serde_json::from_str::<Vec<Profile>>(profiles.get()).map_err(invalid)? {
+        let power = ["nanoseconds", "microseconds", "milliseconds", "seconds"].iter().position(|known| *known == unit);
+        let (Some(events), Some(power)) = (events, power) else {
+            trace.leave_out("profiles that are sampled or do not measure time");
+            continue;
+        };
+        let edge = |event: Event| {
+            let time_ns = Some((event.at * 1000_f64.powi(power as i32)).round() as i64)
+                .filter(|ns| (0..MAX_TIME_NS).contains(ns))?;
+            Some(Edge { time_ns, begins: (event.kind == 'O').then_some(*scopes.get(event.frame)?) })
+        };
+        let edges = events
+            .into_iter()
+            .map(edge)
+            .collect::<Option<_>>()
+            .ok_or("one of its events has an impossible time or an unknown frame")?;
+        trace.threads.push(Thread { label: name, calls: Vec::new(), edges });
+    }
+    trace.finish()
+}

@@ -1,0 +1,67 @@
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use puffin::{FrameSink, GlobalProfiler};
+
+use super::PuffinEncoder;
+use crate::profile::{Names, Profile};
+
+thread_local! {
+    /// puffin_http hands its sink to a plain function, which can only leave it here.
+    static SINK: RefCell<Option<FrameSink>> = const { RefCell::new(None) };
+}
+
+/// Serves frames to puffin_viewer. The protocol has no authentication, so it listens on
+/// 127.0.0.1 alone.
+pub struct Server {
+    sink: FrameSink,
+    server: Option<puffin_http::Server>,
+    encoder: PuffinEncoder,
+    names: Arc<Names>,
+    next_index: u64,
+}
+
+impl Server {
+    /// puffin_viewer's default.
+    pub const DEFAULT_PORT: u16 = puffin_http::DEFAULT_PORT;
+
+    /// Starts listening.
+    pub fn start(port: u16) -> Result<Self, String> {
+        let install = |sink| {
+            SINK.set(Some(sink));
+            GlobalProfiler::default().add_sink(Box::new(drop))
+        };
+        let address = format!("127.0.0.1:{port}");
+        let server = puffin_http::Server::new_custom(&address, install, drop)
+            .map_err(|error| format!("cannot serve at {address}: {error:#}"))?;
+        let (encoder, names, next_index) = Default::default();
+        Ok(Self {
+            sink: SINK.take().expect("the server has installed its sink"),
+            server: Some(server),
+            encoder,
+            names,
+            next_index,
+        })
+    }
+
+    /// Sends the frames that are new since the last call; at most the last second's.
+    pub fn send(&mut self, profile: &Profile) {
+        let end = profile.range().end;
+        if end < self.next_index || !Arc::ptr_eq(&self.names, &profile.names) {
+            (self.encoder, self.names) = (PuffinEncoder::default(), Arc::clone(&profile.names));
+        }
+        for frame in
+            &profile.slice(std::mem::replace(&mut self.next_index, end).max(end.saturating_sub(60))..end).frames
+        {
+            self.encoder.encode(frame, &profile.names).into_iter().for_each(|frame| (self.sink)(Arc::new(frame)));
+        }
+    }
+}
+
+impl Drop for Server {
+    /// Closing waits for every client to read, which a stalled one never does.
+    fn drop(&mut self) {
+        let server = self.server.take();
+        std::thread::spawn(move || drop(server));
+    }
+}

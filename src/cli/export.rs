@@ -1,0 +1,31 @@
+use std::ops::Range;
+use std::path::PathBuf;
+
+use super::Exit;
+use super::arguments::{Reading, tick_range};
+use crate::capture::Destination;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A .framelab, puffin, Chrome or speedscope file
+    file: PathBuf,
+    /// The file to write: .framelab, .puffin, .json, .speedscope.json, .csv or .html
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    #[command(flatten)]
+    reading: Reading,
+    /// Use only these frames
+    #[arg(long, value_name = "FROM..TO", value_parser = tick_range)]
+    range: Option<Range<u64>>,
+    /// A note to keep in a .framelab or .html file
+    #[arg(long, value_name = "TEXT")]
+    note: Option<String>,
+}
+
+pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
+    let destination = Destination::new(&arguments.out)?;
+    let mut capture = arguments.reading.open(&arguments.file, arguments.range.as_ref())?;
+    arguments.note.iter().for_each(|note| capture.details.note.clone_from(note));
+    destination.save(&capture)?;
+    Ok(Exit::Done)
+}

@@ -1,0 +1,24 @@
+use std::ops::Range;
+use std::path::PathBuf;
+
+use super::arguments::{Reading, tick_range};
+use super::{Exit, terminal};
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A .framelab, puffin, Chrome or speedscope file
+    file: PathBuf,
+    #[command(flatten)]
+    reading: Reading,
+    /// Use only these frames
+    #[arg(long, value_name = "FROM..TO", value_parser = tick_range)]
+    range: Option<Range<u64>>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
+    terminal::report(&arguments.reading.open(&arguments.file, arguments.range.as_ref())?.report(), arguments.json)?;
+    Ok(Exit::Done)
+}

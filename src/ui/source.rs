@@ -1,0 +1,165 @@
+//! Where the frames on show come from: a game, a file, or another program.
+
+use std::sync::Arc;
+
+use super::Bench;
+use crate::capture::{Attachment, Author, Capture};
+use crate::experiment::{Allowance, Job};
+use crate::profile::Profile;
+use crate::session::live::{Live, Status, Watch};
+use crate::session::{Agreement, Catalog, LoadError, Scenario, Viewport};
+
+/// Something that the window can show.
+#[allow(clippy::large_enum_variant, reason = "there is one at a time")]
+pub enum Start {
+    /// A game.
+    Game(Scenario),
+    /// A capture.
+    Capture {
+        /// Its file.
+        name: String,
+        /// What it holds.
+        capture: Capture,
+        /// How to run it again, or why that cannot be done.
+        scenario: Result<Scenario, String>,
+    },
+    /// The program that serves puffin_http at this address.
+    Attached(String),
+}
+
+impl From<Scenario> for Start {
+    fn from(scenario: Scenario) -> Self {
+        Self::Game(scenario)
+    }
+}
+
+impl Start {
+    /// A preset by its name, or any file that the window can open.
+    pub fn open(catalog: &Catalog, name: &str) -> Result<Self, LoadError> {
+        let Some(capture) = catalog.capture_at(name)? else { return catalog.load(name).map(Self::Game) };
+        Ok(Self::Capture {
+            name: name.into(),
+            scenario: catalog.recorded(name, &capture).map_err(|why| why.to_string()),
+            capture,
+        })
+    }
+}
+
+/// What goes with the frames on show, apart from a running game.
+#[derive(Default)]
+pub(super) struct Source {
+    /// The preset, file or address.
+    pub name: String,
+    /// A capture with no game behind it.
+    pub capture: Capture,
+    pub why_no_game: Option<String>,
+    pub attachment: Option<Attachment>,
+    /// A recording's replay against its hashes.
+    pub verification: Option<Job<Agreement>>,
+    /// What [`Bench::own_content`] was when it was last saved or opened.
+    pub saved_content: u64,
+}
+
+impl Bench {
+    /// Shows `start` in place of what is on show. A recording always opens paused.
+    pub fn start(&mut self, start: impl Into<Start>, paused: bool) {
+        self.stop_recording();
+        let context = self.context.clone();
+        let notify = move || context.request_repaint();
+        (self.live, self.source, self.view, self.timeline, self.alerts, self.lab) = Default::default();
+        (self.changes, self.last_changed, self.debug_view, self.message) = Default::default();
+        self.status = Status { paused: true, budget_ms: 1000.0 / 60.0, ..Status::default() };
+        self.watch = Watch {
+            viewport: Viewport { size_px: self.watch.viewport.size_px, ..Viewport::default() },
+            overlays: self.watch.overlays,
+            ..Watch::default()
+        };
+        match start.into() {
+            Start::Game(scenario) => {
+                self.source.name.clone_from(&scenario.name);
+                self.live = Some(Live::start(scenario, paused, notify));
+            }
+            Start::Capture { name, mut capture, scenario } => {
+                self.source.name = name;
+                self.timeline.span = self.timeline.span.max(capture.profile.range().count() as u64);
+                self.panel_wanted =
+                    Some(if scenario.is_ok() || !capture.boxes.is_empty() { "Game" } else { "Capture" });
+                match (scenario, &mut capture.run) {
+                    (Ok(scenario), Some(run)) => {
+                        let (copy, recorded) = (scenario.clone(), run.clone());
+                        let check = move |allowance: &Allowance, _: &mut dyn FnMut(_)| {
+                            Agreement::check(&copy, &recorded, allowance.cancel.clone())
+                        };
+                        self.source.verification = Some(Job::spawn(Allowance::seconds(f64::MAX), check));
+                        (run.seed, run.settings, run.log) =
+                            (scenario.seed, scenario.settings.clone(), scenario.log.clone());
+                        self.live = Some(Live::go_on(scenario, capture, true, notify));
+                    }
+                    (scenario, _) => (self.source.capture, self.source.why_no_game) = (capture, scenario.err()),
+                }
+            }
+            Start::Attached(address) => match Attachment::start(&address, Profile::LIVE_BUDGET_BYTES, notify) {
+                Ok(attachment) => {
+                    (self.source.name, self.source.attachment, self.panel_wanted) =
+                        (address, Some(attachment), Some("Capture"))
+                }
+                Err(cause) => self.message = Some(Err(cause)),
+            },
+        }
+        if let Some(live) = &self.live {
+            live.watch(&self.watch);
+            self.status = live.poll();
+        }
+        self.source.saved_content = self.own_content();
+        self.watch_preset();
+    }
+
+    /// Looks at the capture so far. Its source waits meanwhile, so be quick.
+    pub fn with_capture<R>(&self, look: impl FnOnce(&Capture) -> R) -> R {
+        match (&self.live, &self.source.attachment) {
+            (Some(live), _) => look(&live.capture()),
+            (_, Some(attachment)) => look(&attachment.capture()),
+            _ => look(&self.source.capture),
+        }
+    }
+
+    pub(super) fn edit_capture<R>(&mut self, edit: impl FnOnce(&mut Capture) -> R) -> R {
+        match (&self.live, &self.source.attachment) {
+            (Some(live), _) => edit(&mut live.capture()),
+            (_, Some(attachment)) => edit(&mut attachment.capture()),
+            _ => edit(&mut self.source.capture),
+        }
+    }
+
+    /// Whether frames are arriving.
+    pub(super) fn is_moving(&self) -> bool {
+        !self.status.paused || self.source.attachment.is_some()
+    }
+
+    /// A count of what running the preset again would not bring back: the user's own input
+    /// and changes, a note, and another program's frames.
+    pub(super) fn own_content(&self) -> u64 {
+        self.with_capture(|capture| {
+            let entries = capture.run.iter().flat_map(|run| &run.log).filter(|entry| entry.by == Author::User).count();
+            (entries + capture.details.note.len()) as u64
+                + self.source.attachment.as_ref().map_or(0, |_| capture.profile.range().end)
+        })
+    }
+
+    /// How a recording's replay agrees with it, once that is known.
+    pub(super) fn agreement(&self) -> Option<Result<Arc<Agreement>, String>> {
+        Some(self.source.verification.as_ref()?.latest()?.map_err(|halt| format!("The replay stopped: {halt}")))
+    }
+
+    /// What is on show, in a line.
+    pub(super) fn describe_source(&self) -> Result<String, String> {
+        match (self.agreement(), &self.source.attachment, &self.live) {
+            (Some(agreement), ..) => agreement.and_then(|agreement| {
+                if agreement.first_divergence.is_some() { Err(agreement.sentence()) } else { Ok(agreement.sentence()) }
+            }),
+            (_, Some(attachment), _) => Ok(attachment.describe()),
+            (_, _, Some(live)) => Ok(format!("{}: {}", self.source.name, live.scenario.description)),
+            _ => Ok(self.source.name.clone()),
+        }
+    }
+}

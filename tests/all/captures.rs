@@ -1,0 +1,182 @@
+//! Recordings: replaying, streaming, comparing, and live links to other programs.
+
+use std::path::Path;
+
+use framelab::capture::{Attachment, Capture, Destination, Server};
+use framelab::prelude::*;
+use framelab::profile::Diff;
+use framelab::session::live::{Command, Live};
+use serde_json::json;
+use tempfile::tempdir;
+
+use crate::support::{capture, framelab, scenario, wait_until};
+
+const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-1.framelab");
+
+#[test]
+fn the_sample_of_format_1_opens_whole() {
+    let sample = Capture::open(Path::new(SAMPLE)).unwrap();
+    let (report, run) = (sample.report(), sample.run.as_ref().unwrap());
+    assert_eq!(
+        json!([report.game, report.seed, report.ticks, report.frames, report.note, report.notices]),
+        json!(["tanks", 7, 40, 40, "The sample of format 1", []])
+    );
+    assert_eq!(
+        (run.hashes.len(), run.log.len(), report.scopes.iter().find(|scope| scope.name == "ai").unwrap().count),
+        (40, 1, 40)
+    );
+    assert!(
+        sample.profile.frames[20].markers[0].text.starts_with("broad_phase") && report.counters["visible"].max > 0.0
+    );
+    assert_eq!(image::load_from_memory(sample.pictures.values().next().unwrap()).unwrap().width(), 640);
+}
+
+#[test]
+fn keyboard_play_with_a_turn_in_the_past_replays_in_a_fresh_process() {
+    let (folder, live) = (tempdir().unwrap(), Live::start(scenario("tanks", &["budget_ms=0.01"]), true, || ()));
+    let path = folder.path().join("play.framelab");
+    let mut recording = Destination::new(&path).unwrap().recording().unwrap();
+    for (key, command) in [
+        (Key::W, Command::Pause(true)),
+        (Key::Space, Command::Set("time_slicing".into(), true.into())),
+        (Key::A, Command::Seek(70)),
+        (Key::D, Command::Checkpoint),
+    ] {
+        *live.input() = Some(Input::default().with(key));
+        [command, Command::Step(60), Command::Checkpoint].into_iter().for_each(|command| live.send(command));
+        wait_until(|| live.poll().is_settled);
+        recording.note(&live.capture()).and_then(|()| recording.flush()).unwrap();
+    }
+    let played = live.capture().clone();
+    recording.finish(&played).unwrap();
+    let saved = Capture::open(&path).unwrap();
+    assert_eq!((&saved.run, &saved.profile.frames), (&played.run, &played.profile.frames));
+    let replayed = framelab(&folder, "replay play.framelab --json").json();
+    assert_eq!(
+        json!([replayed["first_divergence"], replayed["last_agreement"], replayed["state_hash"]]),
+        json!([null, 190, played.report().state_hash])
+    );
+    assert_ne!(
+        played.report().state_hash.unwrap(),
+        crate::support::hash(&scenario("tanks", &[]), 190),
+        "the keys mattered"
+    );
+}
+
+#[test]
+fn a_replay_names_where_it_diverges_and_experiments_run_on_a_recording() {
+    let folder = tempdir().unwrap();
+    assert_eq!(framelab(&folder, "run swarm --ticks 90 --out r.framelab").code, 0);
+    assert_eq!(framelab(&folder, "replay r.framelab --set broad_phase=grid --out again.html").code, 0);
+    let diverged = framelab(&folder, "replay r.framelab --set time_slicing=true");
+    assert!(
+        diverged.code == 1 && diverged.stdout.contains("at tick 2; they last agreed at tick 1"),
+        "{}",
+        diverged.stdout
+    );
+    let compared =
+        framelab(&folder, "compare r.framelab --range 30..90 --b broad_phase=quadtree --seconds 1 --json").json();
+    assert!(compared["same_state"] == true && compared["ticks_checked"].as_u64() <= Some(60));
+    assert_eq!(
+        framelab(&folder, "sweep r.framelab --over threads=1,2 --seconds 0.5 --json").json()["points"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
+    assert_eq!(framelab(&folder, "tune r.framelab --range 0..40 --seconds 0.5 --json").json()["format"], 1);
+    let text = String::from_utf8_lossy(&std::fs::read(folder.path().join("again.html")).unwrap()).into_owned();
+    assert!(text.contains("<svg") && !text.contains(folder.path().to_str().unwrap()));
+}
+
+#[test]
+fn the_timings_of_an_unknown_game_still_open() {
+    let (folder, mut foreign) = (tempdir().unwrap(), capture(&scenario("swarm", &[]), 5));
+    foreign.run.as_mut().unwrap().game = "elsewhere".into();
+    Destination::new(&folder.path().join("f.framelab")).unwrap().save(&foreign).unwrap();
+    assert_eq!(framelab(&folder, "report f.framelab --json").json()["frames"], 5);
+    assert_eq!(framelab(&folder, "screenshot f.framelab --out s.png").code, 0);
+    framelab(&folder, "replay f.framelab").assert_refused(&["unknown game `elsewhere`"]);
+}
+
+#[test]
+fn what_a_killed_run_wrote_opens_and_replays() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("long.framelab");
+    let mut child = std::process::Command::new(env!("CARGO_BIN_EXE_framelab"))
+        .args(["run", "swarm", "--ticks", "2000000", "--out"])
+        .arg(&path)
+        .spawn()
+        .unwrap();
+    wait_until(|| Capture::open(&path).is_ok_and(|capture| capture.profile.frames.len() > 10));
+    child.kill().and_then(|()| child.wait()).unwrap();
+    let replayed = framelab(&folder, "replay long.framelab --json");
+    assert!(replayed.stderr.contains("cut off") && replayed.json()["last_agreement"].as_u64() > Some(10));
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_and_a_closed_pipe_keep_what_was_recorded() {
+    use std::process::{Command, Stdio};
+    let folder = tempdir().unwrap();
+    let start = |ticks: &str, name: &str| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_framelab"));
+        command
+            .args(["run", "swarm", "--ticks", ticks, "--out", name])
+            .current_dir(&folder)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
+        let mut child = command.spawn().unwrap();
+        drop(child.stdout.take());
+        child
+    };
+    assert!(start("50", "piped.framelab").wait().unwrap().success());
+    let mut interrupted = start("2000000", "stopped.framelab");
+    wait_until(|| folder.path().join("stopped.framelab").exists());
+    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", interrupted.id())]).status().unwrap().success());
+    assert!(interrupted.wait().unwrap().code().is_some());
+    for name in ["piped.framelab", "stopped.framelab"] {
+        let kept = Capture::open(&folder.path().join(name)).unwrap();
+        assert!(kept.notices.is_empty() && !kept.profile.frames.is_empty(), "{name}");
+    }
+}
+
+#[test]
+fn a_diff_matches_scopes_by_name_and_gives_means_a_frame() {
+    let [old, new] = [("ai.enabled=false", 12), ("time_slicing=true", 24)]
+        .map(|(setting, ticks)| capture(&scenario("tanks", &[setting]), ticks));
+    let diff = Diff::between(&old.profile, &new.profile);
+    let row = |name: &str| diff.scopes.iter().find(|scope| scope.name == name).unwrap();
+    assert_eq!(
+        (row("ai").old_ms, row("ai").new_calls, row("audio").old_calls, row("audio").new_calls),
+        (None, 0.5, 1.0, 0.25)
+    );
+    let folder = tempdir().unwrap();
+    Destination::new(&folder.path().join("c.puffin")).unwrap().save(&new).unwrap();
+    let ranges = framelab(&folder, "diff c.puffin c.puffin --old-range 0..1 --new-range 1..2 --json").json();
+    let ai = ranges["scopes"].as_array().unwrap().iter().find(|scope| scope["name"] == "ai").unwrap();
+    assert_eq!(json!([ai["old_calls"], ai["new_ms"], ranges["verdict"]]), json!([1.0, null, null]));
+    assert_eq!(framelab(&folder, "export c.puffin --range 3..9 --out part.json").code, 0);
+    assert_eq!(framelab(&folder, "report part.json --json").json()["frames"], 6);
+}
+
+#[test]
+fn attaching_follows_a_server_through_a_restart() {
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let attachment = Attachment::start(&format!("127.0.0.1:{port}"), usize::MAX, || ()).unwrap();
+    assert!(attachment.describe().starts_with("waiting"));
+    // The two games give one scope id to different names.
+    for (game, scope) in [("particles", "emit"), ("tanks", "ai")] {
+        let (profile, mut server, mut sent) = (capture(&scenario(game, &[]), 50).profile, None, 0);
+        wait_until(|| {
+            server = server.take().or_else(|| Server::start(port).ok());
+            sent = sent % 50 + 1;
+            server.iter_mut().for_each(|server| server.send(&profile.slice(0..sent)));
+            attachment.capture().report().scopes.iter().any(|seen| seen.name == scope && seen.count >= 3)
+        });
+        let (seen, name) = (attachment.capture().profile.clone(), profile.names.find(scope).unwrap());
+        let last_ms = seen.frames.back().unwrap().scope_ms(seen.names.find(scope).unwrap());
+        assert!(profile.frames.iter().any(|frame| frame.scope_ms(name) == last_ms));
+    }
+    assert!(attachment.capture().profile.frames.iter().is_sorted_by(|a, b| a.index < b.index));
+}
