@@ -49,10 +49,12 @@ impl ScopeCosts {
             .exp()
     }
 
-    /// Corrects the steps between the two sets of levels, and returns the time saved.
-    fn learn(&mut self, from: &[usize], to: &[usize]) -> f64 {
+    /// Corrects the steps between the two sets of levels from the last `frames` frames, and returns
+    /// the time saved.
+    fn learn(&mut self, from: &[usize], to: &[usize], frames: usize) -> f64 {
         let old_factor = self.factor(to);
-        let after_ms: Vec<f64> = self.loads_ms.iter().map(|load| load * old_factor).collect();
+        let first = self.loads_ms.len().saturating_sub(frames);
+        let after_ms: Vec<f64> = self.loads_ms.range(first..).map(|load| load * old_factor).collect();
         let (Some((before, before_variance)), Some((after, after_variance))) =
             (summary(&self.before_ms), summary(&after_ms))
         else {
@@ -72,7 +74,7 @@ impl ScopeCosts {
             step.variance = step.variance * (1.0 - step.variance / total) + DRIFT_VARIANCE;
         }
         let new_factor = self.factor(to);
-        self.loads_ms = after_ms.iter().map(|ms| ms / new_factor).collect();
+        self.loads_ms.range_mut(first..).for_each(|load| *load *= old_factor / new_factor);
         before - after
     }
 }
@@ -138,7 +140,7 @@ impl Costs {
         remember(&mut self.rest_ms, rest_ms.max(0.0));
         self.frames_at_these_levels += 1;
         let from = self.previous_levels.take_if(|_| self.frames_at_these_levels == Self::WINDOW)?;
-        Some(self.scopes.iter_mut().map(|scope| scope.learn(&from, levels)).sum())
+        Some(self.scopes.iter_mut().map(|scope| scope.learn(&from, levels, Self::WINDOW)).sum())
     }
 
     pub fn levels_changed(&mut self, from: &[usize]) {
@@ -147,6 +149,8 @@ impl Costs {
             return;
         }
         for scope in &mut self.scopes {
+            // A change that was not enough, or too much, has the most to teach.
+            self.previous_levels.iter().for_each(|earlier| _ = scope.learn(earlier, from, self.frames_at_these_levels));
             let (recent, factor) = (scope.loads_ms.iter().rev().take(self.frames_at_these_levels), scope.factor(from));
             scope.before_ms =
                 recent.filter(|&&ms| ms > 0.0).take(Self::FRAMES_BEFORE).map(|load| load * factor).collect();

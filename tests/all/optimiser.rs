@@ -188,9 +188,12 @@ fn a_steady_load_settles_and_stays_settled() {
     for (load, noise, wrongness) in
         loads.into_iter().flat_map(|load| [(load, 0.02, 1.0), (load, 0.02, 2.0), (load, 0.15, 0.5)])
     {
-        let frames = simulate(&mut optimiser(Strategy::Predictive, wrongness), load, 2 * MINUTE, noise);
+        let mut predictive = optimiser(Strategy::Predictive, wrongness);
+        let frames = simulate(&mut predictive, load, 2 * MINUTE, noise);
+        let log: Vec<_> =
+            predictive.decisions().iter().map(|decision| format!("{}: {decision}", decision.frame)).collect();
         let changes = frames[900..].windows(2).filter(|pair| pair[0].0 != pair[1].0).count();
-        assert_eq!(changes, 0, "{:?}, noise {noise}, costs ×{wrongness}", load(0));
+        assert_eq!(changes, 0, "{:?}, noise {noise}, costs ×{wrongness}: {log:#?}", load(0));
     }
 }
 
