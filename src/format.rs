@@ -6,6 +6,11 @@ pub(crate) fn ms(value: f64) -> String {
     format!("{value:.*}", if value.abs() < 0.01 && value != 0.0 { 4 } else { decimals })
 }
 
+/// A ratio, with two significant digits however small it is.
+pub(crate) fn ratio(value: f64) -> String {
+    format!("{value:.*}", (1.0 - value.log10().floor()).clamp(3.0, 7.0) as usize)
+}
+
 /// A count, or a mean of counts.
 pub(crate) fn count(value: f64) -> String {
     if value.fract() == 0.0 || value.abs() >= 1000.0 {

@@ -22,11 +22,19 @@ pub mod profile;
 
 pub mod store;
 
+pub mod probe;
+
 #[cfg(feature = "engine")]
 pub mod draw;
 
 #[cfg(feature = "engine")]
+pub mod assets;
+
+#[cfg(feature = "engine")]
 pub mod engine;
+
+#[cfg(feature = "engine")]
+pub mod kit;
 
 #[cfg(feature = "engine")]
 pub mod prelude;
@@ -39,6 +47,9 @@ pub mod capture;
 
 #[cfg(feature = "workbench")]
 pub mod render;
+
+#[cfg(feature = "workbench")]
+pub mod audio;
 
 #[cfg(feature = "workbench")]
 pub mod session;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Capture, Details, Run};
+use super::{Capture, Details, Event, Run};
 use crate::profile::stream::{MAX_DEPTH, MAX_TIME_NS};
 use crate::profile::{Frame, Name, Names, Profile};
 use crate::store::Writer;
@@ -20,8 +20,17 @@ pub(super) struct Progress {
 }
 
 impl Progress {
-    pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        chunks::write(out, chunks::RUN, &serde_json::to_vec(self)?)
+    pub fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
+        let Run { settings, outcome, log, .. } = &mut self.run;
+        let logged = log
+            .iter_mut()
+            .filter_map(|entry| if let Event::Set(_, value) = &mut entry.event { Some(value) } else { None });
+        settings
+            .values_mut()
+            .chain(outcome.settings.values_mut())
+            .chain(logged)
+            .for_each(|value| *value = value.shareable());
+        chunks::write(out, chunks::RUN, &serde_json::to_vec(&self)?)
     }
 }
 

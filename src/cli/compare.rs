@@ -5,7 +5,7 @@ use super::arguments::{Subject, seconds};
 use super::{Exit, terminal};
 use crate::capture::{Format, Output};
 use crate::engine::Settings;
-use crate::experiment::{Allowance, Builds, Comparison, Pictures, ScopeComparison, compare, compare_tuned};
+use crate::experiment::{Allowance, Builds, Comparison, Pictures, ScopeComparison, Verdict, compare, compare_tuned};
 use crate::render::Gpu;
 use crate::session::{Catalog, Fork};
 
@@ -64,7 +64,7 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         )?,
         None => settings(arguments, fork.clone())?,
     };
-    let printed = print(&comparison, arguments.subject.json);
+    let printed = print(&comparison, fork.settings(), arguments.subject.json);
     if let Some((output, gpu)) = pictures {
         let pictures =
             Pictures::take(&fork, &comparison.a.settings, &comparison.b.settings, gpu, &Allowance::seconds(60.0))?;
@@ -127,7 +127,7 @@ fn save_captures(builds: &Builds, ticks: u64, folder: &Path) -> anyhow::Result<S
     Ok(format!("saved {} and {}", a.display(), b.display()))
 }
 
-fn print(comparison: &Comparison, as_json: bool) -> std::io::Result<()> {
+fn print(comparison: &Comparison, start: &Settings, as_json: bool) -> std::io::Result<()> {
     if as_json {
         return terminal::json(comparison);
     }
@@ -136,5 +136,10 @@ fn print(comparison: &Comparison, as_json: bool) -> std::io::Result<()> {
         .chain(comparison.tail_sentence())
         .try_for_each(terminal::say)?;
     terminal::table(["", "A", "B"], 1, comparison.side_rows().into_iter().map(Vec::from))?;
-    terminal::table(ScopeComparison::TITLES, 2, comparison.scopes.iter().map(ScopeComparison::cells))
+    terminal::table(ScopeComparison::TITLES, 2, comparison.scopes.iter().map(ScopeComparison::cells))?;
+    match comparison.estimate.verdict {
+        Verdict::Faster => terminal::winner(start, &comparison.b.settings),
+        Verdict::Slower => terminal::winner(start, &comparison.a.settings),
+        Verdict::Same | Verdict::Inconclusive => Ok(()),
+    }
 }

@@ -47,7 +47,7 @@ fn knobs(scenario: &Scenario, as_json: bool) -> std::io::Result<()> {
     if as_json {
         let knobs = kind.knobs.iter().map(|knob| {
             let (values, range) = match &knob.domain {
-                Domain::Choice(choices) => (json!(choices), None),
+                Domain::File(_) => (json!(["none"]), None), Domain::Choice(choices) => (json!(choices), None),
                 Domain::Range { limits, words, .. } => (json!(words), Some([limits.start(), limits.end()])),
             };
             json!({"name": knob.name, "kind": knob.kind, "value": settings[&knob.name], "default": knob.default, "values": values, "range": range, "help": knob.help})

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod attach;
+mod check;
 mod compare;
 mod diff;
 mod export;
@@ -71,6 +72,8 @@ enum Command {
     Export(export::Arguments),
     /// Run a recording again and check its hashes
     Replay(replay::Arguments),
+    /// Test a game for determinism, exact rewind and honest knobs
+    Check(check::Arguments),
     /// Watch, or record without a window, a program that serves puffin_http
     Attach(attach::Arguments),
     /// Print the completions for a shell
@@ -144,26 +147,34 @@ impl Workbench {
             Some(Command::Diff(arguments)) => diff::run(&arguments),
             Some(Command::Export(arguments)) => export::run(&arguments),
             Some(Command::Replay(arguments)) => replay::run(catalog, &arguments),
+            Some(Command::Check(arguments)) => check::run(catalog, &arguments),
             Some(Command::Attach(arguments)) => attach::run(catalog, &arguments),
             Some(Command::Completions { shell }) => print_completions(shell),
         };
-        match result {
-            Ok(exit) => ExitCode::from(exit as u8),
-            Err(error)
-                if error
-                    .downcast_ref::<std::io::Error>()
-                    .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
-            {
-                ExitCode::SUCCESS
-            }
-            Err(error) => {
-                terminal::notice(&format!("error: {}", printable(&format!("{error:#}"))));
-                ExitCode::from(if matches!(error.downcast_ref(), Some(Halt::Panicked(_) | Halt::Cancelled)) {
-                    1
-                } else {
-                    2
-                })
-            }
+        exit_code(result)
+    }
+
+    /// Ships the first game: it plays in a plain window, with its optimiser on and no inspectors.
+    pub fn play(self) -> ExitCode {
+        exit_code(window::play(&self.catalog))
+    }
+}
+
+fn exit_code(result: anyhow::Result<Exit>) -> ExitCode {
+    match result {
+        Ok(exit) => ExitCode::from(exit as u8),
+        Err(error)
+            if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            terminal::notice(&format!("error: {}", printable(&format!("{error:#}"))));
+            ExitCode::from(if matches!(error.downcast_ref(), Some(Halt::Panicked(_) | Halt::Cancelled)) {
+                1
+            } else {
+                2
+            })
         }
     }
 }

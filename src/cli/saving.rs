@@ -53,6 +53,7 @@ impl Saving {
             }
         });
         drop(progress);
+        scenario.kind.assets.errors().iter().for_each(|error| terminal::notice(&format!("note: {error}")));
         failure.map_or(Ok(()), Err)?;
         // With no frame to save, an older file of that name is worth more.
         let Some(destination) = destination.filter(|_| !finished.capture.profile.frames.is_empty()) else {

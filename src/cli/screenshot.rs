@@ -3,8 +3,8 @@ use std::path::PathBuf;
 use super::Exit;
 use super::arguments::{MAX_TICKS, Overrides};
 use crate::capture::Output;
-use crate::render::{Compositor, DebugView, Gpu};
-use crate::session::{Catalog, Runner, Scenario, Viewport};
+use crate::render::{Compositor, Gpu};
+use crate::session::{Catalog, Viewport, still};
 use crate::ui::{self, Start};
 
 const USUAL_TICK: u64 = 240;
@@ -36,21 +36,11 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     });
     let image = match start {
         Start::Game(scenario) | Start::Capture { scenario: Ok(scenario), .. } if !arguments.workbench => {
-            game_picture(&scenario, tick, gpu)?
+            still(scenario.into(), tick, Viewport::default().size_px, &mut Compositor::new(gpu), &Default::default())?.0
         }
         // A capture with no game to run has only the workbench to show.
         start => ui::photograph(catalog.clone(), start, tick).map_err(anyhow::Error::msg)?,
     };
     output.write_png(&image)?;
     Ok(Exit::Done)
-}
-
-fn game_picture(scenario: &Scenario, tick: u64, gpu: Gpu) -> anyhow::Result<image::RgbaImage> {
-    let mut runner = Runner::start(scenario, puffin::now_ns, Default::default())?;
-    runner.skip_to(tick)?;
-    runner.redraw(0.0)?;
-    let (image, size_px) =
-        (Compositor::new(gpu).photograph(&runner.picture, DebugView::default())?, Viewport::default().size_px);
-    // Under `render_scale` the window stretches the picture too.
-    Ok(image::imageops::resize(&image, size_px.x, size_px.y, image::imageops::FilterType::Triangle))
 }

@@ -29,6 +29,7 @@ pub(super) struct Arguments {
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let fork = arguments.subject.fork(catalog)?;
     let plan = SweepPlan::parse(&fork.scenario.kind.knobs, &arguments.over, arguments.by.as_deref())?;
+    let start = fork.settings().clone();
     let output = arguments.out.as_deref().map(|path| Output::ending_in(path, &["csv", "svg"])).transpose()?;
     let describe = |sweep: &Sweep| {
         format!(
@@ -46,7 +47,9 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         terminal::json(&*sweep)
     } else {
         let mut rows = sweep.table();
-        terminal::table(rows.remove(0), 1, rows).and_then(|()| sweep.crossover_sentences().try_for_each(terminal::say))
+        terminal::table(rows.remove(0), 1, rows)
+            .and_then(|()| sweep.crossover_sentences().try_for_each(terminal::say))
+            .and_then(|()| sweep.cheapest().map_or(Ok(()), |cheapest| terminal::winner(&start, &cheapest)))
     };
     if let Some((output, extension)) = output {
         let text = if extension == 0 {

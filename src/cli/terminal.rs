@@ -8,8 +8,8 @@ use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::capture::Report;
-use crate::engine::Halt;
-use crate::experiment::{Allowance, Job};
+use crate::engine::{Halt, Settings};
+use crate::experiment::{Allowance, Job, snippet};
 use crate::format::printable;
 use crate::instrument::Cancel;
 
@@ -97,4 +97,10 @@ pub(super) fn report(report: &Report, as_json: bool) -> io::Result<()> {
     }
     report.sentences().into_iter().try_for_each(say)?;
     report.tables().into_iter().try_for_each(long_table)
+}
+
+/// Says how to use an experiment's winner, if it ran on another game's boxes.
+pub(super) fn winner(start: &Settings, winner: &Settings) -> io::Result<()> {
+    snippet(start, winner)
+        .map_or(Ok(()), |lines| writeln!(io::stdout(), "\nTo use the winner in your game:\n\n{lines}"))
 }

@@ -37,6 +37,7 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         terminal::say(tuning.sentence())?;
         let start = tuning.start_ms.map(|start_ms| vec!["(start)".into(), String::new(), String::new(), ms(start_ms)]);
         terminal::table(Step::TITLES, 2, start.into_iter().chain(tuning.techniques.iter().map(Step::cells)))?;
+        terminal::winner(&scenario.settings, &tuning.best)?;
     }
     Ok(Exit::Done)
 }

@@ -42,3 +42,12 @@ pub(super) fn open(catalog: &Catalog, start: Start, server: Option<Server>, inst
     })?;
     Ok(Exit::Done)
 }
+
+pub(super) fn play(catalog: &Catalog) -> anyhow::Result<Exit> {
+    let mut scenario = catalog.load(catalog.games().first().context("there is no game to play")?.name)?;
+    if scenario.settings.get("optimiser") == Some(&"off".into()) {
+        scenario.pin("optimiser", &"predictive".into());
+    }
+    ui::play(scenario).map_err(|error| anyhow!("the window could not be opened ({error})"))?;
+    Ok(Exit::Done)
+}

@@ -1,7 +1,6 @@
 //! Drawing once and stamping many times: tiles of static layers, and a sheet of sprites.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use glam::{IVec2, UVec2, Vec2};
 use rustc_hash::FxHashMap;
@@ -27,8 +26,7 @@ pub struct Baked {
 
 impl Baked {
     fn new(camera: Camera, canvas: Canvas) -> Arc<Self> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        Arc::new(Self { id: NEXT_ID.fetch_add(1, Relaxed), camera, canvas })
+        Arc::new(Self { id: super::unique_id(), camera, canvas })
     }
 }
 
@@ -140,7 +138,7 @@ impl DrawList {
             };
             let stamp =
                 Quad { form: Form::stamp(UVec2::splat(TILE_PX / 2)), ..Quad::fill(camera.view(), Color::WHITE) };
-            self.canvas.styled(Style { blend: Blend::Normal, texture: Texture::Tile(baked.id) }).push(stamp);
+            self.canvas.styled(Style { texture: Texture::Tile(baked.id), ..Style::default() }).push(stamp);
             self.tiles.tiles.insert((layer, place), Tile { version, baked, in_view: true });
         }
     }
@@ -149,7 +147,7 @@ impl DrawList {
     /// the same for the same `key`. Under `sprite_cache` it runs once and is stamped after.
     #[inline]
     pub fn sprite(&mut self, key: u64, center: Vec2, angle: f32, radius: f32, draw: impl FnOnce(&mut Self)) {
-        if !self.sprites.enabled || self.blend != Blend::Normal {
+        if !self.sprites.enabled || self.blend != Blend::Normal || self.is_stretched {
             return self.placed(center, angle, draw);
         }
         let half_px = (radius * self.sprites.px_per_unit + 2.0) as u32;
@@ -169,7 +167,7 @@ impl DrawList {
         };
         let half_size = Vec2::splat(half_px as f32 / self.sprites.px_per_unit);
         let stamp = Quad { center, half_size, angle, color: Color::WHITE, form: Form::stamp(place) };
-        self.canvas.styled(Style { blend: Blend::Normal, texture: Texture::Sprites }).push(stamp);
+        self.canvas.styled(Style { texture: Texture::Sprites, ..Style::default() }).push(stamp);
     }
 
     #[cold]

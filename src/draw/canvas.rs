@@ -1,6 +1,10 @@
 use std::ops::Range;
 
-use super::Quad;
+use std::sync::Arc;
+
+use glam::Vec2;
+
+use super::{Color, Image, Quad};
 
 /// How an item is combined with what is under it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -20,7 +24,7 @@ pub enum Blend {
     Behind,
 }
 
-/// What a run's quads are filled from.
+/// What a run's items are filled from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Texture {
     /// Their colour.
@@ -30,46 +34,81 @@ pub enum Texture {
     Sprites,
     /// The cached tile with this [`Baked::id`](super::Baked::id).
     Tile(u64),
+    /// The image with this [`Image::id`].
+    Image(u64),
 }
 
-/// What the quads of one run share.
+/// What the items of one run share.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Style {
     /// Their blend mode.
     pub blend: Blend,
     /// Their texture.
     pub texture: Texture,
+    /// Whether they are triangles, and not quads.
+    pub is_triangles: bool,
 }
 
-/// Quads in drawing order, in runs of one style.
+/// A corner of a triangle.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Vertex {
+    /// In world units.
+    pub position: Vec2,
+    /// Its place in the run's image, if there is one.
+    pub texel: Vec2,
+    /// Its colour, or the image's tint.
+    pub color: Color,
+}
+
+/// Quads and triangles in drawing order, in runs of one style.
 #[derive(Clone, Debug, Default)]
 pub struct Canvas {
     /// The quads of all runs.
     pub quads: Vec<Quad>,
-    /// Each finished run's style and end.
+    /// The corners of all triangles.
+    pub vertices: Vec<Vertex>,
+    /// Three for each triangle.
+    pub indices: Vec<u32>,
+    /// The images that its runs use.
+    pub images: Vec<Arc<Image>>,
+    /// Whether it holds paths, whose edges only multisampling smooths.
+    pub has_hard_edges: bool,
+    /// Each finished run's style, and where it ends in the quads or the indices.
     closed: Vec<(Style, usize)>,
     open: Style,
 }
 
 impl Canvas {
-    /// The runs that hold anything.
+    /// The runs that hold anything, each with its range of quads or of indices.
     pub fn runs(&self) -> impl Iterator<Item = (Style, Range<usize>)> {
-        let ends = self.closed.iter().copied().chain([(self.open, self.quads.len())]);
-        ends.scan(0, |start, (style, end)| Some((style, std::mem::replace(start, end)..end)))
-            .filter(|(_, quads)| !quads.is_empty())
+        let ends = self.closed.iter().copied().chain([(self.open, self.open_end())]);
+        ends.scan([0, 0], |starts, (style, end)| {
+            Some((style, std::mem::replace(&mut starts[usize::from(style.is_triangles)], end)..end))
+        })
+        .filter(|(_, items)| !items.is_empty())
     }
 
-    /// The list to append quads of `style` to.
+    fn open_end(&self) -> usize {
+        if self.open.is_triangles { self.indices.len() } else { self.quads.len() }
+    }
+
+    /// Goes on with a run of `style`, and returns the list to append quads to.
     #[inline]
     pub(super) fn styled(&mut self, style: Style) -> &mut Vec<Quad> {
         if style != self.open {
-            self.closed.push((std::mem::replace(&mut self.open, style), self.quads.len()));
+            self.closed.push((self.open, self.open_end()));
+            self.open = style;
         }
         &mut self.quads
     }
 
-    pub(super) fn clear(&mut self) {
+    /// Empties it.
+    pub fn clear(&mut self) {
         self.quads.clear();
+        self.vertices.clear();
+        self.indices.clear();
+        self.images.clear();
         self.closed.clear();
+        self.has_hard_edges = false;
     }
 }

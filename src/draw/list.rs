@@ -1,7 +1,11 @@
-use glam::Vec2;
+use std::sync::Arc;
+
+use glam::Affine2;
 
 use super::cache::{SpriteSheet, Tiles};
-use super::{Blend, Camera, Canvas, Color, Quad, Style, Texture};
+use super::image::MadeImages;
+use super::path::Tessellators;
+use super::{Blend, Camera, Canvas, Color, Image, Quad, Style, Texture, Vertex};
 
 /// A named depth of the picture. Lower layers are drawn first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -30,6 +34,11 @@ pub struct DrawList {
     pub(super) blend: Blend,
     pub(super) tiles: Tiles,
     pub(super) sprites: SpriteSheet,
+    pub(super) paths: Tessellators,
+    pub(super) made_images: MadeImages,
+    pub(super) world_from_local: Affine2,
+    /// Whether that may do more than turn and move, which a cached sprite cannot follow.
+    pub(super) is_stretched: bool,
     layers: Vec<(Layer, Canvas)>,
     current: Option<usize>,
 }
@@ -44,6 +53,9 @@ impl DrawList {
             self.tiles = Tiles::default();
         }
         self.tiles.begin(layer_cache);
+        self.made_images.forget_unused();
+        self.paths.costliest.clear();
+        (self.world_from_local, self.is_stretched) = (Affine2::IDENTITY, false);
         (self.camera, self.background) = (camera, Color::BLACK);
         self.layer(Layer::new("main", 0));
     }
@@ -54,6 +66,10 @@ impl DrawList {
             self.layers[current].1 = std::mem::take(&mut self.canvas);
         }
         &mut self.layers
+    }
+
+    pub(super) fn current_layer(&self) -> Option<Layer> {
+        self.current.map(|index| self.layers[index].0)
     }
 
     /// The camera of this picture.
@@ -89,19 +105,24 @@ impl DrawList {
         self.plain().extend(quads);
     }
 
-    /// Whatever `draw` adds around the origin is turned by `angle` and moved to `center`.
-    pub fn placed(&mut self, center: Vec2, angle: f32, draw: impl FnOnce(&mut Self)) {
-        let first = self.canvas.quads.len();
-        draw(self);
-        let rotation = Vec2::from_angle(angle);
-        for quad in &mut self.canvas.quads[first..] {
-            quad.center = center + rotation.rotate(quad.center);
-            quad.angle += angle;
-        }
+    /// `indices` count from the first of `vertices`.
+    pub(super) fn add_triangles(
+        &mut self,
+        image: Option<Arc<Image>>,
+        vertices: impl IntoIterator<Item = Vertex>,
+        indices: impl IntoIterator<Item = u32>,
+    ) {
+        let (canvas, texture) =
+            (&mut self.canvas, image.as_ref().map_or(Texture::None, |image| Texture::Image(image.id())));
+        canvas.styled(Style { blend: self.blend, texture, is_triangles: true });
+        canvas.images.extend(image.filter(|image| canvas.images.last().is_none_or(|last| last.id() != image.id())));
+        let first = canvas.vertices.len() as u32;
+        canvas.vertices.extend(vertices);
+        canvas.indices.extend(indices.into_iter().map(|index| first + index));
     }
 
     #[inline]
     fn plain(&mut self) -> &mut Vec<Quad> {
-        self.canvas.styled(Style { blend: self.blend, texture: Texture::None })
+        self.canvas.styled(Style { blend: self.blend, ..Style::default() })
     }
 }

@@ -1,11 +1,14 @@
 //! What systems and drawing are handed.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 
 use super::{Game, Input, Space};
-use crate::draw::{Camera, DrawList, Quad};
+use crate::assets::{Asset, Assets, Sound};
+use crate::draw::{Camera, DrawList, Image, Quad};
 use crate::spatial::Aabb;
 
 /// Named figures of one frame.
@@ -69,6 +72,38 @@ pub struct Moment<'a, G: Game> {
     pub elapsed: u32,
     /// The game's knobs.
     pub settings: &'a G::Settings,
+    pub(super) cues: &'a RefCell<Vec<Cue>>,
+}
+
+/// A sound to start now.
+#[derive(Clone, Debug)]
+pub struct Cue {
+    /// The sound.
+    pub sound: Arc<Sound>,
+    /// From 0 to 1.
+    pub loudness: f32,
+    /// From -1 on the left to 1 on the right.
+    pub pan: f32,
+}
+
+impl Cue {
+    /// No frame starts more; the rest could not be told apart.
+    pub(super) const MOST: usize = 16;
+}
+
+impl<G: Game> Moment<'_, G> {
+    /// Plays a sound, if it has loaded and someone is playing live. See [`Cue`] for the ranges.
+    pub fn play(&self, sound: &Asset, loudness: f32, pan: f32) {
+        let mut cues = self.cues.borrow_mut();
+        if cues.len() < Cue::MOST {
+            cues.extend(sound.sound().map(|sound| Cue { sound, loudness, pan }));
+        }
+    }
+
+    /// Whether tick `number` is one that this system has not yet seen, this one included.
+    pub fn is_new(&self, number: u64) -> bool {
+        number <= self.number && number + u64::from(self.elapsed) > self.number
+    }
 }
 
 /// What drawing can use.
@@ -89,12 +124,33 @@ pub struct Scene<'a, G: Game> {
     /// Entities drawn so far, for the `visible` counter.
     pub visible: usize,
     pub(super) world: Aabb,
+    pub(super) assets: &'a Assets,
     pub(super) space: &'a mut Space,
 }
 
 impl<G: Game> Scene<'_, G> {
     /// Culling keeps this much around the view, in world units.
     pub(super) const MARGIN: f32 = 50.0;
+
+    /// An image: clear until it has loaded, and magenta checks if it cannot be.
+    pub fn image(&self, asset: &Asset) -> Arc<Image> {
+        asset.image_at(0.0)
+    }
+
+    /// The frame that an animated GIF shows this many seconds in; it loops.
+    pub fn animation(&self, asset: &Asset, seconds: f32) -> Arc<Image> {
+        asset.image_at(seconds)
+    }
+
+    /// A JSON asset, once it has loaded.
+    pub fn json(&self, asset: &Asset) -> Option<Arc<serde_json::Value>> {
+        asset.json()
+    }
+
+    /// The share of the game's assets that have loaded.
+    pub fn loading_progress(&self) -> f32 {
+        self.assets.progress()
+    }
 
     /// Whether an entity at `bounds` has to be drawn; if so it is counted as visible.
     #[inline]

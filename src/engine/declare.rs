@@ -1,5 +1,8 @@
+use std::path::{Path, PathBuf};
+
 use super::builtin::{BroadPhaseChoice, EngineSettings};
 use super::{Game, Inspect, Knob, KnobKind, Knobs, Moment, Tick, Value, Values};
+use crate::assets::{Asset, Assets};
 use crate::instrument::Scope;
 use crate::optimiser::Lever;
 
@@ -49,6 +52,7 @@ pub struct Declare<G: Game> {
     pub(super) systems: Vec<System<G>>,
     pub(super) pools: Vec<(&'static str, PoolAccess<G>)>,
     pub(super) broad_phases: Vec<BroadPhaseChoice>,
+    pub(super) assets: Assets,
 }
 
 impl<G: Game> Declare<G> {
@@ -59,6 +63,7 @@ impl<G: Game> Declare<G> {
             systems: Vec::new(),
             pools: Vec::new(),
             broad_phases: Vec::new(),
+            assets: Assets::default(),
         };
         G::declare(&mut declare);
         declare.systems.sort_by_key(|system| system.priority);
@@ -74,6 +79,20 @@ impl<G: Game> Declare<G> {
         field: fn(&mut G::Settings) -> &mut T,
     ) -> KnobOptions<'_> {
         self.bind(name, KnobKind::Workload, values, move |tunables| field(&mut tunables.settings))
+    }
+
+    /// A workload knob that names a file, or `none`. `accept` says what is wrong with a file, before
+    /// the game is given its path.
+    pub fn file(
+        &mut self,
+        name: &str,
+        accept: fn(&Path) -> Result<(), String>,
+        field: fn(&mut G::Settings) -> &mut Option<PathBuf>,
+    ) -> KnobOptions<'_> {
+        let bind = move |tunables: &mut Tunables<G>, value: &Value| {
+            *field(&mut tunables.settings) = (*value != "none".into()).then(|| value.to_string().into())
+        };
+        self.add_knob(name, KnobKind::Workload, super::Domain::File(accept), "none".into(), Box::new(bind))
     }
 
     /// A knob that changes the cost and not the state. `check` and `compare` test that claim.
@@ -105,6 +124,11 @@ impl<G: Game> Declare<G> {
         field: fn(&mut G::Settings) -> &mut T,
     ) -> KnobOptions<'_> {
         self.bind(name, KnobKind::Approximate, levels, move |tunables| field(&mut tunables.settings)).graded()
+    }
+
+    /// Images, sounds and data to load when the game starts.
+    pub fn assets(&mut self, assets: &[&'static Asset]) {
+        assets.iter().for_each(|asset| self.assets.add(asset));
     }
 
     /// Shows a pool of the state in the inspectors.

@@ -1,7 +1,7 @@
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-/// A key or mouse button. Recordings store these by position: add new ones at the end.
+/// A key, a mouse button or a finger. Recordings store these by position: add new ones at the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray, strum::IntoStaticStr)]
 #[allow(missing_docs, reason = "each is the key of its name")]
 #[rustfmt::skip]
@@ -9,6 +9,12 @@ pub enum Key {
     MouseLeft, MouseRight, Up, Down, Left, Right, Space, Enter, Escape, Backspace,
     A, B, C, D, E, F, G, H, I, J, K, L, M, N, O, P, Q, R, S, T, U, V, W, X, Y, Z,
     Num0, Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9,
+    Finger1, Finger2, Finger3, Finger4,
+}
+
+impl Key {
+    /// The fingers on a touch screen, in the order in which they are given out.
+    pub const FINGERS: [Self; 4] = [Self::Finger1, Self::Finger2, Self::Finger3, Self::Finger4];
 }
 
 /// What the player did during one tick.
@@ -19,6 +25,8 @@ pub struct Input {
     released: u64,
     /// Where the pointer is in the world, if it is over a game that uses it.
     pub pointer: Option<Vec2>,
+    /// Where in the world each of [`Key::FINGERS`] is or last was.
+    pub fingers: [Vec2; 4],
 }
 
 impl Input {
@@ -40,6 +48,30 @@ impl Input {
     /// Whether any key went down since the last tick.
     pub fn any_pressed(&self) -> bool {
         self.pressed != 0
+    }
+
+    /// Each finger that is down, and where.
+    pub fn touches(&self) -> impl Iterator<Item = (Key, Vec2)> {
+        Key::FINGERS.into_iter().zip(self.fingers).filter(|(finger, _)| self.held(*finger))
+    }
+
+    /// Where a click or a touch began in this tick.
+    pub fn tap(&self) -> Option<Vec2> {
+        self.touches()
+            .find(|(finger, _)| self.pressed(*finger))
+            .map(|(_, at)| at)
+            .or(self.pointer.filter(|_| self.pressed(Key::MouseLeft)))
+    }
+
+    /// Where a finger is down, or else the pointer while its button is.
+    pub fn drag(&self) -> Option<Vec2> {
+        self.touches().next().map(|(_, at)| at).or(self.pointer.filter(|_| self.held(Key::MouseLeft)))
+    }
+
+    /// The same input with the pointer at `point`.
+    #[must_use]
+    pub fn pointing_at(self, point: Vec2) -> Self {
+        Self { pointer: Some(point), ..self }
     }
 
     /// WASD and the arrows, each axis -1, 0 or 1.

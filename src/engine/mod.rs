@@ -14,7 +14,7 @@ mod space;
 mod world;
 
 pub use builtin::{EngineSettings, FrameRate, RendererKind};
-pub use context::{Counters, Moment, Scene, Tick};
+pub use context::{Counters, Cue, Moment, Scene, Tick};
 pub use declare::{Declare, KnobOptions, SystemOptions};
 pub use game::{Framing, Game};
 pub(crate) use hash::hash_of;

@@ -1,11 +1,12 @@
 //! The one implementation of [`World`]: a game's state with its declaration and schedule.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::declare::{Body, PoolAccess, System, Tunables};
 use super::{
-    Counters, Declare, EngineSettings, Framing, Game, Halt, Input, Inspect, Moment, SavedWorld, Scene, Settings, Space,
-    Tick, Value, World, hash_of,
+    Counters, Cue, Declare, EngineSettings, Framing, Game, Halt, Input, Inspect, Moment, SavedWorld, Scene, Settings,
+    Space, Tick, Value, World, hash_of,
 };
 use crate::draw::{Camera, DrawList};
 use crate::instrument::{Allocated, Cancel, Inbox, Scope, Workers};
@@ -67,6 +68,8 @@ impl<G: Game> SavedWorld for Saved<G> {
             scratch: G::Scratch::default(),
             space,
             inbox,
+            cues: Vec::with_capacity(Cue::MOST).into(),
+            trace: None,
             tick_scope: Scope::named("tick"),
             allocation_counters,
         })
@@ -78,6 +81,8 @@ struct Running<G: Game> {
     scratch: G::Scratch,
     space: Space,
     inbox: Inbox,
+    cues: RefCell<Vec<Cue>>,
+    trace: Option<Vec<(&'static str, u64)>>,
     tick_scope: Scope,
     allocation_counters: Vec<&'static str>,
 }
@@ -136,9 +141,10 @@ impl<G: Game> World for Running<G> {
                     game,
                     &mut Tick { number, elapsed, input, settings, scratch: &mut self.scratch, space, counters },
                 ),
-                Body::Cosmetic(run) => run(game, cosmetic, &Moment { number, elapsed, settings }),
+                Body::Cosmetic(run) => run(game, cosmetic, &Moment { number, elapsed, settings, cues: &self.cues }),
             });
             drop(system_scope);
+            self.trace.iter_mut().for_each(|trace| trace.push((system.name, hash_of(game).0)));
             if let Some(Allocated { calls, .. }) = allocated {
                 counters.add("allocations", calls as f64);
                 counters.add(self.allocation_counters[index], calls as f64);
@@ -169,6 +175,7 @@ impl<G: Game> World for Running<G> {
             region,
             visible: 0,
             world: game.framing(lag).world,
+            assets: &self.saved.declared.assets,
             space: &mut self.space,
         };
         game.draw(&mut scene, out);
@@ -201,6 +208,14 @@ impl<G: Game> World for Running<G> {
 
     fn space(&mut self) -> &mut Space {
         &mut self.space
+    }
+
+    fn trace(&mut self) -> &mut Option<Vec<(&'static str, u64)>> {
+        &mut self.trace
+    }
+
+    fn cues(&mut self) -> &mut Vec<Cue> {
+        self.cues.get_mut()
     }
 
     fn edited(&mut self) {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::declare::PoolAccess;
 use super::running::Saved;
-use super::{Counters, Declare, EngineSettings, Framing, Game, Input, Inspect, Knobs, Settings, Space, Value};
+use super::{Counters, Cue, Declare, EngineSettings, Framing, Game, Input, Inspect, Knobs, Settings, Space, Value};
+use crate::assets::Assets;
 use crate::draw::{Camera, DrawList};
 use crate::instrument::{Cancel, Inbox};
 use crate::spatial::Aabb;
@@ -39,6 +40,8 @@ pub struct GameKind {
     pub systems: Vec<&'static str>,
     /// Its pools, each with whether it is part of the state.
     pub pools: Vec<(&'static str, bool)>,
+    /// Its images, sounds and data.
+    pub assets: Assets,
     start: Start,
 }
 
@@ -53,6 +56,7 @@ impl GameKind {
             tick_rate: G::TICK_RATE,
             uses_pointer: G::USES_POINTER,
             knobs: declared.knobs.clone(),
+            assets: declared.assets.clone(),
             systems: declared.systems.iter().map(|system| system.name).collect(),
             pools: declared.pools.iter().map(|(name, pool)| (*name, matches!(pool, PoolAccess::State(_)))).collect(),
             start: Box::new(move |seed, settings| Box::new(Saved::new(&declared, seed, settings))),
@@ -99,6 +103,10 @@ pub trait World: Send {
     fn pool(&mut self, index: usize) -> &mut dyn Inspect;
     /// The broad phase as the last tick left it.
     fn space(&mut self) -> &mut Space;
+    /// While this is `Some`, each system that runs adds its name and the state hash after it.
+    fn trace(&mut self) -> &mut Option<Vec<(&'static str, u64)>>;
+    /// The sounds that its ticks have asked for since this was last emptied.
+    fn cues(&mut self) -> &mut Vec<Cue>;
     /// Says that a pool was edited from outside.
     fn edited(&mut self);
 }

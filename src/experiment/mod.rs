@@ -2,6 +2,7 @@
 
 mod allowance;
 mod builds;
+mod check;
 mod compare;
 mod divergence;
 mod estimate;
@@ -10,12 +11,14 @@ mod measure;
 mod pictures;
 mod rerun;
 mod scoreboard;
+mod snippet;
 mod sweep;
 mod sweep_export;
 mod tune;
 
 pub use allowance::Allowance;
 pub use builds::Builds;
+pub use check::{Claim, Finding, check};
 pub use compare::{Comparison, ScopeComparison, SideFigures, compare};
 pub use divergence::Difference;
 pub use estimate::{Estimate, Verdict};
@@ -23,6 +26,7 @@ pub use job::Job;
 pub use pictures::Pictures;
 pub use rerun::Rerun;
 pub use scoreboard::scoreboard;
+pub use snippet::snippet;
 pub use sweep::{Crossover, Curve, Point, Sweep, SweepPlan};
 pub use tune::{Step, Tuning, compare_tuned, tune};
 

@@ -110,6 +110,12 @@ impl SweepPlan {
 
     /// Measures every point that fits the allowance, the light ones first.
     pub fn run(&self, fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Sweep)) -> Result<Sweep, Halt> {
+        let is_varied = |name: &String| self.by.as_ref().is_some_and(|(by, _)| by == name);
+        let swept =
+            fork.scenario.kind.knobs.iter().find(|knob| knob.name == self.over.0 && !knob.applies(fork.settings()));
+        if let Some((name, value)) = swept.and_then(|knob| knob.needs.as_ref()).filter(|(name, _)| !is_varied(name)) {
+            return Err(Halt::Refused(format!("`{}` has no effect unless {name}={value}", self.over.0)));
+        }
         let timer = allowance.begin();
         let choices = self.by.as_ref().map_or(vec![None], |(_, values)| values.iter().cloned().map(Some).collect());
         let points = self
@@ -248,6 +254,18 @@ impl Sweep {
             .chain(self.points.chunks(self.curves.len().max(1)).map(row))
             .chain(fits)
             .collect()
+    }
+
+    /// The two knobs at the cheapest point.
+    pub fn cheapest(&self) -> Option<Settings> {
+        let (_, point) =
+            self.points.iter().filter_map(|point| Some((point.frame_ms?, point))).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some(
+            [(self.over.clone(), point.over.clone())]
+                .into_iter()
+                .chain(self.by.clone().zip(point.by.clone()))
+                .collect(),
+        )
     }
 
     /// Each crossover, in a sentence.

@@ -1,15 +1,26 @@
 //! The built-in games, written on the public API alone.
 
-pub mod particles;
-pub mod swarm;
-pub mod tanks;
-pub mod world;
+mod sounds;
 
 use crate::engine::GameKind;
 
-pub(crate) const ALL: &[fn() -> GameKind] = &[
-    GameKind::of::<tanks::Tanks>,
-    GameKind::of::<swarm::Swarm>,
-    GameKind::of::<particles::Particles>,
-    GameKind::of::<world::Countryside>,
-];
+macro_rules! games {
+    ($($module:ident::$game:ident,)*) => {
+        $(pub mod $module;)*
+
+        pub(crate) const ALL: &[fn() -> GameKind] = &[$(GameKind::of::<$module::$game>),*];
+    };
+}
+
+// rustfmt does not follow modules declared in a macro, so .ci/run names them.
+games! {
+    tanks::Tanks,
+    swarm::Swarm,
+    particles::Particles,
+    world::Countryside,
+    shapes::Shapes,
+    scene::Orbits,
+    flappy::Flappy,
+    circle_war::CircleWar,
+    bouncers::Bouncers,
+}

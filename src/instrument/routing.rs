@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
-use puffin::{GlobalProfiler, ProfilerScope, ScopeCollection, ScopeDetails, ScopeId};
+use puffin::{FrameData, GlobalProfiler, ProfilerScope, ScopeCollection, ScopeDetails, ScopeId};
 use puffin::{StreamInfoRef, ThreadInfo, ThreadProfiler};
 
 /// A source of nanoseconds. Tests replace the real one, [`puffin::now_ns`].
@@ -23,13 +23,7 @@ static STRAYS: LazyLock<Arc<Mutex<Streams>>> = LazyLock::new(|| {
     let sink = Arc::clone(&strays);
     let mut profiler = GlobalProfiler::lock();
     profiler.add_sink(Box::new(move |frame| {
-        learn_names(frame.scope_delta.iter().cloned());
-        for (thread, info) in frame.unpacked().iter().flat_map(|frame| &frame.thread_streams) {
-            // puffin_http profiles its own threads, which are no part of any game.
-            if !thread.name.starts_with("puffin-server") {
-                append(&mut sink.lock(), &thread.name, info.stream.bytes());
-            }
-        }
+        unpack(&frame, &mut sink.lock(), |thread| thread);
     }));
     profiler.emit_scope_snapshot();
     strays
@@ -72,12 +66,17 @@ impl Inbox {
         }
     }
 
+    /// Takes in one of the `GlobalProfiler`'s frames, with its threads' names changed by `rename`.
+    pub(crate) fn adopt(&self, frame: &FrameData, rename: impl Fn(&str) -> &str) {
+        unpack(frame, &mut self.streams.lock(), rename);
+    }
+
     /// Moves here the scopes of threads that joined no inbox.
     pub fn adopt_strays(&self) {
         let strays = LazyLock::force(&STRAYS);
         GlobalProfiler::lock().new_frame();
         for (thread, stream) in strays.lock().drain(..) {
-            append(&mut self.streams.lock(), if thread.is_empty() { "thread" } else { &thread }, &stream);
+            append(&mut self.streams.lock(), &thread, &stream);
         }
     }
 }
@@ -86,6 +85,23 @@ impl Inbox {
 pub fn mute_this_thread() {
     ThreadProfiler::initialize(puffin::now_ns, report);
     ROUTE.set(None);
+}
+
+fn unpack(frame: &FrameData, streams: &mut Streams, rename: impl Fn(&str) -> &str) {
+    learn_names(frame.scope_delta.iter().cloned());
+    // puffin_http profiles its own threads, which are no part of any game.
+    for (thread, info) in frame
+        .unpacked()
+        .iter()
+        .flat_map(|frame| &frame.thread_streams)
+        .filter(|(thread, _)| !thread.name.starts_with("puffin-server"))
+    {
+        append(
+            streams,
+            Some(rename(&thread.name)).filter(|name| !name.is_empty()).unwrap_or("thread"),
+            info.stream.bytes(),
+        );
+    }
 }
 
 fn report(_: ThreadInfo, new_scopes: &[ScopeDetails], info: &StreamInfoRef<'_>) {

@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use egui::epaint::Mesh;
 use glam::Vec2;
 
-use crate::draw::{Camera, Color, Form, Quad, Style};
+use crate::draw::{Camera, Color, Form, Image, Quad, Style};
 use crate::engine::RendererKind;
 
 /// The most that one picture uploads; wgpu's default limit on a buffer is 256 MiB.
@@ -29,9 +29,11 @@ pub struct Batch {
     pub layer: &'static str,
     /// Its blend mode and texture.
     pub style: Style,
-    /// The items of the draw list in it.
+    /// The quads or triangles in it.
     pub items: usize,
-    /// Its quads, or under `painter` its indices.
+    /// What draws it. Triangles are `painter` geometry under every renderer.
+    pub(super) kind: RendererKind,
+    /// Its quads, or for `painter` geometry its indices.
     pub(super) range: Range<u32>,
 }
 
@@ -45,6 +47,10 @@ pub(super) struct Batches {
     pub instances: Vec<Vec<Quad>>,
     pub corners: Vec<[Corner; 4]>,
     pub mesh: Mesh,
+    pub images: Vec<Arc<Image>>,
+    pub has_hard_edges: bool,
+    /// Quads so far, except under `painter`.
+    pub quads: u32,
     pub dropped: usize,
 }
 
@@ -53,6 +59,11 @@ impl Batches {
     pub fn vertex_bytes(&self) -> impl Iterator<Item = &[u8]> + Clone {
         let instances = self.instances.iter().map(|layer| bytemuck::cast_slice(layer));
         instances.chain([bytemuck::cast_slice(&self.corners), bytemuck::cast_slice(&self.mesh.vertices)])
+    }
+
+    /// Where the `painter` geometry begins in that buffer.
+    pub fn mesh_offset(&self) -> u64 {
+        (self.vertex_bytes().map(<[u8]>::len).sum::<usize>() - size_of_val(&self.mesh.vertices[..])) as u64
     }
 
     pub fn bytes(&self) -> usize {

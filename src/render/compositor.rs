@@ -6,7 +6,8 @@ use wgpu::BufferUsages as Usage;
 use super::batches::{Batches, Picture};
 use super::gpu_timer::GpuTimer;
 use super::painter::DISCS;
-use super::pipelines::{FORMAT, PipelineKey, Pipelines};
+use super::pipelines::{PipelineKey, Pipelines};
+use super::surface::{SAMPLES, Surface, upload};
 use super::{Gpu, GpuError};
 use crate::draw::{Color, Texture};
 use crate::engine::RendererKind;
@@ -25,16 +26,6 @@ impl DebugView {
     pub const ONE_LAYER: [u8; 3] = [40, 12, 4];
 }
 
-/// A texture that can be drawn to and from, with the buffers of what is drawn to it.
-struct Surface {
-    view: wgpu::TextureView,
-    as_source: wgpu::BindGroup,
-    camera: wgpu::Buffer,
-    as_target: wgpu::BindGroup,
-    vertices: Option<wgpu::Buffer>,
-    indices: Option<wgpu::Buffer>,
-}
-
 /// Draws pictures to a texture, and keeps the textures of the caches.
 pub struct Compositor {
     gpu: Gpu,
@@ -47,67 +38,16 @@ pub struct Compositor {
     quad_indices: Option<wgpu::Buffer>,
 }
 
-impl Surface {
-    fn new(gpu: &Gpu, pipelines: &Pipelines, size_px: UVec2) -> Self {
-        use wgpu::TextureUsages as Use;
-        let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width: size_px.x, height: size_px.y, depth_or_array_layers: 1 },
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: FORMAT,
-            usage: Use::RENDER_ATTACHMENT | Use::TEXTURE_BINDING | Use::COPY_SRC | Use::COPY_DST,
-            view_formats: &[],
-        });
-        let (view, camera) =
-            (texture.create_view(&Default::default()), gpu.buffer(32, Usage::UNIFORM | Usage::COPY_DST));
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            ..Default::default()
-        });
-        let bind = |layout, resources: Vec<wgpu::BindingResource<'_>>| {
-            let entries: Vec<_> = resources
-                .into_iter()
-                .zip(0..)
-                .map(|(resource, binding)| wgpu::BindGroupEntry { binding, resource })
-                .collect();
-            gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
-        };
-        let as_source = bind(
-            &pipelines.texture_layout,
-            vec![wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&sampler)],
-        );
-        let as_target = bind(&pipelines.view_layout, vec![camera.as_entire_binding()]);
-        Self { view, as_source, camera, as_target, vertices: None, indices: None }
-    }
-
-    fn size_px(&self) -> UVec2 {
-        UVec2::new(self.view.texture().width(), self.view.texture().height())
-    }
-}
-
-fn upload<'a>(gpu: &Gpu, buffer: &mut Option<wgpu::Buffer>, pieces: impl Iterator<Item = &'a [u8]> + Clone) {
-    let size = pieces.clone().map(<[u8]>::len).sum::<usize>().max(4).next_power_of_two();
-    buffer.take_if(|buffer| !(size..=size * 8).contains(&(buffer.size() as usize)));
-    let buffer = buffer.get_or_insert_with(|| gpu.buffer(size, Usage::VERTEX | Usage::INDEX | Usage::COPY_DST));
-    pieces.fold(0, |offset, piece| {
-        gpu.queue.write_buffer(buffer, offset, piece);
-        offset + piece.len() as u64
-    });
-}
-
 impl Compositor {
     /// A compositor with nothing cached.
     pub fn new(gpu: Gpu) -> Self {
         let pipelines = Pipelines::new(&gpu.device);
-        let discs = Surface::new(&gpu, &pipelines, UVec2::from(DISCS.size().map(|side| side as u32)));
-        let (texture, layout) = (
-            discs.view.texture(),
-            wgpu::TexelCopyBufferLayout { bytes_per_row: Some(discs.size_px().x * 4), ..Default::default() },
+        let discs = Surface::holding(
+            &gpu,
+            &pipelines,
+            UVec2::from(DISCS.size().map(|side| side as u32)),
+            DISCS.image().as_raw(),
         );
-        gpu.queue.write_texture(texture.as_image_copy(), DISCS.image().as_raw(), layout, texture.size());
         Self {
             timer: GpuTimer::new(&gpu),
             gpu,
@@ -139,6 +79,12 @@ impl Compositor {
         self.timestamps_ms();
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let (mut is_first, mut unused) = (true, std::mem::take(&mut self.cached));
+        let baked = picture.sprites.iter().chain(&picture.tiles).map(|(_, batches)| &**batches);
+        for image in baked.chain([&picture.main]).flat_map(|batches| &batches.images) {
+            let load =
+                || Surface::holding(&self.gpu, &self.pipelines, image.size_px(), bytemuck::cast_slice(image.pixels()));
+            self.cached.entry(image.id()).or_insert_with(|| unused.remove(&image.id()).unwrap_or_else(load));
+        }
         // Tiles stamp sprites, so the sheet comes first.
         for (id, batches) in picture.sprites.iter().chain(&picture.tiles) {
             let surface = unused.remove(id).unwrap_or_else(|| {
@@ -151,7 +97,7 @@ impl Compositor {
                     DebugView::default(),
                     std::mem::take(&mut is_first),
                 );
-                Surface { vertices: None, indices: None, ..surface }
+                Surface { vertices: None, indices: None, multisampled: None, ..surface }
             });
             self.cached.insert(*id, surface);
         }
@@ -185,6 +131,7 @@ impl Compositor {
         ];
         gpu.queue.write_buffer(&target.camera, 0, bytemuck::bytes_of(&view));
         upload(gpu, &mut target.vertices, batches.vertex_bytes());
+        target.set_multisampling(gpu, batches.has_hard_edges);
         upload(gpu, &mut target.indices, [bytemuck::cast_slice(&batches.mesh.indices)].into_iter());
         if self.quad_indices.as_ref().map_or(0, wgpu::Buffer::size) < batches.corners.len() as u64 * 24 {
             let quads = (batches.corners.len() * 24).next_power_of_two() as u32 / 24;
@@ -205,34 +152,44 @@ impl Compositor {
             wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }), store: wgpu::StoreOp::Store };
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &target.view,
+                view: target.multisampled.as_ref().unwrap_or(&target.view),
                 depth_slice: None,
-                resolve_target: None,
+                resolve_target: batches.has_hard_edges.then_some(&target.view),
                 ops,
             })],
             timestamp_writes: self.timer.as_ref().and_then(|timer| timer.writes(is_first, is_main)),
             ..Default::default()
         });
-        let indices = if batches.kind == RendererKind::Mesh { &self.quad_indices } else { &target.indices };
-        let (Some(vertices), Some(indices)) = (&target.vertices, indices) else { return };
         pass.set_bind_group(0, &target.as_target, &[]);
-        pass.set_vertex_buffer(0, vertices.slice(..));
-        pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-        for batch in batches.batches.iter().take(debug.batches.unwrap_or(usize::MAX)) {
+        let mut bound = None;
+        for batch in
+            batches.batches.iter().take(debug.batches.unwrap_or(usize::MAX)).filter(|batch| !batch.range.is_empty())
+        {
+            let indices = if batch.kind == RendererKind::Mesh { &self.quad_indices } else { &target.indices };
+            if let (true, Some(vertices), Some(indices)) =
+                (bound.replace(batch.kind) != Some(batch.kind), &target.vertices, indices)
+            {
+                pass.set_vertex_buffer(
+                    0,
+                    vertices.slice(if batch.kind == RendererKind::Painter { batches.mesh_offset() } else { 0 }..),
+                );
+                pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+            }
             let cached = match batch.style.texture {
                 Texture::None => None,
                 Texture::Sprites => picture.sprites.as_ref().and_then(|(id, _)| self.cached.get(id)),
-                Texture::Tile(id) => self.cached.get(&id),
+                Texture::Tile(id) | Texture::Image(id) => self.cached.get(&id),
             };
             let key = PipelineKey {
-                kind: batches.kind,
+                samples: if batches.has_hard_edges { SAMPLES } else { 1 },
+                kind: batch.kind,
                 blend: batch.style.blend,
                 is_textured: cached.is_some(),
                 counts_overdraw: debug.overdraw,
             };
             pass.set_pipeline(self.pipelines.get(&gpu.device, key));
             pass.set_bind_group(1, cached.map_or(&self.discs, |surface| &surface.as_source), &[]);
-            match batches.kind {
+            match batch.kind {
                 RendererKind::Instanced => pass.draw(0..4, batch.range.clone()),
                 RendererKind::Mesh => pass.draw_indexed(batch.range.start * 6..batch.range.end * 6, 0, 0..1),
                 RendererKind::Painter => pass.draw_indexed(batch.range.clone(), 0, 0..1),

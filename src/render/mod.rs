@@ -7,6 +7,7 @@ mod gpu_timer;
 mod painter;
 mod pipelines;
 mod renderer;
+mod surface;
 
 pub use batches::{Batch, Picture};
 pub use compositor::{Compositor, DebugView};

@@ -10,7 +10,7 @@ use egui::{Color32, Pos2, Rect, Shape, Stroke};
 use glam::Vec2;
 
 use super::batches::MAX_BUFFER_BYTES;
-use crate::draw::{Camera, Quad};
+use crate::draw::{self, Camera, Quad};
 
 /// egui draws small circles from discs in its font texture, which is its fast path for them.
 pub(super) static DISCS: LazyLock<TextureAtlas> =
@@ -44,6 +44,32 @@ impl Painter {
         }
         painted
     }
+}
+
+/// Appends the corners of paths and images, and returns the index of the first if they fit.
+pub(super) fn add_vertices(
+    vertices: &[draw::Vertex],
+    camera: Camera,
+    taken_bytes: usize,
+    mesh: &mut Mesh,
+) -> Option<u32> {
+    let first = mesh.vertices.len();
+    (taken_bytes + (first + vertices.len()) * size_of::<Vertex>() <= MAX_BUFFER_BYTES).then(|| {
+        let convert = |vertex: &draw::Vertex| Vertex {
+            pos: pos(camera.px_from_world(vertex.position)),
+            uv: pos(vertex.texel),
+            color: bytemuck::cast(vertex.color),
+        };
+        mesh.vertices.extend(vertices.iter().map(convert));
+        first as u32
+    })
+}
+
+/// Appends their triangles, and returns how many fit.
+pub(super) fn add_indices(indices: &[u32], first_vertex: u32, mesh: &mut Mesh) -> usize {
+    let triangles = indices.len().min((MAX_BUFFER_BYTES / 4).saturating_sub(mesh.indices.len())) / 3;
+    mesh.indices.extend(indices[..triangles * 3].iter().map(|index| first_vertex + index));
+    triangles
 }
 
 fn pos(point: Vec2) -> Pos2 {

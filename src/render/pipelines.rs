@@ -14,6 +14,7 @@ pub(super) struct PipelineKey {
     pub blend: Blend,
     pub is_textured: bool,
     pub counts_overdraw: bool,
+    pub samples: u32,
 }
 
 /// Render pipelines, made when first needed.
@@ -107,7 +108,7 @@ impl Pipelines {
                 },
                 primitive: wgpu::PrimitiveState { topology, ..Default::default() },
                 depth_stencil: None,
-                multisample: Default::default(),
+                multisample: wgpu::MultisampleState { count: key.samples, ..Default::default() },
                 fragment: Some(wgpu::FragmentState {
                     module: &self.shader,
                     entry_point: Some(fragment),

@@ -4,7 +4,7 @@ use glam::Vec2;
 use rustc_hash::FxHashMap;
 
 use super::batches::{Batch, Batches, Corner, MAX_BUFFER_BYTES, Picture};
-use super::painter::Painter;
+use super::painter::{self, Painter};
 use crate::draw::{Baked, Camera, Canvas, DrawList, Quad, Texture};
 use crate::engine::RendererKind;
 
@@ -46,7 +46,8 @@ impl Batches {
         if kind != self.kind {
             *self = Self { kind, ..Self::default() };
         }
-        (self.camera, self.dropped) = (camera, 0);
+        (self.camera, self.dropped, self.quads, self.has_hard_edges) = (camera, 0, 0, false);
+        self.images.clear();
         self.batches.clear();
         self.instances.iter_mut().for_each(Vec::clear);
         self.corners.clear();
@@ -55,35 +56,53 @@ impl Batches {
     }
 
     fn add(&mut self, index: usize, layer: &'static str, canvas: &mut Canvas, painter: &mut Painter) {
-        let first = self.batches.last().map_or(0, |batch| batch.range.end);
-        let mut start = first;
+        let (first_quad, first_vertex) = (
+            self.quads,
+            painter::add_vertices(&canvas.vertices, self.camera, self.mesh_offset() as usize, &mut self.mesh),
+        );
+        self.images.append(&mut canvas.images);
+        self.has_hard_edges |= canvas.has_hard_edges;
         for (style, run) in canvas.runs() {
-            let quads = &canvas.quads[run];
-            let fitting = |bytes_each: usize| &quads[..quads.len().min(MAX_BUFFER_BYTES / bytes_each - start as usize)];
-            let items = match self.kind {
-                RendererKind::Instanced => fitting(size_of::<Quad>()).len(),
-                RendererKind::Mesh => {
-                    // Room for a smoothed edge; a texture brings its own.
-                    let margin = if style.texture == Texture::None { 0.5 / self.camera.px_per_unit } else { 0.0 };
-                    let quads = fitting(size_of::<[Corner; 4]>());
-                    self.corners.extend(quads.iter().map(|quad| corners(quad, margin)));
-                    quads.len()
-                }
-                RendererKind::Painter => {
-                    painter.paint(quads, style.texture != Texture::None, self.camera, &mut self.mesh)
-                }
+            let (kind, wanted) =
+                if style.is_triangles { (RendererKind::Painter, run.len() / 3) } else { (self.kind, run.len()) };
+            let (start_quad, start_index) = (self.quads, self.mesh.indices.len() as u32);
+            let items = match first_vertex {
+                Some(first) if style.is_triangles => painter::add_indices(&canvas.indices[run], first, &mut self.mesh),
+                None if style.is_triangles => 0,
+                _ => self.add_quads(&canvas.quads[run], style.texture != Texture::None, painter),
             };
-            let end =
-                if self.kind == RendererKind::Painter { self.mesh.indices.len() as u32 } else { start + items as u32 };
-            self.dropped += quads.len() - items;
-            self.batches.push(Batch { layer, style, items, range: start..end });
-            start = end;
+            let range = if kind == RendererKind::Painter {
+                start_index..self.mesh.indices.len() as u32
+            } else {
+                start_quad..self.quads
+            };
+            self.dropped += wanted - items;
+            self.batches.push(Batch { layer, style, items, kind, range });
         }
         if self.kind == RendererKind::Instanced {
             self.instances.resize_with(self.instances.len().max(index + 1), Vec::new);
             std::mem::swap(&mut self.instances[index], &mut canvas.quads);
-            self.instances[index].truncate((start - first) as usize);
+            self.instances[index].truncate((self.quads - first_quad) as usize);
         }
+    }
+
+    /// Returns how many fit.
+    fn add_quads(&mut self, quads: &[Quad], is_textured: bool, painter: &mut Painter) -> usize {
+        let free_bytes = MAX_BUFFER_BYTES.saturating_sub(size_of_val(&self.mesh.vertices[..]));
+        let room = |bytes_each: usize| (free_bytes / bytes_each).saturating_sub(self.quads as usize).min(quads.len());
+        let fitting = match self.kind {
+            RendererKind::Painter => return painter.paint(quads, is_textured, self.camera, &mut self.mesh),
+            RendererKind::Instanced => room(size_of::<Quad>()),
+            RendererKind::Mesh => {
+                // Room for a smoothed edge; a texture brings its own.
+                let (fitting, margin) =
+                    (room(size_of::<[Corner; 4]>()), if is_textured { 0.0 } else { 0.5 / self.camera.px_per_unit });
+                self.corners.extend(quads[..fitting].iter().map(|quad| corners(quad, margin)));
+                fitting
+            }
+        };
+        self.quads += fitting as u32;
+        fitting
     }
 }
 

@@ -47,6 +47,7 @@ impl Fork {
 
     /// A copy at the first tick, with the checked settings of `pinned` held from there on.
     pub fn start(&self, pinned: &Settings, clock: Clock, cancel: &Cancel) -> Result<Runner, Halt> {
+        self.scenario.kind.assets.load(|| ());
         let snapshot = match &self.snapshot {
             // A workload is set before the world is made, as `--set` would.
             None if self.ticks.start == 0 => Arc::new(Snapshot::at_start(&self.pinning(pinned))?),

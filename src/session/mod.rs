@@ -28,5 +28,5 @@ pub use runner::Runner;
 pub use scenario::{LoadError, Scenario};
 pub(crate) use simulation::guarded;
 pub use simulation::{Simulation, Snapshot};
-pub use stills::add_stills;
+pub use stills::{add_stills, still};
 pub use viewport::Viewport;

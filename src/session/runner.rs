@@ -29,14 +29,18 @@ pub struct Runner {
     /// Each pool as the frame began.
     pools: Vec<PoolStats>,
     pub(super) drawn_region: Aabb,
-    list: DrawList,
+    /// The layers that the last picture has, from the bottom up, and those to leave out of it.
+    pub(super) layers: Vec<&'static str>,
+    pub(super) hidden_layers: Vec<&'static str>,
+    pub(super) list: DrawList,
     renderer: Renderer,
     scopes: [Scope; 2],
 }
 
 impl Runner {
-    /// At the start of a scenario.
+    /// At the start of a scenario, with its assets loaded.
     pub fn start(scenario: &Scenario, clock: Clock, cancel: Cancel) -> Result<Self, Halt> {
+        scenario.kind.assets.load(|| ());
         Ok(Self::resume(
             Arc::clone(&scenario.kind),
             scenario.log.clone(),
@@ -60,6 +64,8 @@ impl Runner {
             retained_bytes: 0,
             pools: Vec::new(),
             drawn_region: Aabb::EVERYTHING,
+            layers: Vec::new(),
+            hidden_layers: Vec::new(),
             list,
             renderer,
             scopes: ["draw", "render"].map(Scope::named),
@@ -72,6 +78,7 @@ impl Runner {
         inbox.join(GAME_THREAD);
         self.recorder.discard();
         self.simulation.counters.drain().for_each(drop);
+        self.simulation.world.cues().clear();
         self.pools.clear();
         self.pools.extend((0..self.simulation.kind.pools.len()).map(|pool| self.simulation.world.pool(pool).stats()));
         let (start_ns, first_tick) = (inbox.now_ns(), self.simulation.tick());
@@ -161,6 +168,13 @@ impl Runner {
                 (self.viewport.camera(&world.framing(lag), world.engine().render_scale), self.scopes[0].open());
             let (visible, region) = world.draw(tick, lag, camera, &mut self.list);
             drop(scope);
+            self.layers.clear();
+            for (layer, canvas) in self.list.finish().iter_mut().filter(|(_, canvas)| canvas.runs().next().is_some()) {
+                self.layers.push(layer.name);
+                if self.hidden_layers.contains(&layer.name) {
+                    canvas.clear();
+                }
+            }
             let _scope = self.scopes[1].open();
             self.renderer.render(world.engine().renderer, &mut self.list, &mut self.picture);
             self.drawn_region = region;
@@ -186,7 +200,7 @@ impl Runner {
         self.drop_caches();
     }
 
-    fn drop_caches(&mut self) {
+    pub(super) fn drop_caches(&mut self) {
         (self.list, self.renderer) = Default::default();
     }
 

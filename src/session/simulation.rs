@@ -206,7 +206,9 @@ impl Simulation {
                     })?;
                     self.kind.knobs.assign(&mut self.position.settings, name, value);
                     self.happenings.push(format!(
-                        "{name} {old} → {value}{}",
+                        "{name} {} → {}{}",
+                        old.shareable(),
+                        value.shareable(),
                         if by == Author::Optimiser { " (optimiser)" } else { "" }
                     ));
                 }

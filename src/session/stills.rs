@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::UVec2;
+use image::{RgbaImage, imageops};
 
 use super::{Fork, Runner, Viewport};
 use crate::capture::Capture;
@@ -29,7 +30,7 @@ pub fn add_stills(
         return Ok(());
     }
     wanted.sort_unstable();
-    let refused = |error: GpuError| Halt::Refused(error.to_string());
+
     let (mut compositor, mut last) = (Compositor::new(gpu().map_err(refused)?), None::<Runner>);
     for (tick, frame) in wanted {
         let Some(mut fork) =
@@ -38,16 +39,32 @@ pub fn add_stills(
             continue;
         };
         fork.snapshot = fork.snapshot.or(last.take().map(|runner| Arc::new(runner.simulation.snapshot())));
-        let fork =
-            Fork { ticks: tick..u64::MAX, viewport: Viewport { size_px: SIZE_PX, ..Viewport::default() }, ..fork };
-        let runner = last.insert(fork.start(&Settings::new(), puffin::now_ns, cancel)?);
-        runner.redraw(0.0)?;
-        let (image, mut png) =
-            (compositor.photograph(&runner.picture, DebugView::default()).map_err(refused)?, Vec::new());
+        let ((image, runner), mut png) = (still(fork, tick, SIZE_PX, &mut compositor, cancel)?, Vec::new());
+        last = Some(runner);
         image
             .write_with_encoder(image::codecs::png::PngEncoder::new(&mut png))
             .expect("a picture is written to memory");
         capture.pictures.insert(frame, png.into());
     }
     Ok(())
+}
+
+/// A picture of a copy of the game after `tick` ticks, and that copy.
+pub fn still(
+    fork: Fork,
+    tick: u64,
+    size_px: UVec2,
+    compositor: &mut Compositor,
+    cancel: &Cancel,
+) -> Result<(RgbaImage, Runner), Halt> {
+    let fork = Fork { ticks: tick..u64::MAX, viewport: Viewport { size_px, ..Viewport::default() }, ..fork };
+    let mut runner = fork.start(&Settings::new(), puffin::now_ns, cancel)?;
+    runner.redraw(0.0)?;
+    let image = compositor.photograph(&runner.picture, DebugView::default()).map_err(refused)?;
+    // Under `render_scale` the window stretches the picture too.
+    Ok((imageops::resize(&image, size_px.x, size_px.y, imageops::FilterType::Triangle), runner))
+}
+
+fn refused(error: GpuError) -> Halt {
+    Halt::Refused(error.to_string())
 }

@@ -34,7 +34,7 @@ pub(crate) use buffers::reserve_with_headroom;
 pub use grid::Grid;
 pub use heat::HeatMap;
 pub use linear_quadtree::LinearQuadtree;
-pub use pairs::{Pairs, SearchError};
+pub use pairs::{Pairs, SearchError, Tester};
 pub use quadtree::Quadtree;
 pub use sweep::Sweep;
 

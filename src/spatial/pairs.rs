@@ -87,15 +87,14 @@ impl Pairs {
         &self.sorted
     }
 
-    /// Replaces the pairs with those that `search` reports; for broad phases of your own.
-    /// Between sets, report (indexed box, other box).
+    /// Replaces the pairs with those that `search` finds; for broad phases of your own.
     pub fn fill(
         &mut self,
         between_sets: bool,
         workers: &Workers,
-        search: impl FnOnce(&mut dyn FnMut(u32, u32)),
+        search: impl FnOnce(&mut Tester<'_>),
     ) -> Result<(), SearchError> {
-        self.search(between_sets, workers, |sinks| search(&mut |a, b| sinks[0].push(a, b)))
+        self.search(between_sets, workers, |sinks| search(&mut Tester(&mut sinks[0])))
     }
 
     /// Runs a search that gets one emptied sink a thread.
@@ -159,5 +158,20 @@ impl Pairs {
                 look_up(Entry { bounds: others[index], id: index as u32 }, sink);
             }
         })
+    }
+}
+
+/// What a broad phase of your own hands its candidates to. It counts the tests and maps their heat.
+pub struct Tester<'a>(&'a mut Sink);
+
+impl Tester<'_> {
+    /// Tests two boxes, each with its position, and keeps the pair if they overlap. Between
+    /// sets, the indexed box goes first.
+    #[inline]
+    pub fn test(&mut self, (first, first_id): (Aabb, u32), (second, second_id): (Aabb, u32)) {
+        self.0.count_tests(first, 1);
+        if first.overlaps(second) & first.is_valid() & second.is_valid() {
+            self.0.push(first_id, second_id);
+        }
     }
 }

@@ -1,12 +1,21 @@
 //! Files: written whole or not at all, read within limits, and the `.framelab` container.
 //! docs/captures.md gives the layout.
 
+#[cfg(feature = "engine")]
+mod boxes;
 pub(crate) mod chunks;
 mod details;
 mod file;
+mod growing;
 mod writer;
 
+#[cfg(feature = "engine")]
+pub use boxes::read_boxes;
 pub(crate) use chunks::Expansion;
 pub use details::Details;
 pub use file::{FileError, Output, read_bytes, read_text};
+pub(crate) use growing::Growing;
 pub(crate) use writer::Writer;
+
+/// The largest capture that is read.
+pub(crate) const MAX_CAPTURE_BYTES: u64 = 4 << 30;

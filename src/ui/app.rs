@@ -92,10 +92,12 @@ impl eframe::App for App {
             self.dock.reveal(title);
         }
         // Each open panel asks again for what it needs.
-        (bench.watch.page, bench.watch.index_figures, bench.watch.optimiser) = (None, false, false);
+        (bench.watch.page, bench.watch.index_figures, bench.watch.optimiser, bench.watch.open_nodes) =
+            Default::default();
         self.dock.show(context, bench);
         bench.update_files();
         bench.update_lab();
+        bench.update_sound();
         bench.update_recording();
         self.server.iter_mut().for_each(|server| bench.with_capture(|capture| server.send(&capture.profile)));
         if let Some(live) = &bench.live {

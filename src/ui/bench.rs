@@ -8,6 +8,7 @@ use super::files::Files;
 use super::lab::Lab;
 use super::preferences::Preferences;
 use super::saving::Tape;
+use super::sound::Sound;
 use super::source::Source;
 use super::timeline::Timeline;
 
@@ -54,10 +55,13 @@ pub struct Bench {
     pub(super) is_picture_new: bool,
     pub(super) debug_view: DebugView,
     pub(super) shows_culling: bool,
+    /// What a panel points at in the game.
+    pub(super) highlight: Option<crate::spatial::Aabb>,
     pub(super) is_query_tool_on: bool,
     pub(super) changes: HashMap<String, KnobChange>,
     pub(super) last_changed: Option<String>,
     pub(super) files: Files,
+    pub(super) sound: Sound,
     pub(super) source: Source,
     pub(super) alerts: Alerts,
     pub(super) tape: Option<Tape>,
@@ -87,10 +91,12 @@ impl Bench {
             is_picture_new: false,
             debug_view: DebugView::default(),
             shows_culling: false,
+            highlight: None,
             is_query_tool_on: false,
             changes: HashMap::new(),
             last_changed: None,
             files: Files::default(),
+            sound: Sound::default(),
             source: Source::default(),
             alerts: Alerts::default(),
             tape: None,
@@ -119,8 +125,10 @@ impl Bench {
 
     /// Selects one frame and takes the game back to it.
     pub fn go_to(&mut self, index: u64) {
-        let Some(ticks) = self.with_capture(|capture| capture.profile.frame(index).map(|frame| frame.ticks.clone()))
-        else {
+        let Some(ticks) = self.with_capture(|capture| {
+            let boxed = capture.boxes.contains_key(&index).then(|| 0..capture.boxes.range(..=index).count() as u64);
+            capture.profile.frame(index).map(|frame| frame.ticks.clone().or(boxed))
+        }) else {
             return;
         };
         self.timeline.select(index..index + 1);
@@ -132,6 +140,15 @@ impl Bench {
                 )))
             }
             None => {}
+        }
+    }
+
+    /// As [`set`](Self::set), for a value that may be wrong or no change.
+    pub(super) fn set_typed(&mut self, name: &str, value: &Value) {
+        match self.kind().map(|kind| kind.knobs.check(name, value)) {
+            Some(Ok((name, value))) if value != self.status.settings[&name] => self.set(&name, value),
+            Some(Err(error)) => self.message = Some(Err(error.to_string())),
+            _ => {}
         }
     }
 
@@ -157,14 +174,18 @@ impl Bench {
         self.send(Command::Set(name.into(), value));
     }
 
-    /// Takes in what the session has made since the last frame of the window.
-    pub(super) fn refresh(&mut self) {
+    pub(super) fn take_view(&mut self) {
         if let Some(live) = &self.live {
             self.status = live.poll();
             if let Some(view) = live.take_view(&mut self.picture) {
                 (self.view, self.is_picture_new) = (Some(view), true);
             }
         }
+    }
+
+    /// Takes in what the session has made since the last frame of the window.
+    pub(super) fn refresh(&mut self) {
+        self.take_view();
         let (mut timeline, is_moving) = (std::mem::take(&mut self.timeline), self.is_moving());
         let due = self.with_capture(|capture| timeline.follow(&capture.profile, is_moving));
         self.timeline = timeline;

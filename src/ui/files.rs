@@ -83,7 +83,10 @@ impl Bench {
         self.in_background(format!("Opening {name}…"), false, move || {
             let start = Start::open(&catalog, &name);
             Box::new(move |bench| match start {
-                Ok(start) => bench.start(start, false),
+                Ok(start) => {
+                    bench.panel_wanted = Some("Game");
+                    bench.start(start, false)
+                }
                 Err(error) => bench.message = Some(Err(error.to_string())),
             })
         });
@@ -97,7 +100,7 @@ impl Bench {
             return;
         }
         self.preferences.remember(&path);
-        if self.live.is_none() || self.source.verification.is_some() {
+        if self.source.why_no_game.is_some() || self.source.verification.is_some() {
             return;
         }
         let (flag, context) = (Arc::downgrade(&self.files.is_preset_changed), self.context.clone());
@@ -159,6 +162,11 @@ impl Bench {
         } else if self.files.is_preset_changed.swap(false, Relaxed) {
             self.open(&self.source.name.clone());
         }
+        self.finish_tasks();
+    }
+
+    pub(super) fn finish_tasks(&mut self) {
+        let context = self.context.clone();
         for (task, _) in self.files.tasks.extract_if(.., |(task, _)| task.is_finished()).collect::<Vec<_>>() {
             match task.join() {
                 Ok(then) => then(self),

@@ -12,9 +12,11 @@ mod lab;
 mod layout;
 mod palette;
 mod panels;
+mod player;
 mod plots;
 mod preferences;
 mod saving;
+mod sound;
 mod source;
 mod theme;
 mod timeline;
@@ -28,22 +30,36 @@ use egui_kittest::Harness;
 
 use crate::capture::Server;
 use crate::render::Gpu;
-use crate::session::Catalog;
 use crate::session::live::Command;
+use crate::session::{Catalog, Scenario};
 pub use app::App;
 pub use bench::Bench;
 pub use source::Start;
 
 const DEFAULT_SIZE: [f32; 2] = [1280.0, 800.0];
 
-/// Opens the window and returns when it closes.
-pub fn open(catalog: Catalog, start: Start, server: Option<Server>) -> eframe::Result {
+fn options(name: &str, size: [f32; 2]) -> eframe::NativeOptions {
     let wgpu_setup = WgpuSetupCreateNew { device_descriptor: Arc::new(Gpu::wishes), ..Default::default() }.into();
-    let options = eframe::NativeOptions {
-        viewport: egui::ViewportBuilder::default().with_inner_size(DEFAULT_SIZE).with_app_id("framelab"),
+    eframe::NativeOptions {
+        viewport: egui::ViewportBuilder::default().with_inner_size(size).with_app_id(name),
         wgpu_options: WgpuConfiguration { wgpu_setup, ..Default::default() },
         ..Default::default()
-    };
+    }
+}
+
+/// Plays a game in a plain window, and returns when that closes.
+pub(crate) fn play(scenario: Scenario) -> eframe::Result {
+    let name = scenario.kind.name;
+    eframe::run_native(
+        name,
+        options(name, [960.0, 720.0]),
+        Box::new(|creation| Ok(Box::new(player::Player::new(creation, scenario)))),
+    )
+}
+
+/// Opens the window and returns when it closes.
+pub(crate) fn open(catalog: Catalog, start: Start, server: Option<Server>) -> eframe::Result {
+    let options = options("framelab", DEFAULT_SIZE);
     eframe::run_native(
         "framelab",
         options,
@@ -66,10 +82,14 @@ pub fn open(catalog: Catalog, start: Start, server: Option<Server>) -> eframe::R
 
 /// The workbench with no display, paused at the start, for tests and pictures.
 pub fn offscreen(catalog: Catalog, start: impl Into<Start>) -> Harness<'static, App> {
+    let start = start.into();
+    if let Start::Game(scenario) | Start::Capture { scenario: Ok(scenario), .. } = &start {
+        scenario.kind.assets.load(|| ());
+    }
     let mut harness = Harness::builder()
         .with_size(DEFAULT_SIZE)
         .wgpu()
-        .build_eframe(|context| App::new(context, catalog, start.into(), true));
+        .build_eframe(|context| App::new(context, catalog, start, true));
     settle(&mut harness);
     harness
 }

@@ -95,7 +95,7 @@ impl Bench {
                     let mut last = Capture::default();
                     for copy in received {
                         last = copy;
-                        recording.note(&last).and_then(|()| recording.flush()).map_err(|error| error.to_string())?;
+                        recording.write(&last).map_err(|error| error.to_string())?;
                     }
                     recording.finish(&last).map_err(|error| error.to_string())
                 });

@@ -6,7 +6,7 @@ use super::Bench;
 use crate::capture::{Attachment, Author, Capture};
 use crate::experiment::{Allowance, Job};
 use crate::profile::Profile;
-use crate::session::live::{Live, Status, Watch};
+use crate::session::live::{Command, Live, Status, Watch};
 use crate::session::{Agreement, Catalog, LoadError, Scenario, Viewport};
 
 /// Something that the window can show.
@@ -37,6 +37,10 @@ impl Start {
     /// A preset by its name, or any file that the window can open.
     pub fn open(catalog: &Catalog, name: &str) -> Result<Self, LoadError> {
         let Some(capture) = catalog.capture_at(name)? else { return catalog.load(name).map(Self::Game) };
+        if !capture.boxes.is_empty() {
+            // Here, off the window's thread, is where the viewer's own reading of the file is paid for.
+            let _ = catalog.load("swarm").map(|swarm| swarm.with(&[format!("boxes={name}")]));
+        }
         Ok(Self::Capture {
             name: name.into(),
             scenario: catalog.recorded(name, &capture).map_err(|why| why.to_string()),
@@ -50,7 +54,7 @@ impl Start {
 pub(super) struct Source {
     /// The preset, file or address.
     pub name: String,
-    /// A capture with no game behind it.
+    /// A capture with no game behind it, and why it has none.
     pub capture: Capture,
     pub why_no_game: Option<String>,
     pub attachment: Option<Attachment>,
@@ -95,7 +99,28 @@ impl Bench {
                             (scenario.seed, scenario.settings.clone(), scenario.log.clone());
                         self.live = Some(Live::go_on(scenario, capture, true, notify));
                     }
-                    (scenario, _) => (self.source.capture, self.source.why_no_game) = (capture, scenario.err()),
+                    (scenario, _) => {
+                        // A probe's boxes are shown by the game that plays such files.
+                        let viewer = self.catalog.load("swarm").ok().filter(|_| !capture.boxes.is_empty());
+                        self.live = viewer
+                            .and_then(|swarm| {
+                                swarm.with(&[format!("boxes={}", self.source.name), "broad_phase=quadtree".into()]).ok()
+                            })
+                            .map(|swarm| {
+                                self.watch.overlays.cells = true;
+                                Live::start(
+                                    Scenario {
+                                        recorded_ticks: capture.boxes.len() as u64,
+                                        description: "its boxes, played by swarm".into(),
+                                        ..swarm
+                                    },
+                                    true,
+                                    notify,
+                                )
+                            });
+                        self.send(Command::Seek(1));
+                        (self.source.capture, self.source.why_no_game) = (capture, scenario.err());
+                    }
                 }
             }
             Start::Attached(address) => match Attachment::start(&address, Profile::LIVE_BUDGET_BYTES, notify) {
@@ -108,6 +133,7 @@ impl Bench {
         }
         if let Some(live) = &self.live {
             live.watch(&self.watch);
+            live.send(Command::Listen(self.sound.mixer.clone()));
             self.status = live.poll();
         }
         self.source.saved_content = self.own_content();
@@ -116,7 +142,7 @@ impl Bench {
 
     /// Looks at the capture so far. Its source waits meanwhile, so be quick.
     pub fn with_capture<R>(&self, look: impl FnOnce(&Capture) -> R) -> R {
-        match (&self.live, &self.source.attachment) {
+        match (self.live.as_ref().filter(|_| self.source.why_no_game.is_none()), &self.source.attachment) {
             (Some(live), _) => look(&live.capture()),
             (_, Some(attachment)) => look(&attachment.capture()),
             _ => look(&self.source.capture),
@@ -124,7 +150,7 @@ impl Bench {
     }
 
     pub(super) fn edit_capture<R>(&mut self, edit: impl FnOnce(&mut Capture) -> R) -> R {
-        match (&self.live, &self.source.attachment) {
+        match (self.live.as_ref().filter(|_| self.source.why_no_game.is_none()), &self.source.attachment) {
             (Some(live), _) => edit(&mut live.capture()),
             (_, Some(attachment)) => edit(&mut attachment.capture()),
             _ => edit(&mut self.source.capture),

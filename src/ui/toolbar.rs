@@ -28,6 +28,7 @@ pub(super) fn top(ui: &mut Ui, bench: &mut Bench, dock: &mut Dock) {
                 }
             }
         });
+        ui.menu_button("Sound", |ui| super::sound::menu(ui, bench));
         ui.menu_button("Help", |ui| {
             [Action::Palette, Action::Shortcuts, Action::Guide].into_iter().for_each(|action| action.button(ui, bench))
         });

@@ -155,6 +155,15 @@ pub(super) fn control(ui: &mut Ui, bench: &mut Bench, knob: &Knob, label: &str) 
     let Some(present) = bench.status.settings.get(&knob.name).cloned() else { return };
     let mut chosen = None;
     match &knob.domain {
+        Domain::File(_) => {
+            chosen = text_field(ui, (&knob.name, "typed"), &present.to_string(), 120.0).map(Value::Text);
+            if ui.button("Pick…").clicked() {
+                let name = knob.name.clone();
+                bench.ask_for_file(&knob.help, move |bench, path| {
+                    bench.set_typed(&name, &path.to_string_lossy().as_ref().into())
+                });
+            }
+        }
         Domain::Choice(_) if is_switch(knob) => {
             let mut is_on = present == true.into();
             chosen = ui
@@ -206,11 +215,7 @@ pub(super) fn control(ui: &mut Ui, bench: &mut Bench, knob: &Knob, label: &str) 
             }
         }
     }
-    match chosen.zip(bench.kind()).map(|(value, kind)| kind.knobs.check(&knob.name, &value)) {
-        Some(Ok((name, value))) if value != present => bench.set(&name, value),
-        Some(Err(error)) => bench.message = Some(Err(error.to_string())),
-        _ => {}
-    }
+    chosen.iter().for_each(|value| bench.set_typed(&knob.name, value));
 }
 
 /// Lets the user pick one of `choices`, and keeps the choice among them.

@@ -89,7 +89,7 @@ proptest! {
 #[test]
 fn every_layout_matches_the_definition() {
     for (layout, seed) in Layout::ALL.into_iter().flat_map(|layout| [(layout, 1), (layout, 2)]) {
-        let (boxes, mut targets) = Swarm::new(seed, &Settings { entities: 2500, layout }).bounds();
+        let (boxes, mut targets) = Swarm::new(seed, &Settings { entities: 2500, layout, boxes: None }).bounds();
         targets.extend(&boxes[..20]);
         check(&boxes, &targets, &Workers::new(seed as usize).unwrap());
     }
@@ -111,7 +111,7 @@ fn scenes_of_nothing_but_oddities_end() {
 
 #[test]
 fn tall_queries_against_thin_strips_are_answered() {
-    let (boxes, _) = Swarm::new(1, &Settings { entities: 30_000, layout: Layout::Mixed }).bounds();
+    let (boxes, _) = Swarm::new(1, &Settings { entities: 30_000, layout: Layout::Mixed, boxes: None }).bounds();
     let tall: Vec<Aabb> = (0..300).map(|x| [x as f32 * 30.0, -1e6, x as f32 * 30.0, 1e6].into()).collect();
     let (mut sweep, mut pairs, workers) = (Sweep::default(), Pairs::default(), Workers::default());
     sweep.build(&boxes, &workers);
@@ -122,8 +122,10 @@ fn tall_queries_against_thin_strips_are_answered() {
 #[test]
 fn the_heat_map_adds_up_to_the_test_counter() {
     for (layout, threads) in [(Layout::Clustered, 1), (Layout::Mixed, 2), (Layout::Line, 1)] {
-        let (boxes, workers) =
-            (Swarm::new(1, &Settings { entities: 3000, layout }).bounds().0, Workers::new(threads).unwrap());
+        let (boxes, workers) = (
+            Swarm::new(1, &Settings { entities: 3000, layout, boxes: None }).bounds().0,
+            Workers::new(threads).unwrap(),
+        );
         for (name, mut index) in every_broad_phase() {
             let (mut plain, mut mapped) = (Pairs::default(), Pairs::default());
             mapped.map_heat(HeatMap::new([0.0, 0.0, 2000.0, 2000.0].into(), 9, 7));

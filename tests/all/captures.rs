@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use framelab::capture::{Attachment, Capture, Destination, Server};
+use framelab::capture::{Attachment, Capture, Destination, Event, Server};
 use framelab::prelude::*;
 use framelab::profile::Diff;
 use framelab::session::live::{Command, Live};
@@ -19,14 +19,27 @@ fn the_sample_of_format_1_opens_whole() {
     let (report, run) = (sample.report(), sample.run.as_ref().unwrap());
     assert_eq!(
         json!([report.game, report.seed, report.ticks, report.frames, report.note, report.notices]),
-        json!(["tanks", 7, 40, 40, "The sample of format 1", []])
+        json!(["tanks", 7, 35, 45, "The sample of format 1", []])
+    );
+    let [Event::Input(Some(input)), Event::Set(knob, value), Event::Edit(pool, _, fields), Event::Input(None)] =
+        &run.log.iter().map(|entry| entry.event.clone()).collect::<Vec<_>>()[..]
+    else {
+        panic!("{:?}", run.log)
+    };
+    assert_eq!(
+        json!([input.held(Key::W), input.pointer, knob, value, pool, fields["health"]]),
+        json!([true, [3.0, 4.0], "broad_phase", "grid", "tanks", 2])
     );
     assert_eq!(
-        (run.hashes.len(), run.log.len(), report.scopes.iter().find(|scope| scope.name == "ai").unwrap().count),
-        (40, 1, 40)
+        (run.hashes.last().unwrap().0, sample.profile.frames.iter().filter(|frame| frame.ticks.is_none()).count()),
+        (35, 10)
     );
     assert!(
         sample.profile.frames[20].markers[0].text.starts_with("broad_phase") && report.counters["visible"].max > 0.0
+    );
+    assert_eq!(
+        (report.scopes.iter().find(|scope| scope.name == "ai").unwrap().count, sample.boxes[&3].boxes[0]),
+        (45, [1.0, 2.0, 3.0, 4.0].into())
     );
     assert_eq!(image::load_from_memory(sample.pictures.values().next().unwrap()).unwrap().width(), 640);
 }
@@ -45,7 +58,7 @@ fn keyboard_play_with_a_turn_in_the_past_replays_in_a_fresh_process() {
         *live.input() = Some(Input::default().with(key));
         [command, Command::Step(60), Command::Checkpoint].into_iter().for_each(|command| live.send(command));
         wait_until(|| live.poll().is_settled);
-        recording.note(&live.capture()).and_then(|()| recording.flush()).unwrap();
+        recording.write(&live.capture()).unwrap();
     }
     let played = live.capture().clone();
     recording.finish(&played).unwrap();

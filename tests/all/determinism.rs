@@ -1,6 +1,8 @@
 //! What must hold for every registered game.
 
-use framelab::engine::KnobKind;
+use framelab::engine::Knob;
+use framelab::experiment::{Allowance, check};
+use framelab::instrument::Allocated;
 use framelab::session::{Catalog, Runner, Scenario};
 
 use crate::support::{capture, hash, report, scenario};
@@ -25,44 +27,93 @@ fn one_seed_gives_one_hash_and_another_seed_another() {
 }
 
 #[test]
-fn no_exact_technique_or_quality_level_changes_the_hash() {
+fn rewind_is_exact_and_no_exact_technique_or_quality_level_changes_the_hash() {
     for game in every_game() {
-        let ticks = if game.name == "world" { 3 } else { 150 };
-        let expected = hash(&game, ticks);
-        for knob in game.kind.knobs.iter().filter(|knob| matches!(knob.kind, KnobKind::Exact | KnobKind::Quality)) {
-            let values = if knob.name == "threads" {
-                vec![2.into(), 3.into()]
-            } else {
-                knob.candidates().into_iter().step_by(if knob.needs.is_some() { 4 } else { 1 }).collect()
-            };
-            for value in values {
-                let mut variant = game.clone();
-                knob.needs
-                    .iter()
-                    .chain([&(knob.name.clone(), value.clone())])
-                    .for_each(|(name, value)| variant.pin(name, value));
-                assert_eq!(hash(&variant, ticks), expected, "{} with {}={value}", game.name, knob.name);
-            }
+        let ticks = if game.name == "world" { 10 } else { 200 };
+        let findings = check(&game, ticks, &Allowance::seconds(1e6)).unwrap();
+        assert!(
+            findings.len() > 3
+                && findings.iter().all(|finding| finding.fault.is_none() && finding.ticks_checked == ticks),
+            "{}: {findings:#?}",
+            game.name
+        );
+    }
+}
+
+/// All that a run shows of itself, apart from its times.
+fn signature(scenario: &Scenario, ticks: u64) -> String {
+    let report = capture(scenario, ticks).report();
+    let mut calls: Vec<_> = report
+        .scopes
+        .iter()
+        .map(|scope| (&scope.name, scope.count))
+        .filter(|(name, _)| *name != "own worker")
+        .collect();
+    calls.sort();
+    let counters: Vec<_> = report.counters.iter().filter(|(name, _)| *name != "memory_bytes").collect();
+    let mut zoomed = Runner::start(scenario, puffin::now_ns, Default::default()).unwrap();
+    zoomed.viewport.zoom = 4.0;
+    format!(
+        "{:?} {:?} {calls:?} {counters:?} {:?}",
+        zoomed.redraw(0.0),
+        report.state_hash,
+        report.settings["budget_ms"]
+    )
+}
+
+#[test]
+fn every_knob_has_an_effect() {
+    for game in every_game() {
+        // Of the rest, tests of their own show the effect: they act on time, memory or the GPU.
+        let is_tested_here = |knob: &&Knob| {
+            !["optimiser", "optimise_gameplay", "memory_limit_mb", "render_scale", "boxes"].contains(&&*knob.name)
+        };
+        for knob in game.kind.knobs.iter().filter(is_tested_here) {
+            let mut base = game.clone();
+            knob.needs.iter().for_each(|(name, value)| base.pin(name, value));
+            let mut values = if knob.name == "threads" { vec![2.into()] } else { knob.candidates() };
+            values.retain(|value| *value != base.settings[&knob.name]);
+            let mut changed = base.clone();
+            changed.pin(&knob.name, &values[usize::from(knob.name.ends_with(".period"))]);
+            assert!(
+                [3, 400].into_iter().any(|ticks| signature(&base, ticks) != signature(&changed, ticks)),
+                "{}: {}",
+                game.name,
+                knob.name
+            );
         }
     }
 }
 
 #[test]
-fn going_back_to_a_snapshot_gives_the_same_future() {
-    for game in every_game() {
-        let mut runner = Runner::start(&game, puffin::now_ns, Default::default()).unwrap();
-        runner.skip_to(70).unwrap();
-        let snapshot = runner.simulation.snapshot();
-        runner.skip_to(100).unwrap();
-        runner.restore(&snapshot);
-        runner.skip_to(160).unwrap();
-        assert_eq!(format!("{:016x}", runner.simulation.hash().unwrap()), hash(&game, 160), "{}", game.name);
+fn ten_thousand_ticks_on_autopilot_leave_memory_bounded() {
+    for game in Catalog::built_in().games() {
+        let mut runner = Runner::start(&scenario(game.name, &[]), puffin::now_ns, Default::default()).unwrap();
+        let mut play = |ticks: u32| {
+            Allocated::during(|| (0..ticks / 50).for_each(|_| drop(runner.frame(50, 0.0).unwrap())))
+                .1
+                .unwrap()
+                .net_bytes
+        };
+        let (first, rest) = (play(2500), play(7500));
+        assert!(rest < 64_000 + first / 8, "{}: {first} bytes, then {rest} more", game.name);
     }
 }
 
 #[test]
 fn a_steady_tick_allocates_nothing_with_the_default_techniques() {
-    for (preset, warm_ticks) in [("tanks", 600), ("tanks-siege", 300), ("swarm", 60), ("particles", 60), ("world", 2)] {
+    for (preset, warm_ticks) in [
+        ("tanks", 600),
+        ("tanks-siege", 300),
+        ("swarm", 60),
+        ("particles", 60),
+        ("world", 2),
+        ("shapes", 2),
+        ("scene", 300),
+        ("flappy", 300),
+        ("circle-war", 400),
+        ("bouncers", 400),
+    ] {
         let mut steady = capture(&scenario(preset, &[]), warm_ticks + 500);
         steady.profile = steady.profile.slice(warm_ticks..u64::MAX);
         assert_eq!(steady.report().counters["allocations"].max, 0.0, "{preset}");

@@ -244,8 +244,10 @@ impl BroadPhase for Forgetful {
     fn pairs(&mut self, out: &mut Pairs, workers: &Workers) -> Result<(), SearchError> {
         let mut all = Pairs::default();
         self.0.pairs(&mut all, workers)?;
-        out.fill(false, workers, |report| {
-            all.iter().skip(usize::from(all.len().is_multiple_of(Self::EVERY))).for_each(|(a, b)| report(a, b))
+        out.fill(false, workers, |tester| {
+            all.iter()
+                .skip(usize::from(all.len().is_multiple_of(Self::EVERY)))
+                .for_each(|(a, b)| tester.test((Aabb::default(), a), (Aabb::default(), b)))
         })
     }
 

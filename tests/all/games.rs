@@ -1,33 +1,16 @@
 //! The games' rules, through scripted input and the inspectors' view of the state.
 
-use framelab::capture::{Author, Event};
 use framelab::prelude::*;
-use framelab::session::{Catalog, Runner, Simulation};
+use framelab::session::{Catalog, Simulation};
 use serde_json::{Value, json};
 
-use crate::support::{capture, report, scenario};
-
-fn start(preset: &str, assignments: &[&str]) -> Simulation {
-    Runner::start(&scenario(preset, assignments), puffin::now_ns, Default::default()).unwrap().simulation
-}
-
-fn play(game: &mut Simulation, input: Input, ticks: u32) -> Value {
-    game.inject(Author::User, Event::Input(Some(input))).unwrap();
-    (0..ticks).for_each(|_| game.step().unwrap());
-    game.world.state()
-}
-
-fn edit_tank(game: &mut Simulation, row: usize, changes: Value) {
-    let (handle, mut fields) = (game.world.pool(0).handle(row), game.world.pool(0).fields(row));
-    changes.as_object().unwrap().iter().for_each(|(name, value)| fields[name] = value.clone());
-    game.inject(Author::User, Event::Edit("tanks".into(), handle, fields)).unwrap();
-}
+use crate::support::{capture, edit, play, report, scenario, start};
 
 /// The player and one motionless enemy. The lane along the top is always open.
 fn duel(shell_speed: &str) -> Simulation {
     let mut game = start("tanks", &["entities=1", "ai.enabled=false", shell_speed]);
-    edit_tank(&mut game, 0, json!({"position": [20.0, 20.0], "heading": "right"}));
-    edit_tank(&mut game, 1, json!({"position": [400.0, 20.0], "shield_ticks": 0, "health": 1}));
+    edit(&mut game, 0, 0, json!({"position": [20.0, 20.0], "heading": "right"}));
+    edit(&mut game, 0, 1, json!({"position": [400.0, 20.0], "shield_ticks": 0, "health": 1}));
     game
 }
 
@@ -52,8 +35,8 @@ fn a_wall_stops_a_shell_of_any_speed_and_bricks_crumble() {
     for speed in ["shell_speed=6", "shell_speed=500"] {
         // The base and its bricks lie between the two.
         let mut game = duel(speed);
-        edit_tank(&mut game, 0, json!({"position": [300.0, 580.0]}));
-        edit_tank(&mut game, 1, json!({"position": [540.0, 580.0]}));
+        edit(&mut game, 0, 0, json!({"position": [300.0, 580.0]}));
+        edit(&mut game, 0, 1, json!({"position": [540.0, 580.0]}));
         let (before, after) = (game.world.state(), play(&mut game, Input::default().with(Key::Space), 200));
         let tiles = |state: &Value| state["terrain"]["tiles"].as_array().unwrap().clone();
         assert_eq!(tiles(&before).iter().zip(tiles(&after)).filter(|(was, is)| **was != *is).count(), 4, "{speed}");
@@ -67,7 +50,7 @@ fn the_last_wave_wins_and_enter_starts_again() {
     let mut state = game.world.state();
     while state["phase"] == "Fighting" && game.tick() < 20_000 {
         if game.world.pool(0).stats().live > 1 {
-            edit_tank(&mut game, 1, json!({"position": [400.0, 20.0], "shield_ticks": 0, "health": 1}));
+            edit(&mut game, 0, 1, json!({"position": [400.0, 20.0], "shield_ticks": 0, "health": 1}));
         }
         state = play(&mut game, Input::default().with(Key::Space), 30);
     }

@@ -89,9 +89,9 @@ fn brute_force_on_a_huge_swarm_can_be_taken_back() {
 struct Fragile(Vec<u32>);
 
 impl Game for Fragile {
-    const NAME: &'static str = "fragile";
+    crate::support::bare_game!("fragile");
     type Settings = ();
-    type Cosmetic = ();
+
     type Scratch = ();
 
     fn declare(d: &mut Declare<Self>) {
@@ -105,10 +105,6 @@ impl Game for Fragile {
 
     fn new(_: u64, (): &()) -> Self {
         Self(Vec::new())
-    }
-
-    fn framing(&self, _: f32) -> Framing {
-        Framing::whole([0.0, 0.0, 1.0, 1.0].into())
     }
 
     fn draw(&self, _: &mut Scene<'_, Self>, _: &mut DrawList) {}

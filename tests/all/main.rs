@@ -1,9 +1,14 @@
 //! One binary for all the tests, so that the workbench is linked once.
 
+mod arcade;
+mod assets;
 mod broad_phases;
 mod captures;
+mod check;
 mod cli;
+mod comfort;
 mod determinism;
+mod drawing;
 mod experiments;
 mod games;
 mod imports;
@@ -12,6 +17,7 @@ mod monitor;
 mod optimiser;
 mod pictures;
 mod pools;
+mod probe;
 mod spikes;
 mod support;
 mod window;

@@ -13,9 +13,9 @@ use crate::support::{capture, scenario};
 struct Hoarder(#[serde(skip)] Vec<Vec<u8>>);
 
 impl Game for Hoarder {
-    const NAME: &'static str = "hoarder";
+    crate::support::bare_game!("hoarder");
     type Settings = u32;
-    type Cosmetic = ();
+
     type Scratch = ();
 
     fn declare(d: &mut Declare<Self>) {
@@ -28,10 +28,6 @@ impl Game for Hoarder {
 
     fn new(_: u64, _: &u32) -> Self {
         Self(Vec::new())
-    }
-
-    fn framing(&self, _: f32) -> Framing {
-        Framing::whole([0.0, 0.0, 1.0, 1.0].into())
     }
 
     fn draw(&self, _: &mut Scene<'_, Self>, _: &mut DrawList) {}

@@ -10,9 +10,9 @@ use image::RgbaImage;
 
 use crate::support::{report, scenario};
 
-const RENDERERS: [RendererKind; 3] = [RendererKind::Painter, RendererKind::Mesh, RendererKind::Instanced];
+pub const RENDERERS: [RendererKind; 3] = [RendererKind::Painter, RendererKind::Mesh, RendererKind::Instanced];
 
-fn compositor() -> Compositor {
+pub fn compositor() -> Compositor {
     Compositor::new(Gpu::headless().unwrap())
 }
 
@@ -37,17 +37,22 @@ fn renderers_culling_and_caches_give_the_same_picture() {
         ("world", "entities=10000", &all, 2),
         ("swarm", "entities=1000", &all[..3], 1),
         ("particles", "entities=3000", &renderers, 1),
+        ("flappy", "entities=1", &all[4..], 8),
+        ("bouncers", "entities=14", &all[4..], 1),
+        ("scene", "entities=40", &all[2..3], 1),
+        ("shapes", "entities=1000", &["batching=one-by-one", "batching=one-path"], 1),
     ] {
         let expected = shot(compositor, preset, &[base], frames);
         assert!(expected.pixels().collect::<std::collections::HashSet<_>>().len() > 100, "{preset} is blank");
         for variant in variants {
             let pictures = Pictures::between(expected.clone(), shot(compositor, preset, &[base, variant], frames));
             // The tolerances of docs/techniques.md. Only smoothed edges may differ.
-            let (differing, mean) = if *variant == "renderer=painter" || *variant == "sprite_cache=false" {
-                (0.01, 1.5)
-            } else {
-                (0.0002, 0.3)
-            };
+            let (differing, mean) =
+                if *variant == "renderer=painter" || *variant == "sprite_cache=false" || preset == "shapes" {
+                    (0.01, 1.5)
+                } else {
+                    (0.0002, 0.3)
+                };
             assert!(
                 pictures.differing <= differing && pictures.mean_difference <= mean,
                 "{preset} with {variant}: {}",
@@ -70,7 +75,7 @@ fn each_quality_knob_changes_the_picture() {
     assert_eq!(shot(compositor, "tanks", &["render_scale=0.8"], 1).dimensions(), (640, 480));
 }
 
-fn scene(kind: RendererKind, draw: impl FnOnce(&mut DrawList)) -> Picture {
+pub fn scene(kind: RendererKind, draw: impl FnOnce(&mut DrawList)) -> Picture {
     let (mut list, mut picture) = (DrawList::default(), Picture::default());
     list.begin(Camera { size_px: UVec2::splat(64), ..Camera::default() }, false, false);
     draw(&mut list);

@@ -22,9 +22,9 @@ impl Entity for Crumb {
 }
 
 impl Game for Planted {
-    const NAME: &'static str = "planted";
+    crate::support::bare_game!("planted");
     type Settings = ();
-    type Cosmetic = ();
+
     type Scratch = ();
 
     fn declare(d: &mut Declare<Self>) {
@@ -40,10 +40,6 @@ impl Game for Planted {
 
     fn new(_: u64, (): &()) -> Self {
         Self(Pool::growing(500))
-    }
-
-    fn framing(&self, _: f32) -> Framing {
-        Framing::whole([0.0, 0.0, 1.0, 1.0].into())
     }
 
     fn draw(&self, _: &mut Scene<'_, Self>, _: &mut DrawList) {}

@@ -1,9 +1,9 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use framelab::capture::{Capture, Report};
-use framelab::engine::Settings;
-use framelab::session::{Catalog, Headless, Scenario};
+use framelab::capture::{Author, Capture, Event, Report};
+use framelab::engine::{Input, Settings};
+use framelab::session::{Catalog, Headless, Runner, Scenario, Simulation};
 
 pub fn scenario(preset: &str, assignments: &[&str]) -> Scenario {
     Catalog::built_in().load(preset).unwrap().with(assignments).unwrap()
@@ -79,3 +79,33 @@ pub fn framelab(folder: impl AsRef<Path>, arguments: &str) -> Ran {
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Ran { code: output.status.code().unwrap(), stdout, stderr }
 }
+
+pub fn start(preset: &str, assignments: &[&str]) -> Simulation {
+    Runner::start(&scenario(preset, assignments), puffin::now_ns, Default::default()).unwrap().simulation
+}
+
+pub fn play(game: &mut Simulation, input: Input, ticks: u32) -> serde_json::Value {
+    game.inject(Author::User, Event::Input(Some(input))).unwrap();
+    (0..ticks).for_each(|_| game.step().unwrap());
+    game.world.state()
+}
+
+/// Changes some fields of one entity, as the inspector does.
+pub fn edit(game: &mut Simulation, pool: usize, row: usize, changes: serde_json::Value) {
+    let (handle, mut fields) = (game.world.pool(pool).handle(row), game.world.pool(pool).fields(row));
+    changes.as_object().unwrap().iter().for_each(|(name, value)| fields[name] = value.clone());
+    game.inject(Author::User, Event::Edit(game.kind.pools[pool].0.into(), handle, fields)).unwrap();
+}
+
+/// The items that every test game has alike.
+macro_rules! bare_game {
+    ($name:literal) => {
+        const NAME: &'static str = $name;
+        type Cosmetic = ();
+
+        fn framing(&self, _: f32) -> Framing {
+            Framing::whole([0.0, 0.0, 64.0, 64.0].into())
+        }
+    };
+}
+pub(crate) use bare_game;

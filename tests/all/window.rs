@@ -10,20 +10,20 @@ use framelab::ui::{App, offscreen, settle};
 
 use crate::support::{scenario, wait_until};
 
-type Window = Harness<'static, App>;
+pub type Window = Harness<'static, App>;
 
-fn open(preset: &str, assignments: &[&str], ticks: u64) -> Window {
+pub fn open(preset: &str, assignments: &[&str], ticks: u64) -> Window {
     let mut window = offscreen(Catalog::built_in(), scenario(preset, assignments));
     run(&mut window, ticks);
     window
 }
 
-fn run(window: &mut Window, ticks: u64) {
+pub fn run(window: &mut Window, ticks: u64) {
     window.state().bench.send(Command::Step(ticks));
     settle(window);
 }
 
-fn click(window: &mut Window, label: &str) {
+pub fn click(window: &mut Window, label: &str) {
     window.get_by_label(label).click();
     settle(window);
 }
@@ -204,8 +204,10 @@ fn one_click_compares_a_technique_and_b_can_be_adopted() {
 #[test]
 fn every_panel_survives_any_size() {
     let mut window = open("tanks", &[], 5);
+    window.state_mut().open_every_panel();
+    settle(&mut window);
     for title in window.state().tab_groups().concat() {
-        click(&mut window, &format!("{title} tab"));
+        crate::comfort::palette(&mut window, &format!("show {title}"));
         for size in [vec2(1.0, 1.0), vec2(300.0, 200.0), vec2(3840.0, 2160.0), vec2(1280.0, 800.0)] {
             window.set_size(size);
             window.run_steps(2);

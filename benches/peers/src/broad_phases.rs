@@ -111,7 +111,7 @@ fn rstar() -> Contender {
 /// noisy moment cannot fall on one alone, and each turn's first tick only warms the cache.
 fn race<const N: usize>(layout: Layout, entities: u32, mut contenders: [Contender; N]) -> [f64; N] {
     let (turns, ticks) = if entities >= 1_000_000 { (2, 4) } else { (5, 6) };
-    let mut swarm = Swarm::new(7, &Settings { entities, layout });
+    let mut swarm = Swarm::new(7, &Settings { entities, layout, boxes: None });
     let mut times = [const { Vec::new() }; N];
     for _ in 0..turns {
         let (mut agreed, start) = (Vec::new(), swarm.clone());

@@ -68,7 +68,7 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
             "<figure><img alt=\"The game\" src=\"data:image/png;base64,{source}\"><figcaption>Frame {frame}</figcaption></figure>"
         )?;
     }
-    let settings = report.settings.iter().map(|(name, value)| vec![name.clone(), value.to_string()]);
+    let settings = report.settings.iter().map(|(name, value)| vec![name.clone(), value.shareable().to_string()]);
     for table in report
         .tables()
         .into_iter()

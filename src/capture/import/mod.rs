@@ -12,9 +12,8 @@ use std::path::Path;
 pub(super) use self::puffin::{Fault, PuffinDecoder};
 use super::{Capture, FileError, native};
 use crate::spelling::suggestion;
-use crate::store::{Expansion, chunks, read_bytes};
+use crate::store::{Expansion, MAX_CAPTURE_BYTES, chunks, read_bytes};
 
-const MAX_FILE_BYTES: u64 = 4 << 30;
 const GZIP: &[u8] = &[0x1F, 0x8B];
 const PUFFIN: &[u8] = b"PUF0";
 
@@ -22,7 +21,7 @@ impl Capture {
     /// Reads a `.framelab` file, a puffin capture, a Chrome trace or an evented speedscope
     /// profile, gzipped or not.
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        Self::from_bytes(&read_bytes(path, MAX_FILE_BYTES)?).map_err(|cause| FileError::new(path, cause))
+        Self::from_bytes(&read_bytes(path, MAX_CAPTURE_BYTES)?).map_err(|cause| FileError::new(path, cause))
     }
 
     /// As [`open`](Self::open), from memory. The error is the cause.

@@ -7,8 +7,10 @@ use super::Value;
 use crate::spelling::{same_name, suggestion};
 
 /// The values that a knob takes.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Domain {
+    /// `none`, or the path of a file that this accepts.
+    File(fn(&std::path::Path) -> Result<(), String>),
     /// One of a list.
     Choice(Vec<Value>),
     /// A number in a range, or one of a few words.
@@ -27,13 +29,15 @@ impl Domain {
     pub fn choices(&self) -> &[Value] {
         match self {
             Self::Choice(choices) => choices,
-            Self::Range { .. } => &[],
+            Self::Range { .. } | Self::File(_) => &[],
         }
     }
 
     pub(super) fn check(&self, typed: &Value) -> Result<Value, String> {
         let (text, number) = (typed.to_string(), typed.as_number());
         match self {
+            Self::File(_) if text.is_empty() || same_name(&text, "none") => Ok("none".into()),
+            Self::File(accept) => accept(text.as_ref()).map(|()| Value::Text(text)),
             Self::Choice(choices) => {
                 let is_meant = |choice: &&Value| match choice {
                     Value::Flag(true) => ["true", "on", "yes"].iter().any(|word| same_name(word, &text)),
@@ -57,6 +61,7 @@ impl Domain {
 impl fmt::Display for Domain {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts: Vec<String> = match self {
+            Self::File(_) => vec!["a file, or none".into()],
             Self::Choice(choices) => choices.iter().map(Value::to_string).collect(),
             Self::Range { limits, words, .. } => [format!("{} to {}", limits.start(), limits.end())]
                 .into_iter()

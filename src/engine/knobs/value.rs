@@ -27,6 +27,17 @@ impl Value {
         }
     }
 
+    /// The same, except that an absolute path, which may hold a user's name, is cut to its file name.
+    #[must_use]
+    pub fn shareable(&self) -> Self {
+        let path = if let Self::Text(text) = self {
+            Some(std::path::Path::new(text)).filter(|path| path.has_root())
+        } else {
+            None
+        };
+        path.and_then(|path| path.file_name()?.to_str()).map_or_else(|| self.clone(), Self::from)
+    }
+
     /// By way of text, so that `0.9_f32` stays 0.9.
     pub(super) fn of(field: &impl Serialize) -> Self {
         let text = serde_json::to_string(field).and_then(|text| serde_json::from_str(&text));

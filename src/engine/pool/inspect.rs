@@ -27,6 +27,11 @@ pub trait Inspect {
     /// Replaces those fields, or says why not.
     fn set_fields(&mut self, row: usize, fields: Value) -> Result<(), String>;
 
+    /// For a hierarchy: the name of the entity in `row`, and its parent unless it is a root.
+    fn node(&self, _row: usize) -> Option<(&str, Option<Handle>)> {
+        None
+    }
+
     /// Whether a slot is in use.
     fn is_taken(&self, slot: usize) -> bool {
         slot < self.stats().live

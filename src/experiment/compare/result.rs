@@ -4,7 +4,7 @@ use serde::Serialize;
 use crate::engine::Settings;
 use crate::experiment::estimate::Evidence;
 use crate::experiment::{Difference, Estimate, Verdict, describe};
-use crate::format::ms;
+use crate::format::{self, ms};
 use crate::profile::Distribution;
 
 /// One side's frames.
@@ -122,7 +122,8 @@ impl Comparison {
             Verdict::Same => format!("B ({b}) costs the same as A ({a})"),
             Verdict::Inconclusive => format!("Inconclusive: B ({b}) cannot be told from A ({a})"),
         };
-        format!("{finding}. B costs {ratio:.3} of A; 99% interval {low:.3} to {high:.3}.")
+        let [ratio, low, high] = [ratio, low, high].map(format::ratio);
+        format!("{finding}. B costs {ratio} of A; 99% interval {low} to {high}.")
     }
 
     /// Whether the game stayed the same, in a sentence.
@@ -179,8 +180,7 @@ impl ScopeComparison {
     /// Its row of a table.
     pub fn cells(&self) -> Vec<String> {
         let Estimate { verdict, ratio, interval, .. } = self.estimate;
-        let (ratio, interval) =
-            (ratio.map(|ratio| format!("{ratio:.3}")), interval.map(|[low, high]| format!("{low:.3} to {high:.3}")));
+        let (ratio, interval) = (ratio.map(format::ratio), interval.map(|ends| ends.map(format::ratio).join(" to ")));
         vec![
             self.name.clone(),
             verdict.to_string(),

@@ -1,11 +1,18 @@
 //! Boxes that drift and light up where they overlap: the cost of collision detection.
 
 mod layout;
+mod recorded;
+
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::Space;
 use crate::prelude::*;
+use crate::spatial::Pairs;
 pub use layout::Layout;
+use recorded::Recorded;
 
 /// The game.
 #[derive(Clone, Serialize)]
@@ -19,6 +26,9 @@ pub struct Swarm {
     pairs: usize,
     /// Stands for exactly which pairs overlap, in whatever order they were found.
     pair_checksum: u64,
+    /// A recording, and how many of its ticks have been played.
+    #[serde(skip)]
+    recorded: Option<(Arc<Recorded>, usize)>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -42,11 +52,13 @@ pub struct Settings {
     pub entities: u32,
     /// How they are placed.
     pub layout: Layout,
+    /// A file of recorded boxes, in place of those two.
+    pub boxes: Option<PathBuf>,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { entities: 1000, layout: Layout::default() }
+        Self { entities: 1000, layout: Layout::default(), boxes: None }
     }
 }
 
@@ -61,21 +73,54 @@ impl Swarm {
         let world = self.world;
         for drifter in [&mut self.boxes[..], &mut self.targets[..]].into_iter().flatten() {
             drifter.center += drifter.velocity * ticks;
-            let (bounds, speed) = (drifter.bounds(), drifter.velocity.abs());
-            if !world.encloses(bounds) {
-                drifter.velocity = Vec2::select(bounds.min.cmplt(world.min), speed, drifter.velocity);
-                drifter.velocity = Vec2::select(bounds.max.cmpgt(world.max), -speed, drifter.velocity);
+            if !world.encloses(drifter.bounds()) {
+                drifter.velocity = bounce_within(world, drifter.bounds(), drifter.velocity);
             }
         }
     }
 
+    /// Shows the recording's next tick, and after its last the first again.
+    fn play_on(&mut self, ticks: usize) {
+        let Some((recorded, played)) = &mut self.recorded else { return };
+        *played += ticks;
+        let sets = recorded.after(*played);
+        for (pool, boxes) in
+            [(&mut self.boxes, &sets.boxes[..]), (&mut self.targets, sets.others.as_deref().unwrap_or_default())]
+        {
+            let mut drifters = boxes.iter().map(|bounds| Drifter {
+                center: bounds.center(),
+                half_size: bounds.size() / 2.0,
+                velocity: Vec2::ZERO,
+            });
+            pool.truncate(boxes.len());
+            pool.iter_mut().zip(&mut drifters).for_each(|(old, new)| *old = new);
+            drifters.for_each(|drifter| _ = pool.spawn(drifter));
+        }
+        self.lit.resize(sets.boxes.len().div_ceil(64), 0);
+    }
+
     fn collide(&mut self, tick: &mut Tick<'_, Self>) {
-        let (boxes, has_targets) = (self.boxes.iter().map(Drifter::bounds), !self.targets.is_empty());
-        let pairs = if has_targets {
-            tick.space.index(boxes);
-            tick.space.pairs_with(self.targets.iter().map(Drifter::bounds))
-        } else {
-            tick.space.pairs(boxes)
+        fn search(
+            space: &mut Space,
+            boxes: impl Iterator<Item = Aabb>,
+            others: Option<impl Iterator<Item = Aabb>>,
+        ) -> (bool, &mut Pairs) {
+            let Some(others) = others else { return (false, space.pairs(boxes)) };
+            space.index(boxes);
+            (true, space.pairs_with(others))
+        }
+        // A recording's own edges are used, since a centre and a size would round them.
+        let (has_targets, pairs) = match self.recorded.as_ref().map(|(recorded, played)| recorded.after(*played)) {
+            Some(sets) => search(
+                tick.space,
+                sets.boxes.iter().copied(),
+                sets.others.as_ref().map(|others| others.iter().copied()),
+            ),
+            None => search(
+                tick.space,
+                self.boxes.iter().map(Drifter::bounds),
+                (!self.targets.is_empty()).then(|| self.targets.iter().map(Drifter::bounds)),
+            ),
         };
         self.lit.fill(0);
         self.pairs = pairs.len();
@@ -97,29 +142,47 @@ impl Game for Swarm {
     type Scratch = ();
 
     fn declare(d: &mut Declare<Self>) {
-        d.workload("entities", 1..=5_000_000, |s| &mut s.entities).help("How many boxes; the world grows with them");
-        d.workload("layout", Layout::ALL, |s| &mut s.layout).help("How the boxes are placed and sized");
+        d.workload("entities", 1..=5_000_000, |s| &mut s.entities)
+            .needs("boxes", "none")
+            .help("How many boxes; the world grows with them");
+        d.workload("layout", Layout::ALL, |s| &mut s.layout)
+            .needs("boxes", "none")
+            .help("How the boxes are placed and sized");
+        d.file("boxes", |path| Recorded::open(path).map(drop), |s| &mut s.boxes)
+            .help("A probe's capture or a CSV file of boxes, to play in place of a layout");
         d.broad_phase();
         d.reuse_buffers();
         d.culling();
         d.pool("boxes", |game| &mut game.boxes);
         d.pool("targets", |game| &mut game.targets);
-        d.system("physics", |game, tick| game.drift(tick.elapsed as f32));
+        d.system("physics", |game, tick| {
+            if game.recorded.is_some() { game.play_on(tick.elapsed as usize) } else { game.drift(tick.elapsed as f32) }
+        });
         d.system("collision", Self::collide).every(2);
     }
 
     fn new(seed: u64, settings: &Settings) -> Self {
+        let recorded = settings
+            .boxes
+            .as_deref()
+            .map(|path| (Recorded::open(path).expect("the file could be read when it was chosen"), 0));
         let (layout, count) = (settings.layout, settings.entities as usize);
-        let (boxes, targets) = layout.populate(count, seed);
-        Self {
+        let (world, (boxes, targets)) = recorded.as_ref().map_or_else(
+            || (layout.world(count, seed), layout.populate(count, seed)),
+            |(recorded, _)| (recorded.world, Default::default()),
+        );
+        let mut game = Self {
             seed,
-            world: layout.world(count, seed),
+            world,
             boxes,
             targets,
             lit: vec![0; count.div_ceil(64)],
             pairs: 0,
             pair_checksum: 0,
-        }
+            recorded,
+        };
+        game.play_on(0);
+        game
     }
 
     fn settings_changed(&mut self, old: &Settings, new: &Settings) {

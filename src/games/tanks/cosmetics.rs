@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::entities::{Event, Happening};
 use super::{Tanks, VIEW};
+use crate::games::sounds::{EXPLOSION, HIT, POINT, SHOT};
 use crate::prelude::*;
 
 const WIND: Vec2 = vec2(0.012, -0.016);
@@ -104,7 +105,7 @@ fn zigzag(phase: Vec2) -> Vec2 {
 }
 
 fn new_events<'a>(game: &'a Tanks, moment: &'a Moment<'_, Tanks>) -> impl Iterator<Item = &'a Event> {
-    game.events.iter().filter(|event| event.tick + u64::from(moment.elapsed) > moment.number)
+    game.events.iter().filter(|event| moment.is_new(event.tick))
 }
 
 pub(super) fn update_effects(game: &Tanks, cosmetics: &mut Cosmetics, moment: &Moment<'_, Tanks>) {
@@ -171,6 +172,13 @@ pub(super) fn update_audio(game: &Tanks, cosmetics: &mut Cosmetics, moment: &Mom
         let quietest = cosmetics.voices.iter_mut().min_by(|a, b| loudness_of(a).total_cmp(&loudness_of(b)));
         if let Some(voice) = quietest.filter(|voice| loudness > loudness_of(voice)) {
             *voice = Some(Cue { event, loudness });
+            let sound = match event.what {
+                Happening::Shot => &SHOT,
+                Happening::Ricochet | Happening::Rubble => &HIT,
+                Happening::Explosion => &EXPLOSION,
+                Happening::Collected => &POINT,
+            };
+            moment.play(sound, loudness, (event.position.x - game.focus.x) / VIEW.x);
         }
     }
 }

@@ -125,16 +125,13 @@ impl Tanks {
             self.score, self.wave, self.kills_to_go, self.lives, self.base_health
         );
         out.arcade_text(&status, strip.center(), Vec2::splat(0.5), 14.0 * unit, Color::hex(0xE8E4D8));
-        let (banner, hint) = match self.phase {
+        let (headline, hint) = match self.phase {
             Phase::Won => ("victory!".into(), "enter to play again"),
             Phase::Lost => ("game over".into(), "enter to play again"),
             Phase::Fighting if self.phase_ticks < 80 => (format!("wave {}", self.wave), "defend the base"),
             Phase::Fighting => return,
         };
-        let middle = view.center() - vec2(0.0, 110.0 * unit);
-        out.add(Quad::rect(middle, vec2(190.0, 52.0) * unit, Color::BLACK.faded(0.65)).rounded(10.0 * unit));
-        out.arcade_text(&banner, middle - vec2(0.0, 13.0 * unit), Vec2::splat(0.5), 42.0 * unit, Color::hex(0xF2C14E));
-        out.arcade_text(hint, middle + vec2(0.0, 30.0 * unit), Vec2::splat(0.5), 14.0 * unit, Color::hex(0xE8E4D8));
+        banner(out, view.center() - vec2(0.0, 110.0 * unit), unit, &headline, hint);
     }
 }
 

@@ -12,6 +12,7 @@ mod terrain;
 
 use serde::Serialize;
 
+use crate::games::sounds::{EXPLOSION, HIT, POINT, SHOT};
 use crate::prelude::*;
 use cosmetics::{Cosmetics, Effects};
 use entities::{Event, Pickup, Shell, Tank};
@@ -110,6 +111,7 @@ impl Game for Tanks {
             .levels(&[0.6, 0.85, 1.0], &[0.45, 0.65, 1.0], &["ai"])
             .help("Each tank thinks once in this many ticks");
 
+        d.assets(&[&SHOT, &HIT, &EXPLOSION, &POINT]);
         d.pool("tanks", |game| &mut game.tanks);
         d.pool("shells", |game| &mut game.shells);
         d.cosmetic_pool("particles", |cosmetics| &mut cosmetics.particles);

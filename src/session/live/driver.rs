@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use super::inspection::{inspect, pick};
 use super::process::ProcessGauge;
 use super::{Command, Inspection, Shared, Status, View};
+use crate::audio::Mixer;
 use crate::capture::{Author, Event};
 use crate::engine::{Halt, Input};
 use crate::instrument::Cancel;
@@ -52,6 +53,10 @@ struct Driver {
     inspection: Arc<Inspection>,
     inspection_due: Instant,
     process: ProcessGauge,
+    mixer: Option<Mixer>,
+    has_diverged: bool,
+    /// What the last tick received, with its presses.
+    received: Option<Input>,
     /// The tick at which a burst ends, and the setting that ends it.
     burst_end: Option<(u64, Event)>,
 }
@@ -93,6 +98,9 @@ pub(super) fn run(scenario: &Scenario, link: Link) {
         inspection_due,
         first_frame,
         process: ProcessGauge::default(),
+        mixer: None,
+        has_diverged: false,
+        received: None,
         burst_end: None,
     }
     .run();
@@ -183,6 +191,8 @@ impl Driver {
             }
             Command::Pick(point, reach, reply) => _ = reply.send(pick(&mut self.runner.simulation, point, reach)),
             Command::Restrict(lever, restriction) => self.governor.restrictions[lever] = restriction,
+            Command::Listen(mixer) => self.mixer = Some(mixer),
+            Command::Redraw => self.runner.drop_caches(),
             Command::Burst => self.burst()?,
             Command::Checkpoint => {
                 let hash = self.runner.simulation.hash()?;
@@ -265,6 +275,7 @@ impl Driver {
         let (input, presented) = {
             let mut shared = self.link.shared.lock();
             self.runner.viewport = shared.watch.viewport;
+            self.runner.hidden_layers.clone_from(&shared.watch.hidden_layers);
             (if ticks > 0 { shared.input.as_mut().map(Input::take_tick) } else { None }, shared.presented.take())
         };
         // While the log is replayed, only a new key press takes over from it.
@@ -275,9 +286,13 @@ impl Driver {
         if let Some((_, end)) = self.burst_end.take_if(|(end_tick, _)| *end_tick <= self.runner.simulation.tick()) {
             self.intervene(end)?;
         }
+        self.runner.simulation.catch_up(usize::MAX)?;
+        self.received = self.runner.simulation.input();
         let mut frame = self.runner.frame(ticks, lag)?;
-
         let start = Instant::now();
+        if let Some(mixer) = self.mixer.as_ref().filter(|_| !is_replaying) {
+            self.runner.simulation.world.cues().drain(..).for_each(|cue| mixer.play(cue));
+        }
         let (tick, work) = (self.runner.simulation.tick(), Duration::from_nanos(frame.work_ns as u64));
         let tick_ms = self.runner.recorder.names().find("tick").map_or(0.0, |name| frame.scope_ms(name));
         self.tick_cost = Duration::from_secs_f64(tick_ms / 1e3).checked_div(ticks).unwrap_or(self.tick_cost);
@@ -291,6 +306,9 @@ impl Driver {
         if self.history.is_due(work, tick) {
             let hash = self.history.checkpoint(&mut self.runner.simulation)?;
             self.publish_hash(hash);
+        }
+        if is_replaying {
+            self.check_replay()?;
         }
         self.governor.only_watches = tick < self.frontier;
         self.frontier = self.frontier.max(tick);
@@ -317,6 +335,28 @@ impl Driver {
         Ok(())
     }
 
+    /// Says, once, if playing on from the past does not lead where it led before.
+    fn check_replay(&mut self) -> Result<(), Halt> {
+        let tick = self.runner.simulation.tick();
+        let recorded = self
+            .link
+            .shared
+            .lock()
+            .capture
+            .run
+            .as_ref()
+            .and_then(|run| Some(run.hashes[run.hashes.binary_search_by_key(&tick, |(tick, _)| *tick).ok()?].1));
+        if let Some(recorded) = recorded.filter(|_| !self.has_diverged && tick > self.scenario.recorded_ticks)
+            && recorded != self.runner.simulation.hash()?
+        {
+            (self.has_diverged, self.paused) = (true, true);
+            self.trouble = Some(format!(
+                "at tick {tick}, the game differs from the first time, so it is not deterministic. Timings, inspectors and exports still work; rewind, replay, compare and tune cannot be trusted. The command `check` names the system."
+            ));
+        }
+        Ok(())
+    }
+
     fn publish_hash(&self, hash: u64) {
         let (capture, tick) = (&mut self.link.shared.lock().capture, self.runner.simulation.tick());
         let hashes = &mut capture.run.get_or_insert_default().hashes;
@@ -339,7 +379,8 @@ impl Driver {
 
     /// Shows the paused game anew, without recording a frame.
     fn show_still(&mut self) {
-        self.runner.viewport = self.link.shared.lock().watch.viewport;
+        let watch = self.link.shared.lock().watch.clone();
+        (self.runner.viewport, self.runner.hidden_layers) = (watch.viewport, watch.hidden_layers);
         self.attempt(|driver| {
             let visible = driver.runner.redraw(0.0)?;
             driver.publish_view(0.0, visible);
@@ -366,6 +407,9 @@ impl Driver {
             drawn_region: self.runner.drawn_region,
             hud: simulation.world.hud(),
             pools: simulation.pools(),
+            layers: self.runner.layers.clone(),
+            costliest_paths: self.runner.list.costliest_paths().to_vec(),
+            input: self.received,
             visible,
             inspection,
             optimiser,

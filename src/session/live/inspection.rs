@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use glam::Vec2;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::{Handle, Inspect, Space};
@@ -44,6 +45,23 @@ pub struct Watch {
     pub query: Option<Aabb>,
     /// Whether the optimiser is shown.
     pub optimiser: bool,
+    /// The nodes whose children are listed, if the hierarchy is shown.
+    pub open_nodes: Option<Vec<Selection>>,
+    /// The layers to leave out of the picture.
+    pub hidden_layers: Vec<&'static str>,
+}
+
+/// One row of the hierarchy.
+#[derive(Clone, Debug)]
+pub struct Branch {
+    /// The node.
+    pub node: Selection,
+    /// Its name.
+    pub name: String,
+    /// How many ancestors it has.
+    pub depth: usize,
+    /// How many children.
+    pub children: usize,
 }
 
 /// Some rows of a pool.
@@ -103,6 +121,8 @@ pub struct Inspection {
     pub selected: Option<(Selection, Option<Details>)>,
     /// The broad phase.
     pub spatial: Spatial,
+    /// The first rows of the hierarchy.
+    pub branches: Vec<Branch>,
 }
 
 pub(super) fn inspect(simulation: &mut Simulation, watch: &Watch, view: Aabb) -> Inspection {
@@ -116,7 +136,35 @@ pub(super) fn inspect(simulation: &mut Simulation, watch: &Watch, view: Aabb) ->
         let pool = world.pool(index);
         ((index, handle), pool.row_of(handle).map(|row| (pool.bounds(row), pool.fields(row))))
     });
-    Inspection { page, selected, spatial: survey(world.space(), watch, view) }
+    let branches = watch
+        .open_nodes
+        .iter()
+        .flat_map(|open| (0..pools).map(move |pool| (pool, open)))
+        .flat_map(|(pool, open)| branches_of(pool, world.pool(pool), open))
+        .collect();
+    Inspection { page, selected, branches, spatial: survey(world.space(), watch, view) }
+}
+
+fn branches_of(index: usize, pool: &dyn Inspect, open: &[Selection]) -> Vec<Branch> {
+    let mut children = FxHashMap::<Option<Handle>, Vec<usize>>::default();
+    (0..pool.stats().live)
+        .map_while(|row| Some((row, pool.node(row)?.1)))
+        .for_each(|(row, parent)| children.entry(parent).or_default().push(row));
+    let below = |parent, depth| children.get(&parent).into_iter().flatten().rev().map(move |&row| (row, depth));
+    let (mut branches, mut waiting) = (Vec::new(), Vec::from_iter(below(None, 0)));
+    while let Some((row, depth)) = waiting.pop().filter(|_| branches.len() < MAX_OUTLINES) {
+        let (handle, name) = (pool.handle(row), pool.node(row).map_or("", |(name, _)| name).into());
+        branches.push(Branch {
+            node: (index, handle),
+            name,
+            depth,
+            children: children.get(&Some(handle)).map_or(0, Vec::len),
+        });
+        if open.contains(&(index, handle)) {
+            waiting.extend(below(Some(handle), depth + 1));
+        }
+    }
+    branches
 }
 
 fn page_of(pool: &dyn Inspect, rows: Range<usize>) -> Page {

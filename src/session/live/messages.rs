@@ -5,9 +5,10 @@ use std::time::Duration;
 use glam::Vec2;
 
 use super::{Inspection, Selection};
+use crate::audio::Mixer;
 use crate::capture::PoolReport;
-use crate::draw::Camera;
-use crate::engine::{Framing, Handle, Settings, Value};
+use crate::draw::{Camera, PathCost};
+use crate::engine::{Framing, Handle, Input, Settings, Value};
 use crate::optimiser::Optimiser;
 use crate::session::{Fork, Restriction};
 use crate::spatial::Aabb;
@@ -32,6 +33,10 @@ pub enum Command {
     Restrict(usize, Restriction),
     /// Pretend that the machine is this many times slower, by shrinking the budget.
     SlowDown(f64),
+    /// Play the game's sounds on this from now on.
+    Listen(Mixer),
+    /// Drop the caches, which may hold an image that has changed.
+    Redraw,
     /// Multiply the game's burst knob for a few seconds.
     Burst,
     /// Hash the present state into the capture, so that a replay is checked to its end.
@@ -86,6 +91,12 @@ pub struct View {
     pub hud: Vec<(&'static str, String)>,
     /// Every pool.
     pub pools: Vec<PoolReport>,
+    /// Its layers, from the bottom up.
+    pub layers: Vec<&'static str>,
+    /// The paths that took the most triangles.
+    pub costliest_paths: Vec<PathCost>,
+    /// What the last tick received; `None` on autopilot.
+    pub input: Option<Input>,
     /// Entities drawn.
     pub visible: usize,
     /// What the open panels asked for.

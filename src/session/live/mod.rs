@@ -13,11 +13,12 @@ use std::time::{Duration, Instant};
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use super::{Fork, Scenario};
+use crate::assets::Watcher;
 use crate::capture::{Capture, Details};
 use crate::engine::Input;
 use crate::instrument::Cancel;
 use crate::render::Picture;
-pub use inspection::{Inspection, Overlays, Page, Query, Selection, Spatial, Watch};
+pub use inspection::{Branch, Inspection, Overlays, Page, Query, Selection, Spatial, Watch};
 pub use messages::{Command, Status, View};
 
 /// A frame that has run this long is abandoned when a command is waiting.
@@ -46,6 +47,13 @@ pub struct Live {
     commands: Sender<Option<Command>>,
     shared: Arc<Mutex<Shared>>,
     cancel: Cancel,
+    _assets: Watcher,
+}
+
+fn send(commands: &Sender<Option<Command>>, shared: &Mutex<Shared>, command: Command) {
+    shared.lock().commands_waiting += 1;
+    // The thread is gone only if the game could not start, which the status says.
+    let _ = commands.send(Some(command));
 }
 
 impl Live {
@@ -74,14 +82,17 @@ impl Live {
             .name("game".into())
             .spawn(move || driver::run(&copy, link))
             .expect("the system refused to start the game's thread");
-        Self { scenario, commands, shared, cancel }
+        let (to_game, link) = (commands.clone(), Arc::downgrade(&shared));
+        let _assets = scenario
+            .kind
+            .assets
+            .watch(move || link.upgrade().into_iter().for_each(|shared| send(&to_game, &shared, Command::Redraw)));
+        Self { scenario, commands, shared, cancel, _assets }
     }
 
     /// Sends a command, which runs between two frames.
     pub fn send(&self, command: Command) {
-        self.shared.lock().commands_waiting += 1;
-        // The thread is gone only if the game could not start, which the status says.
-        let _ = self.commands.send(Some(command));
+        send(&self.commands, &self.shared, command);
     }
 
     /// A way for another thread to get a copy of the game at or before a tick.
@@ -89,8 +100,7 @@ impl Live {
         let (commands, shared) = (self.commands.clone(), Arc::clone(&self.shared));
         move |tick| {
             let (reply, answer) = channel();
-            shared.lock().commands_waiting += 1;
-            commands.send(Some(Command::Fork(Some(tick), reply))).ok()?;
+            send(&commands, &shared, Command::Fork(Some(tick), reply));
             answer.recv().ok()
         }
     }

@@ -1,5 +1,6 @@
 //! The dockable panels. Adding one takes a file and a line of [`all`].
 
+mod assets;
 mod capture;
 mod compare;
 mod counters;
@@ -7,7 +8,10 @@ mod diff;
 mod flame;
 mod frames;
 mod game;
+mod games;
+mod hierarchy;
 mod histogram;
+mod input;
 mod monitor;
 mod pools;
 mod quality;
@@ -20,6 +24,7 @@ mod techniques;
 mod tune;
 
 use super::Bench;
+pub(super) use game::GamePanel;
 
 /// Where a panel is in the default layout.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,12 +60,16 @@ pub(super) fn all() -> Vec<Box<dyn Panel>> {
         Box::<tune::Tune>::default(),
         Box::<diff::DiffPanel>::default(),
         Box::<capture::CapturePanel>::default(),
+        Box::<games::Games>::default(),
         Box::new(techniques::Techniques),
         Box::new(quality::Quality),
         Box::new(monitor::Monitor),
         Box::<pools::Pools>::default(),
         Box::new(spatial::Spatial),
         Box::new(rendering::Rendering),
+        Box::<hierarchy::Hierarchy>::default(),
+        Box::<assets::AssetsPanel>::default(),
+        Box::<input::InputPanel>::default(),
         Box::<frames::Frames>::default(),
         Box::<histogram::HistogramPanel>::default(),
         Box::<counters::Counters>::default(),

@@ -12,6 +12,8 @@ pub(super) struct Rendering;
 
 fn describe(batch: &Batch) -> String {
     let source = match batch.style.texture {
+        Texture::None if batch.style.is_triangles => "path triangles",
+        Texture::Image(_) => "textured triangles",
         Texture::None => "shapes",
         Texture::Sprites => "sprites",
         Texture::Tile(_) => "cached tile",
@@ -58,8 +60,17 @@ impl Panel for Rendering {
         ];
         widgets::figures(ui, "rendering", rows);
         bench.gpu.iter().for_each(|state| widgets::note(ui, format!("On {}", state.adapter.get_info().name)));
+        let paths = bench.view.as_ref().map_or(&[][..], |view| &view.costliest_paths);
+        if !paths.is_empty() {
+            widgets::heading(ui, "Costliest paths");
+            widgets::note(ui, "Point at one to outline it in the game.");
+        }
+        bench.highlight = paths
+            .iter()
+            .filter(|cost| ui.monospace(format!("{:>7} triangles  {}", cost.triangles, cost.name)).hovered())
+            .last()
+            .map(|cost| cost.bounds);
         ui.separator();
-
         let debug = &mut bench.debug_view;
         ui.horizontal_wrapped(|ui| {
             ui.checkbox(&mut debug.overdraw, "Overdraw").on_hover_text("How many items cover each pixel");

@@ -1,7 +1,7 @@
 use egui::{Rect, Sense, Ui, vec2};
 
 use super::{Home, Panel};
-use crate::experiment::{Step, Tuning, tune};
+use crate::experiment::{Step, Tuning, snippet, tune};
 use crate::format::ms;
 use crate::ui::{Bench, lab, theme, widgets};
 
@@ -53,6 +53,12 @@ impl Panel for Tune {
                 }
             });
         });
+        if let Some(lines) = snippet(&scenario.settings, &tuning.best) {
+            ui.label(egui::RichText::new(&lines).monospace());
+            if ui.button("Copy").clicked() {
+                ui.ctx().copy_text(lines);
+            }
+        }
         waterfall(ui, &tuning);
         ui.separator();
         widgets::table(

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{Receiver, channel};
 
-use egui::{Event, EventFilter, PointerButton, Response};
+use egui::{Event, EventFilter, PointerButton, Response, TouchPhase};
 use glam::Vec2;
 use strum::VariantArray;
 
@@ -17,8 +17,12 @@ const PICK_REACH_POINTS: f32 = 6.0;
 #[derive(Default)]
 pub(super) struct Controls {
     pub has_focus: bool,
+    /// Whether everything goes to the game.
+    pub is_plain: bool,
 
     was_shown: bool,
+    /// The touch behind each of [`Key::FINGERS`].
+    fingers: [Option<egui::TouchId>; 4],
     picking: Option<Receiver<Option<Selection>>>,
 }
 
@@ -27,6 +31,10 @@ fn game_key(key: egui::Key) -> Option<Key> {
 }
 
 impl Controls {
+    pub fn plain() -> Self {
+        Self { is_plain: true, ..Self::default() }
+    }
+
     pub fn update(&mut self, response: &Response, placement: Placement, bench: &mut Bench, kind: &GameKind) {
         let context = &response.ctx;
         // The game has the keys from the start, and whenever nothing else wants them.
@@ -44,6 +52,9 @@ impl Controls {
             )
         });
         self.feed_game(response, placement, bench, kind);
+        if self.is_plain {
+            return;
+        }
 
         let pointer = response.interact_pointer_pos().or(response.hover_pos());
         let is_querying = bench.is_query_tool_on && response.dragged_by(PointerButton::Primary);
@@ -84,15 +95,16 @@ impl Controls {
         }
     }
 
-    fn feed_game(&self, response: &Response, placement: Placement, bench: &mut Bench, kind: &GameKind) {
+    fn feed_game(&mut self, response: &Response, placement: Placement, bench: &mut Bench, kind: &GameKind) {
         let Some(live) = &bench.live else { return };
-        let mut input = live.input();
+        let (mut input, mut touched) = (live.input(), [None; 4]);
         let mut press = |key: Key, down: bool| {
             // Only a press takes over from the autopilot, and only in a game that is played.
             if down && !kind.controls.is_empty() || input.is_some() {
                 input.get_or_insert_default().set(key, down);
             }
         };
+        let takes_pointer = kind.uses_pointer && !bench.is_query_tool_on;
         for event in response.ctx.input(|input| input.events.clone()) {
             match event {
                 Event::Key { key, physical_key, pressed, repeat: false, modifiers }
@@ -108,21 +120,40 @@ impl Controls {
                             .take_if(|_| pressed && Input::default().with(key).direction() != Vec2::ZERO);
                     }
                 }
-                Event::PointerButton { button: PointerButton::Primary, pressed, .. }
-                    if kind.uses_pointer && !bench.is_query_tool_on =>
-                {
-                    press(Key::MouseLeft, pressed && response.contains_pointer() && !bench.status.paused);
+                Event::PointerButton {
+                    button: button @ (PointerButton::Primary | PointerButton::Secondary),
+                    pressed,
+                    ..
+                } if takes_pointer => {
+                    press(
+                        if button == PointerButton::Primary { Key::MouseLeft } else { Key::MouseRight },
+                        pressed && response.contains_pointer() && !bench.status.paused,
+                    );
+                }
+                Event::Touch { id, phase, pos, .. } if takes_pointer => {
+                    let begins = phase == TouchPhase::Start && response.rect.contains(pos);
+                    if let Some(finger) = self.fingers.iter().position(|known| *known == (!begins).then_some(id)) {
+                        let is_down = matches!(phase, TouchPhase::Start | TouchPhase::Move);
+                        (self.fingers[finger], touched[finger]) =
+                            (is_down.then_some(id), Some(placement.world_from_screen(pos)));
+                        press(Key::FINGERS[finger], is_down);
+                    }
                 }
                 _ => {}
             }
         }
         if let Some(input) = input.as_mut() {
             input.pointer = response
-                .hover_pos()
+                .interact_pointer_pos()
+                .or(response.hover_pos())
                 .filter(|_| kind.uses_pointer)
                 .map(|pointer| placement.world_from_screen(pointer))
                 .or(input.pointer);
-            if !self.has_focus {
+            input.fingers.iter_mut().zip(touched).for_each(|(finger, touched)| *finger = touched.unwrap_or(*finger));
+            if !response.ctx.input(|input| input.focused) {
+                self.fingers = [None; 4];
+            }
+            if !self.has_focus && self.fingers == [None; 4] {
                 input.release_all();
             }
         }

@@ -21,6 +21,16 @@ pub(super) fn paint(painter: &Painter, bench: &Bench, interval_s: f64) {
     if bench.picture.dropped() > 0 {
         lines.push(("not drawn", format!("{} (too many)", bench.picture.dropped()), theme::BAD));
     }
+    if let Some(assets) = bench.live.as_ref().map(|live| &live.scenario.kind.assets) {
+        lines.extend(
+            Some(assets.errors().len())
+                .filter(|failed| *failed > 0)
+                .map(|failed| ("assets", format!("{failed} failed"), theme::BAD)),
+        );
+        let mut bar = painter.clip_rect().with_max_y(painter.clip_rect().top() + 4.0);
+        bar.set_width(bar.width() * (assets.progress() % 1.0));
+        painter.rect_filled(bar, 0.0, theme::ACCENT);
+    }
     let mut job = LayoutJob::default();
     for (label, text, color) in lines {
         let line_break = if job.is_empty() { "" } else { "\n" };

@@ -11,13 +11,14 @@ use glam::{UVec2, Vec2};
 
 use super::{Home, Panel};
 use crate::draw::Camera;
+use crate::engine::GameKind;
 use crate::render::{Compositor, DebugView};
 use crate::spatial::Aabb;
 use crate::ui::Bench;
 use crate::ui::widgets::{self, Readout};
 
 #[derive(Default)]
-pub(super) struct GamePanel {
+pub(in crate::ui) struct GamePanel {
     compositor: Option<Compositor>,
     texture: Option<(TextureId, wgpu::TextureView)>,
     drawn_as: DebugView,
@@ -61,6 +62,32 @@ impl Placement {
 }
 
 impl GamePanel {
+    /// The picture and the game's own controls, and nothing else.
+    pub fn plain() -> Self {
+        Self { hides_hud: true, controls: controls::Controls::plain(), ..Self::default() }
+    }
+
+    fn bar(&mut self, ui: &mut Ui, bench: &mut Bench, kind: &GameKind) {
+        ui.horizontal(|ui| {
+            let mut shows_hud = !self.hides_hud;
+            self.hides_hud ^= ui.toggle_value(&mut shows_hud, "HUD").changed();
+            let viewport = &mut bench.watch.viewport;
+            if ui
+                .add_enabled(viewport.center.is_some() || viewport.zoom != 1.0, egui::Button::new("Reset view"))
+                .clicked()
+            {
+                (viewport.center, viewport.zoom) = (None, 1.0);
+            }
+            let hint = if self.controls.has_focus || kind.controls.is_empty() {
+                "Drag pans, the wheel zooms, a click selects"
+            } else {
+                "Click the picture to play"
+            };
+            let hint = [kind.controls, hint].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(". ");
+            ui.add(egui::Label::new(egui::RichText::new(hint).small().weak()).truncate());
+        });
+    }
+
     fn present(&mut self, bench: &mut Bench) {
         let Some(state) = &bench.gpu else { return };
         let is_new = std::mem::take(&mut bench.is_picture_new);
@@ -103,24 +130,9 @@ impl Panel for GamePanel {
         // Time spent behind another tab is not a slow frame.
         self.last_presented.take_if(|_| self.last_pass + 1 < pass);
         self.last_pass = pass;
-        ui.horizontal(|ui| {
-            let mut shows_hud = !self.hides_hud;
-            self.hides_hud ^= ui.toggle_value(&mut shows_hud, "HUD").changed();
-            let viewport = &mut bench.watch.viewport;
-            if ui
-                .add_enabled(viewport.center.is_some() || viewport.zoom != 1.0, egui::Button::new("Reset view"))
-                .clicked()
-            {
-                (viewport.center, viewport.zoom) = (None, 1.0);
-            }
-            let hint = if self.controls.has_focus || kind.controls.is_empty() {
-                "Drag pans, the wheel zooms, a click selects"
-            } else {
-                "Click the picture to play"
-            };
-            let hint = [kind.controls, hint].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(". ");
-            ui.add(egui::Label::new(egui::RichText::new(hint).small().weak()).truncate());
-        });
+        if !self.controls.is_plain {
+            self.bar(ui, bench, &kind);
+        }
         // Whole pixels, one texel each, are what keeps it sharp at any DPI.
         let scale = ui.pixels_per_point();
         let rect = egui::emath::GuiRounding::round_to_pixels(ui.available_rect_before_wrap(), scale);

@@ -31,6 +31,7 @@ pub(super) fn paint(painter: &Painter, placement: Placement, bench: &Bench) {
     for ends in &spatial.pairs {
         painter.line_segment(ends.map(|end| placement.screen_from_world(end)), Stroke::new(2.0, Color32::MAGENTA));
     }
+    bench.highlight.into_iter().for_each(|bounds| outline(bounds, 2.0, theme::SELECTED));
     if bench.shows_culling {
         outline(view.drawn_region, 2.0, theme::FAIR);
     }

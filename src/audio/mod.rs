@@ -1,0 +1,7 @@
+//! Sounds to a device. Only a live session at its newest tick is ever given a mixer.
+
+mod mixer;
+mod speaker;
+
+pub use mixer::Mixer;
+pub use speaker::Speaker;

@@ -1,0 +1,41 @@
+use super::arguments::{MAX_TICKS, Overrides, seconds};
+use super::{Exit, terminal};
+use crate::experiment::{Allowance, check};
+use crate::session::Catalog;
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// A preset's name, a TOML file or a recording
+    preset: String,
+    #[command(flatten)]
+    overrides: Overrides,
+    /// How many ticks each run has
+    #[arg(long, value_name = "N", default_value_t = 600, value_parser = clap::value_parser!(u64).range(1..=MAX_TICKS))]
+    ticks: u64,
+    /// The most time to spend; a slow run is cut short
+    #[arg(long, value_name = "S", default_value_t = 60.0, value_parser = seconds)]
+    seconds: f64,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
+    let scenario = arguments.overrides.load(catalog, &arguments.preset)?;
+    let findings = check(
+        &scenario,
+        arguments.ticks,
+        &Allowance { cancel: terminal::cancel_on_interrupt(), ..Allowance::seconds(arguments.seconds) },
+    )?;
+    let printed = match arguments.json {
+        true => terminal::json(&serde_json::json!({"format": 1, "findings": findings})),
+        false => findings.iter().try_for_each(|finding| terminal::say(finding.to_string())),
+    };
+    if findings.iter().any(|finding| finding.fault.is_some()) {
+        Ok(Exit::Failed)
+    } else if findings.iter().any(|finding| finding.ticks_checked == 0) {
+        Ok(Exit::Undecided)
+    } else {
+        Ok(printed.map(|()| Exit::Done)?)
+    }
+}

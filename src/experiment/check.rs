@@ -1,0 +1,163 @@
+//! Tests a game for what rewinding, replaying and comparing rest on.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::Allowance;
+use crate::capture::{Author, Event};
+use crate::engine::{Halt, KnobKind, Settings, Value};
+use crate::instrument::Cancel;
+use crate::session::{Runner, Scenario};
+
+/// Not a multiple of the usual periods of systems, so that a rewind lands on every phase.
+const TICKS_BETWEEN_REWINDS: u64 = 7;
+const DETOUR_TICKS: u64 = 3;
+
+/// The hash after each system of a tick. The last is the tick's own.
+type Trace = Vec<(&'static str, u64)>;
+
+/// What was tested.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Claim {
+    /// A second run is the same as the first.
+    Determinism,
+    /// A run that keeps going back to snapshots is the same.
+    Rewind,
+    /// A run with this knob at this value is the same.
+    Exact(String, Value),
+}
+
+/// How one claim held up.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Finding {
+    /// The claim.
+    pub claim: Claim,
+    /// The ticks that agreed.
+    pub ticks_checked: u64,
+    /// If it is false: the state differs after this many ticks, and this system made it so.
+    pub fault: Option<(u64, &'static str)>,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (claim, advice) = match &self.claim {
+            Claim::Determinism => (
+                "a second run gives the same states".into(),
+                "Look for the order of a HashMap or HashSet, a clock, or a generator or counter that is not a field of the game. \
+                 Timings, inspectors and exports still work; rewind, replay, the same-game check of compare, and tune cannot be trusted.",
+            ),
+            Claim::Rewind => (
+                "going back to a snapshot gives the same future".into(),
+                "Look for state that Clone does not copy: behind an Arc, or kept in the scratch from tick to tick. \
+                 Timings, inspectors, exports and replay still work; rewind, compare and tune cannot be trusted.",
+            ),
+            Claim::Exact(knob, value) => (
+                format!("{knob}={value} leaves the state the same"),
+                "Look for a rule that depends on an order, such as that of pairs, or declare the knob approximate.",
+            ),
+        };
+        match self.fault {
+            None if self.ticks_checked == 0 => write!(formatter, "not checked, for want of time: {claim}"),
+            None => write!(formatter, "ok, over {} ticks: {claim}", self.ticks_checked),
+            Some((tick, system)) => {
+                write!(formatter, "FAILED: {claim}. They differ at tick {tick}, in `{system}`. {advice}")
+            }
+        }
+    }
+}
+
+/// The start, then each tick that could be run before `stop` was raised.
+fn traces(
+    scenario: &Scenario,
+    ticks: u64,
+    stop: Cancel,
+    mut before_tick: impl FnMut(&mut Runner) -> Result<(), Halt>,
+) -> Result<Vec<Trace>, Halt> {
+    let mut runner = Runner::start(scenario, puffin::now_ns, stop)?;
+    let mut traces = vec![vec![("Game::new", runner.simulation.hash()?)]];
+    let outcome = (1..=ticks).try_for_each(|tick| {
+        before_tick(&mut runner)?;
+        *runner.simulation.world.trace() = Some(Vec::new());
+        runner.skip_to(tick)?;
+        traces.extend(runner.simulation.world.trace().take());
+        Ok(())
+    });
+    outcome.or_else(|halt| if halt == Halt::Cancelled { Ok(()) } else { Err(halt) }).map(|()| traces)
+}
+
+fn judge(claim: Claim, expected: &[Trace], found: &[Trace]) -> Finding {
+    let agreed = expected.iter().zip(found).take_while(|(expected, found)| expected.last() == found.last()).count();
+    let first_wrong = expected
+        .get(agreed)
+        .zip(found.get(agreed))
+        .and_then(|(expected, found)| expected.iter().zip(found).find(|(a, b)| a != b));
+    Finding {
+        claim,
+        ticks_checked: agreed.saturating_sub(1) as u64,
+        fault: first_wrong.map(|(_, (system, _))| (agreed as u64, *system)),
+    }
+}
+
+/// Runs `ticks` ticks of the scenario on autopilot, again and again, and says which claims hold.
+/// It stops at a failure that makes the later claims meaningless.
+pub fn check(scenario: &Scenario, ticks: u64, allowance: &Allowance) -> Result<Vec<Finding>, Halt> {
+    let claimed = scenario.kind.knobs.iter().filter(|knob| matches!(knob.kind, KnobKind::Exact | KnobKind::Quality));
+    let variants: Vec<_> = claimed
+        .flat_map(|knob| {
+            // Three threads split work unevenly, whatever the machine.
+            let values = if knob.name == "threads" { vec![1.into(), 3.into()] } else { knob.candidates() };
+            let stride = if knob.domain.choices().is_empty() { values.len().div_ceil(3) } else { 1 };
+            values
+                .into_iter()
+                .step_by(stride)
+                .filter(|value| *value != scenario.settings[&knob.name])
+                .map(move |value| (knob, value))
+        })
+        .collect();
+    let (whole, mut runs_left) = (allowance.begin(), variants.len() + 3);
+    let mut run = |scenario: &Scenario, ticks: u64, before_tick: &mut dyn FnMut(&mut Runner) -> Result<(), Halt>| {
+        let timer = whole.portion(whole.remaining_s() / (runs_left as f64).sqrt() / 2.0).begin();
+        runs_left -= 1;
+        traces(scenario, ticks, timer.stop.clone(), before_tick)
+    };
+    let expected = run(scenario, ticks, &mut |_| Ok(()))?;
+    let ticks = expected.len() as u64 - 1;
+    let mut findings = vec![judge(Claim::Determinism, &expected, &run(scenario, ticks, &mut |_| Ok(()))?)];
+    if findings[0].fault.is_some() {
+        return Ok(findings);
+    }
+    let mut detour = |runner: &mut Runner| {
+        let tick = runner.simulation.tick();
+        if tick % TICKS_BETWEEN_REWINDS == 1 {
+            let snapshot = runner.simulation.snapshot();
+            runner.skip_to(tick + DETOUR_TICKS)?;
+            runner.restore(&snapshot);
+        }
+        Ok(())
+    };
+    findings.push(judge(Claim::Rewind, &expected, &run(scenario, ticks, &mut detour)?));
+    for (knob, value) in variants {
+        let (mut variant, knobs) = (scenario.clone(), &scenario.kind.knobs);
+        let changed: Settings = knob.needs.iter().cloned().chain(knobs.expand(&knob.name, &value)).collect();
+        changed.iter().for_each(|(name, value)| variant.pin(name, value));
+        // Going back late in the run also tests a switch in mid-game.
+        let mut switch_back = |runner: &mut Runner| {
+            let mut due = changed
+                .keys()
+                .filter(|_| runner.simulation.tick() == ticks - ticks / 8)
+                .collect::<Vec<_>>()
+                .into_iter();
+            due.try_for_each(|name| {
+                runner.simulation.inject(Author::User, Event::Set(name.clone(), scenario.settings[name].clone()))
+            })
+        };
+        findings.push(judge(
+            Claim::Exact(knob.name.clone(), value),
+            &expected,
+            &run(&variant, ticks, &mut switch_back)?,
+        ));
+    }
+    Ok(findings)
+}

@@ -1,0 +1,15 @@
+//! What several games would otherwise each write. It uses only the engine's public API.
+
+mod button;
+mod graph;
+mod motion;
+mod sparks;
+mod staged;
+mod tween;
+
+pub use button::{Button, banner};
+pub use graph::{Node, SceneGraph};
+pub use motion::{Circle, bounce_within, separation};
+pub use sparks::Sparks;
+pub use staged::{Stage, Staged};
+pub use tween::{Ease, Tween};

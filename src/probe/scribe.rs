@@ -1,0 +1,115 @@
+//! The probe's own thread: parcels to frames, and frames to a file.
+
+use std::io::{self, Write};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::flight::Flight;
+use super::{Link, Parcel};
+use crate::instrument::Inbox;
+use crate::profile::{Frame, GAME_THREAD, Names, Recorder};
+use crate::store::{Details, FileError, Growing, Output, Writer};
+
+/// It looks for work by itself, because waking it would cost the game a system call.
+const PERIOD: Duration = Duration::from_millis(50);
+const MAX_SPARES: usize = 256;
+
+/// A frame, and the chunk of its boxes if it has any.
+pub(super) type Take = (Arc<Frame>, Vec<u8>);
+
+pub(super) enum Medium {
+    Tape(Growing, Option<Writer>),
+    Flight(Flight),
+    /// After a tape has failed.
+    Nothing,
+}
+
+pub(super) fn write_takes(writer: &mut Writer, out: &mut dyn Write, names: &Names, takes: &[Take]) -> io::Result<()> {
+    takes.iter().try_for_each(|(_, boxes)| out.write_all(boxes))?;
+    writer.frames(out, names, &takes.iter().map(|(frame, _)| Arc::clone(frame)).collect::<Vec<_>>())
+}
+
+impl Medium {
+    pub fn tape(output: Output) -> Self {
+        Self::Tape(Growing::new(output), None)
+    }
+
+    fn take(&mut self, names: &Names, takes: Vec<Take>, has_panicked: bool, is_closing: bool) -> Result<(), FileError> {
+        match self {
+            Self::Tape(_, None) if takes.is_empty() => Ok(()),
+            Self::Tape(file, writer) => {
+                file.note(|out| {
+                    let mut begun = writer.take().map_or_else(|| Writer::begin(out, &Details::here()), Ok)?;
+                    write_takes(&mut begun, out, names, &takes)?;
+                    *writer = Some(begun);
+                    if is_closing { Writer::end(out) } else { Ok(()) }
+                })?;
+                file.flush().inspect_err(|_| *self = Self::Nothing)
+            }
+            Self::Flight(flight) => flight.take(names, takes, has_panicked, is_closing),
+            Self::Nothing => Ok(()),
+        }
+    }
+}
+
+struct Scribe<'a> {
+    inbox: Inbox,
+    recorder: Recorder,
+    game_thread: &'a str,
+}
+
+impl Scribe<'_> {
+    /// Leaves the parcel empty.
+    fn open(&mut self, parcel: &mut Parcel) -> Take {
+        parcel.scopes.drain(..).for_each(|scopes| {
+            self.inbox.adopt(&scopes, |thread| if thread == self.game_thread { GAME_THREAD } else { thread })
+        });
+        let (mut frame, mut chunk) = (self.recorder.end_frame(parcel.start_ns, parcel.markers.drain(..)), Vec::new());
+        frame.start_ns = frame.spans.iter().map(|span| span.start_ns).fold(frame.start_ns, i64::min);
+        frame.interval_ns = Some(parcel.end_ns - parcel.start_ns).filter(|ns| *ns > 0);
+        parcel.counters.drain(..).for_each(|(name, value)| self.recorder.count(&mut frame, name, value));
+        if std::mem::take(&mut parcel.has_boxes) && Writer::boxes(&mut chunk, frame.index, &parcel.boxes).is_err() {
+            chunk.clear();
+        }
+        parcel.boxes.boxes.clear();
+        parcel.boxes.others = None;
+        (Arc::new(frame), chunk)
+    }
+}
+
+pub(super) fn run(link: &Link, mut medium: Medium, game_thread: &str) {
+    crate::instrument::mute_this_thread();
+    let inbox = Inbox::new(puffin::now_ns);
+    let mut scribe = Scribe { recorder: Recorder::new(inbox.clone()), inbox, game_thread };
+    loop {
+        let mut queue = link.queue.lock();
+        link.changed.wait_while_for(&mut queue, |queue| !queue.is_flush_wanted, PERIOD);
+        let (is_flushing, is_closing, panic) = (queue.is_flush_wanted, queue.is_closing, queue.panic.take());
+        let (mut parcels, lost_frames) = (std::mem::take(&mut queue.parcels), std::mem::take(&mut queue.lost_frames));
+        queue.bytes = 0;
+        drop(queue);
+        let has_panicked = panic.is_some();
+        let lost = (lost_frames > 0).then(|| format!("{lost_frames} frames were lost, because the disk was too slow"));
+        parcels.last_mut().into_iter().for_each(|parcel| parcel.markers.extend(lost.clone()));
+        parcels.extend(panic.map(|message| Parcel {
+            start_ns: puffin::now_ns(),
+            markers: vec![message],
+            ..Parcel::default()
+        }));
+        let takes = parcels.iter_mut().map(|parcel| scribe.open(parcel)).collect();
+        let trouble =
+            medium.take(scribe.recorder.names(), takes, has_panicked, is_closing).err().map(|error| error.to_string());
+        let mut queue = link.queue.lock();
+        parcels.truncate(MAX_SPARES.saturating_sub(queue.spares.len()));
+        queue.spares.append(&mut parcels);
+        let news = trouble.filter(|trouble| queue.trouble.replace(trouble.clone()).is_none());
+        // A flush that was asked for meanwhile has not been done.
+        queue.is_flush_wanted &= !is_flushing || queue.panic.is_some() || queue.is_closing != is_closing;
+        drop(queue);
+        news.iter().for_each(|trouble| _ = writeln!(io::stderr(), "framelab probe: {trouble}"));
+        link.changed.notify_all();
+        if is_closing {
+            return;
+        }
+    }
+}

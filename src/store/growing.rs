@@ -1,0 +1,38 @@
+use std::fs::File;
+use std::io::{self, Write};
+
+use super::{FileError, Output};
+
+/// A file that is added to over time. An older file of its name stays until the first part is
+/// whole on disk.
+pub(crate) struct Growing {
+    output: Output,
+    file: Option<File>,
+    pending: Vec<u8>,
+}
+
+impl Growing {
+    pub fn new(output: Output) -> Self {
+        Self { output, file: None, pending: Vec::new() }
+    }
+
+    /// Adds to what the next flush writes, without touching the disk.
+    pub fn note(&mut self, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<(), FileError> {
+        write(&mut self.pending).map_err(|error| self.output.error(&error))
+    }
+
+    pub fn flush(&mut self) -> Result<(), FileError> {
+        let pending = std::mem::take(&mut self.pending);
+        match &mut self.file {
+            _ if pending.is_empty() => {}
+            Some(file) => file.write_all(&pending).map_err(|error| self.output.error(&error))?,
+            None => self.file = Some(self.output.write_and_keep_open(|out| out.write_all(&pending))?),
+        }
+        Ok(())
+    }
+
+    pub fn close(mut self) -> Result<(), FileError> {
+        self.flush()?;
+        self.file.map_or(Ok(()), |file| file.sync_all()).map_err(|error| self.output.error(&error))
+    }
+}
