@@ -52,6 +52,19 @@ fn main() {
             large_ms / small_ms
         );
     }
+    println!(
+        "\n| µs a frame | `tick` | `draw` + `render` | `tick`, 100 times the size | `draw` + `render` |\n|{}",
+        " --- |".repeat(5)
+    );
+    for game in Catalog::built_in().games() {
+        let usual = game.knobs.defaults()["entities"].as_number().expect("a count");
+        let cells = [usual, usual * 100.0]
+            .map(|entities| steady(game.name, &[&format!("entities={entities}")], 1000))
+            .map(|report| {
+                format!("{:.1} | {:.1}", ms_a_frame(&report, &FRAME[..1]) * 1e3, ms_a_frame(&report, &FRAME[1..]) * 1e3)
+            });
+        println!("| `{}` | {} |", game.name, cells.join(" | "));
+    }
     let siege = steady("tanks-siege", &[], 1200);
     let scopes = ["effects", "physics", "ai", "collision", "draw", "logic", "render"]
         .map(|scope| format!("`{scope}` {:.3}", ms_a_frame(&siege, &[scope])));

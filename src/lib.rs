@@ -66,3 +66,7 @@ mod cli;
 #[cfg(feature = "workbench")]
 pub use cli::Workbench;
 pub use instrument::CountingAllocator;
+
+#[cfg(all(doctest, feature = "workbench"))]
+#[doc = include_str!("../README.md")]
+struct ReadmeExample;

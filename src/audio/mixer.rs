@@ -23,9 +23,12 @@ impl Mixer {
         self.0.lock().volume = volume.clamp(0.0, 1.0);
     }
 
-    /// Starts a sound, in place of the oldest if too many are playing.
+    /// Starts a sound, in place of the oldest if too many are playing. While mute it does nothing.
     pub fn play(&self, cue: Cue) {
-        let playing = &mut self.0.lock().playing;
+        let Voices { playing, volume } = &mut *self.0.lock();
+        if *volume == 0.0 {
+            return;
+        }
         playing.drain(..(playing.len() + 1).saturating_sub(MAX_VOICES));
         playing.push((cue, 0.0));
     }

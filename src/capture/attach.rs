@@ -63,6 +63,11 @@ impl Attachment {
         MutexGuard::map(self.shared.lock(), |shared| &mut shared.capture)
     }
 
+    /// The memory that those frames take.
+    pub fn held_bytes(&self) -> usize {
+        self.shared.lock().capture_bytes
+    }
+
     /// How the link stands, in words.
     pub fn describe(&self) -> String {
         let (shared, address) = (self.shared.lock(), &self.address);

@@ -35,10 +35,16 @@ impl Progress {
 }
 
 pub(super) fn begin(capture: &Capture, out: &mut dyn Write) -> io::Result<Writer> {
-    Writer::begin(out, &Details { unframed: capture.profile.is_unframed, ..capture.details.clone() })
+    Writer::begin(out, &details(capture))
+}
+
+fn details(capture: &Capture) -> Details {
+    Details { unframed: capture.profile.is_unframed, ..capture.details.clone() }
 }
 
 pub(super) fn end(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
+    // The note may have changed since the file was begun.
+    Writer::details(out, &details(capture))?;
     capture.boxes.iter().try_for_each(|(frame, sets)| Writer::boxes(out, *frame, sets))?;
     capture.pictures.iter().try_for_each(|picture| Writer::packed(out, chunks::PICTURE, &picture))?;
     Writer::end(out)
@@ -72,7 +78,11 @@ fn take_chunk(capture: &mut Capture, tag: Tag, content: &[u8]) -> Result<(), Box
             }
         }
         chunks::FRAMES => {
-            for frame in postcard::from_bytes::<Vec<Frame>>(content)? {
+            // One at a time, so that a false count asks for no memory.
+            let (count, mut rest) = postcard::take_from_bytes::<usize>(content)?;
+            for _ in 0..count {
+                let frame: Frame;
+                (frame, rest) = postcard::take_from_bytes(rest)?;
                 check(&frame, &capture.profile).ok_or_else(|| format!("frame {} is not consistent", frame.index))?;
                 capture.profile.frames.push_back(Arc::new(frame));
             }

@@ -3,9 +3,12 @@ use std::time::{Duration, Instant};
 
 use super::arguments::seconds;
 use super::{Exit, terminal, window};
-use crate::capture::{Attachment, Destination};
+use crate::capture::{Attachment, Destination, Format};
+use crate::profile::Profile;
 use crate::session::Catalog;
 use crate::ui::Start;
+
+const MAX_HELD_BYTES: usize = 2 << 30;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -33,12 +36,19 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         );
     }
     let destination = arguments.out.as_deref().map(Destination::new).transpose()?;
-    let attachment = Attachment::start(&arguments.address, usize::MAX, || ()).map_err(anyhow::Error::msg)?;
+    let streams = destination.as_ref().is_some_and(|destination| destination.format == Format::Framelab);
+    let attachment =
+        Attachment::start(&arguments.address, if streams { Profile::LIVE_BUDGET_BYTES } else { usize::MAX }, || ())
+            .map_err(anyhow::Error::msg)?;
     let (start, cancel, mut recording) =
         (Instant::now(), terminal::cancel_on_interrupt(), destination.as_ref().and_then(Destination::recording));
     let progress = terminal::progress((arguments.seconds.unwrap_or(86_400.0) * 1e3) as u64);
     while !cancel.is_raised() && arguments.seconds.is_none_or(|seconds| start.elapsed().as_secs_f64() < seconds) {
         std::thread::sleep(Duration::from_millis(20));
+        if attachment.held_bytes() > MAX_HELD_BYTES {
+            terminal::notice("note: stopping, because the frames fill 2 GiB; a .framelab file has no such limit");
+            break;
+        }
         progress.set_position(start.elapsed().as_millis() as u64);
         progress.set_message(attachment.describe());
         recording.iter_mut().try_for_each(|recording| recording.keep_up(&attachment.capture()))?;
@@ -49,6 +59,9 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     match recording {
         Some(recording) => recording.finish(&capture)?,
         None => destination.map_or(Ok(()), |destination| destination.save(&capture))?,
+    }
+    if streams && attachment.held_bytes() > Profile::LIVE_BUDGET_BYTES / 10 * 9 {
+        terminal::notice("note: these figures are of the last frames; `report` gives those of the whole file");
     }
     terminal::report(&capture.report(), arguments.json)?;
     Ok(Exit::Done)

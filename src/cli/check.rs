@@ -1,6 +1,6 @@
 use super::arguments::{MAX_TICKS, Overrides, seconds};
 use super::{Exit, terminal};
-use crate::experiment::{Allowance, check};
+use crate::experiment::{Allowance, Finding, check};
 use crate::session::Catalog;
 
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         true => terminal::json(&serde_json::json!({"format": 1, "findings": findings})),
         false => findings.iter().try_for_each(|finding| terminal::say(finding.to_string())),
     };
-    if findings.iter().any(|finding| finding.fault.is_some()) {
+    if findings.iter().any(Finding::has_failed) {
         Ok(Exit::Failed)
     } else if findings.iter().any(|finding| finding.ticks_checked == 0) {
         Ok(Exit::Undecided)

@@ -50,7 +50,10 @@ struct Tile {
 #[derive(Default)]
 pub(super) struct Tiles {
     enabled: bool,
-    tiles: FxHashMap<(Layer, IVec2), Tile>,
+    /// By layer, which of its calls in a picture, and place.
+    tiles: FxHashMap<(Layer, usize, IVec2), Tile>,
+    /// The layer of each call so far.
+    calls: Vec<Layer>,
     stats: CacheStats,
 }
 
@@ -58,6 +61,7 @@ impl Tiles {
     pub fn begin(&mut self, enabled: bool) {
         self.tiles.retain(|_, tile| std::mem::take(&mut tile.in_view) && enabled);
         (self.enabled, self.stats) = (enabled, CacheStats::default());
+        self.calls.clear();
     }
 }
 
@@ -104,7 +108,8 @@ impl SpriteSheet {
 impl DrawList {
     /// Draws a layer that seldom changes. `draw` adds all that touches a region; `version`
     /// returns a number that changes whenever that does. Under `layer_cache` the layer is kept
-    /// in tiles; otherwise `region` is drawn every frame.
+    /// in tiles; otherwise `region` is drawn every frame. A blend mode used inside it then meets
+    /// only the layer's own content.
     pub fn static_layer(
         &mut self,
         layer: Layer,
@@ -114,8 +119,11 @@ impl DrawList {
     ) {
         self.layer(layer);
         if !self.tiles.enabled {
-            return draw(self, region);
+            draw(self, region);
+            return self.blend(Blend::Normal);
         }
+        let call = self.tiles.calls.iter().filter(|earlier| **earlier == layer).count();
+        self.tiles.calls.push(layer);
         let (px_per_unit, shown) =
             (self.camera.px_per_unit, region.grown(1.0 / self.camera.px_per_unit).intersection(self.camera.view()));
         let tile_at = |point: Vec2| (point * px_per_unit / TILE_PX as f32).floor().as_ivec2();
@@ -126,7 +134,7 @@ impl DrawList {
             // Smoothed edges reach a little past a shape.
             let covered = camera.view().grown(2.0 / px_per_unit);
             let version = version(covered);
-            let baked = match self.tiles.tiles.remove(&(layer, place)) {
+            let baked = match self.tiles.tiles.remove(&(layer, call, place)) {
                 Some(tile) if tile.version == version => {
                     self.tiles.stats.hits += 1;
                     tile.baked
@@ -139,7 +147,7 @@ impl DrawList {
             let stamp =
                 Quad { form: Form::stamp(UVec2::splat(TILE_PX / 2)), ..Quad::fill(camera.view(), Color::WHITE) };
             self.canvas.styled(Style { texture: Texture::Tile(baked.id), ..Style::default() }).push(stamp);
-            self.tiles.tiles.insert((layer, place), Tile { version, baked, in_view: true });
+            self.tiles.tiles.insert((layer, call, place), Tile { version, baked, in_view: true });
         }
     }
 

@@ -60,7 +60,9 @@ impl DrawList {
 
     fn added_by(&mut self, draw: impl FnOnce(&mut Self)) -> (&mut [Quad], &mut [Vertex]) {
         let (layer, quads, vertices) = (self.current_layer(), self.canvas.quads.len(), self.canvas.vertices.len());
+        let blend = self.blend;
         draw(self);
+        self.blend = blend;
         assert!(
             self.current_layer() == layer,
             "choose the layer outside `placed`, `transformed`, `faded` and `sprite`"

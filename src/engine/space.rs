@@ -15,6 +15,8 @@ pub struct Space {
     error: Option<SearchError>,
     rows: Vec<u32>,
     row_bits: Vec<u64>,
+    /// Boxes that culling has tested in the index since this was last taken.
+    pub(crate) query_tests: Option<usize>,
 }
 
 #[derive(Default)]
@@ -35,7 +37,20 @@ impl Space {
     pub(super) fn new(index: Box<dyn BroadPhase>, workers: Workers) -> Self {
         let (scope, freshness) = (Scope::named("broad_phase"), Freshness::Stale);
         let (within, between, boxes, others, rows, row_bits) = Default::default();
-        Self { index, workers, scope, boxes, others, within, between, freshness, error: None, rows, row_bits }
+        Self {
+            index,
+            workers,
+            scope,
+            boxes,
+            others,
+            within,
+            between,
+            freshness,
+            error: None,
+            rows,
+            row_bits,
+            query_tests: None,
+        }
     }
 
     /// Indexes `boxes` and lists the pairs that overlap. Their order depends on the broad
@@ -113,7 +128,7 @@ impl Space {
             self.rows.extend((0..len as u32).filter(|&row| bounds(row as usize).overlaps(region)));
             return &self.rows;
         }
-        self.index.query(region, &mut self.rows);
+        *self.query_tests.get_or_insert(0) += self.index.query(region, &mut self.rows);
         // A bit a row sorts them in one pass.
         self.row_bits.resize(len.div_ceil(64), 0);
         self.rows.drain(..).for_each(|row| self.row_bits[row as usize / 64] |= 1 << (row % 64));

@@ -2,20 +2,27 @@
 
 use std::fmt;
 
+use rand::{RngExt, SeedableRng};
 use serde::Serialize;
+use strum::VariantArray;
 
 use super::Allowance;
-use crate::capture::{Author, Event};
-use crate::engine::{Halt, KnobKind, Settings, Value};
+use crate::capture::{Author, Entry, Event};
+use crate::engine::{Halt, Input, Key, KnobKind, Settings, SimRng, Value};
 use crate::instrument::Cancel;
 use crate::session::{Runner, Scenario};
 
 /// Not a multiple of the usual periods of systems, so that a rewind lands on every phase.
 const TICKS_BETWEEN_REWINDS: u64 = 7;
 const DETOUR_TICKS: u64 = 3;
+const TICKS_BETWEEN_PICTURES: u64 = 100;
+const TICKS_BETWEEN_KEYS: usize = 11;
 
 /// The hash after each system of a tick. The last is the tick's own.
 type Trace = Vec<(&'static str, u64)>;
+
+/// A run, and what stopped it if the game did.
+type Traced = (Vec<Trace>, Option<Halt>);
 
 /// What was tested.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -38,6 +45,15 @@ pub struct Finding {
     pub ticks_checked: u64,
     /// If it is false: the state differs after this many ticks, and this system made it so.
     pub fault: Option<(u64, &'static str)>,
+    /// If the run under it could not go on: when and why.
+    pub stopped: Option<String>,
+}
+
+impl Finding {
+    /// Whether the claim is false.
+    pub fn has_failed(&self) -> bool {
+        self.fault.is_some() || self.stopped.is_some()
+    }
 }
 
 impl fmt::Display for Finding {
@@ -59,6 +75,9 @@ impl fmt::Display for Finding {
             ),
         };
         match self.fault {
+            None if self.has_failed() => {
+                write!(formatter, "FAILED: {claim}. {}", self.stopped.as_deref().unwrap_or_default())
+            }
             None if self.ticks_checked == 0 => write!(formatter, "not checked, for want of time: {claim}"),
             None => write!(formatter, "ok, over {} ticks: {claim}", self.ticks_checked),
             Some((tick, system)) => {
@@ -74,20 +93,36 @@ fn traces(
     ticks: u64,
     stop: Cancel,
     mut before_tick: impl FnMut(&mut Runner) -> Result<(), Halt>,
-) -> Result<Vec<Trace>, Halt> {
+) -> Result<Traced, Halt> {
     let mut runner = Runner::start(scenario, puffin::now_ns, stop)?;
     let mut traces = vec![vec![("Game::new", runner.simulation.hash()?)]];
     let outcome = (1..=ticks).try_for_each(|tick| {
         before_tick(&mut runner)?;
         *runner.simulation.world.trace() = Some(Vec::new());
         runner.skip_to(tick)?;
+        if tick % TICKS_BETWEEN_PICTURES == 1 {
+            runner.redraw(0.0)?;
+        }
         traces.extend(runner.simulation.world.trace().take());
         Ok(())
     });
-    outcome.or_else(|halt| if halt == Halt::Cancelled { Ok(()) } else { Err(halt) }).map(|()| traces)
+    Ok((traces, outcome.err().filter(|halt| *halt != Halt::Cancelled)))
 }
 
-fn judge(claim: Claim, expected: &[Trace], found: &[Trace]) -> Finding {
+/// The scenario with keys pressed at random in the second half of the run, since an autopilot
+/// seldom tries everything, and a game may have none.
+fn with_random_keys(scenario: &Scenario, ticks: u64) -> Scenario {
+    let (mut scenario, mut rng, mut input) = (scenario.clone(), SimRng::seed_from_u64(scenario.seed), Input::default());
+    for tick in (ticks / 2..ticks).step_by(TICKS_BETWEEN_KEYS).filter(|&tick| tick >= scenario.recorded_ticks) {
+        input.take_tick();
+        Key::VARIANTS.iter().for_each(|&key| input.set(key, rng.random_bool(0.2)));
+        scenario.log.push(Entry { tick, by: Author::User, event: Event::Input(Some(input)) });
+    }
+    scenario.log.sort_by_key(|entry| entry.tick);
+    scenario
+}
+
+fn judge(claim: Claim, expected: &[Trace], (found, halt): &Traced) -> Finding {
     let agreed = expected.iter().zip(found).take_while(|(expected, found)| expected.last() == found.last()).count();
     let first_wrong = expected
         .get(agreed)
@@ -97,12 +132,14 @@ fn judge(claim: Claim, expected: &[Trace], found: &[Trace]) -> Finding {
         claim,
         ticks_checked: agreed.saturating_sub(1) as u64,
         fault: first_wrong.map(|(_, (system, _))| (agreed as u64, *system)),
+        stopped: halt.as_ref().map(|halt| format!("At tick {}, {halt}", found.len())),
     }
 }
 
-/// Runs `ticks` ticks of the scenario on autopilot, again and again, and says which claims hold.
+/// Runs `ticks` ticks of the scenario again and again, and says which claims hold.
 /// It stops at a failure that makes the later claims meaningless.
 pub fn check(scenario: &Scenario, ticks: u64, allowance: &Allowance) -> Result<Vec<Finding>, Halt> {
+    let scenario = &with_random_keys(scenario, ticks);
     let claimed = scenario.kind.knobs.iter().filter(|knob| matches!(knob.kind, KnobKind::Exact | KnobKind::Quality));
     let variants: Vec<_> = claimed
         .flat_map(|knob| {
@@ -122,10 +159,11 @@ pub fn check(scenario: &Scenario, ticks: u64, allowance: &Allowance) -> Result<V
         runs_left -= 1;
         traces(scenario, ticks, timer.stop.clone(), before_tick)
     };
-    let expected = run(scenario, ticks, &mut |_| Ok(()))?;
+    let (expected, halt) = run(scenario, ticks, &mut |_| Ok(()))?;
+    halt.map_or(Ok(()), Err)?;
     let ticks = expected.len() as u64 - 1;
     let mut findings = vec![judge(Claim::Determinism, &expected, &run(scenario, ticks, &mut |_| Ok(()))?)];
-    if findings[0].fault.is_some() {
+    if findings[0].has_failed() {
         return Ok(findings);
     }
     let mut detour = |runner: &mut Runner| {

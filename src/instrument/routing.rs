@@ -89,18 +89,26 @@ pub fn mute_this_thread() {
 
 fn unpack(frame: &FrameData, streams: &mut Streams, rename: impl Fn(&str) -> &str) {
     learn_names(frame.scope_delta.iter().cloned());
-    // puffin_http profiles its own threads, which are no part of any game.
-    for (thread, info) in frame
-        .unpacked()
-        .iter()
-        .flat_map(|frame| &frame.thread_streams)
-        .filter(|(thread, _)| !thread.name.starts_with("puffin-server"))
-    {
-        append(
-            streams,
-            Some(rename(&thread.name)).filter(|name| !name.is_empty()).unwrap_or("thread"),
-            info.stream.bytes(),
-        );
+    let mut labels = ThreadLabels::default();
+    for (thread, info) in frame.unpacked().iter().flat_map(|frame| &frame.thread_streams) {
+        // puffin_http profiles its own threads, which are no part of any game.
+        if !thread.name.starts_with("puffin-server") {
+            append(streams, rename(&labels.next(&thread.name)), info.stream.bytes());
+        }
+    }
+}
+
+/// Tells apart threads of one name, or of none, whose scopes overlap in time.
+#[derive(Default)]
+pub(crate) struct ThreadLabels(HashMap<String, usize>);
+
+impl ThreadLabels {
+    pub fn next(&mut self, name: &str) -> String {
+        let name = if name.is_empty() { "thread" } else { name };
+        match *self.0.entry(name.into()).and_modify(|count| *count += 1).or_insert(1) {
+            1 => name.into(),
+            count => format!("{name} #{count}"),
+        }
     }
 }
 

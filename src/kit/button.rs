@@ -29,6 +29,18 @@ impl Button {
     }
 }
 
+/// Covers all of `view` that is outside `field`, where things come and go unseen.
+pub fn letterbox(out: &mut DrawList, view: Aabb, field: Aabb, color: Color) {
+    let Aabb { min, max } = view.union(field).grown(1.0);
+    let edges = [
+        [min.x, min.y, field.min.x, max.y],
+        [field.max.x, min.y, max.x, max.y],
+        [min.x, min.y, max.x, field.min.y],
+        [min.x, field.max.y, max.x, max.y],
+    ];
+    out.extend(edges.map(|edge| Quad::fill(edge.into(), color)));
+}
+
 /// A headline with a hint under it, on a dark card; at a `scale` of 1 it is 380 wide.
 pub fn banner(out: &mut DrawList, center: Vec2, scale: f32, headline: &str, hint: &str) {
     out.add(Quad::rect(center, vec2(190.0, 52.0) * scale, Color::BLACK.faded(0.65)).rounded(10.0 * scale));

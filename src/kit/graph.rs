@@ -104,7 +104,7 @@ impl<T: Serialize + DeserializeOwned> SceneGraph<T> {
         self.nodes.spawn(Node { parent, ..node }).expect("the pool grows")
     }
 
-    /// Removes a node and all its descendants.
+    /// Removes a node and all its descendants. It looks at every node.
     pub fn remove(&mut self, handle: Handle) {
         self.placements.clear();
         let mut has_removed = self.nodes.despawn(handle);

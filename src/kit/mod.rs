@@ -7,7 +7,7 @@ mod sparks;
 mod staged;
 mod tween;
 
-pub use button::{Button, banner};
+pub use button::{Button, banner, letterbox};
 pub use graph::{Node, SceneGraph};
 pub use motion::{Circle, bounce_within, separation};
 pub use sparks::Sparks;

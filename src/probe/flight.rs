@@ -14,6 +14,7 @@ const FRAMES_AFTER: u64 = 15;
 const MAX_KEPT_BYTES: usize = 256 << 20;
 /// A game that is always over budget must not fill the disk.
 const MAX_FILES: u32 = 20;
+const MAX_PANIC_FILES: u32 = 3;
 
 pub(super) struct Flight {
     path: PathBuf,
@@ -26,11 +27,13 @@ pub(super) struct Flight {
     /// Until then, the frames kept are mostly in the last file.
     quiet_until_ns: i64,
     files: u32,
+    /// The file of a panic, while no frame has followed it.
+    panic_file: Option<(PathBuf, String)>,
 }
 
 impl Flight {
     pub fn new(path: &Path, seconds: f64, budget_ms: f64) -> Self {
-        let (kept, kept_bytes, culprit, quiet_until_ns, files) = Default::default();
+        let (kept, kept_bytes, culprit, quiet_until_ns, files, panic_file) = Default::default();
         Self {
             path: path.into(),
             window_ns: (seconds * 1e9) as i64,
@@ -40,6 +43,7 @@ impl Flight {
             culprit,
             quiet_until_ns,
             files,
+            panic_file,
         }
     }
 
@@ -51,6 +55,7 @@ impl Flight {
         is_closing: bool,
     ) -> Result<(), FileError> {
         let (bytes_of, mut outcome) = (|(frame, boxes): &Take| frame.bytes() + boxes.len(), Ok(()));
+        self.panic_file.take_if(|_| !is_closing && !takes.is_empty());
         for take in takes {
             let (frame, now_ns) = (take.0.clone(), take.0.start_ns);
             self.kept_bytes += bytes_of(&take);
@@ -68,17 +73,27 @@ impl Flight {
                 && now_ns >= self.quiet_until_ns
             {
                 self.quiet_until_ns = now_ns.saturating_add(self.window_ns);
-                outcome = outcome.and(self.write(names, "a frame went over budget"));
+                let file = self.next_file("a frame went over budget");
+                outcome = outcome.and(self.write(names, &file));
             }
         }
-        match (has_panicked, is_closing && self.culprit.is_some()) {
-            (true, _) => self.write(names, "the program panicked"),
-            (_, true) => self.write(names, "a frame went over budget"),
-            _ => outcome,
+        if has_panicked && self.files < MAX_FILES + MAX_PANIC_FILES {
+            self.panic_file = Some(self.next_file("the program panicked"));
+        }
+        // The frame that panicked arrives only when unwinding drops the probe.
+        match self
+            .panic_file
+            .clone()
+            .filter(|_| has_panicked || is_closing)
+            .or_else(|| (is_closing && self.culprit.is_some()).then(|| self.next_file("a frame went over budget")))
+        {
+            Some(file) => self.write(names, &file),
+            None => outcome,
         }
     }
 
-    fn write(&mut self, names: &Names, why: &str) -> Result<(), FileError> {
+    /// A name that no file has, and the note to go in it.
+    fn next_file(&mut self, why: &str) -> (PathBuf, String) {
         let frame = self.culprit.take().or(self.kept.back().map(|(frame, _)| frame.index)).unwrap_or(0);
         let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
         let name = |number: u32| {
@@ -88,11 +103,15 @@ impl Flight {
             ))
         };
         self.files += 1;
-        Output::new((1..).map(name).find(|path| !path.exists()).expect("the numbers do not run out"))?.write(|out| {
-            let mut writer = Writer::begin(
-                out,
-                &Details { note: format!("Written because {why}, at frame {frame}"), ..Details::here() },
-            )?;
+        (
+            (1..).map(name).find(|path| !path.exists()).expect("the numbers do not run out"),
+            format!("Written because {why}, at frame {frame}"),
+        )
+    }
+
+    fn write(&mut self, names: &Names, (path, note): &(PathBuf, String)) -> Result<(), FileError> {
+        Output::new(path)?.write(|out| {
+            let mut writer = Writer::begin(out, &Details { note: note.clone(), ..Details::here() })?;
             write_takes(&mut writer, out, names, self.kept.make_contiguous())?;
             Writer::end(out)
         })

@@ -25,6 +25,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 use puffin::{FrameData, FrameSinkId, GlobalProfiler};
 
+use crate::instrument::ThreadLabels;
 use crate::spatial::{Aabb, BoxSets};
 use crate::store::{FileError, Output};
 use flight::Flight;
@@ -116,12 +117,14 @@ impl Probe {
         let (for_sink, for_scribe, for_hook) = (Arc::clone(&link), Arc::clone(&link), Arc::downgrade(&link));
         let sink = GlobalProfiler::lock().add_sink(Box::new(move |frame| for_sink.queue.lock().scopes.push(frame)));
         GlobalProfiler::lock().emit_scope_snapshot();
-        let game_thread = std::thread::current().name().unwrap_or_default().to_owned();
+        let game_thread = ThreadLabels::default().next(std::thread::current().name().unwrap_or_default());
         std::thread::spawn(move || scribe::run(&for_scribe, medium, &game_thread));
         let earlier_hook = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             earlier_hook(panic);
             let message = format!("panic: {}", panic.payload_as_str().unwrap_or("no message"));
+            let home = std::env::home_dir().filter(|home| home.parent().is_some());
+            let message = home.map_or(message.clone(), |home| message.replace(&*home.to_string_lossy(), "~"));
             for_hook.upgrade().into_iter().for_each(|link| link.flush(|queue| queue.panic = Some(message.clone())));
         }));
         Self(Some(Box::new(Active {

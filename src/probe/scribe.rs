@@ -7,12 +7,14 @@ use std::time::Duration;
 use super::flight::Flight;
 use super::{Link, Parcel};
 use crate::instrument::Inbox;
-use crate::profile::{Frame, GAME_THREAD, Names, Recorder};
+use crate::profile::{Frame, GAME_THREAD, Marker, Names, Recorder};
 use crate::store::{Details, FileError, Growing, Output, Writer};
 
 /// It looks for work by itself, because waking it would cost the game a system call.
 const PERIOD: Duration = Duration::from_millis(50);
 const MAX_SPARES: usize = 256;
+/// With more, a long recording would pass the largest file that can be opened.
+const MAX_TAPE_BOXES_BYTES: u64 = crate::store::MAX_CAPTURE_BYTES / 2;
 
 /// A frame, and the chunk of its boxes if it has any.
 pub(super) type Take = (Arc<Frame>, Vec<u8>);
@@ -56,6 +58,8 @@ struct Scribe<'a> {
     inbox: Inbox,
     recorder: Recorder,
     game_thread: &'a str,
+    /// How many more bytes of boxes may be written.
+    boxes_left: u64,
 }
 
 impl Scribe<'_> {
@@ -68,8 +72,13 @@ impl Scribe<'_> {
         frame.start_ns = frame.spans.iter().map(|span| span.start_ns).fold(frame.start_ns, i64::min);
         frame.interval_ns = Some(parcel.end_ns - parcel.start_ns).filter(|ns| *ns > 0);
         parcel.counters.drain(..).for_each(|(name, value)| self.recorder.count(&mut frame, name, value));
-        if std::mem::take(&mut parcel.has_boxes) && Writer::boxes(&mut chunk, frame.index, &parcel.boxes).is_err() {
-            chunk.clear();
+        if std::mem::take(&mut parcel.has_boxes) && self.boxes_left > 0 {
+            self.boxes_left = Writer::boxes(&mut chunk, frame.index, &parcel.boxes)
+                .map_or(0, |()| self.boxes_left.saturating_sub(chunk.len() as u64));
+            frame.markers.extend((self.boxes_left == 0).then(|| Marker {
+                time_ns: frame.start_ns,
+                text: "the file is full of boxes, and later frames have none".into(),
+            }));
         }
         parcel.boxes.boxes.clear();
         parcel.boxes.others = None;
@@ -80,7 +89,12 @@ impl Scribe<'_> {
 pub(super) fn run(link: &Link, mut medium: Medium, game_thread: &str) {
     crate::instrument::mute_this_thread();
     let inbox = Inbox::new(puffin::now_ns);
-    let mut scribe = Scribe { recorder: Recorder::new(inbox.clone()), inbox, game_thread };
+    let mut scribe = Scribe {
+        recorder: Recorder::new(inbox.clone()),
+        inbox,
+        game_thread,
+        boxes_left: if let Medium::Tape(..) = medium { MAX_TAPE_BOXES_BYTES } else { u64::MAX },
+    };
     loop {
         let mut queue = link.queue.lock();
         link.changed.wait_while_for(&mut queue, |queue| !queue.is_flush_wanted, PERIOD);

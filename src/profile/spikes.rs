@@ -106,7 +106,10 @@ impl Neighbourhood<'_> {
 
     fn spike(&self) -> Option<Spike> {
         let frames = &self.profile.frames;
-        let (cause, own_ns, usual_ns) = match self.excess(|frame| Some(frame.work_ns), 1.6) {
+        // Where the frame rate is not the tick rate, frames differ by their ticks in any case.
+        let ticks = |frame: &Frame| frame.ticks.as_ref().map(|ticks| ticks.end.saturating_sub(ticks.start));
+        let like_work_ns = |frame: &Frame| (ticks(frame) == ticks(&frames[self.position])).then_some(frame.work_ns);
+        let (cause, own_ns, usual_ns) = match self.excess(like_work_ns, 1.6) {
             Some((work_ns, usual_ns)) => {
                 self.culprit(work_ns - usual_ns).unwrap_or((Cause::Unscoped, work_ns, usual_ns))
             }

@@ -69,7 +69,9 @@ impl Catalog {
     /// The scenario that runs a capture again.
     pub fn recorded(&self, name: &str, capture: &Capture) -> Result<Scenario, LoadError> {
         let run = capture.run.as_ref().ok_or("it holds timings, and no game to run again".to_owned());
-        let scenario = run.and_then(|run| Scenario::recorded(self.find_game(&run.game)?, run));
+        let scenario = run.and_then(|run| {
+            Scenario::recorded(self.find_game(&run.game)?, run, Path::new(name).parent().unwrap_or(Path::new(".")))
+        });
         let scenario = scenario.map_err(|cause| LoadError::Invalid(format!("{name}: {cause}")))?;
         Ok(Scenario { name: name.into(), ..scenario })
     }

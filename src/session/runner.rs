@@ -1,9 +1,10 @@
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::simulation::guarded;
 use super::{AutoRate, Scenario, Simulation, Snapshot, Viewport};
 use crate::capture::{Entry, Outcome};
-use crate::draw::DrawList;
+use crate::draw::{DrawList, Layer};
 use crate::engine::{FrameRate, GameKind, Halt, PoolStats, Value};
 use crate::instrument::{Allocated, Cancel, Clock, Inbox, Scope};
 use crate::profile::{Frame, GAME_THREAD, Recorder};
@@ -29,8 +30,8 @@ pub struct Runner {
     /// Each pool as the frame began.
     pools: Vec<PoolStats>,
     pub(super) drawn_region: Aabb,
-    /// The layers that the last picture has, from the bottom up, and those to leave out of it.
-    pub(super) layers: Vec<&'static str>,
+    /// The layers that its pictures have had, from the bottom up, and those to leave out of it.
+    pub(super) layers: BTreeSet<Layer>,
     pub(super) hidden_layers: Vec<&'static str>,
     pub(super) list: DrawList,
     renderer: Renderer,
@@ -64,7 +65,7 @@ impl Runner {
             retained_bytes: 0,
             pools: Vec::new(),
             drawn_region: Aabb::EVERYTHING,
-            layers: Vec::new(),
+            layers: BTreeSet::new(),
             hidden_layers: Vec::new(),
             list,
             renderer,
@@ -96,6 +97,13 @@ impl Runner {
         self.simulation.counters.drain().for_each(|(name, value)| count(name, value));
         let mut memory_bytes = pool_bytes + self.retained_bytes.max(0) as usize;
         count("pool_bytes", pool_bytes as f64);
+        self.simulation
+            .world
+            .space()
+            .query_tests
+            .take()
+            .into_iter()
+            .for_each(|tests| count("culling_tests", tests as f64));
         let caches = [
             (["layer_cache_hits", "layer_cache_misses", "layer_cache_bytes"], self.list.layer_cache_stats()),
             (["sprite_cache_hits", "sprite_cache_misses", "sprite_cache_bytes"], self.list.sprite_cache_stats()),
@@ -168,9 +176,9 @@ impl Runner {
                 (self.viewport.camera(&world.framing(lag), world.engine().render_scale), self.scopes[0].open());
             let (visible, region) = world.draw(tick, lag, camera, &mut self.list);
             drop(scope);
-            self.layers.clear();
+
             for (layer, canvas) in self.list.finish().iter_mut().filter(|(_, canvas)| canvas.runs().next().is_some()) {
-                self.layers.push(layer.name);
+                self.layers.insert(*layer);
                 if self.hidden_layers.contains(&layer.name) {
                     canvas.clear();
                 }

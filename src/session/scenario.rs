@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use crate::capture::{Author, Entry, Event, FileError, Run};
-use crate::engine::{GameKind, KnobError, Knobs, Settings, Value};
+use crate::engine::{Domain, GameKind, KnobError, Knobs, Settings, Value};
 
 /// Half a year of play.
 const MAX_RECORDED_TICKS: u64 = 1_000_000_000;
@@ -55,7 +55,7 @@ impl Scenario {
 
     /// What a run did. A knob that the game no longer has is passed over, and the hashes show
     /// whether it mattered.
-    pub(super) fn recorded(kind: Arc<GameKind>, run: &Run) -> Result<Self, String> {
+    pub(super) fn recorded(kind: Arc<GameKind>, run: &Run, folder: &std::path::Path) -> Result<Self, String> {
         if run.outcome.ticks > MAX_RECORDED_TICKS || !run.log.is_sorted_by_key(|entry| entry.tick) {
             return Err("its log is out of order or impossibly long".into());
         }
@@ -67,13 +67,20 @@ impl Scenario {
             ..Self::of(kind)
         };
         let knobs = &scenario.kind.knobs;
-        let check = |name: &str, value: &Value| {
-            knobs
-                .find(name)
-                .ok()
-                .filter(|_| name != Knobs::QUALITY)
-                .map(|_| knobs.check(name, value).map_err(|error| format!("the game has changed: {error}")))
-                .transpose()
+        let check = |name: &str, value: &Value| match knobs
+            .find(name)
+            .ok()
+            .filter(|_| name != Knobs::QUALITY)
+            .map(|knob| &knob.domain)
+        {
+            None => Ok(None),
+            // A recording holds no absolute path, so its file is also looked for beside it.
+            Some(Domain::File(_)) => knobs
+                .check(name, value)
+                .or_else(|_| knobs.check(name, &folder.join(value.to_string()).to_string_lossy().as_ref().into()))
+                .map(Some)
+                .map_err(|error| format!("it needs the file {value} beside it: {error}")),
+            Some(_) => knobs.check(name, value).map(Some).map_err(|error| format!("the game has changed: {error}")),
         };
         for (name, value) in &run.settings {
             check(name, value)?
@@ -122,8 +129,10 @@ impl Scenario {
         let log: Vec<Entry> = self.log.iter().filter(|entry| entry.by == Author::Preset).cloned().collect();
         let mut settings = settings.clone();
         for entry in &log {
-            if let Event::Set(name, _) = &entry.event {
-                self.kind.knobs.assign(&mut settings, name, &self.settings[name]);
+            if let Event::Set(name, _) = &entry.event
+                && let Some(first) = self.settings.get(name)
+            {
+                self.kind.knobs.assign(&mut settings, name, first);
             }
         }
         Self { seed: seed.unwrap_or(self.seed), settings, log, recorded_ticks: 0, ..self.clone() }

@@ -129,6 +129,14 @@ impl Simulation {
         self.position.applied
     }
 
+    /// Whether no knob or entity has changed since the last tick. Only such a state's hash can be
+    /// checked by a replay.
+    pub(super) fn is_as_ticked(&self) -> bool {
+        let mut since =
+            self.log[..self.position.applied].iter().rev().take_while(|entry| entry.tick == self.position.tick);
+        since.all(|entry| matches!(entry.event, Event::Input(_)))
+    }
+
     /// The state hash.
     pub fn hash(&self) -> Result<u64, Halt> {
         guarded(|| Ok(self.world.hash().0))

@@ -61,21 +61,21 @@ pub(crate) fn read(
         0 => return Err("it is damaged: it has no format version".into()),
         newer => return Err(format!("it is in the newer format {newer}, and this framelab reads format {VERSION}")),
     }
-    let mut expansion = Expansion::of(file.len());
+    // After a power cut, what was never written reads as zeros.
+    let (mut expansion, unwritten) =
+        (Expansion::of(file.len()), file.iter().rev().take_while(|&&byte| byte == 0).count());
     while let Some((head, body)) = rest.split_first_chunk::<20>() {
         let damaged = |what: &str| format!("it is damaged at byte {}: {what}", file.len() - rest.len());
         let word = |index: usize| head.as_chunks::<4>().0[index];
         let (tag, [packed_len, len, checksum, head_checksum]) =
             (word(0), [1, 2, 3, 4].map(|index| u32::from_le_bytes(word(index))));
-        // After a power cut, what was never written reads as zeros.
-        if *head == [0; 20] && body.iter().all(|&byte| byte == 0) {
-            break;
-        } else if crc32fast::hash(&head[..16]) != head_checksum {
-            return Err(damaged("a chunk's header fails its checksum"));
+        let fails = |what, after: usize| if after < unwritten { Ok(false) } else { Err(damaged(what)) };
+        if crc32fast::hash(&head[..16]) != head_checksum {
+            return fails("a chunk's header fails its checksum", body.len());
         }
         let Some((packed, after)) = body.split_at_checked(packed_len as usize) else { break };
         if crc32fast::hash(packed) != checksum {
-            return Err(damaged("a chunk fails its checksum"));
+            return fails("a chunk fails its checksum", after.len());
         } else if tag == END {
             return Ok(true);
         } else if wanted(tag) {

@@ -18,8 +18,11 @@ impl Writer {
     pub fn begin(out: &mut dyn Write, details: &Details) -> io::Result<Self> {
         out.write_all(chunks::MAGIC)?;
         out.write_all(&chunks::VERSION.to_le_bytes())?;
-        chunks::write(out, chunks::DETAILS, &serde_json::to_vec(details)?)?;
-        Ok(Self::default())
+        Self::details(out, details).map(|()| Self::default())
+    }
+
+    pub fn details(out: &mut dyn Write, details: &Details) -> io::Result<()> {
+        chunks::write(out, chunks::DETAILS, &serde_json::to_vec(details)?)
     }
 
     /// Writes the names that are new, then the frames.

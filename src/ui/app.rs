@@ -15,7 +15,8 @@ pub struct App {
     /// Where the frames on show are also sent.
     pub server: Option<Server>,
     dock: Dock,
-    own_cost_ms: Readout,
+    /// The panels, and the upload of the picture.
+    own_cost_ms: [Readout; 2],
     /// The names last checked for the need of a wide font, by their count; `None` once it is asked for.
     names_checked: Option<(String, usize)>,
 }
@@ -34,7 +35,7 @@ impl App {
             bench,
             server: None,
             dock: Dock::load(creation.storage),
-            own_cost_ms: Readout::default(),
+            own_cost_ms: Default::default(),
             names_checked: Some(Default::default()),
         }
     }
@@ -42,6 +43,11 @@ impl App {
     /// The panels' titles, in groups that share a place.
     pub fn tab_groups(&self) -> Vec<Vec<String>> {
         self.dock.state.iter_leaves().map(|(_, leaf)| leaf.tabs.clone()).collect()
+    }
+
+    /// Brings a panel to the front.
+    pub fn show_panel(&mut self, title: &str) {
+        self.dock.reveal(title);
     }
 
     /// Brings every panel that there is into the layout.
@@ -87,7 +93,8 @@ impl eframe::App for App {
         bench.show_dialog();
         egui::TopBottomPanel::top("toolbar").show(context, |ui| toolbar::top(ui, bench, &mut self.dock));
         guide::show(context, bench);
-        egui::TopBottomPanel::bottom("status").show(context, |ui| toolbar::bottom(ui, bench, self.own_cost_ms.shown()));
+        egui::TopBottomPanel::bottom("status")
+            .show(context, |ui| toolbar::bottom(ui, bench, self.own_cost_ms.each_ref().map(Readout::shown)));
         if let Some(title) = bench.panel_wanted.take() {
             self.dock.reveal(title);
         }
@@ -111,7 +118,11 @@ impl eframe::App for App {
             }
         }
         self.load_wide_font_if_needed();
-        self.own_cost_ms.add(start.elapsed().as_secs_f64() * 1e3);
+        let upload = std::mem::take(&mut self.bench.upload);
+        self.own_cost_ms
+            .iter_mut()
+            .zip([start.elapsed() - upload, upload])
+            .for_each(|(readout, cost)| readout.add(cost.as_secs_f64() * 1e3));
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {

@@ -53,6 +53,8 @@ pub struct Bench {
     pub(super) catalog: Catalog,
     pub(super) picture: Picture,
     pub(super) is_picture_new: bool,
+    /// What handing the picture to the GPU took in this pass.
+    pub(super) upload: Duration,
     pub(super) debug_view: DebugView,
     pub(super) shows_culling: bool,
     /// What a panel points at in the game.
@@ -65,6 +67,8 @@ pub struct Bench {
     pub(super) source: Source,
     pub(super) alerts: Alerts,
     pub(super) tape: Option<Tape>,
+    /// The last capture that was replaced before it was saved.
+    pub(super) set_aside: Option<crate::capture::Capture>,
     pub(super) preferences: Preferences,
     pub(super) dialog: Option<Dialog>,
     /// The last thing that worked or failed, for the status bar.
@@ -89,6 +93,7 @@ impl Bench {
             catalog,
             picture: Picture::default(),
             is_picture_new: false,
+            upload: Duration::ZERO,
             debug_view: DebugView::default(),
             shows_culling: false,
             highlight: None,
@@ -100,6 +105,7 @@ impl Bench {
             source: Source::default(),
             alerts: Alerts::default(),
             tape: None,
+            set_aside: None,
             preferences: Preferences::load(creation.storage),
             dialog: None,
             message: None,

@@ -29,8 +29,8 @@ pub(super) enum Dialog {
 impl Bench {
     pub(super) fn show_dialog(&mut self) {
         let context = self.context.clone();
-        let is_unsaved = || self.tape.is_none() && self.own_content() != self.source.saved_content;
-        if context.input(|input| input.viewport().close_requested()) && is_unsaved() {
+
+        if context.input(|input| input.viewport().close_requested()) && self.is_unsaved() {
             context.send_viewport_cmd(egui::ViewportCommand::CancelClose);
             self.dialog = Some(Dialog::Unsaved);
         }

@@ -1,3 +1,5 @@
+use egui::Key;
+
 use super::panels::{GamePanel, Panel};
 use super::{Bench, fonts};
 use crate::session::{Catalog, Scenario};
@@ -24,7 +26,17 @@ impl eframe::App for Player {
         bench.take_view();
         egui::CentralPanel::default().frame(egui::Frame::NONE).show(context, |ui| self.panel.ui(ui, bench));
         bench.live.iter().for_each(|live| live.watch(&bench.watch));
+        if context.input(|input| input.modifiers.command) {
+            let [mute, louder, softer] =
+                [Key::M, Key::ArrowUp, Key::ArrowDown].map(|key| context.input(|input| input.key_pressed(key)));
+            bench.preferences.is_muted ^= mute;
+            bench.preferences.volume =
+                (bench.preferences.volume + 0.1 * (f32::from(louder) - f32::from(softer))).clamp(0.0, 1.0);
+        }
         bench.update_sound();
+        if let Some(Ok(news) | Err(news)) = bench.message.take().filter(|_| !bench.is_busy_with_files()) {
+            eprintln!("{news}");
+        }
         bench.finish_tasks();
     }
 }

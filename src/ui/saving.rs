@@ -40,6 +40,18 @@ impl Bench {
         self.ask_to_save(&title, format.names().0, move |bench, path| bench.save_capture(path, range));
     }
 
+    pub(super) fn ask_to_save_set_aside(&mut self) {
+        let Some(capture) = self.set_aside.clone() else { return };
+        self.ask_to_save("Save the last recording", Format::Framelab.names().0, |bench, path| {
+            bench.save(
+                path,
+                "the last recording".into(),
+                move |path| Destination::new(path)?.save(&capture),
+                |bench| bench.set_aside = None,
+            )
+        });
+    }
+
     fn describe_frames(&self, range: &Range<u64>) -> String {
         self.with_capture(|capture| {
             if capture.profile.is_unframed {
@@ -62,6 +74,13 @@ impl Bench {
 
     fn save_capture(&mut self, path: &Path, range: Range<u64>) {
         let (what, content, remembered) = (self.describe_frames(&range), self.own_content(), path.to_owned());
+        // A game's log is in any range of its frames, and only in our own format.
+        let is_whole = match self.source.attachment {
+            Some(_) => range.start <= self.timeline.all.start,
+            None => {
+                path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(Format::Framelab.names().0))
+            }
+        };
         let (mut capture, gpu, forker) = (
             self.with_capture(Clone::clone).slice(range),
             self.shared_gpu(),
@@ -76,7 +95,9 @@ impl Bench {
             destination.save(&capture)
         };
         self.save(path, what, write, move |bench| {
-            bench.source.saved_content = content;
+            if is_whole {
+                bench.source.saved_content = content;
+            }
             if Capture::is_at(&remembered) {
                 bench.preferences.remember(&remembered);
             }
@@ -134,8 +155,20 @@ impl Bench {
 
     /// Finishes the file that is being recorded to, if there is one.
     pub fn stop_recording(&mut self) {
-        let Some(mut tape) = self.tape.take() else { return };
-        self.feed_tape(&mut tape);
+        let Some(tape) = self.tape.take() else { return };
+        self.send(Command::Checkpoint);
+        // The answer also shows that the checkpoint is taken. A game that is stuck would give none.
+        let forker = self
+            .live
+            .as_ref()
+            .filter(|live| live.poll().busy.is_none())
+            .map(|live| live.forker())
+            .filter(|fork_at| fork_at(0).is_some());
+        let mut last = self.with_capture(Clone::clone);
+        let _ = forker.map(|forker| {
+            add_stills(&mut last, || self.shared_gpu().ok_or_else(GpuError::absent), forker, &Default::default())
+        });
+        let _ = tape.copies.send(last);
         drop(tape.copies);
         let outcome = tape.writer.join().unwrap_or(Err("Recording failed unexpectedly".into()));
         if self.message.insert(outcome.map(|()| "The recording is complete".into())).is_ok() {

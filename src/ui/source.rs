@@ -67,9 +67,20 @@ pub(super) struct Source {
 impl Bench {
     /// Shows `start` in place of what is on show. A recording always opens paused.
     pub fn start(&mut self, start: impl Into<Start>, paused: bool) {
-        self.stop_recording();
-        let context = self.context.clone();
+        let (start, context) = (start.into(), self.context.clone());
         let notify = move || context.request_repaint();
+        let attachment = match &start {
+            Start::Attached(address) => {
+                Attachment::start(address, Profile::LIVE_BUDGET_BYTES, notify.clone()).map(Some)
+            }
+            _ => Ok(None),
+        };
+        let Ok(attachment) = attachment.map_err(|cause| self.message = Some(Err(cause))) else { return };
+        self.stop_recording();
+        let is_unsaved = self.is_unsaved();
+        if is_unsaved {
+            self.set_aside = Some(self.with_capture(Clone::clone));
+        }
         (self.live, self.source, self.view, self.timeline, self.alerts, self.lab) = Default::default();
         (self.changes, self.last_changed, self.debug_view, self.message) = Default::default();
         self.status = Status { paused: true, budget_ms: 1000.0 / 60.0, ..Status::default() };
@@ -78,7 +89,7 @@ impl Bench {
             overlays: self.watch.overlays,
             ..Watch::default()
         };
-        match start.into() {
+        match start {
             Start::Game(scenario) => {
                 self.source.name.clone_from(&scenario.name);
                 self.live = Some(Live::start(scenario, paused, notify));
@@ -123,13 +134,9 @@ impl Bench {
                     }
                 }
             }
-            Start::Attached(address) => match Attachment::start(&address, Profile::LIVE_BUDGET_BYTES, notify) {
-                Ok(attachment) => {
-                    (self.source.name, self.source.attachment, self.panel_wanted) =
-                        (address, Some(attachment), Some("Capture"))
-                }
-                Err(cause) => self.message = Some(Err(cause)),
-            },
+            Start::Attached(address) => {
+                (self.source.name, self.source.attachment, self.panel_wanted) = (address, attachment, Some("Capture"))
+            }
         }
         if let Some(live) = &self.live {
             live.watch(&self.watch);
@@ -137,6 +144,8 @@ impl Bench {
             self.status = live.poll();
         }
         self.source.saved_content = self.own_content();
+        self.message = is_unsaved
+            .then(|| Ok("The last recording was not saved. File > Save the last recording still can.".into()));
         self.watch_preset();
     }
 
@@ -170,6 +179,10 @@ impl Bench {
             (entries + capture.details.note.len()) as u64
                 + self.source.attachment.as_ref().map_or(0, |_| capture.profile.range().end)
         })
+    }
+
+    pub(super) fn is_unsaved(&self) -> bool {
+        self.tape.is_none() && self.own_content() != self.source.saved_content
     }
 
     /// How a recording's replay agrees with it, once that is known.

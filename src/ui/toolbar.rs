@@ -58,6 +58,9 @@ fn file_menu(ui: &mut Ui, bench: &mut Bench) {
     Action::Attach.button(ui, bench);
     ui.separator();
     [Action::SaveCapture, Action::Record, Action::SavePreset].into_iter().for_each(|action| action.button(ui, bench));
+    if bench.set_aside.is_some() && ui.button("Save the last recording…").clicked() {
+        bench.ask_to_save_set_aside();
+    }
     ui.separator();
     for &format in &Format::VARIANTS[1..] {
         if ui
@@ -121,12 +124,12 @@ fn transport(ui: &mut Ui, bench: &mut Bench) {
     }
 }
 
-pub(super) fn bottom(ui: &mut Ui, bench: &mut Bench, window_ms: f64) {
+pub(super) fn bottom(ui: &mut Ui, bench: &mut Bench, [panels_ms, upload_ms]: [f64; 2]) {
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(egui::Align::Center), |ui| {
             let session_ms = bench.timeline.figures.counters.get("workbench_ms").map_or(0.0, |stats| stats.mean);
-            ui.label(RichText::new(format!("workbench: window {:>5} ms, session {:>6} ms", ms(window_ms), ms(session_ms))).monospace().weak())
-                .on_hover_text("The workbench's own cost a frame: drawing these panels, and hashes, snapshots and inspection. None of it is charged to the game.");
+            ui.label(RichText::new(format!("own cost, ms: panels {:>5}, upload {:>6}, session {:>6}", ms(panels_ms), ms(upload_ms), ms(session_ms))).monospace().weak())
+                .on_hover_text("The workbench's own cost a frame: drawing these panels; handing the picture to the GPU; and hashes, snapshots and inspection. None of it is charged to the game.");
             if cfg!(debug_assertions) {
                 ui.colored_label(theme::FAIR, "Debug build: timings mislead. Use --release.");
             }

@@ -193,3 +193,23 @@ fn attaching_follows_a_server_through_a_restart() {
     }
     assert!(attachment.capture().profile.frames.iter().is_sorted_by(|a, b| a.index < b.index));
 }
+
+#[test]
+fn a_capture_saved_just_after_a_change_still_replays() {
+    let live = Live::start(scenario("swarm", &[]), true, || ());
+    [
+        Command::Step(5),
+        Command::Set("entities".into(), 9.into()),
+        Command::Checkpoint,
+        Command::Step(5),
+        Command::Checkpoint,
+    ]
+    .into_iter()
+    .for_each(|command| live.send(command));
+    wait_until(|| live.poll().is_settled);
+    let saved = live.capture().clone();
+    let replay = framelab::session::Catalog::built_in().recorded("saved", &saved).unwrap();
+    let agreement =
+        framelab::session::Agreement::check(&replay, saved.run.as_ref().unwrap(), Default::default()).unwrap();
+    assert_eq!((agreement.first_divergence, agreement.ticks_checked), (None, 2));
+}

@@ -122,6 +122,11 @@ fn quitting_asks_only_about_what_cannot_be_had_again() {
     assert!(!asks(&mut window));
     palette(&mut window, "set renderer mesh");
     assert!(window.state().bench.status.settings["renderer"] == "mesh".into() && asks(&mut window));
+    click(&mut window, "Cancel");
+    palette(&mut window, "restart");
+    window.get_by_label_contains("The last recording was not saved");
+    palette(&mut window, "set renderer painter");
+    assert!(asks(&mut window));
     click(&mut window, "Quit without saving");
     assert!(!asks(&mut window));
 }

@@ -33,7 +33,7 @@ fn rewind_is_exact_and_no_exact_technique_or_quality_level_changes_the_hash() {
         let findings = check(&game, ticks, &Allowance::seconds(1e6)).unwrap();
         assert!(
             findings.len() > 3
-                && findings.iter().all(|finding| finding.fault.is_none() && finding.ticks_checked == ticks),
+                && findings.iter().all(|finding| !finding.has_failed() && finding.ticks_checked == ticks),
             "{}: {findings:#?}",
             game.name
         );
@@ -63,6 +63,7 @@ fn signature(scenario: &Scenario, ticks: u64) -> String {
 
 #[test]
 fn every_knob_has_an_effect() {
+    let mut idle = Vec::new();
     for game in every_game() {
         // Of the rest, tests of their own show the effect: they act on time, memory or the GPU.
         let is_tested_here = |knob: &&Knob| {
@@ -75,14 +76,12 @@ fn every_knob_has_an_effect() {
             values.retain(|value| *value != base.settings[&knob.name]);
             let mut changed = base.clone();
             changed.pin(&knob.name, &values[usize::from(knob.name.ends_with(".period"))]);
-            assert!(
-                [3, 400].into_iter().any(|ticks| signature(&base, ticks) != signature(&changed, ticks)),
-                "{}: {}",
-                game.name,
-                knob.name
-            );
+            if [3, 400].into_iter().all(|ticks| signature(&base, ticks) == signature(&changed, ticks)) {
+                idle.push(format!("{}: {}", game.name, knob.name));
+            }
         }
     }
+    assert!(idle.is_empty(), "{idle:#?}");
 }
 
 #[test]

@@ -117,6 +117,28 @@ fn text_keeps_to_its_anchor_and_size_and_the_costliest_path_is_named() {
     );
 }
 
+#[test]
+fn two_static_parts_of_one_layer_are_both_cached() {
+    let (mut list, mut picture, camera) = (
+        DrawList::default(),
+        Default::default(),
+        framelab::draw::Camera { size_px: UVec2::splat(64), ..Default::default() },
+    );
+    for _ in 0..2 {
+        list.begin(camera, true, true);
+        for left in [0.0, 20.0] {
+            list.static_layer(
+                Layer::default(),
+                camera.view(),
+                |_| 0,
+                |out, _| out.add(Quad::fill([left, 0.0, left + 10.0, 10.0].into(), RED)),
+            );
+        }
+        framelab::render::Renderer::default().render(RENDERERS[2], &mut list, &mut picture);
+    }
+    assert_eq!(red_area(&compositor().photograph(&picture, DebugView::default()).unwrap()), 200.0);
+}
+
 /// `UPDATE_SNAPSHOTS=1` writes them anew. Look at what it wrote.
 #[test]
 fn each_game_looks_as_it_did_under_every_renderer() {

@@ -216,7 +216,11 @@ fn a_cut_off_file_gives_up_its_complete_frames_and_says_so() {
     let original = capture(&scenario("swarm", &["entities=20"]), 800);
     for extension in ["framelab", "puffin", "json"] {
         let bytes = saved_as(&original, extension);
-        let cut = read(&bytes[..bytes.len() * 3 / 4 + 1]);
+        // A power cut leaves zeros where a kill leaves nothing.
+        let cut = read(
+            [&bytes[..bytes.len() * 3 / 4 + 1], &vec![0; if extension == "framelab" { bytes.len() } else { 0 }]]
+                .concat(),
+        );
         assert!(cut.notices.iter().any(|notice| notice.contains("cut off")), "{extension}");
         assert!((100..800).contains(&cut.profile.frames.len()), "{extension}: {} frames", cut.profile.frames.len());
         assert_eq!(cut.profile.frames[99].spans.len(), original.profile.frames[99].spans.len(), "{extension}");

@@ -50,7 +50,7 @@ fn every_storage_behaves_as_a_plain_pool() {
         (Pool::<Spark>::default(), SwitchablePool::<Spark>::default(), SimRng::seed_from_u64(2));
     for tick in 0..30 {
         switched.set_storage(Storage::ALL[tick / 4 % 3]);
-        for life in (0..700).map(|_| rng.random_range(1.0..9.0)) {
+        for life in (0..9000).map(|_| rng.random_range(1.0..9.0)) {
             assert_eq!(plain.spawn(spark(life)), switched.spawn(spark(life)));
         }
         plain.retain(|spark| spark.advance(1.0));

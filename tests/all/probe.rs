@@ -44,13 +44,18 @@ fn program() {
     }
     for frame in 0..100 {
         probe.frame();
-        assert!(mode != "panic" || frame < 60, "out of ammunition");
         puffin::profile_scope!("physics");
-        std::thread::spawn(|| {
-            puffin::profile_scope!("job");
-        })
-        .join()
-        .unwrap();
+        probe.count("frame", frame as f64);
+        assert!(mode != "panic" || frame < 60, "out of ammunition");
+        let both = std::sync::Barrier::new(2);
+        std::thread::scope(|scope| {
+            (0..2).for_each(|_| {
+                drop(scope.spawn(|| {
+                    puffin::profile_scope!("job");
+                    both.wait();
+                }))
+            })
+        });
         if frame == 50 && mode != "panic" {
             probe.mark("saving");
             puffin::profile_scope!("autosave");
@@ -78,7 +83,11 @@ fn a_probes_capture_has_its_frames_and_our_broad_phases_find_its_pairs() {
     let calls = |name: &str| report.scopes.iter().find(|scope| scope.name == name).unwrap().count;
     assert_eq!(
         (report.frames, calls("physics"), calls("job"), probed.boxes.len(), report.notices.len()),
-        (Some(100), 100, 100, 100, 0)
+        (Some(100), 100, 200, 100, 0)
+    );
+    assert!(
+        report.scopes.iter().all(|scope| scope.name != "job" || scope.self_ms == scope.total_ms),
+        "two threads without names are two threads"
     );
     assert!(
         report.spikes.iter().any(|group| group.scope.as_deref() == Some("autosave") && group.frames == [50]),
@@ -140,7 +149,12 @@ fn the_flight_recorder_writes_on_a_spike_and_on_a_panic_and_survives_a_lost_disk
         assert_eq!(run_program(folder.path(), mode).status.success(), mode == "flight");
         let written = Capture::open(&folder.path().join(name)).unwrap();
         let markers = written.profile.frames.iter().flat_map(|frame| &frame.markers);
-        assert!(markers.last().unwrap().text == last_marker && written.boxes.len() >= 60, "{mode}");
+        assert!(
+            markers.last().unwrap().text == last_marker
+                && written.boxes.len() >= 60
+                && written.report().counters["frame"].last >= 60.0,
+            "{mode}"
+        );
     }
     if cfg!(unix) {
         let ran = run_program(tempdir().unwrap().path(), "lost-disk");

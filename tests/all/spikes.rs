@@ -92,3 +92,17 @@ fn running_a_frame_again_tells_work_from_a_hiccup_and_reproduces_its_allocations
     assert!(!hiccup.is_real_work() && hiccup.sentence().contains("hiccup") && hiccup.cost.p50_ms == 2.3, "{hiccup:?}");
     assert!(Rerun { recorded_allocations: Some(9.0), ..hiccup }.sentence().contains("cannot be reproduced"));
 }
+
+#[test]
+fn a_frame_with_more_ticks_than_its_neighbours_is_no_spike() {
+    let frame = |index: u64| {
+        let ticks = 1 + u64::from(index % 3 == 2);
+        Arc::new(framelab::profile::Frame {
+            index,
+            work_ns: ticks as i64 * 4_000_000,
+            ticks: Some(0..ticks),
+            ..Default::default()
+        })
+    };
+    assert_eq!(Profile { frames: (0..90).map(frame).collect(), ..Profile::default() }.spikes(), []);
+}

@@ -43,7 +43,7 @@ struct FrameMark {
 pub(super) struct Chrome<'a> {
     trace: Trace,
     /// By their raw text, so that each is unescaped once.
-    scopes: FxHashMap<(&'a str, &'a str), Name>,
+    scopes: FxHashMap<(&'a str, Option<&'a str>), Name>,
     /// By process and thread id.
     threads: IndexMap<(&'a str, &'a str), Thread, FxBuildHasher>,
     processes: FxHashMap<&'a str, String>,
@@ -55,7 +55,8 @@ pub(super) struct Chrome<'a> {
 
 /// A number or a simple string, without its quotes.
 fn bare(field: Field<'_>) -> &str {
-    let raw = field.map_or("", RawValue::get);
+    // Comparing with the dangling pointer of a literal "" is very slow on some processors.
+    let raw = field.map_or(&" "[..0], RawValue::get);
     raw.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(raw)
 }
 
@@ -155,7 +156,7 @@ impl<'a> Chrome<'a> {
 
     fn scope(&mut self, event: &Event<'a>) -> Name {
         let is_bevy = bare(event.cat).starts_with("bevy_");
-        let key = (bare(event.name), if is_bevy { bare(event.args) } else { "" });
+        let key = (bare(event.name), is_bevy.then(|| bare(event.args)));
         *self.scopes.entry(key).or_insert_with(|| {
             let name = if is_bevy { bevy_name(event).into() } else { text(event.name) };
             let scope = self.trace.names.intern(if name.is_empty() { "(unnamed)" } else { &name });

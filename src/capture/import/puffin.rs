@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use crate::capture::Capture;
 use crate::capture::export::StoredScope;
+use crate::instrument::ThreadLabels;
 use crate::profile::stream::{self, Label};
 use crate::profile::{Frame, GAME_THREAD, Name, Names, Profile, Span};
 use crate::store::Expansion;
@@ -129,9 +130,9 @@ impl PuffinDecoder {
             self.scopes.extend(scope.id.map(|id| (id, name)));
         }
         let (mut spans, mut busy_ns, mut game_ns) = (Vec::<Span>::new(), 0, None);
+        let mut labels = ThreadLabels::default();
         for ThreadStream { thread, stream, .. } in threads {
-            let (first, label) =
-                (spans.len(), Names::intern_shared(names, if thread.is_empty() { "thread" } else { thread }));
+            let (first, label) = (spans.len(), Names::intern_shared(names, &labels.next(thread)));
             stream::read(stream, packet.version >= 4, label, &mut spans, |label| match label {
                 Label::Text(text) => Names::intern_shared(names, text),
                 Label::Id(id) => self

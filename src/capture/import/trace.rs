@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::capture::Capture;
+use crate::instrument::ThreadLabels;
 use crate::profile::stream::MAX_DEPTH;
 use crate::profile::{Frame, Marker, Name, Names, Profile, Sample, Span};
 
@@ -44,14 +45,11 @@ impl Trace {
 
     pub fn finish(mut self) -> Result<Capture, String> {
         let most = self.threads.iter().map(|thread| thread.calls.len() + thread.edges.len() / 2).sum();
-        let (mut spans, mut labels) = (Vec::with_capacity(most), BTreeMap::<String, usize>::new());
+        let (mut spans, mut labels) = (Vec::with_capacity(most), ThreadLabels::default());
         for Thread { label, calls, edges } in
             std::mem::take(&mut self.threads).into_iter().filter(|thread| thread.calls.len() + thread.edges.len() > 0)
         {
-            let label = match *labels.entry(label.clone()).and_modify(|count| *count += 1).or_insert(1) {
-                1 => label,
-                count => format!("{label} #{count}"),
-            };
+            let label = labels.next(&label);
             let (first, thread) = (spans.len(), self.names.intern(&label));
             self.pair(edges, thread, &mut spans);
             if !calls.is_empty() {

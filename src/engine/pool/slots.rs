@@ -53,8 +53,6 @@ pub(super) struct Slots {
     pub capacity: usize,
     pub limit: Option<usize>,
     pub exhausted: u64,
-    /// Room for a bit a row, for marking the rows to remove. Empty between uses.
-    pub marks: Vec<u64>,
 }
 
 impl Slots {
@@ -105,7 +103,6 @@ impl Slots {
         self.capacity = capacity;
         self.slots.set_capacity(capacity);
         self.order.set_capacity(capacity);
-        self.marks.set_capacity(capacity.div_ceil(64));
     }
 
     pub fn stats(&self, row_bytes: usize) -> PoolStats {

@@ -7,6 +7,7 @@ use fearless_simd::{Level, Simd, dispatch, prelude::*, u8x64};
 use serde::Serialize;
 
 use super::{Pool, Rows};
+use crate::draw::{DrawList, Quad};
 
 /// How a [`SwitchablePool`] lays out its entities.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -30,8 +31,10 @@ impl Storage {
 /// 4-byte fields, and are read and updated by value.
 pub type SwitchablePool<T> = Pool<T, Layout<T>>;
 
-/// Not a power of two, or a row's fields would all compete for one cache set.
-const BLOCK_ROWS: usize = 1024 + 64;
+/// Long enough for the processor to fetch each column ahead, and not a power of two, or a row's
+/// fields would all compete for one cache set.
+const BLOCK_ROWS: usize = 8192 + 64;
+const STRETCH_ROWS: usize = 2 * BLOCK_ROWS;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
@@ -159,17 +162,15 @@ fn update_columns<T: Pod, S: Simd>(
     let blocks = columns.chunks_exact_mut(words::<T>()).zip(dead.chunks_mut(BLOCK_ROWS / 64));
     for ((block, dead), first) in blocks.zip((0..).step_by(BLOCK_ROWS)) {
         let mut marks = [0_u8; BLOCK_ROWS];
-        let mut any = 0;
-        for (lane, mark) in marks.iter_mut().enumerate().take(len - first) {
+        // A loop with one exit is what the compiler vectorises.
+        for (lane, mark) in marks[..BLOCK_ROWS.min(len - first)].iter_mut().enumerate() {
             let mut entity = gather(block, lane);
             *mark = u8::from(!rule(&mut entity));
-            any |= *mark;
+
             scatter(block, lane, entity);
         }
-        if any != 0 {
-            for (dead, marks) in dead.iter_mut().zip(marks.as_chunks::<64>().0) {
-                *dead = u8x64::from_slice(simd, marks).simd_eq(1).to_bitmask();
-            }
+        for (dead, marks) in dead.iter_mut().zip(marks.as_chunks::<64>().0) {
+            *dead = u8x64::from_slice(simd, marks).simd_eq(1).to_bitmask();
         }
     }
 }
@@ -202,23 +203,40 @@ impl<T: Pod> SwitchablePool<T> {
     /// or the compiler would read that again for every entity.
     #[inline]
     pub fn update(&mut self, rule: impl Fn(&mut T) -> bool + Copy + 'static) {
-        let mut dead = std::mem::take(&mut self.slots.marks);
-        dead.resize(self.len().div_ceil(64), 0);
-        match &mut self.rows {
-            Layout::Heap(rows) => update_rows(rows, &rule, &mut dead),
-            Layout::Pool(rows) => update_rows(rows, &rule, &mut dead),
+        // From the back, so that whatever fills a hole is one that stays; and a stretch at a time, so
+        // that the holes are still in the cache.
+        for first in (0..self.len()).step_by(STRETCH_ROWS).rev() {
+            let (stretch, mut dead) = (first..self.len().min(first + STRETCH_ROWS), [0; STRETCH_ROWS / 64]);
+            match &mut self.rows {
+                Layout::Heap(rows) => update_rows(&mut rows[stretch], &rule, &mut dead),
+                Layout::Pool(rows) => update_rows(&mut rows[stretch], &rule, &mut dead),
+                Layout::Soa { columns, .. } => {
+                    let columns = &mut columns
+                        [first / BLOCK_ROWS * words::<T>()..stretch.end.div_ceil(BLOCK_ROWS) * words::<T>()];
+                    dispatch!(Level::new(), simd => update_columns(simd, columns, stretch.len(), rule, &mut dead))
+                }
+            }
+            for (word, mut bits) in dead.into_iter().enumerate().rev() {
+                while let Some(bit) = bits.checked_ilog2() {
+                    self.remove_row(first + word * 64 + bit as usize);
+                    bits ^= 1 << bit;
+                }
+            }
+        }
+    }
+
+    /// Adds a quad for every entity, in row order.
+    #[inline]
+    pub fn draw(&self, out: &mut DrawList, quad: impl Fn(T) -> Quad + Copy) {
+        match &self.rows {
+            Layout::Heap(rows) => out.extend(rows.iter().map(|entity| quad(**entity))),
+            Layout::Pool(rows) => out.extend(rows.iter().copied().map(quad)),
             Layout::Soa { columns, len } => {
-                dispatch!(Level::new(), simd => update_columns(simd, columns, *len, rule, &mut dead))
+                for (block, first) in columns.chunks_exact(words::<T>()).zip((0..*len).step_by(BLOCK_ROWS)) {
+                    out.extend((0..BLOCK_ROWS.min(len - first)).map(move |lane| quad(gather(block, lane))));
+                }
             }
         }
-        // From the back, so that whatever fills a hole is one that stays.
-        while let Some(mut bits) = dead.pop() {
-            while let Some(bit) = bits.checked_ilog2() {
-                self.remove_row(dead.len() * 64 + bit as usize);
-                bits ^= 1 << bit;
-            }
-        }
-        self.slots.marks = dead;
     }
 
     /// Visits every entity in row order.

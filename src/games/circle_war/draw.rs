@@ -1,4 +1,4 @@
-use super::{AGAIN, Act, Body, CircleWar, FULL_HEALTH, GUN, LAST_LEVEL};
+use super::{AGAIN, Act, Body, CircleWar, FULL_HEALTH, GUN, INTRO_TICKS, LAST_LEVEL};
 use crate::prelude::*;
 
 const FIELD: Layer = Layer::new("field", 0);
@@ -56,6 +56,7 @@ impl CircleWar {
         }
         scene.cosmetic.draw(scene.lag, out);
         out.layer(HUD);
+        letterbox(out, scene.camera.view(), field, BACKGROUND);
         let status = format!("score {}   level {}/{LAST_LEVEL}   to go {}", self.score, self.level, self.kills_to_go);
         out.arcade_text(
             &status,
@@ -66,7 +67,7 @@ impl CircleWar {
         );
         let card = vec2(0.0, -150.0 * scale);
         match act {
-            Act::Fighting if self.stage.ticks < 70 => {
+            Act::Fighting if self.stage.ticks < INTRO_TICKS => {
                 banner(out, card, scale, &format!("level {}", self.level), "hold the centre")
             }
             Act::Fighting => {}

@@ -14,6 +14,7 @@ const GUN: Circle = Circle { center: Vec2::ZERO, radius: 24.0 };
 const COOLDOWN_TICKS: u32 = 9;
 const BULLET_SPEED: f32 = 9.0;
 const SWEEP_TICKS: u64 = 60;
+const INTRO_TICKS: u32 = 70;
 const LAST_LEVEL: u32 = 5;
 const FULL_HEALTH: u32 = 5;
 const AGAIN: Button = Button { label: "again", center: vec2(0.0, 90.0) };
@@ -144,7 +145,10 @@ impl CircleWar {
         let is_restarted = input.pressed(Key::Enter) || AGAIN.is_tapped(&input);
         match self.stage.scene() {
             Act::Fighting if input.pressed(Key::P) => self.go_to(Act::Paused),
-            Act::Paused if input.pressed(Key::P) => self.go_to(Act::Fighting),
+            Act::Paused if input.pressed(Key::P) => {
+                self.go_to(Act::Fighting);
+                self.stage.ticks = INTRO_TICKS;
+            }
             Act::Won | Act::Lost if is_restarted && self.stage.ticks > 30 => self.go_to(Act::Fighting),
             Act::Fighting => {
                 self.aim = input.drag().or(input.pointer).and_then(Vec2::try_normalize).unwrap_or(self.aim);
@@ -324,7 +328,12 @@ impl Game for CircleWar {
     }
 
     fn settings_changed(&mut self, _: &Settings, new: &Settings) {
-        self.scale = (new.entities as f32 / USUAL_ENTITIES).sqrt().max(1.0);
+        let scale = (new.entities as f32 / USUAL_ENTITIES).sqrt().max(1.0);
+        // Enemies sent against another gun, in another field, would be no fair fight.
+        if std::mem::replace(&mut self.scale, scale) != scale {
+            self.enemies.truncate(0);
+            self.begin_level(self.level);
+        }
     }
 
     fn autopilot(&self) -> Input {

@@ -88,14 +88,7 @@ impl Flappy {
         self.draw_birds(scene, out);
         out.layer(HUD);
         self.draw_act(scene, out);
-        // The scenery runs on past the edges.
-        let view = scene.camera.view().union(sky).grown(1.0);
-        let edges = [
-            [view.min.x, view.min.y, 0.0, view.max.y],
-            [SIZE.x, view.min.y, view.max.x, view.max.y],
-            [view.min.x, SIZE.y, view.max.x, view.max.y],
-        ];
-        out.extend(edges.map(|edge| Quad::fill(edge.into(), BORDER)));
+        letterbox(out, scene.camera.view(), sky, BORDER);
     }
 
     fn draw_birds(&self, scene: &mut Scene<'_, Self>, out: &mut DrawList) {

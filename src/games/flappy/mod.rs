@@ -29,10 +29,12 @@ pub struct Flappy {
     rng: SimRng,
     stage: Stage<Act>,
     bird: Pool<Bird>,
-    /// Other birds, which fly the same course and touch nothing.
+    /// Other birds, which fly the same course and only slide down the pipes.
     flock: Pool<Bird>,
     pipes: Pool<Pipes>,
     scrolled: f32,
+    is_flap_due: bool,
+    ticks_to_pipes: u32,
     score: u32,
     best: u32,
     /// The tick at which each last happened.
@@ -134,6 +136,7 @@ impl Staged for Flappy {
         if act == Act::Tutorial {
             (self.bird[0], self.score) = (Bird { position: START, fall_speed: 0.0 }, 0);
             self.pipes.truncate(0);
+            self.ticks_to_pipes = 0;
         }
     }
 
@@ -163,13 +166,14 @@ impl Flappy {
             _ => {}
         }
         if self.stage.scene() == Act::Play && (is_spaced || is_tapped) {
+            self.is_flap_due = true;
             self.note(Happening::Flap, tick);
         }
     }
 
-    fn advance(&mut self, tick: &mut Tick<'_, Self>) {
+    fn advance(&mut self) {
         if matches!(self.stage.scene(), Act::Play | Act::Dying) {
-            self.bird[0].fly(self.last[Happening::Flap as usize] == Some(tick.number));
+            self.bird[0].fly(std::mem::take(&mut self.is_flap_due));
         }
         self.flock.iter_mut().for_each(|bird| bird.fly(bird.should_flap(&self.pipes)));
         self.scrolled = (self.scrolled + if self.is_scrolling() { SCROLL_SPEED } else { 0.0 }) % draw::SCENERY_REPEAT;
@@ -178,7 +182,8 @@ impl Flappy {
                 pipes.left -= SCROLL_SPEED;
                 pipes.left > -2.0 * PIPE_WIDTH
             });
-            if self.stage.ticks.is_multiple_of(PIPE_TICKS) {
+            self.ticks_to_pipes = self.ticks_to_pipes.checked_sub(1).unwrap_or(PIPE_TICKS - 1);
+            if self.ticks_to_pipes == PIPE_TICKS - 1 {
                 self.pipes.spawn(Pipes {
                     left: SIZE.x,
                     upper_height: self.rng.random_range(50..=300) as f32,
@@ -190,8 +195,14 @@ impl Flappy {
 
     fn collide(&mut self, tick: &mut Tick<'_, Self>) {
         let bird = self.bird[0].bounds();
-        tick.space.index(self.pipes.iter().flat_map(Pipes::boxes));
-        let (hits_pipe, hits_ground) = (!tick.space.pairs_with([bird]).is_empty(), bird.max.y >= GROUND_Y);
+        tick.space.index([bird].into_iter().chain(self.flock.iter().map(Bird::bounds)));
+        let (mut hits_pipe, hits_ground) = (false, bird.max.y >= GROUND_Y);
+        for (row, _) in tick.space.pairs_with(self.pipes.iter().flat_map(Pipes::boxes)).iter() {
+            match row.checked_sub(1) {
+                Some(other) => self.flock[other as usize].fall_speed = 3.0,
+                None => hits_pipe = true,
+            }
+        }
         match self.stage.scene() {
             Act::Play if hits_pipe || hits_ground => {
                 self.note(Happening::Hit, tick);
@@ -256,19 +267,21 @@ impl Game for Flappy {
         d.pool("flock", |game| &mut game.flock);
         d.cosmetic_pool("sparks", Sparks::pool);
         d.system("input", Self::take_input);
-        d.system("physics", Self::advance);
+        d.system("physics", |game, tick| (0..tick.elapsed).for_each(|_| game.advance()));
         d.system("collision", Self::collide);
         d.cosmetic_system("effects", Self::react);
     }
 
     fn new(seed: u64, settings: &Settings) -> Self {
-        let (stage, flock, scrolled, score, best, last) = Default::default();
+        let (stage, flock, is_flap_due, ticks_to_pipes, scrolled, score, best, last) = Default::default();
         let mut game = Self {
             rng: SimRng::seed_from_u64(seed),
             stage,
             bird: Pool::bounded(1),
             flock,
             pipes: Pool::growing(4),
+            is_flap_due,
+            ticks_to_pipes,
             scrolled,
             score,
             best,

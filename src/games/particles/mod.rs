@@ -147,9 +147,10 @@ impl Game for Particles {
         // Many sparks are drawn smaller and dimmer, or they would add up to plain white.
         let crowding = (scene.settings.entities as f32 / 10_000.0).max(1.0);
         let (half_size, brightness) = (Vec2::splat(2.4 / crowding.powf(0.25)), 1.0 / 40.0 / crowding.powf(0.3));
-        self.sparks.for_each(|spark| {
+        let lag = scene.lag;
+        self.sparks.draw(out, move |spark| {
             let color = spark.color.faded(spark.life.min(40.0) * brightness);
-            out.add(Quad::rect(spark.position - spark.velocity * scene.lag, half_size, color));
+            Quad::rect(spark.position - spark.velocity * lag, half_size, color)
         });
         scene.visible += self.sparks.len();
     }

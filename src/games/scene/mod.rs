@@ -113,14 +113,13 @@ impl Orbits {
         }
         if touched[1] {
             self.score += 1;
-            self.graph.remove(self.gem);
             self.drop_gem();
         }
     }
 
     fn drop_gem(&mut self) {
         let near = Aabb::around(self.position_of(self.player), VIEW * 0.42).intersection(self.world.grown(-30.0));
-        self.gem = self.graph.add(None, part("gem", 13.0, Look::Gem, 0.05).at(random_point(&mut self.rng, near), 0));
+        self.graph.get_mut(self.gem).into_iter().for_each(|gem| gem.position = random_point(&mut self.rng, near));
     }
 }
 
@@ -214,7 +213,8 @@ impl Game for Orbits {
                 });
             }
         }
-        let mut game = Self { seed, rng, world, graph, player, gem: player, shield_ticks: 0, score: 0, hits: 0 };
+        let gem = graph.add(None, part("gem", 13.0, Look::Gem, 0.05));
+        let mut game = Self { seed, rng, world, graph, player, gem, shield_ticks: 0, score: 0, hits: 0 };
         game.drop_gem();
         game
     }

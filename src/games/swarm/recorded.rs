@@ -23,14 +23,16 @@ impl Recorded {
         &self.ticks[ticks_played.saturating_sub(1) % self.ticks.len()]
     }
 
-    /// Experiments start a game many times, so the last file read is kept.
+    /// Experiments start a game many times, so the last file read is kept, even if it is deleted.
     pub fn open(path: &Path) -> Result<Arc<Self>, String> {
         static LAST: Mutex<Option<(Version, Arc<Recorded>)>> = Mutex::new(None);
         let (version, mut last) = (
             (path.to_owned(), path.metadata().ok().and_then(|file| Some((file.len(), file.modified().ok()?)))),
             LAST.lock(),
         );
-        if let Some((_, recorded)) = last.as_ref().filter(|(known, _)| *known == version) {
+        if let Some((_, recorded)) =
+            last.as_ref().filter(|(known, _)| *known == version || known.0 == version.0 && version.1.is_none())
+        {
             return Ok(Arc::clone(recorded));
         }
         let ticks = read_boxes(path).map_err(|error| error.to_string())?;

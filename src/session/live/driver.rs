@@ -181,7 +181,8 @@ impl Driver {
             }
             Command::Set(name, value) => {
                 // Should the new setting be too slow to wait for, this is where to return to.
-                self.history.checkpoint(&mut self.runner.simulation)?;
+                let hash = self.history.checkpoint(&mut self.runner.simulation)?;
+                self.publish_hash(hash);
                 for (name, value) in self.runner.simulation.kind.knobs.expand(&name, &value) {
                     self.intervene(Event::Set(name, value))?;
                 }
@@ -271,7 +272,7 @@ impl Driver {
     }
 
     fn frame(&mut self, ticks: u32, lag: f32) -> Result<(), Halt> {
-        let is_replaying = self.runner.simulation.tick() < self.frontier;
+        let (start, is_replaying) = (Instant::now(), self.runner.simulation.tick() < self.frontier);
         let (input, presented) = {
             let mut shared = self.link.shared.lock();
             self.runner.viewport = shared.watch.viewport;
@@ -289,7 +290,6 @@ impl Driver {
         self.runner.simulation.catch_up(usize::MAX)?;
         self.received = self.runner.simulation.input();
         let mut frame = self.runner.frame(ticks, lag)?;
-        let start = Instant::now();
         if let Some(mixer) = self.mixer.as_ref().filter(|_| !is_replaying) {
             self.runner.simulation.world.cues().drain(..).for_each(|cue| mixer.play(cue));
         }
@@ -307,7 +307,7 @@ impl Driver {
             let hash = self.history.checkpoint(&mut self.runner.simulation)?;
             self.publish_hash(hash);
         }
-        if is_replaying {
+        if is_replaying && self.runner.simulation.is_as_ticked() {
             self.check_replay()?;
         }
         self.governor.only_watches = tick < self.frontier;
@@ -331,7 +331,7 @@ impl Driver {
         self.publish_frame(frame);
         self.publish_view(lag, visible.unwrap_or_default() as usize);
         self.publish_status();
-        self.own_cost = start.elapsed();
+        self.own_cost = start.elapsed().saturating_sub(work);
         Ok(())
     }
 
@@ -361,7 +361,10 @@ impl Driver {
         let (capture, tick) = (&mut self.link.shared.lock().capture, self.runner.simulation.tick());
         let hashes = &mut capture.run.get_or_insert_default().hashes;
         // Short of the frontier, a recording's own hashes stand.
-        if tick >= self.frontier && hashes.last().is_none_or(|(last, _)| *last < tick) {
+        if tick >= self.frontier
+            && self.runner.simulation.is_as_ticked()
+            && hashes.last().is_none_or(|(last, _)| *last < tick)
+        {
             hashes.push((tick, hash));
         }
     }
@@ -407,7 +410,7 @@ impl Driver {
             drawn_region: self.runner.drawn_region,
             hud: simulation.world.hud(),
             pools: simulation.pools(),
-            layers: self.runner.layers.clone(),
+            layers: self.runner.layers.iter().map(|layer| layer.name).collect(),
             costliest_paths: self.runner.list.costliest_paths().to_vec(),
             input: self.received,
             visible,

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
-use egui::{Align2, Key, Rect, Stroke, Ui};
-use egui_plot::{Bar, BarChart, HLine, LineStyle, MarkerShape, PlotBounds, PlotPoint, PlotResponse, Points, VLine};
+use egui::{Align2, Key, Rect, Shape, Stroke, Ui, pos2};
+use egui_plot::{PlotBounds, PlotPoint, PlotResponse};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
@@ -54,8 +54,8 @@ impl Panel for Frames {
         // Far under the budget, the bars get the room and the line waits at the top.
         let top_ms = if tallest_ms * 3.0 < budget_ms { tallest_ms * 1.25 } else { tallest_ms.max(budget_ms) * 1.12 };
         let bar = |frame: &Frame, base_ms: f64, height_ms: f64, color| {
-            let middle = (frame.index / per_bar * per_bar) as f64 + (per_bar - 1) as f64 / 2.0;
-            Bar::new(middle, height_ms).base_offset(base_ms).width(per_bar as f64).fill(color).stroke(Stroke::NONE)
+            let left = (frame.index / per_bar * per_bar) as f64 - 0.5;
+            ([PlotPoint::new(left, base_ms), PlotPoint::new(left + per_bar as f64, base_ms + height_ms)], color)
         };
         let (mut rects, mut totals) = (Vec::new(), IndexMap::<Name, f64>::new());
         let mut known = std::mem::take(&mut self.parts);
@@ -86,9 +86,6 @@ impl Panel for Frames {
             }
         });
 
-        let spikes =
-            bench.alerts.spikes.spikes.iter().rev().filter(|spike| window.contains(&spike.frame)).take(MAX_BARS);
-        let spikes: Vec<_> = spikes.map(|spike| [spike.frame as f64, top_ms * 0.96]).collect();
         let plot = widgets::fixed_plot("frames")
             .show_x(false)
             .show_y(false)
@@ -99,20 +96,13 @@ impl Panel for Frames {
                 [window.start as f64 - 0.5, 0.0],
                 [window.end as f64 - 0.5, top_ms],
             ));
-            plot.bar_chart(BarChart::new("frames", rects).allow_hover(false));
-            plot.points(
-                Points::new("spikes", spikes).shape(MarkerShape::Down).radius(4.0).color(theme::BAD).allow_hover(false),
-            );
-            plot.hline(
-                HLine::new("budget", budget_ms.min(top_ms * 0.995))
-                    .color(theme::BAD)
-                    .style(LineStyle::dashed_loose())
-                    .allow_hover(false),
-            );
-            for frame in shown.frames.iter().rev().filter(|frame| !frame.markers.is_empty()).take(MAX_MARKERS) {
-                plot.vline(VLine::new("change", frame.index as f64 - 0.5).color(theme::FAIR).allow_hover(false));
-            }
         });
+        // One mesh costs a fraction of what egui_plot's own bars would.
+        let mut mesh = egui::Mesh::default();
+        rects.iter().for_each(|([from, to], color)| {
+            mesh.add_colored_rect(response.transform.rect_from_values(from, to), *color)
+        });
+        ui.painter_at(*response.transform.frame()).add(mesh);
         annotate(ui, bench, &response, top_ms);
         self.interact(bench, response, per_bar);
     }
@@ -129,6 +119,24 @@ fn annotate(ui: &Ui, bench: &Bench, plot: &PlotResponse<()>, top_ms: f64) {
         painter.rect_filled(rect, 2.0, ui.visuals().extreme_bg_color.gamma_multiply(0.8));
         painter.galley(rect.min, galley, color);
     };
+    let (budget_y, window) = (point(0, budget_ms.min(top_ms * 0.995)).y, bench.timeline.window());
+    painter.extend(Shape::dashed_line(
+        &[pos2(area.left(), budget_y), pos2(area.right(), budget_y)],
+        Stroke::new(1.0, theme::BAD),
+        8.0,
+        5.0,
+    ));
+    for frame in bench.timeline.shown.frames.iter().rev().filter(|frame| !frame.markers.is_empty()).take(MAX_MARKERS) {
+        painter.vline(point(frame.index, 0.0).x, area.y_range(), (1.0, theme::FAIR));
+    }
+    for spike in bench.alerts.spikes.spikes.iter().rev().filter(|spike| window.contains(&spike.frame)).take(MAX_BARS) {
+        let tip = pos2(point(spike.frame, 0.0).x.midpoint(point(spike.frame + 1, 0.0).x), area.top() + 8.0);
+        painter.add(Shape::convex_polygon(
+            vec![tip, tip + egui::vec2(-3.5, -6.0), tip + egui::vec2(3.5, -6.0)],
+            theme::BAD,
+            Stroke::NONE,
+        ));
+    }
     let text = format!("budget {} ms{}", ms(budget_ms), if budget_ms > top_ms { ", far above" } else { "" });
     label(egui::pos2(area.left() + 4.0, point(0, budget_ms.min(top_ms)).y + 2.0), Align2::LEFT_TOP, text, theme::BAD);
     let marked =

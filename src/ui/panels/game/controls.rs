@@ -20,7 +20,6 @@ pub(super) struct Controls {
     /// Whether everything goes to the game.
     pub is_plain: bool,
 
-    was_shown: bool,
     /// The touch behind each of [`Key::FINGERS`].
     fingers: [Option<egui::TouchId>; 4],
     picking: Option<Receiver<Option<Selection>>>,
@@ -39,16 +38,18 @@ impl Controls {
         let context = &response.ctx;
         // The game has the keys from the start, and whenever nothing else wants them.
         if response.is_pointer_button_down_on()
-            || context.memory(|memory| memory.focused().is_none()) && (!self.was_shown || response.hovered())
+            || context.memory(|memory| memory.focused().is_none())
+                && bench.dialog.is_none()
+                && !context.is_using_pointer()
         {
             response.request_focus();
         }
-        self.was_shown = true;
+
         self.has_focus = response.has_focus();
         context.memory_mut(|memory| {
             memory.set_focus_lock_filter(
                 response.id,
-                EventFilter { horizontal_arrows: true, vertical_arrows: true, ..Default::default() },
+                EventFilter { horizontal_arrows: true, vertical_arrows: true, escape: true, ..Default::default() },
             )
         });
         self.feed_game(response, placement, bench, kind);
@@ -98,12 +99,14 @@ impl Controls {
     fn feed_game(&mut self, response: &Response, placement: Placement, bench: &mut Bench, kind: &GameKind) {
         let Some(live) = &bench.live else { return };
         let (mut input, mut touched) = (live.input(), [None; 4]);
+        let is_played = input.is_some() && bench.status.tick >= bench.status.reach.end;
         let mut press = |key: Key, down: bool| {
             // Only a press takes over from the autopilot, and only in a game that is played.
             if down && !kind.controls.is_empty() || input.is_some() {
                 input.get_or_insert_default().set(key, down);
             }
         };
+        // A right click selects an entity, so it must not take over from the autopilot.
         let takes_pointer = kind.uses_pointer && !bench.is_query_tool_on;
         for event in response.ctx.input(|input| input.events.clone()) {
             match event {
@@ -124,7 +127,7 @@ impl Controls {
                     button: button @ (PointerButton::Primary | PointerButton::Secondary),
                     pressed,
                     ..
-                } if takes_pointer => {
+                } if takes_pointer && (button == PointerButton::Primary || self.is_plain || is_played) => {
                     press(
                         if button == PointerButton::Primary { Key::MouseLeft } else { Key::MouseRight },
                         pressed && response.contains_pointer() && !bench.status.paused,

@@ -78,7 +78,9 @@ impl GamePanel {
             {
                 (viewport.center, viewport.zoom) = (None, 1.0);
             }
-            let hint = if self.controls.has_focus || kind.controls.is_empty() {
+            let hint = if self.controls.has_focus && kind.uses_pointer {
+                "A right click selects"
+            } else if self.controls.has_focus || kind.controls.is_empty() {
                 "Drag pans, the wheel zooms, a click selects"
             } else {
                 "Click the picture to play"
@@ -145,7 +147,9 @@ impl Panel for GamePanel {
         let response = ui.allocate_rect(rect, Sense::click_and_drag());
         response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Image, true, "game picture"));
         if let Some(camera) = bench.view.as_ref().map(|view| view.camera) {
+            let start = Instant::now();
             self.present(bench);
+            bench.upload = start.elapsed();
             let (placement, painter) = (Placement { rect, camera }, ui.painter_at(rect));
             if let Some((texture, _)) = self.texture {
                 painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), Color32::WHITE);
