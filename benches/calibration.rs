@@ -106,6 +106,13 @@ fn main() -> ExitCode {
         "A against itself, called faster or slower: {}",
         tally(&itself, |trial| matches!(trial.estimate.verdict, Verdict::Faster | Verdict::Slower))
     );
+    for trial in itself.iter().filter(|trial| matches!(trial.estimate.verdict, Verdict::Faster | Verdict::Slower)) {
+        println!(
+            "  frames of {:.4} ms: {}",
+            trial.a.frame.map_or(f64::NAN, |frame| frame.mean_ms),
+            trial.verdict_sentence()
+        );
+    }
     println!("A against itself, called the same: {}", tally(&itself, |trial| trial.estimate.verdict == Verdict::Same));
 
     let slower = trials("planted", &[], &["percent=2"], 1.0, 40);

@@ -48,10 +48,11 @@ pub fn session() {
     }
 }
 
-/// Layout and tessellation of the whole window, with each panel in front in turn.
+/// Layout and tessellation of the whole window after each tick, with each panel in front in turn.
+/// The two sizes take turns too, at 60 frames a second or as near as the game allows.
 pub fn panels() {
-    for entities in ["entities=1000", "entities=1000000"] {
-        let (context, mut frame) = (egui::Context::default(), eframe::Frame::_new_kittest());
+    let mut windows = ["entities=1000", "entities=1000000"].map(|entities| {
+        let context = egui::Context::default();
         let mut app = App::new(
             &eframe::CreationContext::_new_kittest(context.clone()),
             Catalog::built_in(),
@@ -60,23 +61,31 @@ pub fn panels() {
         );
         app.open_every_panel();
         step(app.bench.live.as_ref().expect("a game"), 240);
-        let mut costs = Vec::new();
-        for title in app.tab_groups().concat() {
+        (entities, context, app, Vec::new())
+    });
+    for title in windows[0].2.tab_groups().concat() {
+        for (_, context, app, costs) in &mut windows {
             ["Game", "Techniques", "Pools", "Frames", "Systems", &title]
                 .into_iter()
                 .for_each(|title| app.show_panel(title));
             let pass = |_| {
-                step(app.bench.live.as_ref().expect("a game"), 1);
+                let tick_ms = timed_ms(|| step(app.bench.live.as_ref().expect("a game"), 1));
+                std::thread::sleep(Duration::from_secs_f64((16.0 - tick_ms).max(0.0) / 1e3));
                 let input = egui::RawInput {
                     screen_rect: Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1280.0, 800.0))),
                     ..Default::default()
                 };
                 timed_ms(|| {
-                    drop(context.tessellate(context.run(input, |context| app.update(context, &mut frame)).shapes, 1.0))
+                    drop(context.tessellate(
+                        context.run(input, |context| app.update(context, &mut eframe::Frame::_new_kittest())).shapes,
+                        1.0,
+                    ))
                 })
             };
-            costs.push((median((0..21).map(pass).collect()), title));
+            costs.push((median((0..21).map(pass).collect()), title.clone()));
         }
+    }
+    for (entities, _, _, mut costs) in windows {
         costs.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mean_ms = costs.iter().map(|cost| cost.0).sum::<f64>() / costs.len() as f64;
         println!(
@@ -110,7 +119,7 @@ pub fn an_hour() {
         catalog.games().iter().map(|game| game.name).chain(["tanks-waves", "circle-war-deferred"]).collect();
     for (label, switches_games, minutes) in [
         ("games, presets and techniques at random", true, 60),
-        ("one swarm of 5,000 with techniques at random", false, 80),
+        ("one swarm of 5,000 with techniques at random", false, 100),
     ] {
         let (mut live, mut peaks_mb) =
             (Live::start(scenario("swarm", &["entities=5000"]), true, || ()), vec![0_u64; minutes / 10]);

@@ -48,8 +48,8 @@ impl Profile {
         Self { names: Arc::clone(&self.names), frames, is_unframed: self.is_unframed }
     }
 
-    /// About half an hour of frames at 60 a second; what a window keeps.
-    pub const LIVE_BUDGET_BYTES: usize = 128 << 20;
+    /// About twenty minutes of frames at 60 a second; what a window keeps.
+    pub const LIVE_BUDGET_BYTES: usize = 64 << 20;
 
     /// Drops frames, all but the last, until `held_bytes` is within the budget.
     pub(crate) fn forget_oldest(&mut self, held_bytes: &mut usize, budget_bytes: usize) {

@@ -64,6 +64,10 @@ fn broccoli() -> Contender {
             broccoli::Tree::new(boxes).find_colliding_pairs(|a, b| pairs.push((a.1, b.1)));
         } else {
             // Its `find_colliding_pairs_with` reports only boxes that lie wholly inside another.
+            // Its rectangle query leaves out boxes that only touch, so the targets grow by the least step.
+            for range in targets.iter_mut().flat_map(|(rect, _)| [&mut rect.x, &mut rect.y]) {
+                (range.start, range.end) = (range.start.next_down(), range.end.next_up());
+            }
             let mut tree = broccoli::Tree::new(targets);
             for probe in boxes {
                 tree.find_all_intersect_rect(broccoli::aabb::pin::AabbPin::new(probe), |a, b| pairs.push((a.1, b.1)));

@@ -22,6 +22,8 @@ const CHUNK_TICKS: u64 = 15;
 const SEGMENT_TICKS: u64 = 60;
 /// How much memory layout may favour one side when there is no time to rebuild the copies.
 const LAYOUT_BIAS: f64 = 0.04;
+/// What is left of that after rebuilding, since the allocator hands out the same blocks again.
+const RESIDUAL_BIAS: f64 = 0.004;
 
 /// The shape of a segment.
 #[derive(Clone, Copy)]
@@ -269,7 +271,7 @@ impl Contest<'_> {
             Evidence {
                 min_pairs: MIN_SEGMENTS,
                 is_interim,
-                common_bias: if plan.rebuilds { 0.0 } else { LAYOUT_BIAS },
+                common_bias: if plan.rebuilds { RESIDUAL_BIAS } else { LAYOUT_BIAS },
             },
         );
         for side in [&mut result.a, &mut result.b] {

@@ -328,7 +328,7 @@ impl Driver {
         self.governor.count_levels(&mut self.runner, &mut frame);
         self.governor.observe(&mut self.runner, &frame, gpu_ms)?;
         let visible = self.runner.recorder.names().find("visible").and_then(|name| frame.counter(name));
-        self.publish_frame(frame);
+        self.publish_frame(&frame);
         self.publish_view(lag, visible.unwrap_or_default() as usize);
         self.publish_status();
         self.own_cost = start.elapsed().saturating_sub(work);
@@ -369,9 +369,9 @@ impl Driver {
         }
     }
 
-    fn publish_frame(&mut self, mut frame: Frame) {
-        frame.counters.shrink_to_fit();
-        frame.spans.shrink_to_fit();
+    fn publish_frame(&mut self, frame: &Frame) {
+        // A copy is of the exact size, where shrinking would leave the heap full of holes.
+        let frame = frame.clone();
         self.frames_bytes += frame.bytes();
         let capture = &mut self.link.shared.lock().capture;
 
