@@ -95,6 +95,7 @@ impl eframe::App for App {
         guide::show(context, bench);
         egui::TopBottomPanel::bottom("status")
             .show(context, |ui| toolbar::bottom(ui, bench, self.own_cost_ms.each_ref().map(Readout::shown)));
+        self.dock.suit(bench.live.is_some());
         if let Some(title) = bench.panel_wanted.take() {
             self.dock.reveal(title);
         }

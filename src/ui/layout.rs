@@ -6,11 +6,15 @@ use egui_dock::{DockArea, DockState, Node, NodeIndex, Surface, SurfaceIndex, Tab
 use super::Bench;
 use super::panels::{self, Home, Panel};
 
-const STORAGE_KEY: &str = "layout";
+/// With a game, and with a trace alone.
+const STORAGE_KEYS: [&str; 2] = ["layout", "trace layout"];
 
 pub(super) struct Dock {
     /// Tabs go by their panels' titles.
     pub state: DockState<String>,
+    /// The layout that is not in use.
+    other: DockState<String>,
+    has_game: bool,
     panels: Vec<Box<dyn Panel>>,
 }
 
@@ -23,14 +27,29 @@ impl Dock {
     /// The saved layout, or the default where there is none that can be used.
     pub fn load(storage: Option<&dyn eframe::Storage>) -> Self {
         let panels = panels::all();
-        let saved = storage.and_then(|storage| eframe::get_value::<DockState<String>>(storage, STORAGE_KEY));
         let is_known = |(_, title): (_, &String)| panels.iter().any(|panel| panel.title() == title);
-        let state = saved.filter(|saved| is_sound(saved) && saved.iter_all_tabs().all(is_known));
-        Self { state: state.unwrap_or_else(|| default_layout(&panels)), panels }
+        let [state, other] = STORAGE_KEYS.map(|key| {
+            eframe::get_value::<DockState<String>>(storage?, key)
+                .filter(|saved| is_sound(saved) && saved.iter_all_tabs().all(is_known))
+        });
+        Self {
+            state: state.unwrap_or_else(|| default_layout(&panels)),
+            other: other.unwrap_or_else(trace_layout),
+            has_game: true,
+            panels,
+        }
     }
 
     pub fn save(&self, storage: &mut dyn eframe::Storage) {
-        eframe::set_value(storage, STORAGE_KEY, &self.state);
+        eframe::set_value(storage, STORAGE_KEYS[usize::from(!self.has_game)], &self.state);
+        eframe::set_value(storage, STORAGE_KEYS[usize::from(self.has_game)], &self.other);
+    }
+
+    /// A trace has a layout of its own, without the panels that need a game.
+    pub fn suit(&mut self, has_game: bool) {
+        if std::mem::replace(&mut self.has_game, has_game) != has_game {
+            std::mem::swap(&mut self.state, &mut self.other);
+        }
     }
 
     pub fn menu(&mut self, ui: &mut Ui) {
@@ -45,7 +64,7 @@ impl Dock {
         }
         ui.separator();
         if ui.button("Reset layout").clicked() {
-            self.state = default_layout(&self.panels);
+            self.state = if self.has_game { default_layout(&self.panels) } else { trace_layout() };
         }
     }
 
@@ -113,6 +132,17 @@ fn default_layout(panels: &[Box<dyn Panel>]) -> DockState<String> {
     let [top, bottom] = tree.split_below(rest, 0.645, tabs(Home::BottomLeft));
     tree.split_right(top, 0.65, tabs(Home::Right));
     tree.split_right(bottom, 0.4, tabs(Home::BottomRight));
+    state
+}
+
+fn trace_layout() -> DockState<String> {
+    let tabs = |titles: &[&str]| titles.iter().map(|&title| title.to_owned()).collect();
+    let mut state = DockState::new(tabs(&["Frames", "Histogram", "Counters"]));
+    let tree = state.main_surface_mut();
+    let [top, bottom] = tree.split_below(NodeIndex::root(), 0.42, tabs(&["Flame graph", "Diff"]));
+    tree.split_left(top, 0.3, tabs(&["Capture", "Monitor", "Games"]));
+    let [_, systems] = tree.split_left(bottom, 0.48, tabs(&["Systems"]));
+    tree.split_below(systems, 0.6, tabs(&["Spikes"]));
     state
 }
 

@@ -41,6 +41,10 @@ pub(super) fn counter(profile: &Profile, name: &str, scale: f64) -> Series {
 pub(super) fn lines<'a>(ui: &mut Ui, id: &str, height: f32, series: impl IntoIterator<Item = (&'a str, Series)>) {
     let series: Vec<_> =
         series.into_iter().zip((0..).map(theme::series)).filter(|((_, points), _)| !points.is_empty()).collect();
+    let Some(top) = series.iter().flat_map(|((_, points), _)| points).map(|point| point[1].abs()).reduce(f64::max)
+    else {
+        return;
+    };
     if series.iter().any(|((name, _), _)| !name.is_empty()) {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().interact_size.y = 12.0;
@@ -52,8 +56,9 @@ pub(super) fn lines<'a>(ui: &mut Ui, id: &str, height: f32, series: impl IntoIte
     let plot = widgets::fixed_plot(id)
         .height(height.max(24.0))
         .include_y(0.0)
+        .include_y(if top > 0.0 { 0.0 } else { 1.0 })
         .show_axes([false, true])
-        .show_grid([false, true]);
+        .show_grid(false);
     let plot = plot
         .set_margin_fraction(egui::vec2(0.0, 0.12))
         .y_grid_spacer(few_marks)

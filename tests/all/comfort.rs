@@ -53,7 +53,6 @@ fn a_dropped_trace_can_be_framed_explained_and_diffed() {
     settle(&mut window);
     for label in [
         "loop (200 calls)",
-        "Spikes tab",
         "Diff tab",
         "Take as old",
         "every 50 frames, `gc` takes 8.10 ms instead of 0.100",

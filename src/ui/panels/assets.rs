@@ -122,10 +122,9 @@ impl AssetsPanel {
                 // Only as much is written as fits, however large it is.
                 let mut start = [b' '; 44];
                 let _ = serde_json::to_writer(&mut start[..], value);
-                ui.add_sized(
-                    PREVIEW,
-                    egui::Label::new(egui::RichText::new(printable(&String::from_utf8_lossy(&start))).small()).wrap(),
-                );
+                ui.allocate_ui(PREVIEW, |ui| {
+                    ui.vertical(|ui| widgets::note(ui, printable(&String::from_utf8_lossy(&start))))
+                });
                 "JSON".into()
             }
         }

@@ -83,7 +83,7 @@ impl Panel for CapturePanel {
         if ui.add(note).changed() {
             bench.edit_capture(|capture| capture.details.note = details.note);
         }
-        if bench.live.is_none() && bench.source.attachment.is_none() {
+        if bench.live.is_none() && bench.source.attachment.is_none() && !bench.timeline.shown.is_unframed {
             frame_scope_picker(ui, bench);
         }
         self.textures.retain(|frame, (png, _)| pictures.get(frame).is_some_and(|shown| Arc::ptr_eq(shown, png)));

@@ -19,7 +19,10 @@ impl Panel for Monitor {
     fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
         let shown = &bench.timeline.shown;
         let megabytes = |name| plots::counter(shown, name, 1e-6);
-        widgets::heading(ui, "The game's memory, MB");
+        let has_memory = shown.names.find("memory_bytes").is_some();
+        if has_memory {
+            widgets::heading(ui, "The game's memory, MB");
+        }
         let parts = [
             ("all", "memory_bytes"),
             ("pools", "pool_bytes"),
@@ -27,7 +30,9 @@ impl Panel for Monitor {
             ("sprite cache", "sprite_cache_bytes"),
         ];
         plots::lines(ui, "memory", 70.0, parts.map(|(label, name)| (label, megabytes(name))));
-        widgets::heading(ui, "The whole process");
+        if has_memory {
+            widgets::heading(ui, "The whole process");
+        }
         plots::lines(ui, "process", 50.0, [("memory, MB", megabytes("process_bytes"))]);
         plots::lines(
             ui,

@@ -37,7 +37,19 @@ impl Panel for Systems {
 
     fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
         let is_brief = bench.timeline.figures.cost.is_some_and(|cost| cost.p50_ms < 1.0);
-        let (unit, per_ms) = if is_brief { ("Microseconds", 1e3) } else { ("Milliseconds", 1.0) };
+        let is_long = bench
+            .timeline
+            .figures
+            .scopes
+            .first()
+            .is_some_and(|scope| scope.total_ms / bench.timeline.figures.frames.frames.len() as f64 >= 1e5);
+        let (unit, per_ms) = if is_long {
+            ("Seconds", 1e-3)
+        } else if is_brief {
+            ("Microseconds", 1e3)
+        } else {
+            ("Milliseconds", 1.0)
+        };
         widgets::note(ui, format!("{unit}, over {}", bench.timeline.describe()));
         egui::ScrollArea::horizontal().show(ui, |ui| table(ui, bench, per_ms));
     }
@@ -57,12 +69,16 @@ fn table(ui: &mut Ui, bench: &mut Bench, per_ms: f64) {
         .cell_layout(egui::Layout::left_to_right(egui::Align::Center));
     let table = table
         .column(Column::remainder().at_least(92.0).clip(true))
-        .column(Column::exact(58.0))
-        .columns(Column::exact(38.0), FIGURES.len())
+        .column(Column::exact(if kind.is_some() { 58.0 } else { 0.0 }))
+        .columns(Column::exact(if kind.is_some() { 38.0 } else { 42.0 }), FIGURES.len())
         .column(Column::exact(36.0));
     let header = |mut row: egui_extras::TableRow<'_, '_>| {
         row.col(|ui| drop(ui.small("scope")));
-        row.col(|ui| drop(ui.small("on, period").on_hover_text("Whether a system runs, and once in how many ticks")));
+        row.col(|ui| {
+            if kind.is_some() {
+                ui.small("on, period").on_hover_text("Whether a system runs, and once in how many ticks");
+            }
+        });
         for (title, hint) in FIGURES {
             row.col(|ui| {
                 drop(ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
