@@ -3,7 +3,7 @@
 //! Implement `prelude::Game` and hand it to `Workbench` to get the window and every command.
 //! [`spatial`], [`optimiser`] and [`probe`] also stand alone, with `default-features = false`.
 //!
-//! A module uses only those listed before it.
+//! A module uses only those listed before it. The hidden ones are public for the tests alone.
 
 #![warn(missing_docs)]
 #![cfg_attr(not(feature = "workbench"), allow(dead_code, unused_imports, reason = "the workbench uses the rest"))]
@@ -46,9 +46,11 @@ pub mod games;
 pub mod capture;
 
 #[cfg(feature = "workbench")]
+#[doc(hidden)]
 pub mod render;
 
 #[cfg(feature = "workbench")]
+#[doc(hidden)]
 pub mod audio;
 
 #[cfg(feature = "workbench")]
@@ -58,6 +60,7 @@ pub mod session;
 pub mod experiment;
 
 #[cfg(feature = "workbench")]
+#[doc(hidden)]
 pub mod ui;
 
 #[cfg(feature = "workbench")]

@@ -8,6 +8,7 @@ mod dialogs;
 mod files;
 mod fonts;
 mod guide;
+mod knobs;
 mod lab;
 mod layout;
 mod palette;

@@ -70,6 +70,9 @@ fn program() {
                 .sum::<usize>() as f64,
         );
         probe.boxes(boxes);
+        if mode == "flight" {
+            probe.other_boxes([[0.0, 0.0, 1.0, 1.0]]);
+        }
     }
 }
 
@@ -148,6 +151,7 @@ fn the_flight_recorder_writes_on_a_spike_and_on_a_panic_and_survives_a_lost_disk
         let folder = tempdir().unwrap();
         assert_eq!(run_program(folder.path(), mode).status.success(), mode == "flight");
         let written = Capture::open(&folder.path().join(name)).unwrap();
+        assert_eq!(written.boxes[&5].others.as_ref().map(Vec::len), (mode == "flight").then_some(1));
         let markers = written.profile.frames.iter().flat_map(|frame| &frame.markers);
         assert!(
             markers.last().unwrap().text == last_marker

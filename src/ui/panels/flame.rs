@@ -1,3 +1,4 @@
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -7,7 +8,7 @@ use puffin_egui::{MaybeMutRef, ProfilerUi};
 
 use super::{Home, Panel};
 use crate::capture::PuffinEncoder;
-use crate::profile::{Frame, Profile};
+use crate::profile::{Frame, Profile, Span};
 use crate::ui::{Bench, widgets};
 
 /// puffin_egui goes over every scope each time that it draws.
@@ -26,14 +27,13 @@ impl Flame {
     /// puffin_egui shows only the latest frame of a view, so the selection goes in as one.
     fn load(&mut self, profile: &Profile) {
         let spans = || profile.frames.iter().flat_map(|frame| &frame.spans);
-        let mut durations: Vec<i64> = spans().map(|span| span.duration_ns).collect();
-        // A span is no shorter than those inside it, so a cut by length keeps the nesting.
-        let too_short = durations.len().checked_sub(MAX_SPANS + 1).map(|rank| *durations.select_nth_unstable(rank).1);
-        let mut merged = Frame {
-            index: profile.range().start,
-            spans: spans().filter(|span| Some(span.duration_ns) > too_short).copied().collect(),
-            ..Frame::default()
-        };
+        // A span is no shorter than those inside it and comes before them, so this cut keeps the nesting.
+        let rank = |(position, span): (usize, &Span)| (Reverse(span.duration_ns), position);
+        let mut ranks: Vec<_> = spans().enumerate().map(rank).collect();
+        let too_short = (ranks.len() > MAX_SPANS).then(|| *ranks.select_nth_unstable(MAX_SPANS).1);
+        let kept = spans().enumerate().filter(|&entry| too_short.is_none_or(|too_short| rank(entry) < too_short));
+        let mut merged =
+            Frame { index: profile.range().start, spans: kept.map(|(_, span)| *span).collect(), ..Frame::default() };
         merged.spans.sort_by_key(|span| span.thread);
         (self.view, self.is_partial) = (FrameView::default(), too_short.is_some());
         PuffinEncoder::default()

@@ -7,7 +7,7 @@ use crate::format::ms;
 use crate::optimiser::{Lever, Optimiser};
 use crate::session::Restriction;
 use crate::session::live::Command;
-use crate::ui::{Bench, lab, plots, widgets};
+use crate::ui::{Bench, knobs, lab, plots, widgets};
 
 const DECISIONS_SHOWN: usize = 30;
 /// Only what the progress bar assumes.
@@ -33,7 +33,7 @@ impl Panel for Quality {
             .and_then(|view| view.optimiser.clone())
             .filter(|optimiser| !optimiser.levers().is_empty());
         for name in [Knobs::QUALITY, "optimiser", "budget_ms"] {
-            kind.knobs.find(name).into_iter().for_each(|knob| widgets::knob(ui, bench, knob));
+            kind.knobs.find(name).into_iter().for_each(|knob| knobs::knob(ui, bench, knob));
         }
         let mut slowdown = bench.status.slowdown;
         ui.spacing_mut().slider_width = 90.0;
@@ -68,13 +68,13 @@ impl Panel for Quality {
             .iter()
             .filter(|knob| knob.kind == KnobKind::Pacing && !["optimiser", "budget_ms"].contains(&&*knob.name))
         {
-            widgets::knob(ui, bench, knob);
+            knobs::knob(ui, bench, knob);
         }
     }
 }
 
 fn lever(ui: &mut Ui, bench: &mut Bench, optimiser: &Optimiser, index: usize, knob: &Knob) {
-    widgets::knob(ui, bench, knob);
+    knobs::knob(ui, bench, knob);
     let (lever, Some(&before)) = (&optimiser.levers()[index], bench.status.restrictions.get(index)) else { return };
     let row = |label: &str, cell: &dyn Fn(usize) -> String| {
         [label.into()].into_iter().chain((0..=lever.top()).map(cell)).collect()

@@ -2,7 +2,7 @@ use egui::Ui;
 
 use super::{Home, Panel};
 use crate::format::count;
-use crate::ui::{Bench, theme, widgets};
+use crate::ui::{Bench, knobs, theme, widgets};
 
 pub(super) struct Spatial;
 
@@ -22,7 +22,7 @@ impl Panel for Spatial {
         };
         bench.watch.index_figures = true;
         let spatial = &view.inspection.spatial;
-        ui.horizontal_wrapped(|ui| widgets::control(ui, bench, broad_phase, ""));
+        ui.horizontal_wrapped(|ui| knobs::control(ui, bench, broad_phase, ""));
         ui.horizontal_wrapped(|ui| {
             let overlays = &mut bench.watch.overlays;
             ui.checkbox(&mut overlays.cells, "Cells")
@@ -73,7 +73,7 @@ impl Panel for Spatial {
         for knob in
             kind.knobs.iter().filter(|knob| knob.needs.as_ref().is_some_and(|(name, _)| *name == broad_phase.name))
         {
-            ui.add_enabled_ui(knob.applies(&bench.status.settings), |ui| widgets::knob(ui, bench, knob));
+            ui.add_enabled_ui(knob.applies(&bench.status.settings), |ui| knobs::knob(ui, bench, knob));
         }
     }
 }

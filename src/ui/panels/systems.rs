@@ -4,7 +4,7 @@ use egui_extras::{Column, TableBuilder};
 use super::{Home, Panel};
 use crate::format::{count, ms, printable};
 use crate::profile::{Name, Profile};
-use crate::ui::{Bench, theme, widgets};
+use crate::ui::{Bench, knobs, theme, widgets};
 
 const ROW_HEIGHT: f32 = 18.0;
 const TREND_POINTS: usize = 40;
@@ -104,9 +104,7 @@ fn table(ui: &mut Ui, bench: &mut Bench, per_ms: f64) {
                 });
                 ui.spacing_mut().item_spacing.x = 0.0;
                 ui.spacing_mut().interact_size.x = 0.0;
-                knobs
-                    .flatten()
-                    .for_each(|knob| drop(ui.push_id(&knob.name, |ui| widgets::control(ui, bench, knob, ""))));
+                knobs.flatten().for_each(|knob| drop(ui.push_id(&knob.name, |ui| knobs::control(ui, bench, knob, ""))));
             });
             let (Some(scope), Some(name)) = (scope, name) else { return };
             let allocations = figures.counters.get(&if text == "tick" {

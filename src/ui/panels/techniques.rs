@@ -3,7 +3,7 @@ use egui::Ui;
 use super::{Home, Panel};
 use crate::engine::KnobKind;
 use crate::ui::actions::Action;
-use crate::ui::{Bench, widgets};
+use crate::ui::{Bench, knobs, widgets};
 
 pub(super) struct Techniques;
 
@@ -35,7 +35,7 @@ impl Panel for Techniques {
             if !knobs.is_empty() {
                 egui::CollapsingHeader::new(title)
                     .default_open(true)
-                    .show_unindented(ui, |ui| knobs.into_iter().for_each(|knob| widgets::knob(ui, bench, knob)));
+                    .show_unindented(ui, |ui| knobs.into_iter().for_each(|knob| knobs::knob(ui, bench, knob)));
             }
         }
     }

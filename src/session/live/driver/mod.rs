@@ -1,25 +1,25 @@
 //! The game's thread.
 
+mod commands;
+mod publishing;
+
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::inspection::{inspect, pick};
 use super::process::ProcessGauge;
-use super::{Command, Inspection, Shared, Status, View};
+use super::{Command, Inspection, Shared};
 use crate::audio::Mixer;
-use crate::capture::{Author, Event};
+use crate::capture::Event;
 use crate::engine::{Halt, Input};
 use crate::instrument::Cancel;
-use crate::profile::{Frame, Profile};
+
 use crate::session::governor::Governor;
 use crate::session::history::History;
 use crate::session::simulation::guarded;
-use crate::session::{Fork, Pacer, Runner, Scenario, Snapshot};
-
-const BURST_TICKS: u64 = 180;
+use crate::session::{Pacer, Runner, Scenario, Snapshot};
 
 pub(super) struct Link {
     /// `None` says that the watch has changed.
@@ -164,113 +164,6 @@ impl Driver {
         self.publish_status();
     }
 
-    fn obey(&mut self, command: Command) -> Result<(), Halt> {
-        match command {
-            Command::Pause(paused) => {
-                (self.paused, self.pacer) = (paused, Pacer::new(self.epoch.elapsed()));
-                self.trouble.take_if(|_| !paused);
-            }
-            Command::Step(ticks) => {
-                (self.paused, self.trouble) = (true, None);
-                (0..ticks).try_for_each(|_| self.frame(1, 0.0))?;
-            }
-            Command::Speed(speed) => self.speed = speed,
-            Command::Seek(tick) => {
-                self.paused = true;
-                self.seek(tick)?;
-            }
-            Command::Set(name, value) => {
-                // Should the new setting be too slow to wait for, this is where to return to.
-                let hash = self.history.checkpoint(&mut self.runner.simulation)?;
-                self.publish_hash(hash);
-                for (name, value) in self.runner.simulation.kind.knobs.expand(&name, &value) {
-                    self.intervene(Event::Set(name, value))?;
-                }
-            }
-            Command::Edit(pool, handle, fields) => {
-                self.intervene(Event::Edit(self.runner.simulation.kind.pools[pool].0.into(), handle, fields))?
-            }
-            Command::Pick(point, reach, reply) => _ = reply.send(pick(&mut self.runner.simulation, point, reach)),
-            Command::Restrict(lever, restriction) => self.governor.restrictions[lever] = restriction,
-            Command::Listen(mixer) => self.mixer = Some(mixer),
-            Command::Redraw => self.runner.drop_caches(),
-            Command::Burst => self.burst()?,
-            Command::Checkpoint => {
-                let hash = self.runner.simulation.hash()?;
-                self.publish_hash(hash);
-            }
-            Command::SlowDown(slowdown) => self.governor.slowdown = slowdown,
-            Command::Fork(tick, reply) => {
-                let simulation = &self.runner.simulation;
-                let snapshot = tick.map_or_else(
-                    || Arc::new(simulation.snapshot()),
-                    |tick| Arc::clone(self.history.at_or_before(tick.saturating_sub(Fork::WARM_TICKS))),
-                );
-                let (scenario, tick) = (
-                    Scenario { log: simulation.log().to_vec(), ..self.scenario.clone() },
-                    tick.unwrap_or(simulation.tick()),
-                );
-                _ = reply.send(Fork {
-                    scenario,
-                    snapshot: Some(snapshot),
-                    ticks: tick..u64::MAX,
-                    viewport: self.runner.viewport,
-                });
-            }
-        }
-        Ok(())
-    }
-
-    fn burst(&mut self) -> Result<(), Halt> {
-        let simulation = &self.runner.simulation;
-        let Some(knob) =
-            simulation.kind.knobs.iter().find(|knob| knob.burst.is_some()).filter(|_| self.burst_end.is_none())
-        else {
-            return Ok(());
-        };
-        let usual = simulation.settings()[&knob.name].clone();
-        let raised = Event::Set(knob.name.clone(), knob.bursting(&usual));
-        self.burst_end = Some((simulation.tick() + BURST_TICKS, Event::Set(knob.name.clone(), usual)));
-        self.intervene(raised)
-    }
-
-    fn seek(&mut self, tick: u64) -> Result<(), Halt> {
-        let tick = tick.clamp(self.history.earliest_tick(), self.frontier);
-        // At least one tick is run, so that the overlays have an index to show.
-        let (snapshot, now) =
-            (Arc::clone(self.history.at_or_before(tick.saturating_sub(1))), self.runner.simulation.tick());
-        if !(snapshot.tick()..=tick).contains(&now) {
-            self.runner.restore(&snapshot);
-        }
-        while self.runner.simulation.tick() < tick {
-            let start = Instant::now();
-            self.runner.skip_to(self.runner.simulation.tick() + 1)?;
-            if self.history.is_due(start.elapsed(), self.runner.simulation.tick()) {
-                self.history.checkpoint(&mut self.runner.simulation)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Logs what the user did. In the past, that begins a new future.
-    fn intervene(&mut self, event: Event) -> Result<(), Halt> {
-        let simulation = &mut self.runner.simulation;
-        let (tick, applied) = (simulation.tick(), simulation.applied());
-        match simulation.inject(Author::User, event) {
-            Err(Halt::Refused(why)) => self.trouble = Some(why),
-            Err(halt) => return Err(halt),
-            Ok(()) => {
-                simulation.forget_future();
-                self.history.forget_after(tick, applied);
-                (self.log_shared, self.trouble) = (self.log_shared.min(applied), None);
-                if std::mem::replace(&mut self.frontier, tick) > tick {
-                    self.link.shared.lock().capture.abandon_after(tick);
-                }
-            }
-        }
-        Ok(())
-    }
-
     fn frame(&mut self, ticks: u32, lag: f32) -> Result<(), Halt> {
         let (start, is_replaying) = (Instant::now(), self.runner.simulation.tick() < self.frontier);
         let (input, presented) = {
@@ -355,100 +248,5 @@ impl Driver {
             ));
         }
         Ok(())
-    }
-
-    fn publish_hash(&self, hash: u64) {
-        let (capture, tick) = (&mut self.link.shared.lock().capture, self.runner.simulation.tick());
-        let hashes = &mut capture.run.get_or_insert_default().hashes;
-        // Short of the frontier, a recording's own hashes stand.
-        if tick >= self.frontier
-            && self.runner.simulation.is_as_ticked()
-            && hashes.last().is_none_or(|(last, _)| *last < tick)
-        {
-            hashes.push((tick, hash));
-        }
-    }
-
-    fn publish_frame(&mut self, frame: &Frame) {
-        // A copy is of the exact size, where shrinking would leave the heap full of holes.
-        let frame = frame.clone();
-        self.frames_bytes += frame.bytes();
-        let capture = &mut self.link.shared.lock().capture;
-
-        capture.profile.names = Arc::clone(self.runner.recorder.names());
-        capture.profile.frames.push_back(Arc::new(frame));
-        capture.profile.forget_oldest(&mut self.frames_bytes, Profile::LIVE_BUDGET_BYTES);
-    }
-
-    /// Shows the paused game anew, without recording a frame.
-    fn show_still(&mut self) {
-        let watch = self.link.shared.lock().watch.clone();
-        (self.runner.viewport, self.runner.hidden_layers) = (watch.viewport, watch.hidden_layers);
-        self.attempt(|driver| {
-            let visible = driver.runner.redraw(0.0)?;
-            driver.publish_view(0.0, visible);
-            Ok(())
-        });
-        self.runner.recorder.discard();
-        self.publish_status();
-    }
-
-    fn publish_view(&mut self, lag: f32, visible: usize) {
-        let (watch, simulation) = (self.link.shared.lock().watch.clone(), &mut self.runner.simulation);
-        let (framing, start) = (simulation.world.framing(lag), Instant::now());
-        let camera = self.runner.viewport.camera(&framing, 1.0);
-        // A costly inspection is repeated less often, so that it never slows the game much.
-        if self.paused || start >= self.inspection_due {
-            self.inspection = Arc::new(inspect(simulation, &watch, camera.view()));
-            self.inspection_due = start + start.elapsed() * 5;
-        }
-        let (inspection, optimiser) =
-            (Arc::clone(&self.inspection), watch.optimiser.then(|| Arc::new(self.governor.optimiser.clone())));
-        let view = View {
-            camera,
-            framing,
-            drawn_region: self.runner.drawn_region,
-            hud: simulation.world.hud(),
-            pools: simulation.pools(),
-            layers: self.runner.layers.iter().map(|layer| layer.name).collect(),
-            costliest_paths: self.runner.list.costliest_paths().to_vec(),
-            input: self.received,
-            visible,
-            inspection,
-            optimiser,
-        };
-        let mut shared = self.link.shared.lock();
-        std::mem::swap(&mut shared.picture, &mut self.runner.picture);
-        shared.view = Some(view);
-    }
-
-    fn publish_status(&mut self) {
-        let outcome = (self.runner.simulation.tick() == self.frontier).then(|| self.runner.outcome());
-        let simulation = &self.runner.simulation;
-        let mut shared = self.link.shared.lock();
-        shared.status = Status {
-            tick: simulation.tick(),
-            reach: self.history.earliest_tick()..self.frontier,
-            first_frame: self.first_frame,
-            history_bytes: self.history.bytes(),
-            paused: self.paused,
-            speed: self.speed,
-            settings: simulation.settings().clone(),
-            periods: simulation.world.periods(),
-            budget_ms: self.governor.budget_ms(&self.runner),
-            slowdown: self.governor.slowdown,
-            restrictions: self.governor.restrictions.clone(),
-            trouble: self.trouble.clone(),
-            busy: None,
-            is_settled: !self.is_obeying,
-        };
-        let run = shared.capture.run.get_or_insert_default();
-        run.log.splice(self.log_shared.., simulation.log()[self.log_shared..].iter().cloned());
-        self.log_shared = simulation.log().len();
-        if let Some(outcome) = outcome {
-            run.outcome = crate::capture::Outcome { optimiser: Some(self.governor.optimiser.score()), ..outcome };
-        }
-        drop(shared);
-        (self.link.notify)();
     }
 }
