@@ -92,6 +92,8 @@ impl Dock {
         }
         let mut style = egui_dock::Style::from_egui(&context.style());
         style.separator.extra = 60.0;
+        // Two floating windows' scroll bars would share an id. The wheel still scrolls the tabs.
+        style.tab_bar.show_scroll_bar_on_overflow = false;
         DockArea::new(&mut self.state)
             .style(style)
             .show_leaf_collapse_buttons(false)

@@ -286,6 +286,8 @@ fn a_monkey_cannot_make_the_window_panic() {
         window.state_mut().bench.folder = folder.path().into();
         // It may open a file dialog, and must not browse the machine with it.
         window.query_all_by_label_contains("🚫 Cancel").for_each(|cancel| cancel.click());
+        // Nor may it attach to whatever listens on this machine.
+        window.query_by_label_contains("Watch the program").into_iter().for_each(|_| window.key_press(Key::Escape));
         window.run_steps(1);
         let [from, to] = [0; 2].map(|_| pos2(rng.random_range(0.0..=size.x), rng.random_range(0.0..=size.y)));
         let button = |pos, button, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
