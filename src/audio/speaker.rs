@@ -31,7 +31,11 @@ impl Speaker {
         let ((alive, dropped), (report, opened)) = (channel::<()>(), channel());
         // A device must stay on the thread that opened it.
         std::thread::spawn(move || {
-            let device = ContextBuilder::new().preferred_backends(BACKENDS).build().and_then(|context| {
+            // Without a card, ALSA would fill stderr with complaints of its own.
+            let backends = BACKENDS
+                .into_iter()
+                .filter(|backend| *backend != Backend::Alsa || std::path::Path::new("/dev/snd").exists());
+            let device = ContextBuilder::new().preferred_backends(backends).build().and_then(|context| {
                 let mut builder = DeviceBuilder::playback().f32();
                 builder.context(&context).playback_channels(2).sample_rate(SampleRate::Sr48000);
                 let mut device = builder.with_callback(move |_, out| mixer.mix(out.as_chunks_mut().0, 48_000))?;

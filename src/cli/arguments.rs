@@ -112,6 +112,24 @@ impl Reading {
     }
 }
 
+/// Refuses to write over a file that the command reads.
+pub(super) fn keep_input(input: impl AsRef<Path>, out: Option<&Path>) -> anyhow::Result<()> {
+    let is_input =
+        |out: &&Path| out.canonicalize().is_ok_and(|out| input.as_ref().canonicalize().is_ok_and(|input| input == out));
+    out.filter(is_input)
+        .map_or(Ok(()), |out| Err(anyhow!("{} is an input of this command; choose another --out", out.display())))
+}
+
+/// The same for a scenario's own file, and any that a knob names.
+pub(super) fn keep_inputs(scenario: &Scenario, out: Option<&Path>) -> anyhow::Result<()> {
+    scenario
+        .settings
+        .values()
+        .map(ToString::to_string)
+        .chain([scenario.name.clone()])
+        .try_for_each(|input| keep_input(input, out))
+}
+
 pub(super) fn tick_range(text: &str) -> Result<Range<u64>, String> {
     let end = |text: &str, missing| if text.trim().is_empty() { Some(missing) } else { text.trim().parse().ok() };
     let range = text.split_once("..").and_then(|(from, to)| Some(end(from, 0)?..end(to, u64::MAX)?));

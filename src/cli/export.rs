@@ -2,7 +2,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use super::Exit;
-use super::arguments::{Reading, tick_range};
+use super::arguments::{Reading, keep_input, tick_range};
 use crate::capture::Destination;
 
 #[derive(clap::Args)]
@@ -23,6 +23,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
+    keep_input(&arguments.file, Some(&arguments.out))?;
     let destination = Destination::new(&arguments.out)?;
     let mut capture = arguments.reading.open(&arguments.file, arguments.range.as_ref())?;
     arguments.note.iter().for_each(|note| capture.details.note.clone_from(note));

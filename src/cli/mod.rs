@@ -21,28 +21,28 @@ mod window;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::engine::{Game, Halt};
 use crate::format::printable;
 use crate::session::Catalog;
+use crate::spelling::suggestion;
 
 const EXAMPLES: &str = "Examples:
-  framelab                                  play Tank Battle in the window
-  framelab tanks-naive                      a slow game to make fast
-  framelab run swarm --set entities=100000  measure without a window
-  framelab run tanks --out run.framelab     save a capture that replays
-  framelab report trace.json.gz             figures and spikes of any capture
-  framelab compare swarm --a broad_phase=quadtree --b broad_phase=grid
-  framelab sweep swarm --over entities=100,1000,10000 --by broad_phase
-  framelab tune tanks-naive --out fast.toml
+  PROGRAM GAME                              play it in the window
+  PROGRAM list GAME                         its knobs
+  PROGRAM run GAME --out run.framelab       measure without a window, and save a capture
+  PROGRAM compare GAME --b renderer=mesh    was it worth it?
+  PROGRAM sweep GAME --over entities=10,100,1000 --by renderer
+  PROGRAM tune GAME --out fast.toml         the cheapest settings that play the same
+  PROGRAM report trace.json.gz              figures and spikes of any capture
 
 Exit status: 0 done; 1 a gate failed, a replay diverged or the game panicked; 2 bad input;
 3 a gate could neither confirm nor rule out the slowdown.";
 
 /// A visual debugging and profiling workbench for 2D games
 #[derive(Parser)]
-#[command(version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+#[command(version, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -91,15 +91,43 @@ enum Exit {
     Undecided = 3,
 }
 
+/// The examples name this program and its first game, which need not be ours.
+fn parse(catalog: &Catalog) -> Cli {
+    let (program, game) = (program_name(), catalog.games().first().map_or("GAME", |game| game.name));
+    let mut command = Cli::command().after_help(EXAMPLES.replace("PROGRAM", &program).replace("GAME", game));
+    let parsed =
+        command.try_get_matches_from_mut(std::env::args_os()).and_then(|matches| Cli::from_arg_matches(&matches));
+    parsed.unwrap_or_else(|error| {
+        // clap takes a mistyped command for the window's preset, and blames the next word.
+        let first = std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().into_owned();
+        if error.use_stderr()
+            && !first.starts_with('-')
+            && command.find_subcommand(&first).is_none()
+            && catalog.load(&first).is_err()
+        {
+            let hint = suggestion(&first, command.get_subcommands().map(clap::Command::get_name));
+            command
+                .error(
+                    clap::error::ErrorKind::InvalidSubcommand,
+                    printable(&format!("unknown command `{first}`; {hint}")),
+                )
+                .exit()
+        }
+        error.exit()
+    })
+}
+
+fn program_name() -> String {
+    std::path::Path::new(&std::env::args_os().next().unwrap_or_default())
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
+}
+
 fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<Exit> {
-    let program = std::env::current_exe()?;
     let mut script = Vec::new();
-    clap_complete::generate(
-        shell,
-        &mut Cli::command(),
-        program.file_stem().unwrap_or_default().to_string_lossy(),
-        &mut script,
-    );
+    clap_complete::generate(shell, &mut Cli::command(), program_name(), &mut script);
     std::io::stdout().write_all(&script)?;
     Ok(Exit::Done)
 }
@@ -134,7 +162,7 @@ impl Workbench {
 
     /// Does what the program's arguments ask.
     pub fn run(self) -> ExitCode {
-        let (cli, catalog) = (Cli::parse(), &self.catalog);
+        let (cli, catalog) = (parse(&self.catalog), &self.catalog);
         let result = match cli.command {
             None => window::run(catalog, cli.window),
             Some(Command::List(arguments)) => list::run(catalog, &arguments),

@@ -38,6 +38,7 @@ impl Serving {
 impl Saving {
     /// Runs with a progress bar, and saves whatever frames there are however the run ends.
     pub fn run(&self, mut headless: Headless<'_>, scenario: &Scenario) -> anyhow::Result<Finished> {
+        super::arguments::keep_inputs(scenario, self.out.as_deref())?;
         let (destination, mut server) = (self.out.as_deref().map(Destination::new).transpose()?, self.serving.start()?);
         let (mut recording, mut failure) = (destination.as_ref().and_then(Destination::recording), None);
         let (progress, cancel) = (terminal::progress(headless.ticks), terminal::cancel_on_interrupt());

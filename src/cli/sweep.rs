@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::arguments::{Subject, seconds};
+use super::arguments::{Subject, keep_inputs, seconds};
 use super::{Exit, terminal};
 use crate::capture::Output;
 use crate::experiment::{Sweep, SweepPlan};
@@ -29,6 +29,7 @@ pub(super) struct Arguments {
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let fork = arguments.subject.fork(catalog)?;
     let plan = SweepPlan::parse(&fork.scenario.kind.knobs, &arguments.over, arguments.by.as_deref())?;
+    keep_inputs(&fork.scenario, arguments.out.as_deref())?;
     let start = fork.settings().clone();
     let output = arguments.out.as_deref().map(|path| Output::ending_in(path, &["csv", "svg"])).transpose()?;
     let describe = |sweep: &Sweep| {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::Allowance;
 use super::measure::measure_ms;
-use crate::engine::{Halt, KnobError, Knobs, Settings, Value};
+use crate::engine::{Halt, KnobError, KnobKind, Knobs, Settings, Value};
 use crate::format::{count, ms};
 use crate::session::Fork;
 
@@ -76,6 +76,9 @@ pub struct Sweep {
     pub crossovers: Vec<Crossover>,
     /// The curves.
     pub curves: Vec<Curve>,
+    /// Only then do growth and the largest load mean anything.
+    #[serde(skip)]
+    is_over_load: bool,
 }
 
 impl SweepPlan {
@@ -110,12 +113,12 @@ impl SweepPlan {
 
     /// Measures every point that fits the allowance, the light ones first.
     pub fn run(&self, fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Sweep)) -> Result<Sweep, Halt> {
-        let is_varied = |name: &String| self.by.as_ref().is_some_and(|(by, _)| by == name);
-        let swept =
-            fork.scenario.kind.knobs.iter().find(|knob| knob.name == self.over.0 && !knob.applies(fork.settings()));
-        if let Some((name, value)) = swept.and_then(|knob| knob.needs.as_ref()).filter(|(name, _)| !is_varied(name)) {
-            return Err(Halt::Refused(format!("`{}` has no effect unless {name}={value}", self.over.0)));
-        }
+        let swept = fork.scenario.kind.knobs.find(&self.over.0).map_err(|error| Halt::Refused(error.to_string()))?;
+        let is_varied = swept.needs.as_ref().zip(self.by.as_ref()).is_some_and(|((needed, _), (by, _))| needed == by);
+        swept
+            .why_idle()
+            .filter(|_| !is_varied && !swept.applies(fork.settings()))
+            .map_or(Ok(()), |why| Err(Halt::Refused(why)))?;
         let timer = allowance.begin();
         let choices = self.by.as_ref().map_or(vec![None], |(_, values)| values.iter().cloned().map(Some).collect());
         let points = self
@@ -132,6 +135,7 @@ impl SweepPlan {
             by: self.by.as_ref().map(|(name, _)| name.clone()),
             budget_ms,
             points,
+            is_over_load: swept.kind == KnobKind::Workload,
             ..Sweep::default()
         };
         for index in 0..sweep.points.len() {
@@ -252,7 +256,7 @@ impl Sweep {
         [across(&format!("ms a frame, by {}", self.over), &|curve| Some(curve.name.clone()))]
             .into_iter()
             .chain(self.points.chunks(self.curves.len().max(1)).map(row))
-            .chain(fits)
+            .chain(fits.into_iter().filter(|_| self.is_over_load))
             .collect()
     }
 

@@ -74,7 +74,10 @@ impl Tuning {
 
     /// `scenario` with the changes made.
     pub fn applied_to(&self, scenario: &Scenario) -> Scenario {
-        let mut tuned = Scenario { description: format!("Tuned: {}", scenario.description), ..scenario.clone() };
+        let mut tuned = Scenario {
+            description: format!("{} tuned to {}", scenario.kind.name, describe(&self.best)),
+            ..scenario.clone()
+        };
         self.changes.iter().for_each(|(name, value)| tuned.pin(name, value));
         tuned
     }
@@ -216,9 +219,12 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
             (tuning.best, tuning.changes, tuning.ratio) =
                 (best_of(search.merged(&changes)), changes, confirmation.estimate.ratio.unwrap_or(1.0));
         }
+        // The first look was quick, and may have been disturbed.
+        tuning.start_ms = confirmation.a.frame.map(|frame| frame.mean_ms).or(tuning.start_ms);
         tuning.confirmation = Some(confirmation);
     }
     say(&tuning, "ranking the techniques".into());
+    let start_ms = tuning.start_ms.unwrap_or(start_ms);
     let look_s = search.look_s.min(whole.remaining_s() / (tuning.changes.len() + 2).pow(2) as f64);
     tuning.techniques = waterfall(&Search { fork, timer: &whole, look_s }, &tuning.changes, start_ms)?;
     let frame_ms = tuning.techniques.last().map_or(start_ms, |step| step.frame_ms);
@@ -266,7 +272,7 @@ fn waterfall(search: &Search<'_>, changes: &Settings, mut frame_ms: f64) -> Resu
 
 impl Step {
     /// The titles of [`cells`](Self::cells).
-    pub const TITLES: [&str; 5] = ["technique", "change", "saves ms", "frame ms", "costliest alternative"];
+    pub const TITLES: [&str; 5] = ["technique", "change", "saves ms", "frame ms", "worst choice, the rest tuned"];
 
     /// Its row of a table.
     pub fn cells(&self) -> Vec<String> {

@@ -114,6 +114,9 @@ impl Action {
     }
 
     pub fn run_shortcuts(bench: &mut Bench) {
+        if bench.has_dialog() {
+            return;
+        }
         for action in Self::VARIANTS {
             if action
                 .describe(bench)

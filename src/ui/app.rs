@@ -15,6 +15,7 @@ pub struct App {
     /// Where the frames on show are also sent.
     pub server: Option<Server>,
     dock: Dock,
+    was_in_trouble: bool,
     /// The panels, and the upload of the picture.
     own_cost_ms: [Readout; 2],
     /// The names last checked for the need of a wide font, by their count; `None` once it is asked for.
@@ -30,10 +31,12 @@ impl App {
         fonts::install(&creation.egui_ctx);
         theme::install(&creation.egui_ctx);
         let mut bench = Bench::new(creation, catalog);
+        bench.panel_wanted = Some("Game");
         bench.start(start, paused);
         Self {
             bench,
             server: None,
+            was_in_trouble: false,
             dock: Dock::load(creation.storage),
             own_cost_ms: Default::default(),
             names_checked: Some(Default::default()),
@@ -95,6 +98,11 @@ impl eframe::App for App {
         guide::show(context, bench);
         egui::TopBottomPanel::bottom("status")
             .show(context, |ui| toolbar::bottom(ui, bench, self.own_cost_ms.each_ref().map(Readout::shown)));
+        // The game's panel is where that is told, and where it can be taken back.
+        let is_in_trouble = bench.status.trouble.is_some() || bench.is_stuck();
+        if !std::mem::replace(&mut self.was_in_trouble, is_in_trouble) && is_in_trouble {
+            bench.panel_wanted = Some("Game");
+        }
         self.dock.suit(bench.live.is_some());
         if let Some(title) = bench.panel_wanted.take() {
             self.dock.reveal(title);
@@ -129,6 +137,10 @@ impl eframe::App for App {
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
         self.dock.save(storage);
         self.bench.preferences.save(storage);
+    }
+
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        visuals.panel_fill.to_normalized_gamma_f32()
     }
 
     fn on_exit(&mut self) {

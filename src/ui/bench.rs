@@ -167,6 +167,8 @@ impl Bench {
             Some((true, change)) if change.at.elapsed() < ONE_GESTURE && change.from != value => {
                 (change.from.clone(), change.before_ms)
             }
+            // Knobs that are set together are measured together.
+            Some((_, change)) if change.frame == frame => (self.status.settings[name].clone(), change.before_ms),
             _ => {
                 let since =
                     frame.saturating_sub(FRAMES_AROUND_CHANGE).max(last.map_or(0, |(_, change)| change.frame + 1));
@@ -201,13 +203,20 @@ impl Bench {
         }
         let Some(frames) = due else { return };
         self.timeline.summarise(frames);
-        if let Some((name, change)) = self.last_changed.as_ref().and_then(|name| self.changes.get_key_value(name)) {
+        if let Some(frame) = self.last_changed.as_ref().and_then(|name| Some(self.changes.get(name)?.frame)) {
             // The first frame after a change pays for the change itself.
-            let after_ms = self.with_capture(|capture| {
-                mean_ms(&capture.profile.slice(change.frame + 2..change.frame + 2 + FRAMES_AROUND_CHANGE))
-            });
-            self.changes.entry(name.clone()).and_modify(|change| change.after_ms = after_ms);
+            let after_ms = self
+                .with_capture(|capture| mean_ms(&capture.profile.slice(frame + 2..frame + 2 + FRAMES_AROUND_CHANGE)));
+            self.changes
+                .values_mut()
+                .filter(|change| change.frame == frame)
+                .for_each(|change| change.after_ms = after_ms);
         }
+    }
+
+    /// Whether one frame has run for so long that the user should be told.
+    pub(super) fn is_stuck(&self) -> bool {
+        self.status.busy.is_some_and(|busy| busy.as_secs_f64() > 0.7)
     }
 
     /// The latest value of a counter among the frames that the figures cover.

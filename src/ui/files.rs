@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use egui_file_dialog::FileDialog;
+use egui_file_dialog::{DialogState, FileDialog};
 
 use super::{Bench, Start};
 use crate::capture::{FileError, Output};
@@ -37,6 +37,11 @@ impl Bench {
     /// Whether a file is being read or written.
     pub fn is_busy_with_files(&self) -> bool {
         !self.files.tasks.is_empty()
+    }
+
+    /// Whether a dialog has the keys.
+    pub(super) fn has_dialog(&self) -> bool {
+        self.dialog.is_some() || self.files.dialog.is_some()
     }
 
     pub(super) fn file_stem(&self) -> String {
@@ -155,6 +160,10 @@ impl Bench {
             if let Some(path) = dialog.take_picked() {
                 self.folder = path.parent().unwrap_or(&path).into();
                 self.files.dialog.take().into_iter().for_each(|(_, then)| then(self, &path));
+            } else if *dialog.state() != DialogState::Open
+                || context.input(|input| input.key_pressed(egui::Key::Escape))
+            {
+                self.files.dialog = None;
             }
         }
         if let Some(path) = context.input(|input| input.raw.dropped_files.first().and_then(|file| file.path.clone())) {

@@ -18,7 +18,7 @@ fn step(bench: &Bench) -> Step {
         (
             "1 of 4. Under Systems, `render` takes most of each frame. A/B beside a technique runs the same ticks both ways.",
             "Compare renderers",
-            |bench| bench.compare_with([("renderer".into(), "instanced".into())].into()),
+            |bench| bench.compare_with([("renderer".into(), "instanced".into())].into(), None),
         )
     } else if is_slow("renderer", "painter") {
         (

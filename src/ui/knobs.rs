@@ -53,7 +53,7 @@ fn compare_button(ui: &mut Ui, bench: &mut Bench, knob: &Knob) {
     response
         .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("compare {}", knob.name)));
     if response.on_hover_text(format!("Run the same ticks with {present} and with {other}")).clicked() {
-        bench.compare_with([(knob.name.clone(), other)].into());
+        bench.compare_with([(knob.name.clone(), other)].into(), None);
     }
 }
 

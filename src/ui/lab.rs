@@ -1,5 +1,6 @@
 //! Runs experiments from the window, one at a time, with the game paused meanwhile.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::mpsc::channel;
 
@@ -44,13 +45,14 @@ impl Lab {
 }
 
 impl Bench {
-    /// Starts `work` on a copy of the game: of the selected frames, or else from now on.
+    /// Starts `work` on a copy of the game: of these ticks, or else from now on.
     pub(super) fn experiment<T: Send + Sync + 'static>(
         &mut self,
         seconds: f64,
+        ticks: Option<Range<u64>>,
         work: impl FnOnce(Fork, &Allowance, &mut dyn FnMut(T)) -> Result<T, Halt> + Send + 'static,
     ) -> Job<T> {
-        let (ticks, (reply, answer)) = (self.selected_ticks(), channel());
+        let (reply, answer) = channel();
         self.lab.resumes |= !self.status.paused;
         self.send(Command::Pause(true));
         self.send(Command::Fork(ticks.as_ref().map(|ticks| ticks.start), reply));
@@ -61,15 +63,15 @@ impl Bench {
     }
 
     /// The ticks of the selected frames, if history still holds them.
-    pub(super) fn selected_ticks(&self) -> Option<std::ops::Range<u64>> {
+    pub(super) fn selected_ticks(&self) -> Option<Range<u64>> {
         let selection = self.timeline.selection.as_ref().filter(|_| self.live.is_some())?;
         let ticks_of = |index| self.with_capture(|capture| capture.profile.frame(index)?.ticks.clone());
         Some(ticks_of(selection.start)?.start..ticks_of(selection.end - 1)?.end)
             .filter(|ticks| !ticks.is_empty() && ticks.start >= self.status.reach.start)
     }
 
-    /// Compares the knobs as they are with `b`.
-    pub(super) fn compare_with(&mut self, b: Settings) {
+    /// Compares the knobs as they are with `b`, on these ticks or from now on.
+    pub(super) fn compare_with(&mut self, b: Settings, ticks: Option<Range<u64>>) {
         let a: Settings = b.keys().map(|name| (name.clone(), self.status.settings[name].clone())).collect();
         let draws =
             self.kind().is_some_and(|kind| kind.knobs.iter().any(|knob| knob.draws && b.contains_key(&knob.name)));
@@ -77,6 +79,7 @@ impl Bench {
         let run = if self.lab.tunes_sides { compare_tuned } else { compare };
         let job = self.experiment(
             self.lab.compare_seconds.unwrap_or(Lab::COMPARE_SECONDS),
+            ticks,
             move |fork, allowance, progress| {
                 let comparison = run(&fork, &a, &b, allowance, &mut |so_far| progress((so_far, None)))?;
                 progress((comparison.clone(), None));
@@ -91,7 +94,11 @@ impl Bench {
 
     /// Sets knobs to what an experiment found best.
     pub(super) fn adopt(&mut self, settings: &Settings) {
-        settings.iter().for_each(|(name, value)| self.set(name, value.clone()));
+        settings.iter().for_each(|(name, value)| self.set_typed(name, value));
+        if self.timeline.selection.is_some() {
+            self.timeline.follow_game();
+            self.send(Command::Pause(false));
+        }
         self.panel_wanted = Some("Game");
     }
 

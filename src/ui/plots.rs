@@ -1,6 +1,6 @@
 //! Figures plotted over the frames in the graph.
 
-use egui::{RichText, Ui};
+use egui::Ui;
 use egui_plot::Line;
 
 use super::{theme, widgets};
@@ -48,9 +48,7 @@ pub(super) fn lines<'a>(ui: &mut Ui, id: &str, height: f32, series: impl IntoIte
     if series.iter().any(|((name, _), _)| !name.is_empty()) {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().interact_size.y = 12.0;
-            series.iter().for_each(|((name, _), color)| {
-                drop(ui.add(egui::Label::new(RichText::new(format!("■ {name}")).small().color(*color)).extend()))
-            });
+            series.iter().for_each(|((name, _), color)| widgets::key(ui, *color, name));
         });
     }
     let plot = widgets::fixed_plot(id)
@@ -69,7 +67,7 @@ pub(super) fn lines<'a>(ui: &mut Ui, id: &str, height: f32, series: impl IntoIte
 }
 
 /// Two to four round values, which are labelled however low the plot is.
-fn few_marks(input: egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
+pub(super) fn few_marks(input: egui_plot::GridInput) -> Vec<egui_plot::GridMark> {
     let (low, high) = input.bounds;
     let unit = 10_f64.powf(((high - low) / 4.0).log10().floor());
     let step = [1.0, 2.0, 5.0]

@@ -5,10 +5,11 @@ use egui::{Color32, Context, TextStyle};
 
 use crate::profile::Name;
 
-pub const GOOD: Color32 = Color32::from_rgb(0x3F, 0xB0, 0x68);
-pub const FAIR: Color32 = Color32::from_rgb(0xD9, 0xA0, 0x1F);
-pub const BAD: Color32 = Color32::from_rgb(0xE5, 0x53, 0x4B);
-pub const ACCENT: Color32 = Color32::from_rgb(0x4C, 0x9A, 0xE8);
+// Middle tones, which can be read on both themes.
+pub const GOOD: Color32 = Color32::from_rgb(0x2C, 0x98, 0x52);
+pub const FAIR: Color32 = Color32::from_rgb(0xB8, 0x7D, 0x00);
+pub const BAD: Color32 = Color32::from_rgb(0xE0, 0x4B, 0x43);
+pub const ACCENT: Color32 = Color32::from_rgb(0x35, 0x87, 0xDC);
 /// For what is drawn over the game, which has its own colours in either theme.
 pub const ON_GAME: Color32 = Color32::from_gray(0xEE);
 pub const SCRIM: Color32 = Color32::from_black_alpha(190);
@@ -23,6 +24,8 @@ pub fn install(context: &Context) {
         style.visuals.weak_text_alpha = 0.8;
         if style.visuals.dark_mode {
             style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(185);
+        } else {
+            style.visuals.hyperlink_color = Color32::from_rgb(0x14, 0x5F, 0xB4);
         }
     });
 }

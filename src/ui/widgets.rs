@@ -60,6 +60,15 @@ pub(super) fn swatch(ui: &mut Ui, color: Color32) {
     ui.painter().rect_filled(rect, 2.0, color);
 }
 
+/// One entry of a plot's key, which wraps as a whole.
+pub(super) fn key(ui: &mut Ui, color: Color32, name: &str) {
+    let mut job = egui::text::LayoutJob::default();
+    for (text, color) in [("■ ", color), (name, ui.visuals().text_color())] {
+        job.append(text, 0.0, egui::TextFormat::simple(egui::TextStyle::Small.resolve(ui.style()), color));
+    }
+    ui.add(egui::Label::new(job).extend());
+}
+
 /// A field that returns its text once the user has finished changing it.
 pub(super) fn text_field(ui: &mut Ui, id: impl std::hash::Hash, value: &str, width: f32) -> Option<String> {
     let id = ui.id().with(id);

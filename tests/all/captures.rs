@@ -81,6 +81,9 @@ fn a_replay_names_where_it_diverges_and_experiments_run_on_a_recording() {
     let folder = tempdir().unwrap();
     assert_eq!(framelab(&folder, "run swarm --ticks 90 --out r.framelab").code, 0);
     assert_eq!(framelab(&folder, "replay r.framelab --set broad_phase=grid --out again.html").code, 0);
+    for command in ["replay r.framelab", "export r.framelab --range 1..2", "run r.framelab"] {
+        framelab(&folder, &format!("{command} --out ./r.framelab")).assert_refused(&["is an input"]);
+    }
     let diverged = framelab(&folder, "replay r.framelab --set time_slicing=true");
     assert!(
         diverged.code == 1 && diverged.stdout.contains("at tick 2; they last agreed at tick 1"),

@@ -91,6 +91,8 @@ fn bad_input_exits_2_with_the_cause_and_the_nearest_name() {
         ("compare swarm --against missing-build", &["missing-build"]),
         ("sweep swarm --over entities", &["entities=V1,V2"]),
         ("", &["framelab run"]),
+        ("reprot x.json", &["unknown command", "`report`"]),
+        ("compare swarm --b cell_size=8", &["no effect unless broad_phase=grid"]),
     ] {
         framelab(tempdir().unwrap(), arguments).assert_refused(parts);
     }

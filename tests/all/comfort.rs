@@ -346,3 +346,16 @@ fn a_monkey_cannot_make_the_window_panic() {
     }
     assert!(layouts.len() > 2, "the monkey docked nothing");
 }
+
+#[test]
+fn escape_closes_a_file_dialog_and_never_reaches_the_game() {
+    let mut window = open("tanks", &[], 5);
+    window.key_press_modifiers(Modifiers::COMMAND, Key::S);
+    wait_for(&mut window, "Save 5 frames");
+    window.key_press(Key::Escape);
+    settle(&mut window);
+    assert!(
+        window.query_by_label("Save 5 frames").is_none()
+            && window.state().bench.live.as_ref().unwrap().input().is_none()
+    );
+}

@@ -188,6 +188,7 @@ fn a_csv_as_a_spreadsheet_saves_it_reads_like_a_clean_one() {
         framelab(&folder, "run swarm --set boxes=boxes.csv --ticks 2 --json").json()["counters"]["pairs"],
         serde_json::json!({"mean": 1.0, "max": 2.0, "last": 0.0})
     );
+    framelab(&folder, "run swarm --set boxes=boxes.csv --out boxes.csv").assert_refused(&["is an input"]);
     let reversed: String = CLEAN.lines().map(|line| line.rsplit(',').collect::<Vec<_>>().join(",") + "\n").collect();
     for variant in [
         format!("\u{FEFF}{}", CLEAN.replace('\n', "\r\n")),

@@ -85,6 +85,11 @@ impl Knob {
         }
     }
 
+    /// What it needs in order to have an effect, in words.
+    pub fn why_idle(&self) -> Option<String> {
+        self.needs.as_ref().map(|(name, value)| format!("`{}` has no effect unless {name}={value}", self.name))
+    }
+
     /// Whether it has any effect under `settings`.
     pub fn applies(&self, settings: &Settings) -> bool {
         self.needs.as_ref().is_none_or(|(name, value)| settings.get(name) == Some(value))

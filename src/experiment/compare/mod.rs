@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use super::allowance::Timer;
 use super::estimate::Evidence;
 use super::{Allowance, Difference};
-use crate::engine::{Halt, KnobKind, Settings, SimRng};
+use crate::engine::{Halt, Knob, KnobKind, Settings, SimRng};
 use crate::profile::{Distribution, Frame, Name};
 use crate::session::{Fork, Governor, Runner, Snapshot};
 pub(super) use result::Segment;
@@ -76,6 +76,15 @@ pub fn compare(
     let (timer, knobs) = (allowance.begin(), &fork.scenario.kind.knobs);
     let differs =
         |name: &String| a.get(name).unwrap_or(&fork.settings()[name]) != b.get(name).unwrap_or(&fork.settings()[name]);
+    let applies =
+        |knob: &Knob, side: &Settings| knob.applies(&fork.settings().clone().into_iter().chain(side.clone()).collect());
+    let idle = knobs.iter().find(|knob| differs(&knob.name) && !applies(knob, a) && !applies(knob, b));
+    if let Some(why) = idle
+        .and_then(Knob::why_idle)
+        .filter(|_| a.keys().chain(b.keys()).all(|name| !differs(name) || idle.is_some_and(|knob| knob.name == *name)))
+    {
+        return Err(Halt::Refused(why));
+    }
     let different_workload = knobs.iter().any(|knob| knob.kind == KnobKind::Workload && differs(&knob.name));
     let side = |settings: &Settings| SideFigures { settings: settings.clone(), ..SideFigures::default() };
     let result = Comparison { format: 1, different_workload, a: side(a), b: side(b), ..Comparison::default() };

@@ -39,7 +39,7 @@ impl Panel for Compare {
         let Some(result) = lab::follow(ui, bench.lab.comparison.as_ref()) else {
             return widgets::note(
                 ui,
-                "Click A/B beside a technique. The same ticks are run both ways, from the game's present state or the selected frames; the game pauses meanwhile and is left as it was.",
+                "Click A/B beside a technique. The same ticks are run both ways, from the game's present state; it pauses meanwhile and is left as it was. Try with… uses the selected frames.",
             );
         };
         let (comparison, pictures) = &*result;
@@ -100,7 +100,7 @@ pub(super) fn try_with(ui: &mut Ui, bench: &mut Bench) {
                 if let Some(value) =
                     knob.candidates().into_iter().filter(|value| ui.button(value.to_string()).clicked()).last()
                 {
-                    bench.compare_with([(knob.name.clone(), value)].into());
+                    bench.compare_with([(knob.name.clone(), value)].into(), bench.selected_ticks());
                 }
             });
         }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Home, Panel};
 use crate::format::{ms, printable};
 use crate::profile::{Frame, Name};
-use crate::ui::{Bench, theme, widgets};
+use crate::ui::{Bench, plots, theme, widgets};
 
 /// With more frames than this in view, each bar is the slowest of several.
 const MAX_BARS: usize = 300;
@@ -81,15 +81,19 @@ impl Panel for Frames {
             ui.spacing_mut().item_spacing = egui::vec2(6.0, 0.0);
             ui.spacing_mut().interact_size.y = 13.0;
             for &name in totals.keys() {
-                let label = format!("■\u{A0}{}", printable(&shown.names[name]).chars().take(24).collect::<String>());
-                ui.add(egui::Label::new(egui::RichText::new(label).small().color(theme::scope(name))).extend());
+                widgets::key(
+                    ui,
+                    theme::scope(name),
+                    &printable(&shown.names[name]).chars().take(24).collect::<String>(),
+                );
             }
         });
 
         let plot = widgets::fixed_plot("frames")
             .show_x(false)
             .show_y(false)
-            .show_grid([false, true])
+            .show_grid(false)
+            .y_grid_spacer(plots::few_marks)
             .y_axis_formatter(|mark, _| format!("{} ms", (mark.value * 1e4).round() / 1e4));
         let response = plot.show(ui, |plot| {
             plot.set_plot_bounds(PlotBounds::from_min_max(
@@ -116,7 +120,7 @@ fn annotate(ui: &Ui, bench: &Bench, plot: &PlotResponse<()>, top_ms: f64) {
         let galley = painter.layout_no_wrap(text, font.clone(), color);
         let rect = anchor.anchor_size(at, galley.size());
         let rect = rect.translate(egui::vec2((area.right() - rect.right()).min(0.0), 0.0));
-        painter.rect_filled(rect, 2.0, ui.visuals().extreme_bg_color.gamma_multiply(0.8));
+        painter.rect_filled(rect.expand(1.5), 2.0, ui.visuals().extreme_bg_color.gamma_multiply(0.9));
         painter.galley(rect.min, galley, color);
     };
     let (budget_y, window) = (point(0, budget_ms.min(top_ms * 0.995)).y, bench.timeline.window());
@@ -139,13 +143,18 @@ fn annotate(ui: &Ui, bench: &Bench, plot: &PlotResponse<()>, top_ms: f64) {
     }
     let text = format!("budget {} ms{}", ms(budget_ms), if budget_ms > top_ms { ", far above" } else { "" });
     label(egui::pos2(area.left() + 4.0, point(0, budget_ms.min(top_ms)).y + 2.0), Align2::LEFT_TOP, text, theme::BAD);
-    let marked =
-        bench.timeline.shown.frames.iter().rev().filter_map(|frame| Some((frame.index, frame.markers.last()?)));
-    for (row, (index, marker)) in marked.take(3).enumerate() {
+    let marked = bench
+        .timeline
+        .shown
+        .frames
+        .iter()
+        .rev()
+        .filter_map(|frame| Some((frame.index, frame.markers.last()?, frame.markers.len() - 1)));
+    for (row, (index, marker, others)) in marked.take(3).enumerate() {
         label(
             point(index, top_ms) + egui::vec2(3.0, 16.0 + 14.0 * row as f32),
             Align2::LEFT_TOP,
-            printable(&marker.text),
+            printable(&marker.text) + &if others > 0 { format!(", and {others} more") } else { String::new() },
             theme::FAIR,
         );
     }

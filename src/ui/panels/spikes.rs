@@ -67,14 +67,18 @@ fn rerun(ui: &mut Ui, bench: &mut Bench) {
                 .button("Run this frame again")
                 .on_disabled_hover_text("Select a frame of a game that history still holds");
             if let Some((index, ms, allocations)) = recorded.filter(|_| button.clicked()) {
-                bench.lab.rerun = Some(bench.experiment(RERUN_SECONDS, move |fork, allowance, _| {
-                    Ok((index, Rerun::of(&fork, ms, allocations, allowance)?))
-                }));
+                bench.lab.rerun =
+                    Some(bench.experiment(RERUN_SECONDS, bench.selected_ticks(), move |fork, allowance, _| {
+                        Ok((index, Rerun::of(&fork, ms, allocations, allowance)?))
+                    }));
             }
             super::compare::try_with(ui, bench);
         });
     });
-    if let Some((index, rerun)) = lab::follow(ui, bench.lab.rerun.as_ref()).as_deref() {
+    if let Some((index, rerun)) = lab::follow(ui, bench.lab.rerun.as_ref())
+        .as_deref()
+        .filter(|(index, _)| recorded.is_some_and(|(selected, ..)| selected == *index))
+    {
         ui.label(format!("Frame {index}. {}", rerun.sentence()));
     }
 }

@@ -49,9 +49,10 @@ impl Panel for SweepPanel {
             if ui.add_enabled(!bench.lab.is_busy(), egui::Button::new("Run sweep")).clicked() {
                 match SweepPlan::parse(&kind.knobs, &format!("{}={}", self.over, self.values), Some(&self.by)) {
                     Ok(plan) => {
-                        bench.lab.sweep = Some(bench.experiment(self.seconds, move |fork, allowance, progress| {
-                            plan.run(&fork.for_any_load(), allowance, progress)
-                        }))
+                        bench.lab.sweep =
+                            Some(bench.experiment(self.seconds, None, move |fork, allowance, progress| {
+                                plan.run(&fork.for_any_load(), allowance, progress)
+                            }))
                     }
                     Err(error) => bench.message = Some(Err(error.to_string())),
                 }

@@ -29,8 +29,9 @@ impl Panel for Tune {
         ui.horizontal(|ui| {
             lab::seconds_field(ui, &mut self.seconds);
             if ui.add_enabled(!bench.lab.is_busy(), egui::Button::new("Tune from here")).clicked() {
-                bench.lab.tuning =
-                    Some(bench.experiment(self.seconds, |fork, allowance, progress| tune(&fork, allowance, progress)));
+                bench.lab.tuning = Some(
+                    bench.experiment(self.seconds, None, |fork, allowance, progress| tune(&fork, allowance, progress)),
+                );
             }
         });
         let Some(tuning) = lab::follow(ui, bench.lab.tuning.as_ref()) else {

@@ -38,13 +38,14 @@ impl Controls {
         let context = &response.ctx;
         // The game has the keys from the start, and whenever nothing else wants them.
         if response.is_pointer_button_down_on()
-            || context.memory(|memory| memory.focused().is_none())
-                && bench.dialog.is_none()
-                && !context.is_using_pointer()
+            || context.memory(|memory| memory.focused().is_none()) && !bench.has_dialog() && !context.is_using_pointer()
         {
             response.request_focus();
         }
 
+        if bench.has_dialog() {
+            response.surrender_focus();
+        }
         self.has_focus = response.has_focus();
         context.memory_mut(|memory| {
             memory.set_focus_lock_filter(

@@ -51,7 +51,7 @@ pub(super) fn trouble(ui: &mut Ui, rect: Rect, bench: &mut Bench) {
     let slow = bench
         .status
         .busy
-        .filter(|busy| busy.as_secs_f64() > 0.7)
+        .filter(|_| bench.is_stuck())
         .map(|busy| format!("This frame has been running for {:.0} s.", busy.as_secs_f64()));
     let Some(text) = slow.or(bench.status.trouble.as_ref().map(|trouble| format!("Stopped: {}", printable(trouble))))
     else {

@@ -129,8 +129,8 @@ impl Panel for GamePanel {
         let Some(kind) = bench.kind() else { return widgets::needs_game(ui) };
         bench.is_game_shown = true;
         let pass = ui.ctx().cumulative_pass_nr();
-        // Time spent behind another tab is not a slow frame.
-        self.last_presented.take_if(|_| self.last_pass + 1 < pass);
+        // Time spent behind another tab, or in a tick that may be abandoned, is no stall.
+        self.last_presented.take_if(|_| self.last_pass + 1 < pass || bench.status.busy.is_some());
         self.last_pass = pass;
         if !self.controls.is_plain {
             self.bar(ui, bench, &kind);
