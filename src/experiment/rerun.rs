@@ -19,6 +19,8 @@ pub struct Rerun {
     pub runs: usize,
     /// What it takes now.
     pub cost: Distribution,
+    /// What the frames before it take now.
+    pub usual_ms: f64,
     /// Its allocations now.
     pub allocations: Option<f64>,
 }
@@ -41,10 +43,11 @@ impl Rerun {
             .start(&nothing, timer.clock, &timer.stop)?
             .simulation
             .snapshot();
-        let (mut times_ns, mut allocations) = (Vec::new(), None);
+        let (mut times_ns, mut before_ns, mut allocations) = (Vec::new(), Vec::new(), None);
         while times_ns.len() < MOST_RUNS && timer.remaining_s() > 0.0 {
             let mut runner = fork.resume(&snapshot, &nothing, timer.clock, &timer.stop)?;
-            let warmed = (first..fork.ticks.start).try_for_each(|_| runner.frame(1, 0.0).map(drop));
+            let warmed = (first..fork.ticks.start)
+                .try_for_each(|_| runner.frame(1, 0.0).map(|frame| before_ns.push(frame.work_ns)));
             let frame = match warmed.and_then(|()| runner.frame((fork.ticks.end - fork.ticks.start) as u32, 0.0)) {
                 Err(Halt::Cancelled) => break,
                 frame => frame?,
@@ -55,15 +58,16 @@ impl Rerun {
         Ok(Self {
             recorded_ms,
             recorded_allocations,
+            usual_ms: Distribution::of(before_ns).map_or(0.0, |before| before.p50_ms),
             runs: times_ns.len(),
             cost: Distribution::of(times_ns).ok_or(Halt::Cancelled)?,
             allocations,
         })
     }
 
-    /// Whether the recorded time comes back.
+    /// Whether most of what the frame took above the usual comes back, or nearly all its time.
     pub fn is_real_work(&self) -> bool {
-        self.cost.p50_ms > self.recorded_ms / 2.0
+        self.cost.p50_ms > self.usual_ms.midpoint(self.recorded_ms).min(self.recorded_ms * 0.8)
     }
 
     /// The finding, in words.

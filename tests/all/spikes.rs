@@ -84,7 +84,7 @@ fn running_a_frame_again_tells_work_from_a_hiccup_and_reproduces_its_allocations
         Rerun::of(&Fork { ticks: tick..tick + 1, ..scenario.clone().into() }, recorded_ms, allocations, &allowance)
             .unwrap()
     };
-    let (growth, hiccup) = (again(500, 8.1), again(40, 30.0));
+    let (growth, hiccup) = (again(500, 8.1), again(40, 4.0));
     assert!(
         growth.is_real_work() && growth.allocations > Some(0.0) && growth.allocations == growth.recorded_allocations,
         "{growth:?}"
