@@ -20,6 +20,10 @@ struct Step {
     level: usize,
     log_factor: f64,
     variance: f64,
+    /// How far its last lesson raised the factor, until going back up has confirmed that. The frames
+    /// that prompted a change may have been a hiccup, which would have passed anyway.
+    unconfirmed: f64,
+    is_confirmed: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -70,8 +74,14 @@ impl ScopeCosts {
         // A result far outside the doubt is more likely a load that moved at the same time.
         let total = (doubt + before_variance + after_variance + 1e-4).max(surprise * surprise / 6.0);
         for step in self.steps.iter_mut().filter(|step| direction(step) != 0.0) {
-            step.log_factor = (step.log_factor + direction(step) * step.variance / total * surprise).max(0.0);
-            step.variance = step.variance * (1.0 - step.variance / total) + DRIFT_VARIANCE;
+            let correction = direction(step) * step.variance / total * surprise;
+            if direction(step) > 0.0 {
+                (step.unconfirmed, step.is_confirmed) = (0.0, true);
+            } else if !step.is_confirmed {
+                step.unconfirmed += correction.max(0.0);
+            }
+            step.log_factor = (step.log_factor + correction).max(0.0);
+            step.variance = step.variance * (1.0 - step.variance / total) + DRIFT_VARIANCE + step.unconfirmed.powi(2);
         }
         let new_factor = self.factor(to);
         self.loads_ms.range_mut(first..).for_each(|load| *load *= old_factor / new_factor);
@@ -110,7 +120,14 @@ impl Costs {
                 });
                 scopes[at].steps.extend(lever.costs.windows(2).enumerate().map(|(level, costs)| {
                     let log_factor = (costs[1].max(0.01) / costs[0].max(0.01)).ln();
-                    Step { lever: index, level, log_factor, variance: PRIOR_VARIANCE }
+                    Step {
+                        lever: index,
+                        level,
+                        log_factor,
+                        variance: PRIOR_VARIANCE,
+                        unconfirmed: 0.0,
+                        is_confirmed: false,
+                    }
                 }));
             }
         }
@@ -171,6 +188,7 @@ impl Costs {
 
     /// As [`factors`](Self::factors), but a level just above the `present` one that was never in use
     /// gets the benefit of the doubt. Otherwise one that is declared too costly would never be tried.
+    /// So does a level that is known to be costly only from the frames that made it be left.
     pub fn hopeful_factors(&self, levels: &[usize], present: &[usize]) -> Vec<f64> {
         let is_untried = |step: &&Step| {
             (step.level, step.level + 1) == (present[step.lever], levels[step.lever])
@@ -184,7 +202,10 @@ impl Costs {
                 .map(|step| step.variance.sqrt().min(step.log_factor / 2.0))
                 .sum::<f64>()
         };
-        self.scopes.iter().map(|scope| scope.factor(levels) * (-doubt(scope)).exp()).collect()
+        let is_climbed = |step: &&Step| (present[step.lever]..levels[step.lever]).contains(&step.level);
+        let unconfirmed =
+            |scope: &ScopeCosts| scope.steps.iter().filter(is_climbed).map(|step| step.unconfirmed).sum::<f64>();
+        self.scopes.iter().map(|scope| scope.factor(levels) * (-doubt(scope).max(unconfirmed(scope))).exp()).collect()
     }
 
     /// What the frame `age` frames ago would have cost with these factors.

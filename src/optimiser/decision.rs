@@ -54,7 +54,7 @@ impl fmt::Display for Decision {
 }
 
 pub(super) fn figure(ms: f64) -> String {
-    format!("{ms:.*}", if ms.abs() < 1.0 { 2 } else { 1 })
+    format!("{:.*}", if ms.abs() < 1.0 { 2 } else { 1 }, if ms.abs() < 0.005 { 0.0 } else { ms })
 }
 
 pub(super) fn helpless(timings: &Timings<'_>) -> String {

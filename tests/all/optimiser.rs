@@ -205,3 +205,14 @@ fn a_stall_lowers_nothing() {
         assert_eq!(optimiser.score().changes, 0, "{strategy}");
     }
 }
+
+#[test]
+fn a_hiccup_of_two_frames_teaches_no_lasting_lesson() {
+    let frames = simulate(
+        &mut optimiser(Strategy::Predictive, 1.0),
+        |frame| [if (100..102).contains(&frame) { 20.0 } else { 8.0 }, 2.0, 5.0],
+        400,
+        0.02,
+    );
+    assert!(frames[105].0 != [2, 2] && frames[270..].iter().all(|frame| frame.0 == [2, 2]));
+}
