@@ -24,6 +24,8 @@ const SEGMENT_TICKS: u64 = 60;
 const LAYOUT_BIAS: f64 = 0.04;
 /// What is left of that after rebuilding, since the allocator hands out the same blocks again.
 const RESIDUAL_BIAS: f64 = 0.004;
+/// A cache miss or so a frame, which counts in frames of a few microseconds.
+const RESIDUAL_BIAS_NS: f64 = 50.0;
 
 /// The shape of a segment.
 #[derive(Clone, Copy)]
@@ -275,12 +277,14 @@ impl Contest<'_> {
 
     fn conclude(&self, plan: Plan, is_interim: bool) -> Comparison {
         let mut result = Comparison { seconds: self.timer.elapsed_s(), ..self.result.clone() };
+        let frame_ns =
+            Distribution::of(result.a.frames_ns.clone()).map_or(f64::INFINITY, |cost| cost.mean_ms * 1e6).max(1e3);
         result.estimate_from(
             &self.segments,
             Evidence {
                 min_pairs: MIN_SEGMENTS,
                 is_interim,
-                common_bias: if plan.rebuilds { RESIDUAL_BIAS } else { LAYOUT_BIAS },
+                common_bias: if plan.rebuilds { RESIDUAL_BIAS + RESIDUAL_BIAS_NS / frame_ns } else { LAYOUT_BIAS },
             },
         );
         for side in [&mut result.a, &mut result.b] {
