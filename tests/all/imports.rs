@@ -165,7 +165,12 @@ fn saved_as(capture: &Capture, extension: &str) -> Vec<u8> {
 
 #[test]
 fn our_exports_come_back_unchanged() {
-    let original = capture(&scenario("tanks-waves", &["threads=2"]), 250);
+    let mut original = capture(&scenario("tanks-waves", &["threads=2"]), 250);
+    // Other tests' threads belong to no session, so this one may have taken their scopes.
+    let names = original.profile.names.clone();
+    original.profile.frames.iter_mut().for_each(|frame| {
+        std::sync::Arc::make_mut(frame).spans.retain(|span| ["game", "worker 1"].contains(&&names[span.thread]))
+    });
     let calls = |capture: &Capture| {
         let (profile, origin_ns) = (
             &capture.profile,
