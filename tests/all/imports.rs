@@ -202,9 +202,9 @@ fn our_exports_come_back_unchanged() {
     for extension in ["framelab", "json", "puffin", "speedscope.json"] {
         let back = read(saved_as(&original, extension));
         assert_eq!(calls(&back), calls(&original), "{extension}");
-        assert!(extension == "speedscope.json" || back.report().frame == original.report().frame, "{extension}");
+        assert!(back.report().frame == original.report().frame, "{extension}");
         assert!(
-            !["framelab", "json"].contains(&extension)
+            extension == "puffin"
                 || (back.report().counters, markers(&back)) == (original.report().counters, markers(&original)),
             "{extension}"
         );

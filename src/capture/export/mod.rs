@@ -13,6 +13,7 @@ use strum::VariantArray;
 pub(super) use self::chrome::FRAME_CATEGORY;
 pub use self::puffin::PuffinEncoder;
 pub(super) use self::puffin::StoredScope;
+pub(super) use self::speedscope::SpeedscopeExtras;
 use super::{Capture, FileError, Output, Recording, native};
 
 /// A kind of file that a capture can be saved as.

@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::profile::{Name, Profile, Visit};
+use crate::profile::{Frame, Name, Profile, Visit};
 
 #[derive(Serialize)]
 struct Event {
@@ -24,8 +24,30 @@ struct Thread<'a> {
     events: Vec<Event>,
 }
 
+/// What speedscope has no place for. It goes under the key `framelab`, which speedscope passes over.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct SpeedscopeExtras {
+    /// Each frame's index, start, work and interval.
+    pub frames: Vec<(u32, i64, i64, Option<i64>)>,
+    /// The position of a counter's name among the scopes, a time and a value.
+    pub counters: Vec<(u32, i64, f64)>,
+    pub markers: Vec<(i64, String)>,
+}
+
+impl SpeedscopeExtras {
+    fn add(&mut self, frame: &Frame, origin_ns: i64, is_unframed: bool) {
+        let bounds = (frame.index as u32, frame.start_ns - origin_ns, frame.work_ns, frame.interval_ns);
+        self.frames.extend((!is_unframed).then_some(bounds));
+        let samples = frame.counters.iter().filter(|sample| sample.value.is_finite());
+        self.counters.extend(samples.map(|sample| (sample.name.0, sample.time_ns - origin_ns, sample.value)));
+        self.markers.extend(frame.markers.iter().map(|marker| (marker.time_ns - origin_ns, marker.text.clone())));
+    }
+}
+
 pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     let (origin_ns, mut threads) = (profile.origin_ns(), BTreeMap::<Name, Thread<'_>>::new());
+    let mut extras = SpeedscopeExtras::default();
+    profile.frames.iter().for_each(|frame| extras.add(frame, origin_ns, profile.is_unframed));
     profile.walk(|visit| {
         let (span, kind, time_ns) = match visit {
             Visit::Frame(_) => return Ok(()),
@@ -52,5 +74,7 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
         r#"{{"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"framelab","shared":{shared},"profiles":"#
     )?;
     serde_json::to_writer(&mut *out, &threads.values().collect::<Vec<_>>())?;
+    out.write_all(br#","framelab":"#)?;
+    serde_json::to_writer(&mut *out, &extras)?;
     out.write_all(b"}\n")
 }

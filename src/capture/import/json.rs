@@ -24,6 +24,7 @@ struct Shell<'a> {
     chrome: Option<Chrome<'a>>,
     shared: Option<&'a RawValue>,
     profiles: Option<&'a RawValue>,
+    extras: Option<&'a RawValue>,
 }
 
 impl<'a> DeserializeSeed<'a> for &mut Shell<'a> {
@@ -55,6 +56,7 @@ impl<'a> Visitor<'a> for &mut Shell<'a> {
                 "traceEvents" => map.next_value_seed(&mut *self)?,
                 "shared" => self.shared = Some(map.next_value()?),
                 "profiles" => self.profiles = Some(map.next_value()?),
+                "framelab" => self.extras = Some(map.next_value()?),
                 _ => _ = map.next_value::<IgnoredAny>()?,
             }
         }
@@ -70,7 +72,9 @@ pub(super) fn read(text: &str) -> Result<Capture, String> {
     };
     let capture = match shell {
         Shell { chrome: Some(chrome), .. } => chrome.finish(is_whole)?,
-        Shell { shared: Some(shared), profiles: Some(profiles), .. } => speedscope::read(shared, profiles)?,
+        Shell { shared: Some(shared), profiles: Some(profiles), extras, .. } => {
+            speedscope::read(shared, profiles, extras)?
+        }
         _ if is_whole => return Err("it is JSON, but not a trace: it has no `traceEvents`".into()),
         _ => Capture::default(),
     };

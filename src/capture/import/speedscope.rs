@@ -3,7 +3,9 @@ use serde_json::value::RawValue;
 
 use super::trace::{Edge, Thread, Trace};
 use crate::capture::Capture;
+use crate::capture::export::SpeedscopeExtras;
 use crate::profile::stream::MAX_TIME_NS;
+use crate::profile::{Frame, Marker, Name, Sample};
 
 #[derive(Deserialize)]
 struct Shared {
@@ -30,7 +32,25 @@ struct Event {
     at: f64,
 }
 
-pub(super) fn read(shared: &RawValue, profiles: &RawValue) -> Result<Capture, String> {
+fn possible(time_ns: i64) -> Option<i64> {
+    (0..MAX_TIME_NS).contains(&time_ns).then_some(time_ns)
+}
+
+fn take_extras(extras: SpeedscopeExtras, names: &[Name], trace: &mut Trace) -> Option<()> {
+    for (index, start_ns, work_ns, interval_ns) in extras.frames {
+        [start_ns, work_ns].into_iter().chain(interval_ns).try_for_each(|ns| possible(ns).map(drop))?;
+        trace.frames.push(Frame { index: index.into(), start_ns, work_ns, interval_ns, ..Frame::default() });
+    }
+    for (name, time_ns, value) in extras.counters {
+        trace.counters.push(Sample { name: *names.get(name as usize)?, time_ns: possible(time_ns)?, value });
+    }
+    for (time_ns, text) in extras.markers {
+        trace.markers.push(Marker { time_ns: possible(time_ns)?, text });
+    }
+    Some(())
+}
+
+pub(super) fn read(shared: &RawValue, profiles: &RawValue, extras: Option<&RawValue>) -> Result<Capture, String> {
     let invalid = |error| format!("it is not a valid speedscope profile: {error}");
     let (mut trace, shared) = (Trace::default(), serde_json::from_str::<Shared>(shared.get()).map_err(invalid)?);
     let scopes: Vec<_> = shared.frames.iter().map(|scope| trace.names.intern(&scope.name)).collect();
@@ -41,8 +61,7 @@ pub(super) fn read(shared: &RawValue, profiles: &RawValue) -> Result<Capture, St
             continue;
         };
         let edge = |event: Event| {
-            let time_ns = Some((event.at * 1000_f64.powi(power as i32)).round() as i64)
-                .filter(|ns| (0..MAX_TIME_NS).contains(ns))?;
+            let time_ns = possible((event.at * 1000_f64.powi(power as i32)).round() as i64)?;
             Some(Edge { time_ns, begins: (event.kind == 'O').then_some(*scopes.get(event.frame)?) })
         };
         let edges = events
@@ -51,6 +70,10 @@ pub(super) fn read(shared: &RawValue, profiles: &RawValue) -> Result<Capture, St
             .collect::<Option<_>>()
             .ok_or("one of its events has an impossible time or an unknown frame")?;
         trace.threads.push(Thread { label: name, calls: Vec::new(), edges });
+    }
+    if let Some(extras) = extras {
+        take_extras(serde_json::from_str(extras.get()).map_err(invalid)?, &scopes, &mut trace)
+            .ok_or("one of its frames, counters or markers has an impossible time or an unknown name")?;
     }
     trace.finish()
 }
