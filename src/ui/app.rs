@@ -2,6 +2,7 @@ use std::time::{Duration, Instant};
 
 use super::actions::Action;
 use super::layout::Dock;
+use super::taps::SlowTaps;
 use super::widgets::Readout;
 use super::{Bench, Start, fonts, guide, theme, toolbar};
 use crate::capture::Server;
@@ -30,6 +31,7 @@ impl App {
         puffin::set_scopes_on(true);
         fonts::install(&creation.egui_ctx);
         theme::install(&creation.egui_ctx);
+        creation.egui_ctx.add_plugin(SlowTaps::default());
         let mut bench = Bench::new(creation, catalog);
         bench.panel_wanted = Some("Game");
         bench.start(start, paused);

@@ -19,6 +19,7 @@ mod preferences;
 mod saving;
 mod sound;
 mod source;
+mod taps;
 mod theme;
 mod timeline;
 mod toolbar;

@@ -28,14 +28,12 @@ pub fn click(window: &mut Window, label: &str) {
     settle(window);
 }
 
+fn button(pos: Pos2, pressed: bool) -> Event {
+    Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE }
+}
+
 /// Presses at the first point, moves through the rest, and lets go.
 fn drag(window: &mut Window, path: &[Pos2]) {
-    let button = |pos, pressed| Event::PointerButton {
-        pos,
-        button: PointerButton::Primary,
-        pressed,
-        modifiers: Modifiers::NONE,
-    };
     let moves = path[1..].iter().map(|&pos| Event::PointerMoved(pos));
     for event in [Event::PointerMoved(path[0]), button(path[0], true)]
         .into_iter()
@@ -215,4 +213,14 @@ fn every_panel_survives_any_size() {
     }
     settle(&mut window);
     assert_eq!((window.state().bench.status.tick, &window.state().bench.status.trouble), (5, &None));
+}
+
+#[test]
+fn a_tap_within_one_frame_moves_the_history_slider() {
+    let mut window = open("swarm", &[], 100);
+    let sliders = window.get_all_by_role(Role::Slider).map(|slider| slider.rect());
+    let middle = sliders.min_by(|a, b| a.top().total_cmp(&b.top())).unwrap().center();
+    window.input_mut().events.extend([Event::PointerMoved(middle), button(middle, true), button(middle, false)]);
+    settle(&mut window);
+    assert_eq!(window.state().bench.status.tick, 50);
 }
