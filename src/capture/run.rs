@@ -25,8 +25,9 @@ pub enum Event {
     Input(Option<Input>),
     /// A knob and its new value.
     Set(String, Value),
-    /// A pool, one of its entities, and that entity's new fields.
-    Edit(String, Handle, serde_json::Value),
+    /// A pool, one of its entities, and that entity's new fields. The log adds the entity's hash
+    /// before the edit, to find it where another technique has given it another handle.
+    Edit(String, Handle, serde_json::Value, #[serde(default)] Option<u64>),
 }
 
 /// One line of the log.

@@ -17,7 +17,8 @@ impl Key {
     pub const FINGERS: [Self; 4] = [Self::Finger1, Self::Finger2, Self::Finger3, Self::Finger4];
 }
 
-/// What the player did during one tick.
+/// What the player did during one tick. A system with a period also gets the presses and releases
+/// of the ticks that it skipped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Input {
     held: u64,
@@ -105,6 +106,12 @@ impl Input {
     /// Lets go of everything, as when focus leaves.
     pub fn release_all(&mut self) {
         self.released |= std::mem::take(&mut self.held);
+    }
+
+    /// The same input, with the presses and releases of an `earlier` one that was not seen.
+    pub(super) fn after(self, earlier: Self) -> Self {
+        let pointer = self.pointer.or(earlier.tap());
+        Self { pressed: self.pressed | earlier.pressed, released: self.released | earlier.released, pointer, ..self }
     }
 
     /// Returns this tick's input, and keeps only what lasts into the next.

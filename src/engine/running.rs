@@ -12,11 +12,18 @@ use crate::draw::{Camera, DrawList};
 use crate::instrument::{Allocated, Cancel, Inbox, Scope, Workers};
 use crate::spatial::{Aabb, BroadPhase, SearchError, Sweep};
 
+/// What has gone by since a system last ran.
+#[derive(Clone, Copy, Default)]
+struct Backlog {
+    ticks: u32,
+    input: Input,
+}
+
 pub(super) struct Saved<G: Game> {
     game: G,
     tunables: Tunables<G>,
-    /// For each system, the first tick that it has not yet accounted for.
-    next_due: Vec<u64>,
+    /// One for each system.
+    backlogs: Vec<Backlog>,
     declared: Arc<Declare<G>>,
 }
 
@@ -27,7 +34,12 @@ impl<G: Game> Saved<G> {
             bind(&mut tunables, &settings[&knob.name]);
         }
         let game = G::new(seed, &tunables.settings);
-        Self { game, tunables, next_due: vec![0; declared.systems.len()], declared: Arc::clone(declared) }
+        Self {
+            game,
+            tunables,
+            backlogs: vec![Backlog::default(); declared.systems.len()],
+            declared: Arc::clone(declared),
+        }
     }
 
     fn make_index(&self) -> Box<dyn BroadPhase> {
@@ -54,7 +66,7 @@ impl<G: Game> SavedWorld for Saved<G> {
         Box::new(Self {
             game: self.game.clone(),
             tunables: self.tunables.clone(),
-            next_due: self.next_due.clone(),
+            backlogs: self.backlogs.clone(),
             declared: Arc::clone(&self.declared),
         })
     }
@@ -127,11 +139,13 @@ impl<G: Game> World for Running<G> {
         }
         for (index, system) in declared.systems.iter().enumerate() {
             let period = self.saved.period_of(system);
+            let Saved { game, tunables: Tunables { settings, cosmetic, .. }, backlogs, .. } = &mut self.saved;
+            let backlog = &mut backlogs[index];
+            *backlog = Backlog { ticks: backlog.ticks + 1, input: input.after(backlog.input) };
             if period.is_some_and(|period| !number.is_multiple_of(period.into())) {
                 continue;
             }
-            let Saved { game, tunables: Tunables { settings, cosmetic, .. }, next_due, .. } = &mut self.saved;
-            let elapsed = (number + 1 - std::mem::replace(&mut next_due[index], number + 1)) as u32;
+            let Backlog { ticks: elapsed, input } = std::mem::take(backlog);
             if period.is_none() {
                 continue;
             }

@@ -153,8 +153,8 @@ impl Simulation {
     }
 
     /// Applies an event now and logs it. One that the game refuses is not logged.
-    pub fn inject(&mut self, by: Author, event: Event) -> Result<(), Halt> {
-        self.apply(by, &event)?;
+    pub fn inject(&mut self, by: Author, mut event: Event) -> Result<(), Halt> {
+        self.apply(by, &mut event)?;
         if self.keeps_log {
             self.log.insert(self.position.applied, Entry { tick: self.position.tick, by, event });
             self.position.applied += 1;
@@ -170,14 +170,14 @@ impl Simulation {
 
     /// Applies the entries that are due, up to the first `limit` of the log.
     pub fn catch_up(&mut self, limit: usize) -> Result<(), Halt> {
-        while let Some(entry) = self
+        while let Some(mut entry) = self
             .log
             .get(self.position.applied)
             .filter(|entry| entry.tick <= self.position.tick && self.position.applied < limit)
             .cloned()
         {
             self.position.applied += 1;
-            match self.apply(entry.by, &entry.event) {
+            match self.apply(entry.by, &mut entry.event) {
                 // Under other settings an edited entity may not exist. The hashes will show it.
                 Ok(()) | Err(Halt::Refused(_)) => {}
                 Err(halt) => return Err(halt),
@@ -196,7 +196,7 @@ impl Simulation {
         Ok(())
     }
 
-    fn apply(&mut self, by: Author, event: &Event) -> Result<(), Halt> {
+    fn apply(&mut self, by: Author, event: &mut Event) -> Result<(), Halt> {
         match event {
             Event::Input(input) => self.position.input = *input,
             Event::Set(name, value) => {
@@ -206,7 +206,7 @@ impl Simulation {
                     .iter()
                     .position(|knob| knob.name == *name)
                     .ok_or_else(|| Halt::Refused(format!("there is no knob `{name}`")))?;
-                let old = self.position.settings[name].clone();
+                let old = self.position.settings[&*name].clone();
                 if old != *value {
                     guarded(|| {
                         self.world.set(knob, value);
@@ -221,11 +221,17 @@ impl Simulation {
                     ));
                 }
             }
-            Event::Edit(pool_name, handle, fields) => {
+            Event::Edit(pool_name, handle, fields, hash) => {
                 let gone = || Halt::Refused(format!("{pool_name} {handle} is gone"));
                 let pool =
                     self.world.pool(self.kind.pools.iter().position(|(name, _)| name == pool_name).ok_or_else(gone)?);
-                pool.set_fields(pool.row_of(*handle).ok_or_else(gone)?, fields.clone()).map_err(Halt::Refused)?;
+                let by_handle = pool.row_of(*handle);
+                let by_hash = hash.and_then(|hash| {
+                    by_handle.into_iter().chain(0..pool.stats().live).find(|&row| pool.row_hash(row) == hash)
+                });
+                let row = by_hash.or(by_handle).ok_or_else(gone)?;
+                *hash = Some(pool.row_hash(row));
+                pool.set_fields(row, fields.clone()).map_err(Halt::Refused)?;
                 self.world.edited();
                 self.happenings.push(format!("edited {pool_name} {handle}"));
             }

@@ -21,7 +21,7 @@ fn the_sample_of_format_1_opens_whole() {
         json!([report.game, report.seed, report.ticks, report.frames, report.note, report.notices]),
         json!(["tanks", 7, 35, 45, "The sample of format 1", []])
     );
-    let [Event::Input(Some(input)), Event::Set(knob, value), Event::Edit(pool, _, fields), Event::Input(None)] =
+    let [Event::Input(Some(input)), Event::Set(knob, value), Event::Edit(pool, _, fields, _), Event::Input(None)] =
         &run.log.iter().map(|entry| entry.event.clone()).collect::<Vec<_>>()[..]
     else {
         panic!("{:?}", run.log)

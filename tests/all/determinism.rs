@@ -1,11 +1,11 @@
 //! What must hold for every registered game.
 
-use framelab::engine::Knob;
+use framelab::engine::{Input, Key, Knob};
 use framelab::experiment::{Allowance, check};
 use framelab::instrument::Allocated;
 use framelab::session::{Catalog, Runner, Scenario};
 
-use crate::support::{capture, hash, report, scenario};
+use crate::support::{capture, edit, hash, play, report, scenario, start};
 
 fn every_game() -> Vec<Scenario> {
     let load = |game: &str| {
@@ -149,4 +149,26 @@ fn culling_through_any_index_keeps_exactly_what_is_near_the_view() {
         assert_eq!(report("world", &[&format!("broad_phase={broad_phase}")], 5).counters["visible"].last, expected);
     }
     assert_eq!(report("world", &["culling=false"], 1).counters["visible"].last, 10_000.0);
+}
+
+#[test]
+fn a_system_with_a_period_sees_each_tap_once() {
+    for wait in 0..4 {
+        let mut game = start("shapes", &["input.period=4"]);
+        play(&mut game, Input::default(), wait);
+        play(&mut game, Input::default().with(Key::Space), 1);
+        assert_eq!(play(&mut game, Input::default(), 4)["is_gif_stopped"], true, "after {wait}");
+        assert_eq!(play(&mut game, Input::default(), 4)["is_gif_stopped"], true, "after {wait}");
+    }
+}
+
+#[test]
+fn an_edit_finds_its_entity_where_a_technique_hands_out_other_handles() {
+    let mut immediate = start("circle-war", &["entities=200"]);
+    (0..400).for_each(|_| immediate.step().unwrap());
+    (0..5).for_each(|row| edit(&mut immediate, 1, row, serde_json::json!({"health": 50})));
+    immediate.step().unwrap();
+    let deferred =
+        Scenario { log: immediate.log().to_vec(), ..scenario("circle-war", &["entities=200", "removal=deferred"]) };
+    assert_eq!(hash(&deferred, 401), format!("{:016x}", immediate.hash().unwrap()));
 }

@@ -94,7 +94,7 @@ pub fn play(game: &mut Simulation, input: Input, ticks: u32) -> serde_json::Valu
 pub fn edit(game: &mut Simulation, pool: usize, row: usize, changes: serde_json::Value) {
     let (handle, mut fields) = (game.world.pool(pool).handle(row), game.world.pool(pool).fields(row));
     changes.as_object().unwrap().iter().for_each(|(name, value)| fields[name] = value.clone());
-    game.inject(Author::User, Event::Edit(game.kind.pools[pool].0.into(), handle, fields)).unwrap();
+    game.inject(Author::User, Event::Edit(game.kind.pools[pool].0.into(), handle, fields, None)).unwrap();
 }
 
 /// The items that every test game has alike.

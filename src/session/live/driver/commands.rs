@@ -37,7 +37,7 @@ impl Driver {
                 }
             }
             Command::Edit(pool, handle, fields) => {
-                self.intervene(Event::Edit(self.runner.simulation.kind.pools[pool].0.into(), handle, fields))?
+                self.intervene(Event::Edit(self.runner.simulation.kind.pools[pool].0.into(), handle, fields, None))?
             }
             Command::Pick(point, reach, reply) => _ = reply.send(pick(&mut self.runner.simulation, point, reach)),
             Command::Restrict(lever, restriction) => self.governor.restrictions[lever] = restriction,
