@@ -82,6 +82,14 @@ impl<T: Serialize + DeserializeOwned> Entity for Node<T> {
 type Placement = (Affine2, bool);
 const ROOT: Placement = (Affine2::IDENTITY, true);
 
+/// A node's newest child, and its neighbours among its own parent's children.
+#[derive(Clone, Copy, Debug, Default)]
+struct Family {
+    child: Option<Handle>,
+    older: Option<Handle>,
+    newer: Option<Handle>,
+}
+
 /// Nodes with parents and children. It shows in the pool and hierarchy panels.
 #[derive(Clone, Debug, Serialize)]
 #[serde(transparent)]
@@ -90,31 +98,56 @@ pub struct SceneGraph<T> {
     /// By row, from the last [`place`](Self::place); empty after a change.
     #[serde(skip)]
     placements: Vec<Option<Placement>>,
+    /// By slot.
+    #[serde(skip)]
+    families: Vec<Family>,
 }
 
 impl<T: Serialize + DeserializeOwned> SceneGraph<T> {
     /// An empty graph with room for this many nodes.
     pub fn with_capacity(nodes: usize) -> Self {
-        Self { nodes: Pool::growing(nodes), placements: Vec::with_capacity(nodes) }
+        Self {
+            nodes: Pool::growing(nodes),
+            placements: Vec::with_capacity(nodes),
+            families: vec![Family::default(); nodes],
+        }
     }
 
-    /// Adds a node under `parent`, or as a root.
+    /// Adds a node under `parent`, or as a root if there is none or it is gone.
     pub fn add(&mut self, parent: Option<Handle>, node: Node<T>) -> Handle {
         self.placements.clear();
-        self.nodes.spawn(Node { parent, ..node }).expect("the pool grows")
+        let parent = parent.filter(|&parent| self.nodes.get(parent).is_some());
+        let handle = self.nodes.spawn(Node { parent, ..node }).expect("the pool grows");
+        self.families.resize(self.families.len().max(handle.slot as usize + 1), Family::default());
+        let older = parent.and_then(|parent| self.family(parent).child.replace(handle));
+        older.into_iter().for_each(|older| self.family(older).newer = Some(handle));
+        *self.family(handle) = Family { older, ..Family::default() };
+        handle
     }
 
-    /// Removes a node and all its descendants. It looks at every node.
+    /// Removes a node and all its descendants.
     pub fn remove(&mut self, handle: Handle) {
         self.placements.clear();
-        let mut has_removed = self.nodes.despawn(handle);
-        while std::mem::take(&mut has_removed) {
-            for row in (0..self.nodes.len()).rev() {
-                if self.nodes[row].parent.is_some_and(|parent| self.nodes.get(parent).is_none()) {
-                    has_removed = self.nodes.despawn(self.nodes.handle(row));
-                }
-            }
+        let mut at = handle;
+        while self.nodes.get(handle).is_some() {
+            at = self.family(at).child.or_else(|| self.remove_leaf(at)).unwrap_or(handle);
         }
+    }
+
+    /// Returns its parent.
+    fn remove_leaf(&mut self, leaf: Handle) -> Option<Handle> {
+        let (Family { older, newer, .. }, parent) = (*self.family(leaf), self.nodes.get(leaf)?.parent);
+        self.nodes.despawn(leaf);
+        older.into_iter().for_each(|older| self.family(older).newer = newer);
+        match newer {
+            Some(newer) => self.family(newer).older = older,
+            None => self.family(parent?).child = older,
+        }
+        parent
+    }
+
+    fn family(&mut self, handle: Handle) -> &mut Family {
+        &mut self.families[handle.slot as usize]
     }
 
     /// The nodes.

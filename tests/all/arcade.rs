@@ -202,3 +202,35 @@ fn a_tap_shorter_than_a_tick_is_seen_once_and_the_gif_stops() {
     let state = play(&mut game, tap, 10);
     assert_eq!(json!([state["is_gif_stopped"], state["gif_ticks"]]), json!([true, 5]));
 }
+
+#[test]
+fn a_drag_paints_the_rectangles_under_it_and_no_others() {
+    let (mut game, at) = (start("shapes", &[]), vec2(300.0, 600.0));
+    let before = game.world.state();
+    let after = play(&mut game, Input::default().pointing_at(at).with(Key::MouseLeft), 1);
+    assert_ne!(before["rectangles"], after["rectangles"]);
+    for (old, new) in before["rectangles"].as_array().unwrap().iter().zip(after["rectangles"].as_array().unwrap()) {
+        let center: Vec2 = serde_json::from_value(old["center"].clone()).unwrap();
+        let is_under = center.distance(at) <= 36.0 + old["reach"].as_f64().unwrap() as f32;
+        assert_eq!(new["color"], if is_under { json!(0) } else { old["color"].clone() });
+    }
+}
+
+#[test]
+fn removing_a_node_takes_exactly_its_descendants() {
+    let (rng, mut graph) = (&mut SimRng::seed_from_u64(3), SceneGraph::with_capacity(4));
+    // Each live node, after all its ancestors.
+    let mut lineages: Vec<Vec<Handle>> = Vec::new();
+    for _ in 0..3000 {
+        let mut lineage = lineages.get(rng.random_range(0..=lineages.len())).cloned().unwrap_or_default();
+        if let Some(doomed) = lineage.last().filter(|_| rng.random_bool(0.2)) {
+            graph.remove(*doomed);
+            lineages.retain(|other| !other.contains(doomed));
+        } else {
+            lineage.push(graph.add(lineage.last().copied(), Node::new("node", 1.0, ())));
+            lineages.push(lineage);
+        }
+        assert_eq!(graph.nodes().len(), lineages.len());
+        assert!(lineages.iter().all(|lineage| graph.nodes().get(lineage[lineage.len() - 1]).is_some()));
+    }
+}
