@@ -8,7 +8,7 @@ use framelab::probe::Probe;
 use framelab::store::read_boxes;
 use tempfile::tempdir;
 
-use crate::support::{capture, framelab, scenario};
+use crate::support::{capture, framelab, scenario, wait_until};
 
 /// A probe takes over the process's puffin and its panic hook, so it runs in a process of its
 /// own: this binary, with only the test `program`.
@@ -56,6 +56,9 @@ fn program() {
                 }))
             })
         });
+        if frame == 10 && mode == "tape" {
+            wait_until(|| Path::new("game.framelab").exists());
+        }
         if frame == 50 && mode != "panic" {
             probe.mark("saving");
             puffin::profile_scope!("autosave");
@@ -211,4 +214,22 @@ fn a_csv_as_a_spreadsheet_saves_it_reads_like_a_clean_one() {
     ] {
         assert!(read(&text).as_ref().is_err_and(|error| error.contains(cause)), "{:?} for {cause}", read(&text));
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_disk_that_fills_stops_the_recording_and_not_the_game() {
+    let folder = tempdir().unwrap();
+    // A limit on the size of files makes a write fail part-way, as a full disk does.
+    let ran = std::process::Command::new("sh")
+        .args(["-c", "trap '' XFSZ; ulimit -f 200; exec \"$0\" --exact probe::program --ignored --nocapture"])
+        .arg(std::env::current_exe().unwrap())
+        .env("PROBE_MODE", "tape")
+        .current_dir(&folder)
+        .output()
+        .unwrap();
+    let complaint = String::from_utf8_lossy(&ran.stderr);
+    assert!(ran.status.success() && complaint.contains("game.framelab: cannot write"), "{complaint}");
+    let kept = Capture::open(&folder.path().join("game.framelab")).unwrap();
+    assert!(kept.notices[0].contains("cut off") && (1..100).contains(&kept.boxes.len()), "{}", kept.boxes.len());
 }
