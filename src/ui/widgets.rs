@@ -29,7 +29,7 @@ impl Readout {
 }
 
 /// A figure that keeps its place as it changes.
-pub(super) fn figure(ui: &mut Ui, text: impl Into<String>) {
+fn figure(ui: &mut Ui, text: impl Into<String>) {
     ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
         ui.add(egui::Label::new(RichText::new(text).monospace()).extend())
     });

@@ -4,6 +4,8 @@
 mod domain;
 mod value;
 
+use std::sync::LazyLock;
+
 use indexmap::IndexMap;
 
 use crate::optimiser::Lever;
@@ -60,8 +62,10 @@ impl Knob {
     /// The values worth trying: every choice, or a few spread over a range.
     pub fn candidates(&self) -> Vec<Value> {
         let Domain::Range { limits, whole, words } = &self.domain else { return self.domain.choices().to_vec() };
-        let cores = std::thread::available_parallelism().map_or(1, usize::from) as f64;
-        let (low, high) = (*limits.start(), if self.name == "threads" { cores } else { *limits.end() });
+        // Finding this out reads files, and the window asks in every frame.
+        static CORES: LazyLock<f64> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from) as f64);
+        let (low, high) = (*limits.start(), if self.name == "threads" { *CORES } else { *limits.end() });
         let spread = |share: f64| {
             if low > 0.0 && high / low > 30.0 { low * (high / low).powf(share) } else { low + (high - low) * share }
         };

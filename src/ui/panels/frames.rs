@@ -3,7 +3,7 @@ use std::sync::Arc;
 use egui::{Align2, Key, Rect, Shape, Stroke, Ui, pos2};
 use egui_plot::{PlotBounds, PlotPoint, PlotResponse};
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Home, Panel};
 use crate::format::{ms, printable};
@@ -57,8 +57,9 @@ impl Panel for Frames {
             let left = (frame.index / per_bar * per_bar) as f64 - 0.5;
             ([PlotPoint::new(left, base_ms), PlotPoint::new(left + per_bar as f64, base_ms + height_ms)], color)
         };
-        let (mut rects, mut totals) = (Vec::new(), IndexMap::<Name, f64>::new());
+        let (mut rects, mut totals) = (Vec::new(), IndexMap::<Name, (f64, egui::Color32), FxBuildHasher>::default());
         let mut known = std::mem::take(&mut self.parts);
+        self.parts.reserve(bars.len());
         for frame in &bars {
             if self.colours_by_budget {
                 rects.push(bar(frame, 0.0, frame.work_ms(), theme::against_budget(frame.work_ms(), budget_ms)));
@@ -69,23 +70,20 @@ impl Panel for Frames {
             let parts =
                 self.parts.entry(key).or_insert(known.remove(&key).unwrap_or_else(|| frame.parts_ms(&shown.names)));
             for &(name, part_ms) in &*parts {
-                *totals.entry(name).or_default() += part_ms;
-                rects.extend((part_ms > top_ms / 400.0).then(|| bar(frame, base_ms, part_ms, theme::scope(name))));
+                let (total_ms, color) = totals.entry(name).or_insert_with(|| (0.0, theme::scope(name)));
+                *total_ms += part_ms;
+                rects.extend((part_ms > top_ms / 400.0).then(|| bar(frame, base_ms, part_ms, *color)));
                 base_ms += part_ms;
             }
         }
-        totals.sort_by(|_, a, _, b| b.total_cmp(a));
+        totals.sort_by(|_, a, _, b| b.0.total_cmp(&a.0));
         totals.truncate(MAX_SERIES);
         totals.sort_keys();
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing = egui::vec2(6.0, 0.0);
             ui.spacing_mut().interact_size.y = 13.0;
-            for &name in totals.keys() {
-                widgets::key(
-                    ui,
-                    theme::scope(name),
-                    &printable(&shown.names[name]).chars().take(24).collect::<String>(),
-                );
+            for (&name, &(_, color)) in &totals {
+                widgets::key(ui, color, &printable(&shown.names[name]).chars().take(24).collect::<String>());
             }
         });
 
@@ -103,6 +101,8 @@ impl Panel for Frames {
         });
         // One mesh costs a fraction of what egui_plot's own bars would.
         let mut mesh = egui::Mesh::default();
+        mesh.reserve_vertices(4 * rects.len());
+        mesh.reserve_triangles(2 * rects.len());
         rects.iter().for_each(|([from, to], color)| {
             mesh.add_colored_rect(response.transform.rect_from_values(from, to), *color)
         });

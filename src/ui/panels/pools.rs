@@ -124,10 +124,11 @@ impl Pools {
                         return;
                     };
                     row.set_selected(bench.watch.selection == Some((self.pool, *handle)));
-                    for text in
-                        [handle.to_string()].into_iter().chain(columns.iter().map(|(name, _)| brief(&fields[name])))
-                    {
-                        row.col(|ui| drop(ui.monospace(text)));
+                    row.col(|ui| drop(ui.monospace(handle.to_string())));
+                    for (name, _) in &columns {
+                        row.col(|ui| {
+                            drop(ui.is_rect_visible(ui.max_rect()).then(|| ui.monospace(brief(&fields[name]))))
+                        });
                     }
                     if row.response().clicked() {
                         bench.watch.selection = Some((self.pool, *handle));
@@ -156,6 +157,8 @@ fn slot_map(ui: &mut Ui, shares: &[f32]) {
     let columns = shares.len().div_ceil(rows).max(1);
     let cell = vec2((area.width() / columns as f32).min(area.height() / rows as f32), area.height() / rows as f32);
     let mut mesh = egui::Mesh::default();
+    mesh.reserve_vertices(4 * shares.len());
+    mesh.reserve_triangles(2 * shares.len());
     for (index, share) in shares.iter().enumerate() {
         let corner = area.min + vec2((index % columns) as f32, (index / columns) as f32) * cell;
         mesh.add_colored_rect(

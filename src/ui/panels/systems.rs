@@ -1,5 +1,5 @@
-use egui::{Sense, Ui};
-use egui_extras::{Column, TableBuilder};
+use egui::{Align, Label, Layout, RichText, Sense, Ui};
+use egui_extras::{Column, TableBuilder, TableRow};
 
 use super::{Home, Panel};
 use crate::format::{count, ms, printable};
@@ -63,41 +63,35 @@ fn table(ui: &mut Ui, bench: &mut Bench, per_ms: f64) {
         systems.iter().copied().filter(|system| !figures.scopes.iter().any(|scope| scope.name == *system)).collect();
     let frames = figures.frames.frames.len().max(1) as f64;
     ui.spacing_mut().item_spacing = egui::vec2(3.0, 0.0);
-    let table = TableBuilder::new(ui)
-        .striped(true)
-        .min_scrolled_height(0.0)
-        .cell_layout(egui::Layout::left_to_right(egui::Align::Center));
+    let table =
+        TableBuilder::new(ui).striped(true).min_scrolled_height(0.0).cell_layout(Layout::right_to_left(Align::Center));
     let table = table
         .column(Column::remainder().at_least(92.0).clip(true))
         .column(Column::exact(if kind.is_some() { 58.0 } else { 0.0 }))
         .columns(Column::exact(if kind.is_some() { 38.0 } else { 42.0 }), FIGURES.len())
         .column(Column::exact(36.0));
-    let header = |mut row: egui_extras::TableRow<'_, '_>| {
-        row.col(|ui| drop(ui.small("scope")));
-        row.col(|ui| {
+    let header = |mut row: TableRow<'_, '_>| {
+        left_cell(&mut row, |ui| drop(ui.small("scope")));
+        left_cell(&mut row, |ui| {
             if kind.is_some() {
                 ui.small("on, period").on_hover_text("Whether a system runs, and once in how many ticks");
             }
         });
         for (title, hint) in FIGURES {
-            row.col(|ui| {
-                drop(ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-                    ui.small(title).on_hover_text(hint)
-                }))
-            });
+            row.col(|ui| drop(ui.small(title).on_hover_text(hint)));
         }
-        row.col(|ui| drop(ui.small(" trend")));
+        row.col(|ui| drop(ui.small("trend")));
     };
     table.header(14.0, header).body(|body| {
         body.rows(ROW_HEIGHT, figures.scopes.len() + idle.len(), |mut row| {
             let scope = figures.scopes.get(row.index());
             let text = scope.map_or_else(|| idle[row.index() - figures.scopes.len()], |scope| &scope.name);
             let name = figures.frames.names.find(text);
-            row.col(|ui| {
+            left_cell(&mut row, |ui| {
                 widgets::swatch(ui, name.map_or(egui::Color32::GRAY, theme::scope));
-                ui.add(egui::Label::new(printable(text)).truncate());
+                ui.add(Label::new(printable(text)).truncate());
             });
-            row.col(|ui| {
+            left_cell(&mut row, |ui| {
                 let knobs = kind.iter().flat_map(|kind| {
                     ["enabled", "period"]
                         .map(|setting| kind.knobs.iter().find(|knob| knob.name == format!("{text}.{setting}")))
@@ -125,12 +119,17 @@ fn table(ui: &mut Ui, bench: &mut Bench, per_ms: f64) {
                 times.map(|time| time * per_ms).map(|time| if time < 1.0 { format!("{time:.3}") } else { ms(time) }),
             );
             for cell in cells.chain([allocations.map_or(String::new(), |allocations| count(allocations.mean))]) {
-                row.col(|ui| widgets::figure(ui, cell));
+                row.col(|ui| drop(ui.add(Label::new(RichText::new(cell).monospace()).extend())));
             }
             row.col(|ui| trend(ui, &figures.frames, name));
         });
     });
     bench.timeline.figures = figures;
+}
+
+/// Most cells are figures, so the table's own layout is theirs: a nested one costs.
+fn left_cell(row: &mut TableRow<'_, '_>, add: impl FnOnce(&mut Ui)) {
+    row.col(|ui| drop(ui.with_layout(Layout::left_to_right(Align::Center), add)));
 }
 
 fn trend(ui: &mut Ui, profile: &Profile, name: Name) {
