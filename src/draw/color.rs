@@ -22,7 +22,8 @@ impl Color {
     #[inline]
     #[must_use]
     pub fn faded(self, opacity: f32) -> Self {
-        let scale = ((opacity * 256.0) as i32).clamp(0, 256) as u32;
+        // Adding 2^23 leaves the whole part in the low bits. A cast would branch, and would not vectorise.
+        let scale = ((opacity.max(0.0) * 256.0).min(256.0) + 8_388_608.0).to_bits() & 0x1FF;
         let bits: u32 = bytemuck::cast(self);
         let pair = |bits: u32| ((bits & 0x00FF_00FF) * scale) >> 8 & 0x00FF_00FF;
         bytemuck::cast(pair(bits) | pair(bits >> 8) << 8)

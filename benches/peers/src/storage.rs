@@ -7,6 +7,7 @@ use framelab::prelude::*;
 use crate::{median, timed};
 
 const SPARKS: usize = 1_000_000;
+const TURNS: usize = 9;
 const LIFE_TICKS: f32 = 60.0;
 
 struct Position(Vec2);
@@ -85,15 +86,28 @@ fn ours(storage: Storage, relights: bool) -> (f64, u64) {
     (ns, sum)
 }
 
+/// The least that any layout could cost: adding one to as many floats as relighting changes.
+fn floor_ns() -> f64 {
+    let mut floats = vec![1.0_f32; 5 * SPARKS];
+    time_ticks(|| std::hint::black_box(&mut floats).iter_mut().for_each(|float| *float += 1.0))
+}
+
 pub fn against_hecs() {
-    println!("| ns a spark, 1M | hecs | `heap` | `pool` | `soa` |\n|{}", " --- |".repeat(5));
+    println!("| ns a spark, 1M | hecs | `heap` | `pool` | `soa` | memory floor |\n|{}", " --- |".repeat(6));
     for (label, relights) in [("relit in place", true), ("despawned and replaced", false)] {
-        let (peer_ns, expected) = hecs(relights);
-        print!("| {label} | {peer_ns:.2} |");
-        for (ns, digest) in Storage::ALL.map(|storage| ours(storage, relights)) {
-            assert_eq!(digest, expected, "the contenders disagree");
-            print!(" {ns:.2} ({:.1}x) |", peer_ns / ns);
-        }
-        println!();
+        let turn = |_| {
+            let (peer_ns, expected) = hecs(relights);
+            let [heap, pool, soa] = Storage::ALL.map(|storage| ours(storage, relights)).map(|(ns, digest)| {
+                assert_eq!(digest, expected, "the contenders disagree");
+                ns
+            });
+            [peer_ns, heap, pool, soa, floor_ns()]
+        };
+        let turns: Vec<_> = (0..TURNS).map(turn).collect();
+        let [peer_ns, others @ ..] = [0, 1, 2, 3, 4].map(|column| median(turns.iter().map(|ns| ns[column]).collect()));
+        println!(
+            "| {label} | {peer_ns:.2} | {} |",
+            others.map(|ns| format!("{ns:.2} ({:.1}x)", peer_ns / ns)).join(" | ")
+        );
     }
 }

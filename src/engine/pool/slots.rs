@@ -61,7 +61,7 @@ impl Slots {
         self.live
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn claim(&mut self) -> Handle {
         let row = self.live as u32;
         if self.live == self.order.len() {

@@ -34,6 +34,7 @@ pub type SwitchablePool<T> = Pool<T, Layout<T>>;
 /// Long enough for the processor to fetch each column ahead, and not a power of two, or a row's
 /// fields would all compete for one cache set.
 const BLOCK_ROWS: usize = 8192 + 64;
+/// A row's place in a stretch fits a `u16`.
 const STRETCH_ROWS: usize = 2 * BLOCK_ROWS;
 
 #[derive(Clone, Copy, Debug)]
@@ -164,10 +165,14 @@ fn update_columns<T: Pod, S: Simd>(
         let mut marks = [0_u8; BLOCK_ROWS];
         // A loop with one exit is what the compiler vectorises.
         for (lane, mark) in marks[..BLOCK_ROWS.min(len - first)].iter_mut().enumerate() {
-            let mut entity = gather(block, lane);
-            *mark = u8::from(!rule(&mut entity));
-
-            scatter(block, lane, entity);
+            let old = gather(block, lane);
+            let mut new = old;
+            *mark = u8::from(!rule(&mut new));
+            // Written as a difference, a column that the rule leaves alone is not touched at all.
+            let [old, new] = [&old, &new].map(|entity| bytemuck::cast_slice::<T, u32>(std::slice::from_ref(entity)));
+            for word in 0..words::<T>() {
+                block[word].0[lane] ^= old[word] ^ new[word];
+            }
         }
         for (dead, marks) in dead.iter_mut().zip(marks.as_chunks::<64>().0) {
             *dead = u8x64::from_slice(simd, marks).simd_eq(1).to_bitmask();
@@ -216,12 +221,17 @@ impl<T: Pod> SwitchablePool<T> {
                     dispatch!(Level::new(), simd => update_columns(simd, columns, stretch.len(), rule, &mut dead))
                 }
             }
+            // Slots and rows apart: a short loop has many of its cache misses under way at once.
+            let mut holes = [0; STRETCH_ROWS];
+            let mut count = 0;
             for (word, mut bits) in dead.into_iter().enumerate().rev() {
                 while let Some(bit) = bits.checked_ilog2() {
-                    self.remove_row(first + word * 64 + bit as usize);
-                    bits ^= 1 << bit;
+                    holes[count] = word as u16 * 64 + bit as u16;
+                    (count, bits) = (count + 1, bits ^ 1 << bit);
                 }
             }
+            holes[..count].iter().for_each(|&hole| self.slots.release(first + usize::from(hole)));
+            holes[..count].iter().for_each(|&hole| self.rows.swap_remove(first + usize::from(hole)));
         }
     }
 
