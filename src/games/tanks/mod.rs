@@ -101,10 +101,10 @@ impl Game for Tanks {
         d.layer_cache();
         d.sprite_cache();
         d.quality("particles", [50, 100, 200], |c| &mut c.particle_cap)
-            .levels(&[0.5, 0.8, 1.0], &[0.35, 0.55, 1.0], &["effects", "draw", "render"])
+            .levels(&[0.5, 0.8, 1.0], &[0.25, 0.5, 1.0], &["effects", "draw", "render"])
             .help("The most particles alive, in an arena of the usual size");
         d.quality("effects", [Effects::None, Effects::Light, Effects::All], |c| &mut c.effects)
-            .levels(&[0.4, 0.75, 1.0], &[0.4, 0.5, 1.0], &["effects", "draw", "render"])
+            .levels(&[0.4, 0.75, 1.0], &[0.55, 0.6, 1.0], &["effects", "draw", "render"])
             .help("Sparks alone; with flashes and trails; or also smoke, glow and shadows");
         d.render_scale();
         d.gameplay_quality("ai_interval", [4, 2, 1], |s| &mut s.ai_interval)
