@@ -7,14 +7,13 @@ use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
 
 use super::Mixer;
 
-/// All but the null one, which would pretend that there is a device.
-const BACKENDS: [Backend; 9] = [
+/// Not the null one, which pretends to be a device, nor JACK, which complains on stderr when it is off.
+const BACKENDS: [Backend; 8] = [
     Backend::Wasapi,
     Backend::DSound,
     Backend::CoreAudio,
     Backend::PulseAudio,
     Backend::Alsa,
-    Backend::Jack,
     Backend::Sndio,
     Backend::Audio4,
     Backend::Oss,
@@ -26,25 +25,25 @@ pub struct Speaker {
 }
 
 impl Speaker {
-    /// Opens the device, which can take a moment, or says why there is none.
-    pub fn open(mixer: Mixer) -> Result<Self, String> {
+    /// Opens the device, if there is one. That can take a moment.
+    pub fn open(mixer: Mixer) -> Option<Self> {
         let ((alive, dropped), (report, opened)) = (channel::<()>(), channel());
         // A device must stay on the thread that opened it.
         std::thread::spawn(move || {
             // Without a card, ALSA would fill stderr with complaints of its own.
-            let backends = BACKENDS
-                .into_iter()
-                .filter(|backend| *backend != Backend::Alsa || std::path::Path::new("/dev/snd").exists());
-            let device = ContextBuilder::new().preferred_backends(backends).build().and_then(|context| {
-                let mut builder = DeviceBuilder::playback().f32();
+            let is_quiet = |backend: &Backend| *backend != Backend::Alsa || std::path::Path::new("/dev/snd").exists();
+            // One context for each: miniaudio hands a failed backend's leftover pointers to the next.
+            let device = BACKENDS.into_iter().filter(is_quiet).find_map(|backend| {
+                let context = ContextBuilder::new().preferred_backends([backend]).build().ok()?;
+                let (mixer, mut builder) = (mixer.clone(), DeviceBuilder::playback().f32());
                 builder.context(&context).playback_channels(2).sample_rate(SampleRate::Sr48000);
-                let mut device = builder.with_callback(move |_, out| mixer.mix(out.as_chunks_mut().0, 48_000))?;
-                device.device_start().map(|()| device)
+                let mut device = builder.with_callback(move |_, out| mixer.mix(out.as_chunks_mut().0, 48_000)).ok()?;
+                device.device_start().ok().map(|()| device)
             });
-            if report.send(device.as_ref().map(drop).map_err(ToString::to_string)).is_ok() && device.is_ok() {
+            if report.send(device.is_some()).is_ok() && device.is_some() {
                 let _ = dropped.recv();
             }
         });
-        opened.recv().map_err(|error| error.to_string())?.map(|()| Self { _alive: alive })
+        opened.recv().ok()?.then_some(Self { _alive: alive })
     }
 }

@@ -22,8 +22,8 @@ impl Bench {
                 let speaker = Speaker::open(mixer);
                 Box::new(|bench| {
                     bench.message =
-                        speaker.is_err().then(|| Ok("There is no sound device, so the games are silent".into()));
-                    bench.sound.speaker = speaker.ok();
+                        speaker.is_none().then(|| Ok("There is no sound device, so the games are silent".into()));
+                    bench.sound.speaker = speaker;
                 })
             });
         }

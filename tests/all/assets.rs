@@ -138,3 +138,24 @@ fn live_play_is_heard_and_a_replay_is_not() {
     assert!(loudest_after(vec![Command::Listen(mixer.clone()), Command::Step(200)]) > 0.2);
     assert_eq!(loudest_after(vec![Command::Seek(0), Command::Step(200)]), 0.0);
 }
+
+#[test]
+#[ignore = "the next test runs it, to read its stderr"]
+fn speaker() {
+    println!("has a device: {}", framelab::audio::Speaker::open(Mixer::default()).is_some());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn sound_libraries_without_a_server_leave_the_games_silent() {
+    let folder = tempfile::tempdir().unwrap();
+    let ran = std::process::Command::new(std::env::current_exe().unwrap())
+        .args(["--exact", "assets::speaker", "--ignored", "--nocapture"])
+        .env("PULSE_SERVER", folder.path().join("no-server"))
+        .output()
+        .unwrap();
+    assert!(ran.status.success(), "{ran:?}");
+    // A card may well play without a server.
+    let is_silent = String::from_utf8_lossy(&ran.stdout).contains("has a device: false") && ran.stderr.is_empty();
+    assert!(is_silent || std::path::Path::new("/dev/snd").exists(), "{ran:?}");
+}
