@@ -22,7 +22,6 @@ pub(super) struct Pipelines {
     pub view_layout: wgpu::BindGroupLayout,
     pub texture_layout: wgpu::BindGroupLayout,
     layout: wgpu::PipelineLayout,
-    shader: wgpu::ShaderModule,
     made: FxHashMap<PipelineKey, wgpu::RenderPipeline>,
 }
 
@@ -57,13 +56,7 @@ impl Pipelines {
             bind_group_layouts: &[&view_layout, &texture_layout],
             ..Default::default()
         });
-        Self {
-            view_layout,
-            texture_layout,
-            layout,
-            shader: device.create_shader_module(wgpu::include_wgsl!("shader.wgsl")),
-            made: FxHashMap::default(),
-        }
+        Self { view_layout, texture_layout, layout, made: FxHashMap::default() }
     }
 
     pub fn get(&mut self, device: &wgpu::Device, key: PipelineKey) -> &wgpu::RenderPipeline {
@@ -92,6 +85,8 @@ impl Pipelines {
                 RendererKind::Instanced => (wgpu::VertexStepMode::Instance, wgpu::PrimitiveTopology::TriangleStrip),
                 _ => (wgpu::VertexStepMode::Vertex, wgpu::PrimitiveTopology::TriangleList),
             };
+            // A module each: on GL, wgpu 27 reuses a module's program whatever the constants are.
+            let shader = device.create_shader_module(wgpu::include_wgsl!("shader.wgsl"));
             let constants = [("TEXTURED", f64::from(key.is_textured)), ("OVERDRAW", f64::from(key.counts_overdraw))];
             let compilation_options = wgpu::PipelineCompilationOptions { constants: &constants, ..Default::default() };
             let buffers = [wgpu::VertexBufferLayout { array_stride: stride as u64, step_mode, attributes }];
@@ -101,7 +96,7 @@ impl Pipelines {
                 label: Some(vertex),
                 layout: Some(&self.layout),
                 vertex: wgpu::VertexState {
-                    module: &self.shader,
+                    module: &shader,
                     entry_point: Some(vertex),
                     compilation_options: compilation_options.clone(),
                     buffers: &buffers,
@@ -110,7 +105,7 @@ impl Pipelines {
                 depth_stencil: None,
                 multisample: wgpu::MultisampleState { count: key.samples, ..Default::default() },
                 fragment: Some(wgpu::FragmentState {
-                    module: &self.shader,
+                    module: &shader,
                     entry_point: Some(fragment),
                     compilation_options,
                     targets: &targets,

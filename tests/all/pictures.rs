@@ -154,3 +154,16 @@ fn a_cached_layer_is_redrawn_only_where_it_changes() {
     fought.profile = fought.profile.slice(1..900);
     assert!((1.0..=8.0).contains(&fought.report().counters["layer_cache_misses"].max));
 }
+
+/// GL is what a machine without Vulkan gets.
+#[test]
+#[cfg(target_os = "linux")]
+fn the_pictures_are_right_on_gl_too() {
+    let ran = std::process::Command::new(std::env::current_exe().unwrap())
+        .args(["pictures::", "drawing::", "--skip", "on_gl_too"])
+        .env("WGPU_BACKEND", "gl")
+        .output()
+        .unwrap();
+    let said = String::from_utf8_lossy(&ran.stdout);
+    assert!(ran.status.success() && said.contains("under_every_renderer ... ok"), "{said}");
+}
