@@ -21,6 +21,7 @@ pub(super) enum Action {
     SaveCapture,
     Record,
     SavePreset,
+    ResetLayout,
     Mute,
     Palette,
     Shortcuts,
@@ -46,6 +47,7 @@ impl Action {
                 key(Modifiers::COMMAND, Key::R),
             ),
             Self::SavePreset => ("Save preset…", None),
+            Self::ResetLayout => ("Reset layout", None),
             Self::Mute => (if bench.preferences.is_muted { "Unmute" } else { "Mute" }, key(Modifiers::COMMAND, Key::M)),
             Self::Palette => ("Command palette", key(Modifiers::COMMAND, Key::P)),
             Self::Shortcuts => ("Shortcuts", key(Modifiers::NONE, Key::F1)),
@@ -89,6 +91,7 @@ impl Action {
             Self::SavePreset => {
                 bench.present_scenario().into_iter().for_each(|scenario| bench.ask_to_save_preset(&scenario))
             }
+            Self::ResetLayout => bench.wants_default_layout = true,
             Self::Mute => bench.preferences.is_muted ^= true,
             Self::Palette => bench.dialog = Some(Dialog::Palette(Default::default())),
             Self::Shortcuts => bench.dialog = Some(Dialog::Shortcuts),

@@ -106,6 +106,9 @@ impl eframe::App for App {
             bench.panel_wanted = Some("Game");
         }
         self.dock.suit(bench.live.is_some());
+        if std::mem::take(&mut bench.wants_default_layout) {
+            self.dock.reset();
+        }
         if let Some(title) = bench.panel_wanted.take() {
             self.dock.reveal(title);
         }

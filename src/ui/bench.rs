@@ -75,6 +75,7 @@ pub struct Bench {
     pub(super) message: Option<Result<String, String>>,
     /// A panel to bring to the front.
     pub(super) panel_wanted: Option<&'static str>,
+    pub(super) wants_default_layout: bool,
     pub(super) gpu: Option<eframe::egui_wgpu::RenderState>,
     pub(super) context: egui::Context,
 }
@@ -110,6 +111,7 @@ impl Bench {
             dialog: None,
             message: None,
             panel_wanted: None,
+            wants_default_layout: false,
             gpu: creation.wgpu_render_state.clone(),
             context: creation.egui_ctx.clone(),
         }

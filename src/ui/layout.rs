@@ -62,10 +62,10 @@ impl Dock {
                 }
             }
         }
-        ui.separator();
-        if ui.button("Reset layout").clicked() {
-            self.state = if self.has_game { default_layout(&self.panels) } else { trace_layout() };
-        }
+    }
+
+    pub fn reset(&mut self) {
+        self.state = if self.has_game { default_layout(&self.panels) } else { trace_layout() };
     }
 
     /// Brings a panel to the front. A closed one reopens beside its usual neighbours.

@@ -1,6 +1,6 @@
 //! Every action, panel, preset and technique, found by typing.
 
-use egui::{Key, Modifiers, Ui};
+use egui::{Key, Modifiers, Theme, Ui};
 use strum::VariantArray;
 
 use super::actions::Action;
@@ -25,6 +25,9 @@ fn entries(bench: &Bench) -> Vec<Entry> {
     }
     for title in panels::all().iter().map(|panel| panel.title()) {
         entries.push((format!("Show {title}"), Box::new(move |bench| bench.panel_wanted = Some(title))));
+    }
+    for theme in [Theme::Light, Theme::Dark] {
+        entries.push((format!("{theme:?} theme"), Box::new(move |bench| bench.context.set_theme(theme))));
     }
     for &format in Format::VARIANTS {
         entries.push((format!("Export {}…", format.names().1), Box::new(move |bench| bench.ask_to_export(format))));

@@ -18,6 +18,8 @@ pub(super) fn top(ui: &mut Ui, bench: &mut Bench, dock: &mut Dock) {
         ui.menu_button("View", |ui| {
             dock.menu(ui);
             ui.separator();
+            Action::ResetLayout.button(ui, bench);
+            ui.separator();
             egui::global_theme_preference_buttons(ui);
         });
         ui.menu_button("Presets", |ui| {

@@ -359,3 +359,14 @@ fn escape_closes_a_file_dialog_and_never_reaches_the_game() {
             && window.state().bench.live.as_ref().unwrap().input().is_none()
     );
 }
+
+#[test]
+fn the_palette_reaches_the_view_menu() {
+    let mut window = open("swarm", &[], 1);
+    let default = window.state().tab_groups();
+    palette(&mut window, "light theme");
+    palette(&mut window, "show assets");
+    assert!(window.ctx.theme() == egui::Theme::Light && window.state().tab_groups() != default);
+    palette(&mut window, "reset layout");
+    assert_eq!(window.state().tab_groups(), default);
+}
