@@ -1,8 +1,13 @@
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
 use super::{Allocated, Cancel, Inbox};
+
+/// The parts end at about the same time, and waking a thread that slept can take longer than this.
+const WAIT_AWAKE: Duration = Duration::from_micros(300);
 
 /// The threads that a piece of work may use, and the token that stops it.
 ///
@@ -48,9 +53,10 @@ impl Workers {
             return parts.for_each(work);
         };
         let own = parts.next();
-        let charges = Mutex::new(Allocated::default());
+        let (charges, unfinished) = (Mutex::new(Allocated::default()), AtomicUsize::new(0));
         pool.in_place_scope(|scope| {
             for part in parts {
+                unfinished.fetch_add(1, Relaxed);
                 scope.spawn(|_| {
                     puffin::profile_scope!("worker");
                     if let ((), Some(used)) = Allocated::during(|| work(part)) {
@@ -58,9 +64,14 @@ impl Workers {
                         charges.calls += used.calls;
                         charges.net_bytes += used.net_bytes;
                     }
+                    unfinished.fetch_sub(1, Relaxed);
                 });
             }
             own.map(&work);
+            let waiting = Instant::now();
+            while unfinished.load(Relaxed) > 0 && waiting.elapsed() < WAIT_AWAKE {
+                std::thread::yield_now();
+            }
         });
         let charges = charges.into_inner();
         Allocated::charge(charges.calls, charges.net_bytes);
