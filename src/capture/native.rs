@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{Capture, Details, Event, Run};
-use crate::profile::stream::{MAX_DEPTH, MAX_TIME_NS};
+use crate::profile::stream::{MAX_DEPTH, is_time};
 use crate::profile::{Frame, Name, Names, Profile};
 use crate::store::Writer;
 use crate::store::chunks::{self, Tag};
@@ -107,7 +107,6 @@ fn take_chunk(capture: &mut Capture, tag: Tag, content: &[u8]) -> Result<(), Box
 /// Whether the frame can follow those of `profile`, and holds only what the rest assumes.
 fn check(frame: &Frame, profile: &Profile) -> Option<()> {
     let is_name = |name: Name| (name.0 as usize) < profile.names.iter().len();
-    let is_time = |ns: i64| (0..MAX_TIME_NS).contains(&ns);
     let mut deepest = 0;
     let spans_hold = frame.spans.iter().all(|span| {
         let nests = span.depth <= std::mem::replace(&mut deepest, span.depth.saturating_add(1))

@@ -22,7 +22,7 @@ impl Color {
     #[inline]
     #[must_use]
     pub fn faded(self, opacity: f32) -> Self {
-        // Adding 2^23 leaves the whole part in the low bits. A cast would branch, and would not vectorise.
+        // Adding 2^23 leaves the nearest whole number in the low bits. A cast would branch, and would not vectorise.
         let scale = ((opacity.max(0.0) * 256.0).min(256.0) + 8_388_608.0).to_bits() & 0x1FF;
         let bits: u32 = bytemuck::cast(self);
         let pair = |bits: u32| ((bits & 0x00FF_00FF) * scale) >> 8 & 0x00FF_00FF;

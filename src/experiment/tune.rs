@@ -102,17 +102,14 @@ impl Search<'_> {
             .unwrap_or(f64::INFINITY))
     }
 
-    fn merged(&self, changes: &Settings) -> Settings {
-        self.fork.settings().clone().into_iter().chain(changes.clone()).collect()
-    }
-
     /// `settings` with the best parameters for the techniques that it chooses, and its cost.
     fn with_parameters(&self, mut settings: Settings, of: impl Fn(&str) -> bool) -> Result<(Settings, f64), Halt> {
         let mut cost_ms = self.look(&settings)?;
         let is_parameter =
             |knob: &&Knob| knob.kind == KnobKind::Exact && knob.needs.as_ref().is_some_and(|(name, _)| of(name));
         for knob in self.fork.scenario.kind.knobs.iter().filter(is_parameter) {
-            for value in if knob.applies(&self.merged(&settings)) { knob.candidates() } else { Vec::new() } {
+            for value in if knob.applies(&self.fork.settings_with(&settings)) { knob.candidates() } else { Vec::new() }
+            {
                 let trial = with(&settings, &knob.name, &value);
                 // A hopeless value is cut short.
                 let quick = Search { look_s: (self.look_s / 3.0).min(cost_ms / 1e3 * 40.0), ..*self };
@@ -192,16 +189,16 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
         }
         trials.retain(|((_, cost_ms), _)| cost_ms.is_finite());
         trials.sort_by(|((_, a), _), ((_, b), _)| a.total_cmp(b));
-        let present = search.merged(&changes);
+        let present = fork.settings_with(&changes);
         for ((proposed, _), _) in
-            trials.iter().take_while(|((proposed, _), _)| search.merged(proposed) != present).take(3)
+            trials.iter().take_while(|((proposed, _), _)| fork.settings_with(proposed) != present).take(3)
         {
             if search.wins(&changes, proposed)? {
                 changes = proposed.clone();
                 break;
             }
         }
-        let chosen = search.merged(&changes)[&knob.name].clone();
+        let chosen = fork.settings_with(&changes)[&knob.name].clone();
         worst.extend(
             trials
                 .into_iter()
@@ -209,7 +206,7 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
                 .map(|((_, cost_ms), value)| (&knob.name, (value, cost_ms))),
         );
     }
-    changes = best_of(search.merged(&changes)).into_iter().filter(|(name, value)| start[name] != *value).collect();
+    changes = best_of(fork.settings_with(&changes)).into_iter().filter(|(name, value)| start[name] != *value).collect();
 
     if !changes.is_empty() {
         say(&tuning, "confirming".into());
@@ -217,7 +214,7 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
             compare(fork, &Settings::new(), &changes, &whole.portion(whole.remaining_s() * 0.5), &mut drop)?;
         if confirmation.is_clear_win() {
             (tuning.best, tuning.changes, tuning.ratio) =
-                (best_of(search.merged(&changes)), changes, confirmation.estimate.ratio.unwrap_or(1.0));
+                (best_of(fork.settings_with(&changes)), changes, confirmation.estimate.ratio.unwrap_or(1.0));
         }
         // The first look was quick, and may have been disturbed.
         tuning.start_ms = confirmation.a.frame.map(|frame| frame.mean_ms).or(tuning.start_ms);

@@ -73,23 +73,25 @@ impl Flight {
                 && now_ns >= self.quiet_until_ns
             {
                 self.quiet_until_ns = now_ns.saturating_add(self.window_ns);
-                let file = self.next_file("a frame went over budget");
-                outcome = outcome.and(self.write(names, &file));
+                outcome = outcome.and(self.write_over_budget(names));
             }
         }
         if has_panicked && self.files < MAX_FILES + MAX_PANIC_FILES {
             self.panic_file = Some(self.next_file("the program panicked"));
         }
         // The frame that panicked arrives only when unwinding drops the probe.
-        match self
-            .panic_file
-            .clone()
-            .filter(|_| has_panicked || is_closing)
-            .or_else(|| (is_closing && self.culprit.is_some()).then(|| self.next_file("a frame went over budget")))
-        {
-            Some(file) => self.write(names, &file),
-            None => outcome,
+        if let Some(file) = self.panic_file.clone().filter(|_| has_panicked || is_closing) {
+            self.write(names, &file)
+        } else if is_closing && self.culprit.is_some() {
+            self.write_over_budget(names)
+        } else {
+            outcome
         }
+    }
+
+    fn write_over_budget(&mut self, names: &Names) -> Result<(), FileError> {
+        let file = self.next_file("a frame went over budget");
+        self.write(names, &file)
     }
 
     /// A name that no file has, and the note to go in it.

@@ -8,6 +8,11 @@ pub(crate) const MAX_DEPTH: usize = 1000;
 /// About 146 years, which leaves room to add two times.
 pub(crate) const MAX_TIME_NS: i64 = i64::MAX / 2;
 
+/// Whether a time or a duration read from a file can be taken as it is.
+pub(crate) fn is_time(ns: i64) -> bool {
+    (0..MAX_TIME_NS).contains(&ns)
+}
+
 /// How a stream names a scope.
 pub(crate) enum Label<'a> {
     Id(u32),
@@ -22,9 +27,7 @@ fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], &'static str> {
 }
 
 fn take_time(bytes: &mut &[u8]) -> Result<i64, &'static str> {
-    Some(i64::from_le_bytes(take(bytes)?))
-        .filter(|ns| (0..MAX_TIME_NS).contains(ns))
-        .ok_or("a scope has an impossible time")
+    Some(i64::from_le_bytes(take(bytes)?)).filter(|&ns| is_time(ns)).ok_or("a scope has an impossible time")
 }
 
 fn take_text<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], &'static str> {

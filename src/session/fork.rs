@@ -36,6 +36,11 @@ impl Fork {
         self.snapshot.as_ref().map_or(&self.scenario.settings, |snapshot| snapshot.settings())
     }
 
+    /// The same, with `changes` in place of their knobs.
+    pub(crate) fn settings_with(&self, changes: &Settings) -> Settings {
+        self.settings().clone().into_iter().chain(changes.clone()).collect()
+    }
+
     /// The same game and settings from its start, where any workload takes effect at once.
     #[must_use]
     pub fn for_any_load(self) -> Self {

@@ -149,11 +149,8 @@ fn speaker() {
 #[cfg(target_os = "linux")]
 fn sound_libraries_without_a_server_leave_the_games_silent() {
     let folder = tempfile::tempdir().unwrap();
-    let ran = std::process::Command::new(std::env::current_exe().unwrap())
-        .args(["--exact", "assets::speaker", "--ignored", "--nocapture"])
-        .env("PULSE_SERVER", folder.path().join("no-server"))
-        .output()
-        .unwrap();
+    let ran =
+        crate::support::alone("assets::speaker").env("PULSE_SERVER", folder.path().join("no-server")).output().unwrap();
     assert!(ran.status.success(), "{ran:?}");
     // A card may well play without a server.
     let is_silent = String::from_utf8_lossy(&ran.stdout).contains("has a device: false") && ran.stderr.is_empty();

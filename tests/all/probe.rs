@@ -8,18 +8,12 @@ use framelab::probe::Probe;
 use framelab::store::read_boxes;
 use tempfile::tempdir;
 
-use crate::support::{capture, framelab, scenario, wait_until};
+use crate::support::{alone, capture, framelab, scenario, wait_until};
 
 /// A probe takes over the process's puffin and its panic hook, so it runs in a process of its
-/// own: this binary, with only the test `program`.
+/// own.
 fn run_program(folder: &Path, mode: &str) -> std::process::Output {
-    let mut command = std::process::Command::new(std::env::current_exe().unwrap());
-    command
-        .args(["--exact", "probe::program", "--ignored", "--nocapture"])
-        .env("PROBE_MODE", mode)
-        .current_dir(folder)
-        .output()
-        .unwrap()
+    alone("probe::program").env("PROBE_MODE", mode).current_dir(folder).output().unwrap()
 }
 
 fn boxes_of(frame: u64) -> Vec<[f32; 4]> {

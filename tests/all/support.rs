@@ -9,6 +9,13 @@ pub fn scenario(preset: &str, assignments: &[&str]) -> Scenario {
     Catalog::built_in().load(preset).unwrap().with(assignments).unwrap()
 }
 
+/// This binary, set to run one ignored test in a process of its own.
+pub fn alone(test: &str) -> std::process::Command {
+    let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+    command.args(["--exact", test, "--ignored", "--nocapture"]);
+    command
+}
+
 pub fn settings(scenario: &Scenario, assignments: &[&str]) -> Settings {
     assignments.iter().map(|assignment| scenario.kind.knobs.parse(assignment).unwrap()).collect()
 }

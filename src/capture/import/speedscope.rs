@@ -4,7 +4,7 @@ use serde_json::value::RawValue;
 use super::trace::{Edge, Thread, Trace};
 use crate::capture::Capture;
 use crate::capture::export::SpeedscopeExtras;
-use crate::profile::stream::MAX_TIME_NS;
+use crate::profile::stream::is_time;
 use crate::profile::{Frame, Marker, Name, Sample};
 
 #[derive(Deserialize)]
@@ -33,7 +33,7 @@ struct Event {
 }
 
 fn possible(time_ns: i64) -> Option<i64> {
-    (0..MAX_TIME_NS).contains(&time_ns).then_some(time_ns)
+    is_time(time_ns).then_some(time_ns)
 }
 
 fn take_extras(extras: SpeedscopeExtras, names: &[Name], trace: &mut Trace) -> Option<()> {

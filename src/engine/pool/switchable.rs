@@ -75,6 +75,13 @@ fn gather<T: Pod>(block: &[Column], lane: usize) -> T {
     entity[0]
 }
 
+/// The first `len` entities, block by block, since a loop over one block can be vectorised.
+#[inline(always)]
+fn blocks<T: Pod>(columns: &[Column], len: usize) -> impl Iterator<Item = impl Iterator<Item = T>> {
+    let blocks = columns.chunks_exact(words::<T>()).zip((0..len).step_by(BLOCK_ROWS));
+    blocks.map(move |(block, first)| (0..BLOCK_ROWS.min(len - first)).map(move |lane| gather(block, lane)))
+}
+
 #[inline(always)]
 fn scatter<T: Pod>(block: &mut [Column], lane: usize, entity: T) {
     bytemuck::cast_slice::<T, u32>(&[entity])
@@ -241,11 +248,7 @@ impl<T: Pod> SwitchablePool<T> {
         match &self.rows {
             Layout::Heap(rows) => out.extend(rows.iter().map(|entity| quad(**entity))),
             Layout::Pool(rows) => out.extend(rows.iter().copied().map(quad)),
-            Layout::Soa { columns, len } => {
-                for (block, first) in columns.chunks_exact(words::<T>()).zip((0..*len).step_by(BLOCK_ROWS)) {
-                    out.extend((0..BLOCK_ROWS.min(len - first)).map(move |lane| quad(gather(block, lane))));
-                }
-            }
+            Layout::Soa { columns, len } => blocks(columns, *len).for_each(|entities| out.extend(entities.map(quad))),
         }
     }
 
@@ -255,11 +258,7 @@ impl<T: Pod> SwitchablePool<T> {
         match &self.rows {
             Layout::Heap(rows) => rows.iter().for_each(|entity| visit(**entity)),
             Layout::Pool(rows) => rows.iter().copied().for_each(visit),
-            Layout::Soa { columns, len } => {
-                for (block, first) in columns.chunks_exact(words::<T>()).zip((0..*len).step_by(BLOCK_ROWS)) {
-                    (0..(len - first).min(BLOCK_ROWS)).for_each(|lane| visit(gather(block, lane)));
-                }
-            }
+            Layout::Soa { columns, len } => blocks(columns, *len).flatten().for_each(visit),
         }
     }
 }

@@ -9,7 +9,7 @@ use rand::{RngExt, SeedableRng};
 use super::allowance::Timer;
 use super::estimate::Evidence;
 use super::{Allowance, Difference};
-use crate::engine::{Halt, Knob, KnobKind, Settings, SimRng};
+use crate::engine::{Halt, KnobKind, Settings, SimRng};
 use crate::profile::{Distribution, Frame, Name};
 use crate::session::{Fork, Governor, Runner, Snapshot};
 pub(super) use result::Segment;
@@ -76,18 +76,14 @@ pub fn compare(
     progress: &mut dyn FnMut(Comparison),
 ) -> Result<Comparison, Halt> {
     let (timer, knobs) = (allowance.begin(), &fork.scenario.kind.knobs);
-    let differs =
-        |name: &String| a.get(name).unwrap_or(&fork.settings()[name]) != b.get(name).unwrap_or(&fork.settings()[name]);
-    let applies =
-        |knob: &Knob, side: &Settings| knob.applies(&fork.settings().clone().into_iter().chain(side.clone()).collect());
-    let idle = knobs.iter().find(|knob| differs(&knob.name) && !applies(knob, a) && !applies(knob, b));
-    if let Some(why) = idle
-        .and_then(Knob::why_idle)
-        .filter(|_| a.keys().chain(b.keys()).all(|name| !differs(name) || idle.is_some_and(|knob| knob.name == *name)))
+    let [all_a, all_b] = [a, b].map(|side| fork.settings_with(side));
+    let differing: Vec<_> = knobs.iter().filter(|knob| all_a[&knob.name] != all_b[&knob.name]).collect();
+    if let [only] = differing[..]
+        && let Some(why) = only.why_idle().filter(|_| !only.applies(&all_a) && !only.applies(&all_b))
     {
         return Err(Halt::Refused(why));
     }
-    let different_workload = knobs.iter().any(|knob| knob.kind == KnobKind::Workload && differs(&knob.name));
+    let different_workload = differing.iter().any(|knob| knob.kind == KnobKind::Workload);
     let side = |settings: &Settings| SideFigures { settings: settings.clone(), ..SideFigures::default() };
     let result = Comparison { format: 1, different_workload, a: side(a), b: side(b), ..Comparison::default() };
     progress(result.clone());
@@ -277,8 +273,10 @@ impl Contest<'_> {
 
     fn conclude(&self, plan: Plan, is_interim: bool) -> Comparison {
         let mut result = Comparison { seconds: self.timer.elapsed_s(), ..self.result.clone() };
-        let frame_ns =
-            Distribution::of(result.a.frames_ns.clone()).map_or(f64::INFINITY, |cost| cost.mean_ms * 1e6).max(1e3);
+        for side in [&mut result.a, &mut result.b] {
+            side.frame = Distribution::of(side.frames_ns.clone());
+        }
+        let frame_ns = result.a.frame.map_or(f64::INFINITY, |cost| cost.mean_ms * 1e6).max(1e3);
         result.estimate_from(
             &self.segments,
             Evidence {
@@ -287,9 +285,6 @@ impl Contest<'_> {
                 common_bias: if plan.rebuilds { RESIDUAL_BIAS + RESIDUAL_BIAS_NS / frame_ns } else { LAYOUT_BIAS },
             },
         );
-        for side in [&mut result.a, &mut result.b] {
-            side.frame = Distribution::of(side.frames_ns.clone());
-        }
         result
     }
 }

@@ -107,7 +107,6 @@ impl Controls {
                 input.get_or_insert_default().set(key, down);
             }
         };
-        // A right click selects an entity, so it must not take over from the autopilot.
         let takes_pointer = kind.uses_pointer && !bench.is_query_tool_on;
         for event in response.ctx.input(|input| input.events.clone()) {
             match event {
@@ -124,6 +123,7 @@ impl Controls {
                             .take_if(|_| pressed && Input::default().with(key).direction() != Vec2::ZERO);
                     }
                 }
+                // A right click selects an entity, so it must not take over from the autopilot.
                 Event::PointerButton {
                     button: button @ (PointerButton::Primary | PointerButton::Secondary),
                     pressed,
