@@ -1,6 +1,7 @@
 //! Whole frames: the renderers, growth with size, and where the siege's time goes.
 
 use framelab::capture::Report;
+use framelab::render::{Compositor, Gpu};
 use framelab::session::{Catalog, Headless};
 
 #[global_allocator]
@@ -8,8 +9,12 @@ static ALLOCATOR: framelab::CountingAllocator = framelab::CountingAllocator;
 
 /// The figures of the second half of a run, when buffers have stopped growing.
 fn steady(preset: &str, settings: &[&str], ticks: u64) -> Report {
+    steady_on(None, preset, settings, ticks)
+}
+
+fn steady_on(compositor: Option<&mut Compositor>, preset: &str, settings: &[&str], ticks: u64) -> Report {
     let scenario = Catalog::built_in().load(preset).expect("a built-in preset").with(settings).expect("valid settings");
-    let mut capture = Headless::of(ticks).run(&scenario).capture;
+    let mut capture = Headless { compositor, ..Headless::of(ticks) }.run(&scenario).capture;
     capture.profile = capture.profile.slice(ticks / 2..ticks);
     capture.report()
 }
@@ -20,20 +25,33 @@ fn ms_a_frame(report: &Report, scopes: &[&str]) -> f64 {
     total_ms / report.frames.unwrap_or(1) as f64
 }
 
+fn print_renderers() {
+    let mut compositor = Compositor::new(Gpu::headless().expect("an adapter"));
+    println!(
+        "| 100k in view, ms, on {} | `painter` | `mesh` | `instanced` |\n| --- | --- | --- | --- |",
+        compositor.gpu().name
+    );
+    for game in ["swarm", "particles"] {
+        let reports = ["painter", "mesh", "instanced"].map(|renderer| {
+            steady_on(Some(&mut compositor), game, &["entities=100000", &format!("renderer={renderer}")], 60)
+        });
+        let row = |label: &str, cost_ms: &dyn Fn(&Report) -> f64| {
+            let [painter, mesh, instanced] = reports.each_ref().map(cost_ms);
+            println!(
+                "| `{game}`, {label} | {painter:.2} | {mesh:.2} ({:.1}x) | {instanced:.2} ({:.1}x) |",
+                painter / mesh,
+                painter / instanced
+            );
+        };
+        row("`draw` + `render`", &|report| ms_a_frame(report, &["draw", "render"]));
+        row("of which `upload`", &|report| ms_a_frame(report, &["upload"]));
+        row("GPU", &|report| report.counters["gpu_ms"].mean);
+    }
+}
+
 fn main() {
     const FRAME: &[&str] = &["tick", "draw", "render"];
-    println!("| `draw` + `render`, 100k in view, ms | `painter` | `mesh` | `instanced` |\n| --- | --- | --- | --- |");
-    for game in ["swarm", "particles"] {
-        let costs = ["painter", "mesh", "instanced"].map(|renderer| {
-            ms_a_frame(&steady(game, &["entities=100000", &format!("renderer={renderer}")], 200), &FRAME[1..])
-        });
-        let [painter, mesh, instanced] = costs;
-        println!(
-            "| `{game}` | {painter:.2} | {mesh:.3} ({:.0}x) | {instanced:.3} ({:.0}x) |",
-            painter / mesh,
-            painter / instanced
-        );
-    }
+    print_renderers();
     println!("\n| whole frame, ms | 100k | 1M | most allocations in a tick |\n| --- | --- | --- | --- |");
     for (game, setting) in [
         ("swarm", "layout=uniform"),

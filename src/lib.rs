@@ -12,6 +12,9 @@ mod format;
 
 mod spelling;
 
+#[cfg(feature = "workbench")]
+mod signals;
+
 pub mod instrument;
 
 pub mod spatial;

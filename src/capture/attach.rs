@@ -5,26 +5,35 @@ use std::net::{Shutdown, SocketAddr, TcpStream, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::Duration;
 
-use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
+use parking_lot::{Mutex, MutexGuard};
 
-use super::Capture;
 use super::import::{Fault, PuffinDecoder};
+use super::{Capture, SharedCapture};
 use crate::store::Expansion;
 
 const RETRY: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 struct Shared {
-    capture: Capture,
+    capture: SharedCapture,
     capture_bytes: usize,
     connection: Option<TcpStream>,
     trouble: Option<String>,
     is_dropped: bool,
 }
 
+/// Where a program serves, as it was typed and as that was looked up.
+#[derive(Clone, Debug)]
+pub struct Address {
+    /// `HOST:PORT`.
+    pub text: String,
+    targets: Vec<SocketAddr>,
+}
+
 /// A link to another program, made again whenever that restarts. Dropping it ends the link.
 pub struct Attachment {
     address: String,
+    capture: SharedCapture,
     shared: Arc<Mutex<Shared>>,
 }
 
@@ -32,11 +41,16 @@ impl Attachment {
     /// Where puffin_http serves unless told otherwise.
     pub const DEFAULT_ADDRESS: &str = "127.0.0.1:8585";
 
-    /// Starts connecting to `address`, given as `HOST:PORT`. The oldest frames are let go beyond
-    /// `budget_bytes`. `notify` is called whenever there is something new.
-    pub fn start(address: &str, budget_bytes: usize, notify: impl Fn() + Send + 'static) -> Result<Self, String> {
-        let unusable = |error| format!("`{address}` is not an address like {}: {error}", Self::DEFAULT_ADDRESS);
-        let targets: Vec<SocketAddr> = address.trim().to_socket_addrs().map_err(unusable)?.collect();
+    /// Looks up `HOST:PORT`, which for a name can take seconds.
+    pub fn resolve(text: &str) -> Result<Address, String> {
+        let unusable = |error| format!("`{text}` is not an address like {}: {error}", Self::DEFAULT_ADDRESS);
+        Ok(Address { text: text.into(), targets: text.trim().to_socket_addrs().map_err(unusable)?.collect() })
+    }
+
+    /// Starts connecting. The oldest frames are let go beyond `budget_bytes`. `notify` is called
+    /// whenever there is something new.
+    pub fn start(address: Address, budget_bytes: usize, notify: impl Fn() + Send + 'static) -> Self {
+        let Address { text, targets } = address;
         let shared = Arc::<Mutex<Shared>>::default();
         let link = Arc::clone(&shared);
         std::thread::spawn(move || {
@@ -55,12 +69,17 @@ impl Attachment {
                 std::thread::sleep(RETRY);
             }
         });
-        Ok(Self { address: address.into(), shared })
+        let capture = Arc::clone(&shared.lock().capture);
+        Self { address: text, capture, shared }
     }
 
     /// The frames so far. The link waits while this is held.
-    pub fn capture(&self) -> MappedMutexGuard<'_, Capture> {
-        MutexGuard::map(self.shared.lock(), |shared| &mut shared.capture)
+    pub fn capture(&self) -> MutexGuard<'_, Capture> {
+        self.capture.lock()
+    }
+
+    pub(crate) fn shared_capture(&self) -> SharedCapture {
+        Arc::clone(&self.capture)
     }
 
     /// The memory that those frames take.
@@ -92,12 +111,18 @@ fn listen(input: &mut impl Read, link: &Mutex<Shared>, budget_bytes: usize, noti
         }
         let Some(packet) = PuffinDecoder::receive(input, &mut Expansion::of(0))? else { break };
         let mut shared = link.lock();
-        let Shared { capture: Capture { profile, .. }, capture_bytes, trouble, .. } = &mut *shared;
-        let before = profile.frames.len();
-        decoder.decode(&packet, profile)?;
-        (*capture_bytes, *trouble) =
-            (*capture_bytes + profile.frames.range(before..).map(|frame| frame.bytes()).sum::<usize>(), None);
-        profile.forget_oldest(capture_bytes, budget_bytes);
+        let Shared { capture, capture_bytes, trouble, .. } = &mut *shared;
+        let mut capture = capture.lock();
+        let before = capture.profile.frames.len();
+        decoder.decode(&packet, &mut capture.profile)?;
+        decoder.settle(&mut capture.profile);
+        *capture_bytes += capture.profile.frames.range(before..).map(|frame| frame.bytes()).sum::<usize>();
+        *trouble = None;
+        capture.profile.forget_oldest(capture_bytes, budget_bytes);
+        let gaps = capture.profile.describe_gaps();
+        capture.notices = decoder.notices();
+        capture.notices.extend(gaps);
+        drop(capture);
         drop(shared);
         notify();
     }

@@ -17,12 +17,15 @@ use std::sync::Arc;
 use crate::profile::Profile;
 use crate::spatial::BoxSets;
 pub use crate::store::{Details, FileError, Output, read_text};
-pub use attach::Attachment;
+pub use attach::{Address, Attachment};
 pub use export::{Destination, Format, PuffinEncoder};
 pub use recording::Recording;
 pub use report::Report;
 pub use run::{Author, Entry, Event, Outcome, PoolReport, Run};
 pub use serve::Server;
+
+/// A capture that one thread adds to while others read it. None holds the lock for long.
+pub(crate) type SharedCapture = Arc<parking_lot::Mutex<Capture>>;
 
 /// Timings, and where they come from one of our games, all that it takes to run it again.
 #[derive(Clone, Debug, Default)]
@@ -48,6 +51,25 @@ impl Capture {
         self.pictures.retain(|frame, _| range.contains(frame));
         self.boxes.retain(|frame, _| range.contains(frame));
         Self { profile: self.profile.slice(range), ..self }
+    }
+
+    /// As [`slice`](Self::slice), for frames that the user has picked: what is known only of the
+    /// whole run is left out, and the settings are those at the end of these frames.
+    #[must_use]
+    pub fn narrowed_to(self, range: Range<u64>) -> Self {
+        let whole = self.profile.range();
+        let mut part = self.slice(range);
+        let last_tick = part.profile.frames.back().and_then(|frame| Some(frame.ticks.as_ref()?.end));
+        if let Some(run) = &mut part.run
+            && part.profile.range() != whole
+        {
+            run.outcome.pools.clear();
+            run.outcome.optimiser = None;
+            if let Some(tick) = last_tick {
+                run.take_settings_back_to(tick);
+            }
+        }
+        part
     }
 
     /// Says that the run goes another way after `tick`. Later frames keep their timings, but

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Capture, Details, Event, Run};
 use crate::profile::stream::{MAX_DEPTH, is_time};
-use crate::profile::{Frame, Name, Names, Profile};
+use crate::profile::{Frame, FunctionSample, Name, Names, Profile};
 use crate::store::Writer;
 use crate::store::chunks::{self, Tag};
 
@@ -38,8 +38,9 @@ pub(super) fn begin(capture: &Capture, out: &mut dyn Write) -> io::Result<Writer
     Writer::begin(out, &details(capture))
 }
 
-fn details(capture: &Capture) -> Details {
-    Details { unframed: capture.profile.is_unframed, ..capture.details.clone() }
+pub(super) fn details(capture: &Capture) -> Details {
+    let profile = &capture.profile;
+    Details { unframed: profile.is_unframed, main_thread: profile.main_thread_name(), ..capture.details.clone() }
 }
 
 pub(super) fn end(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
@@ -65,6 +66,8 @@ pub(super) fn read(file: &[u8]) -> Result<Capture, String> {
         |tag, content| take_chunk(&mut capture, tag, content).map_err(|error| error.to_string()),
     )?;
     capture.profile.is_unframed = capture.details.unframed;
+    capture.profile.main_thread =
+        capture.details.main_thread.as_ref().and_then(|name| capture.profile.names.find(name));
     capture.unlink_abandoned_frames();
     capture.cut_off_unless(is_whole)
 }
@@ -87,6 +90,10 @@ fn take_chunk(capture: &mut Capture, tag: Tag, content: &[u8]) -> Result<(), Box
                 capture.profile.frames.push_back(Arc::new(frame));
             }
         }
+        chunks::FUNCTIONS => {
+            let (index, samples) = postcard::from_bytes(content)?;
+            add_functions(&mut capture.profile, index, samples).ok_or("a frame's samples are not consistent")?;
+        }
         chunks::RUN => {
             let Progress { log_from, hashes_from, run: mut newer } = serde_json::from_slice(content)?;
             let Run { mut log, mut hashes, .. } = capture.run.take().unwrap_or_default();
@@ -102,6 +109,19 @@ fn take_chunk(capture: &mut Capture, tag: Tag, content: &[u8]) -> Result<(), Box
         _ => {}
     }
     Ok(())
+}
+
+fn add_functions(profile: &mut Profile, index: u64, samples: Vec<FunctionSample>) -> Option<()> {
+    let names = profile.names.iter().len();
+    let holds = |sample: &FunctionSample| {
+        (sample.function.0 as usize) < names && is_time(sample.start_ns) && is_time(sample.duration_ns)
+    };
+    if !samples.iter().all(holds) {
+        return None;
+    }
+    let position = profile.frames.binary_search_by_key(&index, |frame| frame.index).ok()?;
+    Arc::make_mut(&mut profile.frames[position]).functions = samples;
+    Some(())
 }
 
 /// Whether the frame can follow those of `profile`, and holds only what the rest assumes.

@@ -4,7 +4,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use super::native::{self, Progress};
-use super::{Capture, Entry, FileError, Output, Run};
+use super::{Capture, Details, Entry, FileError, Output, Run};
 use crate::store::{Growing, Writer};
 
 /// A file that grows with a capture. What was written opens even if the program is killed.
@@ -18,7 +18,9 @@ pub struct Recording {
 #[derive(Default)]
 struct Written {
     writer: Option<Writer>,
+    details: Details,
     next_frame: u64,
+    frames: usize,
     log: Vec<Entry>,
     /// How many hashes, and the last of them.
     hashes: (usize, Option<(u64, u64)>),
@@ -43,13 +45,14 @@ impl Recording {
         self.file.flush().map(|()| self.flushed = Some(Instant::now()))
     }
 
-    /// Writes the rest, with the pictures, and marks the file as whole.
-    pub fn finish(mut self, capture: &Capture) -> Result<(), FileError> {
+    /// Writes the rest, with the pictures, and marks the file as whole. Returns how many frames it holds.
+    pub fn finish(mut self, capture: &Capture) -> Result<usize, FileError> {
         self.write(capture)?;
         if self.written.writer.is_some() {
             self.file.note(|out| native::end(capture, out))?;
         }
-        self.file.close()
+        self.file.close()?;
+        Ok(self.written.frames)
     }
 }
 
@@ -59,7 +62,13 @@ impl Written {
         if new.frames.is_empty() && self.writer.is_none() {
             return Ok(());
         }
-        let writer = self.writer.take().map_or_else(|| native::begin(capture, out), Ok)?;
+        let details = native::details(capture);
+        let writer = match self.writer.take() {
+            Some(writer) if details == self.details => writer,
+            Some(writer) => Writer::details(out, &details).map(|()| writer)?,
+            None => native::begin(capture, out)?,
+        };
+        self.details = details;
         if let Some(Run { game, seed, settings, log, hashes, abandoned, outcome }) = &capture.run {
             let log_from = self.log.iter().zip(log).take_while(|(written, entry)| written == entry).count();
             let (count, last) = std::mem::replace(&mut self.hashes, (hashes.len(), hashes.last().copied()));
@@ -78,6 +87,7 @@ impl Written {
             Progress { log_from, hashes_from, run }.write(out)?;
         }
         self.next_frame = self.next_frame.max(new.range().end);
+        self.frames += new.frames.len();
         self.writer.insert(writer).frames(out, &new.names, &Vec::from(new.frames))
     }
 }

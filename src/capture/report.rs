@@ -1,11 +1,13 @@
+use std::collections::BTreeSet;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Capture, PoolReport};
+use super::{Author, Capture, PoolReport};
 use crate::engine::Settings;
 use crate::format::{bytes, count, ms};
 use crate::optimiser::Score;
-use crate::profile::{CounterStats, Distribution, ScopeStats, SpikeGroup};
+use crate::profile::{CounterStats, Distribution, ScopeStats, SpikeGroup, counters};
 
 /// The figures of a capture, as `--json` prints them. What it does not hold is absent.
 #[derive(Clone, Debug, Serialize)]
@@ -51,14 +53,42 @@ impl Capture {
             scopes: profile.scope_stats(),
             counters: profile.counter_stats(),
             pools: outcome.pools,
-            optimiser: outcome.optimiser,
+            optimiser: self.score().or(outcome.optimiser),
             interval: profile.interval_stats(),
             spikes: profile.spikes(),
             note,
             build,
             machine,
-            notices: self.notices.clone(),
+            notices: self.notices.iter().cloned().chain(self.frame_hint()).collect(),
         }
+    }
+
+    /// For a trace without frames, the scope to cut it at, if one looks right.
+    pub(crate) fn frame_hint(&self) -> Option<String> {
+        if !self.profile.is_unframed {
+            return None;
+        }
+        let scope = self.profile.likeliest_frame_scope()?;
+        Some(format!("it marks no frames; `{scope}` looks like one, so try that as --frame-scope"))
+    }
+
+    /// How well the budget was held in its frames, if they say what it was.
+    fn score(&self) -> Option<Score> {
+        let names = &self.profile.names;
+        let run = self.run.as_ref()?;
+        let mut missed = 0.0;
+        let mut quality = 0.0;
+        for frame in &self.profile.frames {
+            missed += f64::from(frame.limit_ms(names) > frame.counter_named(names, counters::BUDGET_MS)?);
+            quality += frame.counter_named(names, counters::QUALITY)?;
+        }
+        // The optimiser decides after a frame, so its move is logged at that frame's last tick.
+        let frames = self.profile.frames.iter();
+        let last_ticks: BTreeSet<u64> = frames.filter_map(|frame| Some(frame.ticks.as_ref()?.end)).collect();
+        let moves = run.log.iter().filter(|entry| entry.by == Author::Optimiser && last_ticks.contains(&entry.tick));
+        let changes = moves.map(|entry| entry.tick).collect::<BTreeSet<u64>>().len() as u64;
+        let count = self.profile.frames.len() as f64;
+        if count == 0.0 { None } else { Some(Score { missed: missed / count, quality: quality / count, changes }) }
     }
 }
 
@@ -87,11 +117,18 @@ impl Report {
                 .zip(self.machine.as_ref())
                 .map(|(build, machine)| format!("Recorded with {build}, on {machine}")),
             self.frames.zip(self.frame).map(|(frames, frame)| format!("{frames} frames, {}", spread(frame))),
+            self.limit_sentence(),
             self.interval.map(|interval| format!("Between frames, {}", spread(interval))),
             self.optimiser.map(|score| score.to_string()),
         ];
         let spikes = self.spikes.iter().take(Self::MAX_SPIKES).map(|group| format!("Spike: {}", group.sentence));
         headlines.into_iter().flatten().chain(spikes).collect()
+    }
+
+    fn limit_sentence(&self) -> Option<String> {
+        let gpu_ms = self.counters.get(counters::GPU_MS)?.mean;
+        let limit = if gpu_ms > self.frame?.mean_ms { "GPU" } else { "CPU" };
+        Some(format!("The GPU takes {} ms a frame, so the {limit} limits the frame rate", ms(gpu_ms)))
     }
 
     /// Its scopes, counters and pools, each under a header.

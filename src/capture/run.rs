@@ -41,6 +41,16 @@ pub struct Entry {
     pub event: Event,
 }
 
+impl Entry {
+    /// The value that it gives to `knob`, if it sets that one.
+    pub(crate) fn value_of(&self, knob: &str) -> Option<&Value> {
+        match &self.event {
+            Event::Set(name, value) if name == knob => Some(value),
+            _ => None,
+        }
+    }
+}
+
 /// A pool at the end of a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PoolReport {
@@ -81,4 +91,19 @@ pub struct Run {
     pub abandoned: Vec<(u64, u64)>,
     /// How it ended.
     pub outcome: Outcome,
+}
+
+impl Run {
+    /// Makes the outcome's settings those with which the last of `ticks` ticks ran.
+    pub(super) fn take_settings_back_to(&mut self, ticks: u64) {
+        let mut then = self.settings.clone();
+        for entry in &self.log {
+            let Event::Set(name, value) = &entry.event else { continue };
+            if entry.tick < ticks {
+                then.insert(name.clone(), value.clone());
+            } else if let Some(earlier) = then.get(name) {
+                self.outcome.settings.insert(name.clone(), earlier.clone());
+            }
+        }
+    }
 }

@@ -4,7 +4,10 @@ use std::sync::Arc;
 use puffin::{FrameSink, GlobalProfiler};
 
 use super::PuffinEncoder;
-use crate::profile::{Names, Profile};
+use crate::profile::Profile;
+
+/// puffin_http drops frames for a slow reader, and the names in them, so names are sent again this often.
+const FRAMES_BETWEEN_NAMES: u64 = 60;
 
 thread_local! {
     /// puffin_http hands its sink to a plain function, which can only leave it here.
@@ -17,7 +20,7 @@ pub struct Server {
     sink: FrameSink,
     server: Option<puffin_http::Server>,
     encoder: PuffinEncoder,
-    names: Arc<Names>,
+
     next_index: u64,
 }
 
@@ -34,26 +37,28 @@ impl Server {
         let address = format!("127.0.0.1:{port}");
         let server = puffin_http::Server::new_custom(&address, install, drop)
             .map_err(|error| format!("cannot serve at {address}: {error:#}"))?;
-        let (encoder, names, next_index) = Default::default();
+
         Ok(Self {
             sink: SINK.take().expect("the server has installed its sink"),
             server: Some(server),
-            encoder,
-            names,
-            next_index,
+            encoder: PuffinEncoder::default(),
+            next_index: 0,
         })
     }
 
     /// Sends the frames that are new since the last call; at most the last second's.
     pub fn send(&mut self, profile: &Profile) {
         let end = profile.range().end;
-        if end < self.next_index || !Arc::ptr_eq(&self.names, &profile.names) {
-            (self.encoder, self.names) = (PuffinEncoder::default(), Arc::clone(&profile.names));
-        }
-        for frame in
-            &profile.slice(std::mem::replace(&mut self.next_index, end).max(end.saturating_sub(60))..end).frames
-        {
-            self.encoder.encode(frame, &profile.names).into_iter().for_each(|frame| (self.sink)(Arc::new(frame)));
+        // A new session counts from zero.
+        let first = if end < self.next_index { 0 } else { self.next_index };
+        self.next_index = end;
+        for frame in &profile.slice(first.max(end.saturating_sub(60))..end).frames {
+            if frame.index.is_multiple_of(FRAMES_BETWEEN_NAMES) {
+                self.encoder.announce_again();
+            }
+            if let Some(frame) = self.encoder.encode(frame, &profile.names) {
+                (self.sink)(Arc::new(frame));
+            }
         }
     }
 }

@@ -5,8 +5,12 @@ use std::path::Path;
 
 use anyhow::anyhow;
 
-use crate::capture::Capture;
+use crate::capture::{Capture, Event};
+use crate::engine::Value;
+use crate::experiment::Allowance;
+use crate::render::Gpu;
 use crate::session::{Catalog, Fork, LoadError, Scenario};
+use crate::store::is_same_file;
 use crate::ui::Start;
 
 /// Frames are held in memory, at about a kilobyte each.
@@ -57,6 +61,9 @@ pub(super) struct Subject {
     /// Use only these ticks
     #[arg(long, value_name = "FROM..TO", value_parser = tick_range)]
     pub range: Option<Range<u64>>,
+    /// Also render every frame, on any adapter; without this, only a real GPU is used, for knobs that draw
+    #[arg(long)]
+    pub gpu: bool,
     /// Print JSON
     #[arg(long)]
     pub json: bool,
@@ -74,6 +81,16 @@ impl Subject {
         );
         Ok(Fork { ticks, ..fork })
     }
+
+    /// The adapter that an experiment is to render on. `draws` says whether its knobs touch drawing.
+    pub fn adapter(&self, draws: bool) -> anyhow::Result<Option<Gpu>> {
+        if self.gpu {
+            let gpu = Gpu::headless()?;
+            super::terminal::note_software_driver(&gpu);
+            return Ok(Some(gpu));
+        }
+        Ok(if draws { Gpu::headless().ok().filter(|gpu| !gpu.is_software) } else { None })
+    }
 }
 
 /// How a capture is read.
@@ -88,21 +105,19 @@ impl Reading {
     /// Opens a capture, or some of its frames, and says what was left out.
     pub fn open(&self, path: &Path, frames: Option<&Range<u64>>) -> anyhow::Result<Capture> {
         let mut capture = Capture::open(path)?;
-        capture
-            .notices
-            .iter()
-            .for_each(|notice| super::terminal::notice(&format!("note: {}: {notice}", path.display())));
-        self.frame_scope
-            .iter()
-            .try_for_each(|scope| capture.frame_by(scope))
-            .map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
+        if let Some(scope) = &self.frame_scope {
+            capture.frame_by(scope).map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
+        }
+        for notice in &capture.notices {
+            super::terminal::notice(&format!("note: {}: {notice}", path.display()));
+        }
         let Some(frames) = frames else { return Ok(capture) };
         anyhow::ensure!(
             !capture.profile.is_unframed,
             "{} marks no frames to take a range of; name one with --frame-scope",
             path.display()
         );
-        let (held, capture) = (capture.profile.range(), capture.slice(frames.clone()));
+        let (held, capture) = (capture.profile.range(), capture.narrowed_to(frames.clone()));
         anyhow::ensure!(
             !capture.profile.frames.is_empty(),
             "{} holds frames {held:?}, and none in the range",
@@ -114,20 +129,48 @@ impl Reading {
 
 /// Refuses to write over a file that the command reads.
 pub(super) fn keep_input(input: impl AsRef<Path>, out: Option<&Path>) -> anyhow::Result<()> {
-    let is_input =
-        |out: &&Path| out.canonicalize().is_ok_and(|out| input.as_ref().canonicalize().is_ok_and(|input| input == out));
-    out.filter(is_input)
-        .map_or(Ok(()), |out| Err(anyhow!("{} is an input of this command; choose another --out", out.display())))
+    match out {
+        Some(out) if is_same_file(input.as_ref(), out) => {
+            Err(anyhow!("{} is an input of this command; choose another file to write", out.display()))
+        }
+        _ => Ok(()),
+    }
 }
 
-/// The same for a scenario's own file, and any that a knob names.
-pub(super) fn keep_inputs(scenario: &Scenario, out: Option<&Path>) -> anyhow::Result<()> {
-    scenario
-        .settings
-        .values()
-        .map(ToString::to_string)
-        .chain([scenario.name.clone()])
-        .try_for_each(|input| keep_input(input, out))
+/// The same for a scenario's own file, and for any that a knob names in it or in `others`.
+pub(super) fn keep_inputs<'a>(
+    scenario: &'a Scenario,
+    others: impl IntoIterator<Item = &'a Value>,
+    out: Option<&Path>,
+) -> anyhow::Result<()> {
+    keep_input(&scenario.name, out)?;
+    keep_knob_files(scenario, others, out)
+}
+
+/// The same for those files alone.
+pub(super) fn keep_knob_files<'a>(
+    scenario: &'a Scenario,
+    others: impl IntoIterator<Item = &'a Value>,
+    out: Option<&Path>,
+) -> anyhow::Result<()> {
+    let scheduled = scenario.log.iter().filter_map(|entry| match &entry.event {
+        Event::Set(_, value) => Some(value),
+        _ => None,
+    });
+    for value in scenario.settings.values().chain(scheduled).chain(others) {
+        if let Value::Text(path) = value {
+            keep_input(path, out)?;
+        }
+    }
+    for (path, _) in scenario.kind.assets.iter() {
+        keep_input(path, out)?;
+    }
+    Ok(())
+}
+
+/// `--seconds` is a limit. Without it, an experiment takes longer where its extent needs that.
+pub(super) fn allowance(seconds: Option<f64>, usual_s: f64) -> Allowance {
+    seconds.map_or(Allowance::usually(usual_s), Allowance::seconds)
 }
 
 pub(super) fn tick_range(text: &str) -> Result<Range<u64>, String> {

@@ -27,19 +27,18 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
+    let address = Attachment::resolve(&arguments.address).map_err(anyhow::Error::msg)?;
     if arguments.seconds.is_none() && arguments.out.is_none() {
         return window::open(
             catalog,
-            Start::Attached(arguments.address.clone()),
+            Start::Attached(address),
             None,
             "`framelab attach --seconds S --out FILE` records without one",
         );
     }
     let destination = arguments.out.as_deref().map(Destination::new).transpose()?;
     let streams = destination.as_ref().is_some_and(|destination| destination.format == Format::Framelab);
-    let attachment =
-        Attachment::start(&arguments.address, if streams { Profile::LIVE_BUDGET_BYTES } else { usize::MAX }, || ())
-            .map_err(anyhow::Error::msg)?;
+    let attachment = Attachment::start(address, if streams { Profile::LIVE_BUDGET_BYTES } else { usize::MAX }, || ());
     let (start, cancel, mut recording) =
         (Instant::now(), terminal::cancel_on_interrupt(), destination.as_ref().and_then(Destination::recording));
     let progress = terminal::progress((arguments.seconds.unwrap_or(86_400.0) * 1e3) as u64);
@@ -57,11 +56,14 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     let capture = attachment.capture().clone();
     anyhow::ensure!(!capture.profile.frames.is_empty(), "no frame arrived; {}", attachment.describe());
     match recording {
-        Some(recording) => recording.finish(&capture)?,
+        Some(recording) => drop(recording.finish(&capture)?),
         None => destination.map_or(Ok(()), |destination| destination.save(&capture))?,
     }
     if streams && attachment.held_bytes() > Profile::LIVE_BUDGET_BYTES / 10 * 9 {
         terminal::notice("note: these figures are of the last frames; `report` gives those of the whole file");
+    }
+    for notice in &capture.notices {
+        terminal::notice(&format!("note: {notice}"));
     }
     terminal::report(&capture.report(), arguments.json)?;
     Ok(Exit::Done)

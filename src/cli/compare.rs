@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::arguments::{Subject, seconds};
+use super::arguments::{Subject, allowance, keep_inputs, seconds};
 use super::{Exit, terminal};
 use crate::capture::{Format, Output};
 use crate::engine::Settings;
@@ -21,9 +21,9 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "K=V")]
     b: Vec<String>,
     /// Make A another build of this program, and B this one
-    #[arg(long, value_name = "BINARY", conflicts_with_all = ["a", "b", "range", "tune", "pictures"])]
+    #[arg(long, value_name = "BINARY", conflicts_with_all = ["a", "b", "tune", "pictures"])]
     against: Option<PathBuf>,
-    /// How long to measure for [default: 3, or 10 with --against]
+    /// The most time to spend [default: 3, or 10 with --against; more if a recording or a schedule needs it]
     #[arg(long, value_name = "S", value_parser = seconds)]
     seconds: Option<f64>,
     /// Exit 1 if B is surely more than this many percent slower, and 3 if that cannot be told
@@ -50,6 +50,12 @@ fn percent(text: &str) -> Result<f64, String> {
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let fork = arguments.subject.fork(catalog)?;
+    let side = |assignments: &[String]| {
+        assignments.iter().map(|assignment| fork.scenario.kind.knobs.parse(assignment)).collect::<Result<Settings, _>>()
+    };
+    let a = side(&arguments.a)?;
+    let b = side(&arguments.b)?;
+    keep_inputs(&fork.scenario, a.values().chain(b.values()), arguments.pictures.as_deref())?;
     let pictures = arguments
         .pictures
         .as_deref()
@@ -58,11 +64,11 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     let builds = arguments.against.as_deref().map(|other| builds(other, &arguments.subject, &fork)).transpose()?;
     let comparison = match builds.clone() {
         Some(builds) => terminal::experiment(
-            arguments.seconds.unwrap_or(10.0),
+            allowance(arguments.seconds, 10.0),
             move |allowance, progress| builds.compare(allowance, progress),
             Comparison::verdict_sentence,
         )?,
-        None => settings(arguments, fork.clone())?,
+        None => compare_settings(arguments, fork.clone(), a, b)?,
     };
     let printed = print(&comparison, fork.settings(), arguments.subject.json);
     if let Some((output, gpu)) = pictures {
@@ -72,7 +78,7 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         terminal::notice(&pictures.sentence());
     }
     let Some(percent) = arguments.fail_if_slower else { return Ok(printed.map(|()| Exit::Done)?) };
-    match comparison.estimate.is_slower_by(percent) {
+    match comparison.is_slower_by(percent) {
         Some(false) => Ok(printed.map(|()| Exit::Done)?),
         None => {
             terminal::notice(&format!(
@@ -83,7 +89,7 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         Some(true) => {
             terminal::notice(&format!("failed: B is more than {percent}% slower than A"));
             if let Some(builds) = builds {
-                let saved = save_captures(&builds, comparison.ticks_checked, &arguments.captures);
+                let saved = save_captures(&builds, &comparison, &arguments.captures);
                 terminal::notice(&saved.unwrap_or_else(|error| format!("the captures could not be saved: {error}")));
             }
             Ok(Exit::Failed)
@@ -91,13 +97,16 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     }
 }
 
-fn settings(arguments: &Arguments, fork: Fork) -> anyhow::Result<Arc<Comparison>> {
-    let side = |assignments: &[String]| {
-        assignments.iter().map(|assignment| fork.scenario.kind.knobs.parse(assignment)).collect::<Result<Settings, _>>()
-    };
-    let (a, b, run) = (side(&arguments.a)?, side(&arguments.b)?, if arguments.tune { compare_tuned } else { compare });
+fn compare_settings(
+    arguments: &Arguments,
+    mut fork: Fork,
+    a: Settings,
+    b: Settings,
+) -> anyhow::Result<Arc<Comparison>> {
+    fork.gpu = arguments.subject.adapter(fork.scenario.kind.knobs.any_draws(a.keys().chain(b.keys())))?;
+    let run = if arguments.tune { compare_tuned } else { compare };
     Ok(terminal::experiment(
-        arguments.seconds.unwrap_or(3.0),
+        allowance(arguments.seconds, 3.0),
         move |allowance, progress| run(&fork, &a, &b, allowance, progress),
         Comparison::verdict_sentence,
     )?)
@@ -109,21 +118,22 @@ fn builds(other: &Path, subject: &Subject, fork: &Fork) -> anyhow::Result<Builds
     let arguments = [subject.preset.clone().into(), "--seed".into(), fork.scenario.seed.to_string().into()]
         .into_iter()
         .chain(sets)
+        .chain(subject.gpu.then(|| "--gpu".into()))
         .collect();
     // A bare name means the file here if there is one, as it does for every other argument.
     let other = if other.is_file() { Path::new(".").join(other) } else { other.to_owned() };
-    Ok(Builds { programs: [other, std::env::current_exe()?], arguments })
+    Ok(Builds { programs: [other, std::env::current_exe()?], arguments, fork: fork.clone() })
 }
 
 /// Under the first pair of names that is free, so that no earlier capture is lost.
-fn save_captures(builds: &Builds, ticks: u64, folder: &Path) -> anyhow::Result<String> {
+fn save_captures(builds: &Builds, comparison: &Comparison, folder: &Path) -> anyhow::Result<String> {
     std::fs::create_dir_all(folder)?;
     let names = |number: u32| {
         ["a", "b"].map(|side| folder.join(format!("compare-{number}-{side}.{}", Format::Framelab.names().0)))
     };
     let [a, b] =
         (1..).map(names).find(|paths| !paths.iter().any(|path| path.exists())).expect("the numbers do not run out");
-    builds.save_captures(ticks, [&a, &b])?;
+    builds.save_captures(&comparison.coverage, comparison.seconds.max(5.0), [&a, &b])?;
     Ok(format!("saved {} and {}", a.display(), b.display()))
 }
 
@@ -133,7 +143,8 @@ fn print(comparison: &Comparison, start: &Settings, as_json: bool) -> std::io::R
     }
     [comparison.verdict_sentence(), comparison.state_sentence()]
         .into_iter()
-        .chain(comparison.tail_sentence())
+        .chain(comparison.coverage_sentences())
+        .chain(comparison.warning_sentences())
         .try_for_each(terminal::say)?;
     terminal::table(["", "A", "B"], 1, comparison.side_rows().into_iter().map(Vec::from))?;
     terminal::table(ScopeComparison::TITLES, 2, comparison.scopes.iter().map(ScopeComparison::cells))?;

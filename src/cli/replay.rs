@@ -35,7 +35,7 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     let recorded = Reading { frame_scope: None }.open(&arguments.file, None)?;
     let scenario = catalog.recorded(&arguments.file.to_string_lossy(), &recorded)?.with(&arguments.set)?;
     let headless = Headless { hashes_every_tick: true, ..Headless::of(scenario.recorded_ticks) };
-    let Finished { capture, halt } = arguments.saving.run(headless, &scenario)?;
+    let Finished { capture, halt, .. } = arguments.saving.run(headless, &scenario)?;
     let agreement = recorded
         .run
         .iter()

@@ -19,6 +19,11 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
-    terminal::report(&arguments.reading.open(&arguments.file, arguments.range.as_ref())?.report(), arguments.json)?;
+    let capture = arguments.reading.open(&arguments.file, arguments.range.as_ref())?;
+    let report = capture.report();
+    for notice in &report.notices[capture.notices.len()..] {
+        terminal::notice(&format!("note: {}: {notice}", arguments.file.display()));
+    }
+    terminal::report(&report, arguments.json)?;
     Ok(Exit::Done)
 }

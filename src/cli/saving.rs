@@ -38,7 +38,7 @@ impl Serving {
 impl Saving {
     /// Runs with a progress bar, and saves whatever frames there are however the run ends.
     pub fn run(&self, mut headless: Headless<'_>, scenario: &Scenario) -> anyhow::Result<Finished> {
-        super::arguments::keep_inputs(scenario, self.out.as_deref())?;
+        super::arguments::keep_inputs(scenario, [], self.out.as_deref())?;
         let (destination, mut server) = (self.out.as_deref().map(Destination::new).transpose()?, self.serving.start()?);
         let (mut recording, mut failure) = (destination.as_ref().and_then(Destination::recording), None);
         let (progress, cancel) = (terminal::progress(headless.ticks), terminal::cancel_on_interrupt());
@@ -68,7 +68,10 @@ impl Saving {
                 terminal::notice(&format!("note: the capture has no pictures of its spikes: {halt}"));
             }
         }
-        recording.map_or_else(|| destination.save(capture), |recording| recording.finish(capture))?;
+        match recording {
+            Some(recording) => drop(recording.finish(capture)?),
+            None => destination.save(capture)?,
+        }
         Ok(finished)
     }
 }

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::Exit;
-use super::arguments::{MAX_TICKS, Overrides};
+use super::arguments::{MAX_TICKS, Overrides, keep_input, keep_inputs};
 use crate::capture::Output;
 use crate::render::{Compositor, Gpu};
 use crate::session::{Catalog, Viewport, still};
@@ -28,6 +28,10 @@ pub(super) struct Arguments {
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let start = arguments.overrides.start(catalog, &arguments.preset)?;
+    keep_input(&arguments.preset, Some(&arguments.out))?;
+    if let Start::Game(scenario) | Start::Capture { scenario: Ok(scenario), .. } = &start {
+        keep_inputs(scenario, [], Some(&arguments.out))?;
+    }
     let (output, _) = Output::ending_in(&arguments.out, &["png"])?;
     let gpu = Gpu::headless()?;
     let tick = arguments.tick.unwrap_or(match &start {

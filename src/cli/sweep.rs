@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::arguments::{Subject, keep_inputs, seconds};
+use super::arguments::{Subject, allowance, keep_inputs, seconds};
 use super::{Exit, terminal};
 use crate::capture::Output;
 use crate::experiment::{Sweep, SweepPlan};
@@ -18,18 +18,19 @@ pub(super) struct Arguments {
     /// A curve for each value of this knob; K=V1,V2,… picks some
     #[arg(long, value_name = "K")]
     by: Option<String>,
-    /// How long to measure for, over all the points
-    #[arg(long, value_name = "S", default_value_t = 10.0, value_parser = seconds)]
-    seconds: f64,
+    /// The most time to spend, over all the points [default: 10; more if a recording or a schedule needs it]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    seconds: Option<f64>,
     /// Save the points or the plot
     #[arg(long, value_name = "F.csv or F.svg")]
     out: Option<PathBuf>,
 }
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
-    let fork = arguments.subject.fork(catalog)?;
+    let mut fork = arguments.subject.fork(catalog)?;
     let plan = SweepPlan::parse(&fork.scenario.kind.knobs, &arguments.over, arguments.by.as_deref())?;
-    keep_inputs(&fork.scenario, arguments.out.as_deref())?;
+    keep_inputs(&fork.scenario, plan.values(), arguments.out.as_deref())?;
+    fork.gpu = arguments.subject.adapter(fork.scenario.kind.knobs.any_draws(plan.knobs()))?;
     let start = fork.settings().clone();
     let output = arguments.out.as_deref().map(|path| Output::ending_in(path, &["csv", "svg"])).transpose()?;
     let describe = |sweep: &Sweep| {
@@ -40,7 +41,7 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         )
     };
     let sweep = terminal::experiment(
-        arguments.seconds,
+        allowance(arguments.seconds, 10.0),
         move |allowance, progress| plan.run(&fork, allowance, progress),
         describe,
     )?;
@@ -49,7 +50,7 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     } else {
         let mut rows = sweep.table();
         terminal::table(rows.remove(0), 1, rows)
-            .and_then(|()| sweep.crossover_sentences().try_for_each(terminal::say))
+            .and_then(|()| sweep.crossover_sentences().chain(sweep.coverage_sentences()).try_for_each(terminal::say))
             .and_then(|()| sweep.cheapest().map_or(Ok(()), |cheapest| terminal::winner(&start, &cheapest)))
     };
     if let Some((output, extension)) = output {

@@ -25,6 +25,12 @@ pub(super) fn notice(line: &str) {
     let _ = writeln!(io::stderr(), "{}", printable(line));
 }
 
+pub(super) fn note_software_driver(gpu: &crate::render::Gpu) {
+    if gpu.is_software {
+        notice(&format!("note: {} is a software driver, so its GPU time says little about a real GPU", gpu.name));
+    }
+}
+
 pub(super) fn json(value: &impl serde::Serialize) -> io::Result<()> {
     writeln!(io::stdout(), "{}", serde_json::to_string_pretty(value)?)
 }
@@ -49,27 +55,25 @@ pub(super) fn progress(steps: u64) -> ProgressBar {
     ProgressBar::new(steps).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
 }
 
-/// A token that the first Ctrl-C raises, so that work can end with what it has. The second
-/// ends the program.
+/// A token that Ctrl-C, SIGTERM and SIGHUP raise, so that work can end with what it has.
 pub(super) fn cancel_on_interrupt() -> Cancel {
     let cancel = Cancel::default();
-    let handler = cancel.clone();
-    // A host program with a handler of its own keeps it.
-    let _ = ctrlc::set_handler(move || if handler.is_raised() { std::process::exit(130) } else { handler.raise() });
+    let to_raise = cancel.clone();
+    crate::signals::on_stop(move || to_raise.raise());
     cancel
 }
 
 /// Runs an experiment with a progress bar. If a tick that cannot be stopped outlasts the time
 /// allowed, the result is what the experiment had before that tick.
 pub(super) fn experiment<T: Send + Sync + 'static>(
-    seconds: f64,
+    allowance: Allowance,
     work: impl FnOnce(&Allowance, &mut dyn FnMut(T)) -> Result<T, Halt> + Send + 'static,
     describe: impl Fn(&T) -> String,
 ) -> Result<Arc<T>, Halt> {
     const GRACE_S: f64 = 0.25;
-    let (job, bar) =
-        (Job::spawn(Allowance { cancel: cancel_on_interrupt(), ..Allowance::seconds(seconds) }, work), progress(1000));
-    while !job.is_finished() && (job.progress() < 1.0 + GRACE_S / seconds || job.latest().is_none()) {
+    let job = Job::spawn(Allowance { cancel: cancel_on_interrupt(), ..allowance }, work);
+    let bar = progress(1000);
+    while !job.is_finished() && (job.overdue_s() < GRACE_S || job.latest().is_none()) {
         bar.set_position((job.progress() * 1000.0) as u64);
         job.latest()
             .iter()

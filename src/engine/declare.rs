@@ -169,6 +169,9 @@ impl<G: Game> Declare<G> {
         field: impl Fn(&mut Tunables<G>) -> &mut T + Send + Sync + 'static,
     ) -> KnobOptions<'_> {
         let (domain, default) = (values.domain(), values.encode(field(&mut Tunables::default())));
+        if let Err(why) = domain.check(&default) {
+            panic!("{} declares the knob `{name}` with the default `{default}`, which it cannot take; {why}", G::NAME);
+        }
         self.add_knob(
             name,
             kind,

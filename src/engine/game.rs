@@ -1,3 +1,4 @@
+use std::cell::Cell;
 use std::ops::RangeInclusive;
 
 use glam::Vec2;
@@ -6,6 +7,11 @@ use serde::Serialize;
 use super::{Declare, Input, Scene};
 use crate::draw::DrawList;
 use crate::spatial::Aabb;
+
+thread_local! {
+    /// Raised by the default [`Game::settings_changed`], which is how its absence is known.
+    pub(super) static IGNORED_SETTINGS: Cell<bool> = const { Cell::new(false) };
+}
 
 /// A game is a value: a tick turns it, the input and the settings into the next value.
 ///
@@ -37,8 +43,17 @@ pub trait Game: Clone + Serialize + Send + Sync + 'static {
     /// The state before the first tick.
     fn new(seed: u64, settings: &Self::Settings) -> Self;
 
-    /// Takes a setting that changed while the game runs.
-    fn settings_changed(&mut self, _old: &Self::Settings, _new: &Self::Settings) {}
+    /// Takes a setting that changed while the game runs. Without it, the game restarts when a
+    /// workload changes that [`new`](Self::new) depends on.
+    fn settings_changed(&mut self, _old: &Self::Settings, _new: &Self::Settings) {
+        IGNORED_SETTINGS.set(true);
+    }
+
+    /// For a game that plays something of a fixed length, such as a file, the ticks that are left
+    /// of it. An experiment then covers them all.
+    fn ticks_left(&self) -> Option<u64> {
+        None
+    }
 
     /// What a stand-in player would press now.
     fn autopilot(&self) -> Input {

@@ -4,9 +4,10 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::declare::{Body, PoolAccess, System, Tunables};
+use super::game::IGNORED_SETTINGS;
 use super::{
-    Counters, Cue, Declare, EngineSettings, Framing, Game, Halt, Input, Inspect, Moment, SavedWorld, Scene, Settings,
-    Space, Tick, Value, World, hash_of,
+    Counters, Cue, Declare, EngineSettings, Framing, Game, Halt, Input, Inspect, KnobKind, Moment, SavedWorld, Scene,
+    Settings, Space, Tick, Value, World, hash_of,
 };
 use crate::draw::{Camera, DrawList};
 use crate::instrument::{Allocated, Cancel, Inbox, Scope, Workers};
@@ -21,6 +22,7 @@ struct Backlog {
 
 pub(super) struct Saved<G: Game> {
     game: G,
+    seed: u64,
     tunables: Tunables<G>,
     /// One for each system.
     backlogs: Vec<Backlog>,
@@ -36,10 +38,23 @@ impl<G: Game> Saved<G> {
         let game = G::new(seed, &tunables.settings);
         Self {
             game,
+            seed,
             tunables,
             backlogs: vec![Backlog::default(); declared.systems.len()],
             declared: Arc::clone(declared),
         }
+    }
+
+    /// Starts the game over if it would have begun differently under the present settings than
+    /// under `old`, and says whether it did. A setting that only systems read needs no restart.
+    fn restart_if_changed(&mut self, old: &G::Settings) -> bool {
+        let restarted = G::new(self.seed, &self.tunables.settings);
+        if hash_of(&restarted) == hash_of(&G::new(self.seed, old)) {
+            return false;
+        }
+        self.game = restarted;
+        self.backlogs.fill(Backlog::default());
+        true
     }
 
     fn make_index(&self) -> Box<dyn BroadPhase> {
@@ -65,6 +80,7 @@ impl<G: Game> SavedWorld for Saved<G> {
     fn duplicate(&self) -> Box<dyn SavedWorld> {
         Box::new(Self {
             game: self.game.clone(),
+            seed: self.seed,
             tunables: self.tunables.clone(),
             backlogs: self.backlogs.clone(),
             declared: Arc::clone(&self.declared),
@@ -104,12 +120,19 @@ impl<G: Game> World for Running<G> {
         self.saved.duplicate()
     }
 
-    fn set(&mut self, knob: usize, value: &Value) {
+    fn ticks_left(&self) -> Option<u64> {
+        self.saved.game.ticks_left()
+    }
+
+    fn set(&mut self, knob: usize, value: &Value) -> bool {
         let saved = &mut self.saved;
         let (settings, index, threads) =
             (saved.tunables.settings.clone(), saved.tunables.engine.index, saved.tunables.engine.threads);
         saved.declared.bindings[knob](&mut saved.tunables, value);
+        IGNORED_SETTINGS.set(false);
         saved.game.settings_changed(&settings, &saved.tunables.settings);
+        let is_workload = saved.declared.knobs[knob].kind == KnobKind::Workload;
+        let has_restarted = is_workload && IGNORED_SETTINGS.get() && saved.restart_if_changed(&settings);
         if threads != saved.tunables.engine.threads {
             self.space.workers = saved.make_workers(&self.inbox, self.space.workers.cancel.clone());
         }
@@ -117,6 +140,7 @@ impl<G: Game> World for Running<G> {
             self.space.replace_index(saved.make_index());
         }
         self.space.invalidate();
+        has_restarted
     }
 
     fn engine(&self) -> &EngineSettings {

@@ -81,8 +81,10 @@ pub trait SavedWorld: Send + Sync {
 pub trait World: Send {
     /// A snapshot of it.
     fn save(&self) -> Box<dyn SavedWorld>;
-    /// Sets the knob at this position to a checked value.
-    fn set(&mut self, knob: usize, value: &Value);
+    /// Sets the knob at this position to a checked value, and says whether the game had to restart for it.
+    fn set(&mut self, knob: usize, value: &Value) -> bool;
+    /// See [`Game::ticks_left`].
+    fn ticks_left(&self) -> Option<u64>;
     /// The engine's own knobs.
     fn engine(&self) -> &EngineSettings;
     /// How often each system runs now; `None` where it is off.

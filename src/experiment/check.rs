@@ -153,10 +153,11 @@ pub fn check(scenario: &Scenario, ticks: u64, allowance: &Allowance) -> Result<V
                 .map(move |value| (knob, value))
         })
         .collect();
-    let (whole, mut runs_left) = (allowance.begin(), variants.len() + 3);
+    let whole = allowance.begin();
+    let mut runs_left = variants.len() + 3;
     let mut run = |scenario: &Scenario, ticks: u64, before_tick: &mut dyn FnMut(&mut Runner) -> Result<(), Halt>| {
         let timer = whole.portion(whole.remaining_s() / (runs_left as f64).sqrt() / 2.0).begin();
-        runs_left -= 1;
+        runs_left = (runs_left - 1).max(1);
         traces(scenario, ticks, timer.stop.clone(), before_tick)
     };
     let (expected, halt) = run(scenario, ticks, &mut |_| Ok(()))?;
@@ -176,26 +177,38 @@ pub fn check(scenario: &Scenario, ticks: u64, allowance: &Allowance) -> Result<V
         Ok(())
     };
     findings.push(judge(Claim::Rewind, &expected, &run(scenario, ticks, &mut detour)?));
+    let knobs = &scenario.kind.knobs;
+    // A prerequisite may change the game by itself, so each set of them has a baseline of its own.
+    let mut baselines = vec![(Settings::new(), expected)];
     for (knob, value) in variants {
-        let (mut variant, knobs) = (scenario.clone(), &scenario.kind.knobs);
-        let changed: Settings = knob.needs.iter().cloned().chain(knobs.expand(&knob.name, &value)).collect();
-        changed.iter().for_each(|(name, value)| variant.pin(name, value));
+        let mut needed = knobs.prerequisites(knob);
+        if needed.iter().all(|(name, value)| scenario.settings[name] == *value) {
+            needed.clear();
+        }
+        let mut variant = scenario.clone();
+        for (name, value) in &needed {
+            variant.pin(name, value);
+        }
+        let position = baselines.iter().position(|(known, _)| *known == needed).unwrap_or(baselines.len());
+        if position == baselines.len() {
+            let (traces, _) = run(&variant, ticks, &mut |_| Ok(()))?;
+            baselines.push((needed, traces));
+        }
+        variant.pin(&knob.name, &value);
+        let changed = knobs.expand(&knob.name, &value);
         // Going back late in the run also tests a switch in mid-game.
         let mut switch_back = |runner: &mut Runner| {
-            let mut due = changed
-                .keys()
-                .filter(|_| runner.simulation.tick() == ticks - ticks / 8)
-                .collect::<Vec<_>>()
-                .into_iter();
-            due.try_for_each(|name| {
-                runner.simulation.inject(Author::User, Event::Set(name.clone(), scenario.settings[name].clone()))
-            })
+            if runner.simulation.tick() == ticks - ticks / 8 {
+                for name in changed.keys() {
+                    runner
+                        .simulation
+                        .inject(Author::User, Event::Set(name.clone(), scenario.settings[name].clone()))?;
+                }
+            }
+            Ok(())
         };
-        findings.push(judge(
-            Claim::Exact(knob.name.clone(), value),
-            &expected,
-            &run(&variant, ticks, &mut switch_back)?,
-        ));
+        let found = run(&variant, ticks, &mut switch_back)?;
+        findings.push(judge(Claim::Exact(knob.name.clone(), value), &baselines[position].1, &found));
     }
     Ok(findings)
 }

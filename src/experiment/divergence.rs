@@ -12,6 +12,9 @@ use crate::session::Simulation;
 pub struct Difference {
     /// They differ after this many ticks, and agreed before.
     pub tick: u64,
+    /// The last tick known to agree, if there was no time to narrow it down to one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_agreement: Option<u64>,
     /// The pool, if it is in one.
     pub pool: Option<String>,
     /// The entity's handle.
@@ -70,7 +73,10 @@ impl Difference {
 
 impl fmt::Display for Difference {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "at tick {}", self.tick)?;
+        match self.last_agreement {
+            Some(agreed) => write!(formatter, "between ticks {} and {}", agreed + 1, self.tick)?,
+            None => write!(formatter, "at tick {}", self.tick)?,
+        }
         for (label, part) in [("pool", &self.pool), ("entity", &self.entity), ("field", &self.field)] {
             part.iter().try_for_each(|part| write!(formatter, ", {label} {part}"))?;
         }

@@ -12,6 +12,10 @@ const SAME_WITHIN: f64 = 0.02;
 /// The scale at which the confidence sequence is tightest.
 const SEQUENCE_RHO: f64 = 0.002;
 
+/// One run of each side is enough to show a factor of this or more, and is taken to be right within the second.
+const FAR_SLOWER: f64 = 2.0;
+const ONE_RUN_ERROR: f64 = 1.3;
+
 /// What can be said of B against A.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -34,6 +38,9 @@ pub struct Estimate {
     pub ratio: Option<f64>,
     /// Its 99% interval; `None` with too little data.
     pub interval: Option<[f64; 2]>,
+    /// Whether the slower side was stopped before it finished. The true ratio then lies beyond
+    /// this one, and the interval is open at that end: 0, or the largest number there is.
+    pub is_bound: bool,
     #[serde(skip)]
     p_value: f64,
 }
@@ -85,6 +92,59 @@ impl Estimate {
         };
         let p_value = 2.0 * student.sf((effect.abs() / error.max(1e-12)).min(1e6));
         Self { verdict, interval: Some([effect - margin, effect + margin].map(f64::exp)), p_value, ..unsure }
+    }
+
+    /// From one run of each side, in which `slow_side` took `factor` times the other's time, if
+    /// that is too much to be chance.
+    pub(super) fn far_slower(slow_side: usize, factor: f64, has_finished: bool) -> Option<Self> {
+        if !factor.is_finite() || factor < FAR_SLOWER {
+            return None;
+        }
+        let (verdict, ratio) =
+            if slow_side == 1 { (Verdict::Slower, factor) } else { (Verdict::Faster, factor.recip()) };
+        let interval = Some([ratio / ONE_RUN_ERROR, ratio * ONE_RUN_ERROR]);
+        let mut estimate = Self { verdict, ratio: Some(ratio), interval, ..Self::default() };
+        if !has_finished {
+            estimate.take_as_lower_bound(slow_side);
+        }
+        Some(estimate)
+    }
+
+    /// Says that `side` costs at least what was measured, so that only its being the slower can be known.
+    pub(super) fn take_as_lower_bound(&mut self, side: usize) {
+        match (&mut self.interval, side, self.verdict) {
+            (Some([low, _]), 0, Verdict::Faster) => *low = 0.0,
+            (Some([_, high]), 1, Verdict::Slower) => *high = f64::MAX,
+            _ => return self.withhold(),
+        }
+        self.is_bound = true;
+    }
+
+    /// The width of its interval on a log scale; infinite without one.
+    pub(super) fn width(&self) -> f64 {
+        self.interval.map_or(f64::INFINITY, |[low, high]| (high / low).ln())
+    }
+
+    /// Takes back the verdict and the interval.
+    pub(super) fn withhold(&mut self) {
+        *self = Self { ratio: self.ratio, p_value: 1.0, ..Self::default() };
+    }
+
+    /// Widens the interval by what the clock cannot resolve, and takes back a verdict that rests on less.
+    pub(super) fn allow_for_resolution(&mut self, a_ms: f64, b_ms: f64, resolution_ms: f64) {
+        let mut is_resolved = (a_ms - b_ms).abs() > resolution_ms;
+        if let Some([low, high]) = &mut self.interval {
+            let error = 1.0 + resolution_ms / a_ms.min(b_ms);
+            *low /= error;
+            *high *= error;
+            is_resolved = match self.verdict {
+                Verdict::Same => low.ln() > -SAME_WITHIN && high.ln() < SAME_WITHIN,
+                _ => *low > 1.0 || *high < 1.0,
+            };
+        }
+        if !is_resolved {
+            self.verdict = Verdict::Inconclusive;
+        }
     }
 
     /// Holm's correction: among many scopes, some would differ by luck alone.

@@ -45,9 +45,19 @@ impl<T> Job<T> {
         self.thread.is_finished()
     }
 
-    /// The share of its time that has passed. It passes 1 in a tick that cannot be stopped.
+    /// How far along it is, from 0 to 1. One that may be extended creeps towards the end.
     pub fn progress(&self) -> f64 {
-        self.started.elapsed().as_secs_f64() / self.allowance.seconds
+        let share = self.started.elapsed().as_secs_f64() / self.allowance.seconds;
+        if self.allowance.most_seconds > self.allowance.seconds && share > 0.8 {
+            1.0 - 0.16 / share
+        } else {
+            share.min(1.0)
+        }
+    }
+
+    /// How far it is past all the time that it may take, as in a tick that cannot be stopped.
+    pub fn overdue_s(&self) -> f64 {
+        self.started.elapsed().as_secs_f64() - self.allowance.most_seconds.max(self.allowance.seconds)
     }
 
     /// Asks it to end with what it has.

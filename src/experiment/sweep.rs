@@ -2,8 +2,10 @@
 
 use serde::Serialize;
 
-use super::Allowance;
-use super::measure::measure_ms;
+use super::allowance::Timer;
+use super::extent::CPU_ONLY;
+use super::measure::Gauge;
+use super::{Allowance, Coverage};
 use crate::engine::{Halt, KnobError, KnobKind, Knobs, Settings, Value};
 use crate::format::{count, ms};
 use crate::session::Fork;
@@ -27,6 +29,8 @@ pub struct Point {
     pub by: Option<Value>,
     /// `None` where it was skipped as too slow.
     pub frame_ms: Option<f64>,
+    /// The ticks that it speaks for, and how many of them were run.
+    pub coverage: Coverage,
 }
 
 /// Where one curve passes another.
@@ -76,6 +80,10 @@ pub struct Sweep {
     pub crossovers: Vec<Crossover>,
     /// The curves.
     pub curves: Vec<Curve>,
+    /// Whether no picture was rendered, so that uploading and GPU time are left out.
+    pub cpu_only: bool,
+    #[serde(skip)]
+    touches_drawing: bool,
     /// Only then do growth and the largest load mean anything.
     #[serde(skip)]
     is_over_load: bool,
@@ -111,6 +119,25 @@ impl SweepPlan {
         }
     }
 
+    /// The knobs that it sets.
+    pub fn knobs(&self) -> impl Iterator<Item = &String> {
+        [&self.over].into_iter().chain(&self.by).map(|(name, _)| name)
+    }
+
+    /// Every value that it gives them.
+    pub fn values(&self) -> impl Iterator<Item = &Value> {
+        [&self.over].into_iter().chain(&self.by).flat_map(|(_, values)| values)
+    }
+
+    fn gauge(&self, fork: &Fork, timer: &Timer) -> Result<Gauge, Halt> {
+        let knobs = &fork.scenario.kind.knobs;
+        if self.knobs().any(|name| knobs.find(name).is_ok_and(|knob| knob.kind == KnobKind::Workload)) {
+            Gauge::for_workloads(fork, timer)
+        } else {
+            Gauge::for_techniques(fork, &timer.portion(timer.remaining_s() / 2.0))
+        }
+    }
+
     /// Measures every point that fits the allowance, the light ones first.
     pub fn run(&self, fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Sweep)) -> Result<Sweep, Halt> {
         let swept = fork.scenario.kind.knobs.find(&self.over.0).map_err(|error| Halt::Refused(error.to_string()))?;
@@ -125,7 +152,14 @@ impl SweepPlan {
             .over
             .1
             .iter()
-            .flat_map(|over| choices.iter().map(|by| Point { over: over.clone(), by: by.clone(), frame_ms: None }))
+            .flat_map(|over| {
+                choices.iter().map(|by| Point {
+                    over: over.clone(),
+                    by: by.clone(),
+                    frame_ms: None,
+                    coverage: Coverage::default(),
+                })
+            })
             .collect();
         let number = |name: &str| fork.settings()[name].as_number();
         let budget_ms = number("budget_ms").unwrap_or(1000.0 / number("target_fps").unwrap_or(60.0));
@@ -135,8 +169,17 @@ impl SweepPlan {
             by: self.by.as_ref().map(|(name, _)| name.clone()),
             budget_ms,
             points,
+            cpu_only: fork.gpu.is_none(),
+            touches_drawing: fork.scenario.kind.knobs.any_draws(self.knobs()),
             is_over_load: swept.kind == KnobKind::Workload,
             ..Sweep::default()
+        };
+        sweep.analyse(fork.scenario.kind.name, choices.len());
+        progress(sweep.clone());
+        timer.extend();
+        let gauge = match self.gauge(fork, &timer) {
+            Err(Halt::Cancelled) => return Ok(sweep),
+            gauge => gauge?,
         };
         for index in 0..sweep.points.len() {
             sweep.analyse(fork.scenario.kind.name, choices.len());
@@ -144,6 +187,10 @@ impl SweepPlan {
             let (Point { over, by, .. }, curve) = (sweep.points[index].clone(), &sweep.curves[index % choices.len()]);
             let usual_s = timer.remaining_s() / (sweep.points.len() - index) as f64;
             let most_s = (usual_s * 4.0).min(timer.remaining_s() / 2.0).max(usual_s);
+            // Only a run that has an end to reach uses more than the usual time.
+            let open_s = (allowance.seconds / sweep.points.len() as f64).min(usual_s);
+            let is_open = sweep.points.iter().any(|point| point.coverage.is_open) || gauge.coverage.is_open;
+            let most_s = if is_open { most_s.min(open_s * 4.0) } else { most_s };
             let expected_s = curve
                 .points
                 .last()
@@ -152,7 +199,9 @@ impl SweepPlan {
             if expected_s.is_none_or(|expected_s| expected_s * 2.0 < most_s) && most_s > 0.0 {
                 let settings: Settings =
                     [(sweep.over.clone(), over)].into_iter().chain(sweep.by.clone().zip(by)).collect();
-                sweep.points[index].frame_ms = measure_ms(fork, &settings, usual_s * 0.8, &timer.portion(most_s))?;
+                let reading = gauge.measure(&settings, open_s * 0.8, &timer.portion(most_s))?;
+                sweep.points[index].frame_ms = reading.frame_ms;
+                sweep.points[index].coverage = reading.coverage;
             }
         }
         sweep.analyse(fork.scenario.kind.name, choices.len());
@@ -270,6 +319,26 @@ impl Sweep {
                 .chain(self.by.clone().zip(point.by.clone()))
                 .collect(),
         )
+    }
+
+    /// What its points cover and what they leave out, in sentences.
+    pub fn coverage_sentences(&self) -> Vec<String> {
+        let tried = self.points.iter().filter(|point| point.coverage.ticks > 0);
+        let (measured, skipped): (Vec<&Point>, Vec<&Point>) = tried.partition(|point| point.frame_ms.is_some());
+        let mut sentences = Vec::new();
+        if let Some(least) = measured.iter().map(|point| &point.coverage).min_by_key(|coverage| coverage.ticks_run) {
+            let spread = if least.is_whole() { "" } else { ", spread over them all" };
+            sentences.push(format!("Each point ran at least {least}{spread}."));
+        }
+        if let Some(most) = skipped.iter().map(|point| &point.coverage).max_by_key(|coverage| coverage.ticks_run) {
+            sentences.push(format!(
+                "A skipped point ran at most {most}, which is too few. Allow more seconds or choose a range."
+            ));
+        }
+        if self.cpu_only && self.touches_drawing {
+            sentences.push(CPU_ONLY.into());
+        }
+        sentences
     }
 
     /// Each crossover, in a sentence.

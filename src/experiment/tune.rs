@@ -4,13 +4,19 @@
 use serde::Serialize;
 
 use super::allowance::Timer;
-use super::measure::measure_ms;
-use super::{Allowance, Comparison, compare, describe};
+use super::extent::CPU_ONLY;
+use super::measure::Gauge;
+use super::{Allowance, Comparison, Coverage, compare, describe};
 use crate::engine::{Halt, Knob, KnobKind, Settings, Value};
 use crate::session::{Fork, Scenario};
 
 /// A candidate must look this much cheaper to be worth a comparison.
 const PROMISING: f64 = 0.97;
+
+/// A comparison takes at least this many times one run through the extent: both sides, hashed, and its segments.
+const RUNS_TO_COMPARE: f64 = 8.0;
+/// Tuning is given the time for this many of those, where it may be extended.
+const COMPARISONS: f64 = 10.0;
 
 /// One bar of the waterfall.
 #[derive(Clone, Debug, Serialize)]
@@ -46,6 +52,10 @@ pub struct Tuning {
     pub techniques: Vec<Step>,
     /// The fresh comparison of the start against what the search proposed.
     pub confirmation: Option<Comparison>,
+    /// The ticks that it speaks for, and how many of them the best settings ran.
+    pub coverage: Coverage,
+    /// Whether no picture was rendered, so that uploading and GPU time are left out.
+    pub cpu_only: bool,
     /// What it is doing; empty when it is done.
     #[serde(skip)]
     pub activity: String,
@@ -55,11 +65,18 @@ impl Tuning {
     /// The outcome, in a sentence.
     pub fn sentence(&self) -> String {
         match &self.confirmation {
-            Some(_) if !self.changes.is_empty() => format!(
-                "Confirmed: {} costs {:.3} of the start ({:.1}× faster), with the same state.",
+            Some(confirmation) if !self.changes.is_empty() => format!(
+                "Confirmed: {} costs {}{} of the start ({:.1}× faster), with the same state over {} of {} ticks.",
                 describe(&self.changes),
-                self.ratio,
-                self.ratio.recip()
+                if confirmation.estimate.is_bound { "at most " } else { "" },
+                crate::format::ratio(self.ratio),
+                self.ratio.recip(),
+                confirmation.ticks_checked,
+                confirmation.coverage.ticks
+            ),
+            None if !self.coverage.is_whole() => format!(
+                "Inconclusive, so the settings stay: only {} were run. Allow more seconds or choose a range.",
+                self.coverage
             ),
             Some(refuted) => format!(
                 "The settings stay: a fresh comparison did not show {} to be surely cheaper, the same game, and no worse for missed frames.",
@@ -70,6 +87,18 @@ impl Tuning {
             }
             None => "The settings stay: nothing surely cheaper was found in the time allowed.".into(),
         }
+    }
+
+    /// What it covers and what it leaves out, in sentences.
+    pub fn coverage_sentences(&self) -> Vec<String> {
+        let mut sentences = Vec::new();
+        if self.coverage.is_whole() && self.coverage.ticks > 0 {
+            sentences.push(format!("It covers {}.", self.coverage));
+        }
+        if self.cpu_only {
+            sentences.push(CPU_ONLY.into());
+        }
+        sentences
     }
 
     /// `scenario` with the changes made.
@@ -91,6 +120,7 @@ fn with(settings: &Settings, name: &str, value: &Value) -> Settings {
 
 struct Search<'a> {
     fork: &'a Fork,
+    gauge: &'a Gauge,
     timer: &'a Timer,
     /// The time for one quick measurement.
     look_s: f64,
@@ -98,8 +128,13 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn look(&self, settings: &Settings) -> Result<f64, Halt> {
-        Ok(measure_ms(self.fork, settings, self.look_s, &self.timer.portion(self.look_s * 8.0))?
-            .unwrap_or(f64::INFINITY))
+        let reading = self.gauge.measure(settings, self.look_s, &self.timer.portion(self.look_s * 8.0))?;
+        Ok(reading.frame_ms.unwrap_or(f64::INFINITY))
+    }
+
+    fn compare(&self, a: &Settings, b: &Settings, looks: f64) -> Result<Comparison, Halt> {
+        let seconds = (self.look_s * looks).max(self.gauge.run_s() * RUNS_TO_COMPARE);
+        compare(self.fork, a, b, &self.timer.portion(seconds), &mut drop)
     }
 
     /// `settings` with the best parameters for the techniques that it chooses, and its cost.
@@ -112,7 +147,8 @@ impl Search<'_> {
             {
                 let trial = with(&settings, &knob.name, &value);
                 // A hopeless value is cut short.
-                let quick = Search { look_s: (self.look_s / 3.0).min(cost_ms / 1e3 * 40.0), ..*self };
+                let frames = if self.gauge.coverage.is_open { 40.0 } else { 400.0 };
+                let quick = Search { look_s: (self.look_s / 3.0).min(cost_ms / 1e3 * frames), ..*self };
                 if quick.look(&trial)? < cost_ms * 1.1
                     && let trial_ms = self.look(&trial)?
                     && trial_ms < cost_ms * PROMISING
@@ -125,7 +161,7 @@ impl Search<'_> {
     }
 
     fn wins(&self, present: &Settings, proposed: &Settings) -> Result<bool, Halt> {
-        Ok(compare(self.fork, present, proposed, &self.timer.portion(self.look_s * 14.0), &mut drop)?.is_clear_win())
+        Ok(self.compare(present, proposed, 14.0)?.is_clear_win())
     }
 }
 
@@ -139,15 +175,22 @@ pub fn compare_tuned(
     progress: &mut dyn FnMut(Comparison),
 ) -> Result<Comparison, Halt> {
     let whole = allowance.begin();
+    whole.extend();
+    let gauge = match Gauge::for_techniques(fork, &whole.portion(whole.remaining_s() / 4.0)) {
+        Err(Halt::Cancelled) => return compare(fork, a, b, &whole.portion(allowance.seconds), progress),
+        gauge => gauge?,
+    };
     let tuned = |side: &Settings| {
         let timer = whole.portion(allowance.seconds / 4.0).begin();
-        let (mut tuned, _) =
-            Search { fork, timer: &timer, look_s: allowance.seconds / 80.0 }.with_parameters(side.clone(), |_| true)?;
+        let search = Search { fork: &gauge.fork, gauge: &gauge, timer: &timer, look_s: allowance.seconds / 80.0 };
+        let (mut tuned, _) = search.with_parameters(side.clone(), |_| true)?;
         tuned.extend(side.clone());
         Ok(tuned)
     };
-    let (a, b) = (tuned(a)?, tuned(b)?);
-    compare(fork, &a, &b, &whole.portion(allowance.seconds), progress)
+    let a = tuned(a)?;
+    let b = tuned(b)?;
+    let rest = Allowance { most_seconds: whole.remaining_s(), ..whole.portion(allowance.seconds / 2.0) };
+    compare(fork, &a, &b, &rest, progress)
 }
 
 /// Tunes every exact knob from the fork's settings. `progress` gets what is known so far.
@@ -160,14 +203,36 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
             .map(|knob| (knob.name.clone(), merged[&knob.name].clone()))
             .collect::<Settings>()
     };
-    let mut tuning = Tuning { format: 1, ratio: 1.0, best: best_of(start.clone()), ..Tuning::default() };
+    let mut tuning = Tuning {
+        format: 1,
+        ratio: 1.0,
+        best: best_of(start.clone()),
+        cpu_only: fork.gpu.is_none(),
+        ..Tuning::default()
+    };
     let mut say = |tuning: &Tuning, activity: String| progress(Tuning { activity, ..tuning.clone() });
     say(&tuning, "measuring the start".into());
-    let timer = whole.portion(allowance.seconds * 0.55).begin();
-    let search = Search { fork, timer: &timer, look_s: allowance.seconds / 200.0 };
-    let start_ms = measure_ms(fork, &Settings::new(), search.look_s * 2.0, &timer.portion(allowance.seconds / 4.0))?;
-    let Some(start_ms) = start_ms else { return Ok(tuning) };
-    tuning.start_ms = Some(start_ms);
+    whole.extend();
+    let gauge = match Gauge::for_techniques(fork, &whole.portion(whole.remaining_s() / 4.0)) {
+        Err(Halt::Cancelled) => return Ok(tuning),
+        gauge => gauge?,
+    };
+    tuning.coverage = gauge.coverage.clone();
+    if !tuning.coverage.is_whole() {
+        return Ok(tuning);
+    }
+    whole.end_in((allowance.seconds - whole.elapsed_s()).max(gauge.run_s() * RUNS_TO_COMPARE * COMPARISONS));
+    let seconds = whole.remaining_s();
+    let timer = whole.portion(seconds * 0.55).begin();
+    let search = Search { fork: &gauge.fork, gauge: &gauge, timer: &timer, look_s: seconds / 200.0 };
+    let first_look = gauge.measure(&Settings::new(), search.look_s * 2.0, &timer.portion(seconds / 8.0))?;
+    tuning.start_ms = first_look.frame_ms;
+    if gauge.coverage.is_open {
+        tuning.coverage = first_look.coverage;
+        if tuning.start_ms.is_none() {
+            return Ok(tuning);
+        }
+    }
 
     // The defaults are usually good, and the search is far quicker from a fast game.
     let mut changes: Settings = exact()
@@ -175,7 +240,7 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
         .map(|knob| (knob.name.clone(), knob.default.clone()))
         .collect();
     if !changes.is_empty() {
-        let trial = compare(fork, &Settings::new(), &changes, &timer.portion(search.look_s * 20.0), &mut drop)?;
+        let trial = search.compare(&Settings::new(), &changes, 20.0)?;
         changes.retain(|_, _| {
             trial.same_state != Some(false) && trial.estimate.ratio.is_none_or(|ratio| ratio < PROMISING)
         });
@@ -211,19 +276,20 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
     if !changes.is_empty() {
         say(&tuning, "confirming".into());
         let confirmation =
-            compare(fork, &Settings::new(), &changes, &whole.portion(whole.remaining_s() * 0.5), &mut drop)?;
+            compare(fork, &Settings::new(), &changes, &whole.portion(whole.remaining_s() * 0.7), &mut drop)?;
         if confirmation.is_clear_win() {
             (tuning.best, tuning.changes, tuning.ratio) =
                 (best_of(fork.settings_with(&changes)), changes, confirmation.estimate.ratio.unwrap_or(1.0));
         }
+        tuning.coverage = Coverage { ticks_run: confirmation.b.ticks_run, ..confirmation.coverage.clone() };
         // The first look was quick, and may have been disturbed.
         tuning.start_ms = confirmation.a.frame.map(|frame| frame.mean_ms).or(tuning.start_ms);
         tuning.confirmation = Some(confirmation);
     }
     say(&tuning, "ranking the techniques".into());
-    let start_ms = tuning.start_ms.unwrap_or(start_ms);
+    let Some(start_ms) = tuning.start_ms else { return Ok(tuning) };
     let look_s = search.look_s.min(whole.remaining_s() / (tuning.changes.len() + 2).pow(2) as f64);
-    tuning.techniques = waterfall(&Search { fork, timer: &whole, look_s }, &tuning.changes, start_ms)?;
+    tuning.techniques = waterfall(&Search { timer: &whole, look_s, ..search }, &tuning.changes, start_ms)?;
     let frame_ms = tuning.techniques.last().map_or(start_ms, |step| step.frame_ms);
     for knob in exact().filter(|knob| knob.needs.is_none() && !tuning.changes.contains_key(&knob.name)) {
         let value = &start[&knob.name];

@@ -4,10 +4,12 @@
 mod allocator;
 mod cancel;
 mod routing;
+mod thread_time;
 mod workers;
 
 pub use allocator::{Allocated, CountingAllocator};
 pub use cancel::Cancel;
-pub(crate) use routing::ThreadLabels;
 pub use routing::{Clock, Inbox, Scope, mute_this_thread, scope_name};
+pub(crate) use routing::{ThreadLabels, ask_for_names, end_global_frame};
+pub(crate) use thread_time::{ThreadReading, ThreadTime};
 pub use workers::Workers;

@@ -3,7 +3,8 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, Once};
 
 use parking_lot::Mutex;
 use puffin::{FrameData, GlobalProfiler, ProfilerScope, ScopeCollection, ScopeDetails, ScopeId};
@@ -14,6 +15,7 @@ pub type Clock = fn() -> i64;
 
 type Streams = Vec<(String, Vec<u8>)>;
 
+static ARE_NAMES_WANTED: AtomicBool = AtomicBool::new(false);
 static REPORTED_NAMES: LazyLock<Mutex<ScopeCollection>> = LazyLock::new(Mutex::default);
 static OWN_SCOPES: LazyLock<Mutex<HashMap<&'static str, ScopeId>>> = LazyLock::new(Mutex::default);
 
@@ -21,11 +23,10 @@ static OWN_SCOPES: LazyLock<Mutex<HashMap<&'static str, ScopeId>>> = LazyLock::n
 static STRAYS: LazyLock<Arc<Mutex<Streams>>> = LazyLock::new(|| {
     let strays = Arc::<Mutex<Streams>>::default();
     let sink = Arc::clone(&strays);
-    let mut profiler = GlobalProfiler::lock();
-    profiler.add_sink(Box::new(move |frame| {
+    GlobalProfiler::lock().add_sink(Box::new(move |frame| {
         unpack(&frame, &mut sink.lock(), |thread| thread);
     }));
-    profiler.emit_scope_snapshot();
+    ask_for_names();
     strays
 });
 
@@ -38,13 +39,21 @@ thread_local! {
 pub struct Inbox {
     streams: Arc<Mutex<Streams>>,
     clock: Clock,
+    has_real_clock: bool,
 }
 
 impl Inbox {
     /// An empty inbox whose scopes are timed by `clock`. Turns puffin on.
     pub fn new(clock: Clock) -> Self {
         puffin::set_scopes_on(true);
-        Self { streams: Arc::default(), clock }
+        const MINUTE_NS: u64 = 60_000_000_000;
+        let has_real_clock = clock().abs_diff(puffin::now_ns()) < MINUTE_NS;
+        Self { streams: Arc::default(), clock, has_real_clock }
+    }
+
+    /// The calling thread's totals, unless a pretended clock makes them meaningless.
+    pub(crate) fn read_thread(&self) -> Option<super::ThreadReading> {
+        if self.has_real_clock { super::ThreadReading::now() } else { None }
     }
 
     /// The time on this inbox's clock.
@@ -73,12 +82,45 @@ impl Inbox {
 
     /// Moves here the scopes of threads that joined no inbox.
     pub fn adopt_strays(&self) {
-        let strays = LazyLock::force(&STRAYS);
-        GlobalProfiler::lock().new_frame();
-        for (thread, stream) in strays.lock().drain(..) {
+        for (thread, stream) in take_strays() {
             append(&mut self.streams.lock(), &thread, &stream);
         }
     }
+
+    /// Forgets the scopes of threads that joined no inbox, which puffin would keep for ever.
+    pub(crate) fn discard_strays() {
+        take_strays();
+    }
+}
+
+fn take_strays() -> Streams {
+    let strays = LazyLock::force(&STRAYS);
+    end_global_frame();
+    std::mem::take(&mut strays.lock())
+}
+
+/// Ends the `GlobalProfiler`'s frame. puffin forgets a request for every scope's name in a frame
+/// that has no scopes, so the request is repeated until it has been answered.
+pub(crate) fn end_global_frame() {
+    let mut profiler = GlobalProfiler::lock();
+    if ARE_NAMES_WANTED.load(Relaxed) {
+        profiler.emit_scope_snapshot();
+    }
+    profiler.new_frame();
+}
+
+/// Asks for the names of the scopes that were first used before now, or in a frame that was lost.
+pub(crate) fn ask_for_names() {
+    static LISTENER: Once = Once::new();
+    LISTENER.call_once(|| {
+        GlobalProfiler::lock().add_sink(Box::new(|frame| {
+            if frame.full_delta {
+                learn_names(frame.scope_delta.iter().cloned());
+                ARE_NAMES_WANTED.store(false, Relaxed);
+            }
+        }));
+    });
+    ARE_NAMES_WANTED.store(true, Relaxed);
 }
 
 /// Discards the calling thread's scopes, so that the workbench is not charged to the game.

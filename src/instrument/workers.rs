@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::{Allocated, Cancel, Inbox};
+use super::{Allocated, Cancel, Inbox, ThreadReading};
 
 /// The parts end at about the same time, and waking a thread that slept can take longer than this.
 const WAIT_AWAKE: Duration = Duration::from_micros(300);
@@ -53,16 +53,27 @@ impl Workers {
             return parts.for_each(work);
         };
         let own = parts.next();
-        let (charges, unfinished) = (Mutex::new(Allocated::default()), AtomicUsize::new(0));
-        pool.in_place_scope(|scope| {
+        let charges = Mutex::new(Allocated::default());
+        let unfinished = AtomicUsize::new(0);
+        let longest_delay = Mutex::new(Duration::ZERO);
+        let handed_out = Instant::now();
+        let waiting = pool.in_place_scope(|scope| {
             for part in parts {
                 unfinished.fetch_add(1, Relaxed);
                 scope.spawn(|_| {
+                    let reading = ThreadReading::now();
+                    let mut delay = handed_out.elapsed();
                     puffin::profile_scope!("worker");
                     if let ((), Some(used)) = Allocated::during(|| work(part)) {
                         let mut charges = charges.lock();
                         charges.calls += used.calls;
                         charges.net_bytes += used.net_bytes;
+                    }
+                    // A short part cannot have held the caller up enough to show.
+                    if handed_out.elapsed() > WAIT_AWAKE {
+                        delay += reading.and_then(|reading| reading.elapsed()).unwrap_or_default().machine;
+                        let mut longest = longest_delay.lock();
+                        *longest = delay.max(*longest);
                     }
                     unfinished.fetch_sub(1, Relaxed);
                 });
@@ -72,7 +83,9 @@ impl Workers {
             while unfinished.load(Relaxed) > 0 && waiting.elapsed() < WAIT_AWAKE {
                 std::thread::yield_now();
             }
+            waiting
         });
+        ThreadReading::held_up_by_helper(longest_delay.into_inner().min(waiting.elapsed()));
         let charges = charges.into_inner();
         Allocated::charge(charges.calls, charges.net_bytes);
     }

@@ -104,6 +104,9 @@ pub struct Optimiser {
     predictive: Predictive,
     decisions: VecDeque<Decision>,
     frames: u64,
+    /// The frames that were passed over, and how many had been at the last decision.
+    skipped: u64,
+    skipped_at_decision: u64,
     score: Score,
 }
 
@@ -121,6 +124,8 @@ impl Optimiser {
             predictive,
             decisions,
             frames: 0,
+            skipped: 0,
+            skipped_at_decision: 0,
             score: Score { missed: 0.0, quality: 1.0, changes: 0 },
         }
     }
@@ -178,15 +183,27 @@ impl Optimiser {
         self.score
     }
 
-    /// Takes in one frame, drawn at the present levels, and returns what it decided.
-    pub fn observe(&mut self, timings: &Timings<'_>) -> Option<&Decision> {
+    /// Scores a frame without learning from it or acting on it, for one whose timings are not
+    /// those of the present levels.
+    pub fn skip(&mut self, timings: &Timings<'_>) {
+        self.add_to_score(timings);
+        self.skipped += 1;
+    }
+
+    fn add_to_score(&mut self, timings: &Timings<'_>) {
         self.frames += 1;
         self.score.missed +=
             (f64::from(timings.cost_ms() > timings.budget_ms) - self.score.missed) / self.frames as f64;
         self.score.quality += (self.quality() - self.score.quality) / self.frames as f64;
+    }
+
+    /// Takes in one frame, drawn at the present levels, and returns what it decided.
+    pub fn observe(&mut self, timings: &Timings<'_>) -> Option<&Decision> {
+        self.add_to_score(timings);
+        let frames_to_measure = Costs::WINDOW as u64 + 1 + self.skipped - self.skipped_at_decision;
         if let Some(saved_ms) = self.costs.observe(timings, &self.levels)
-            && let Some(decision) =
-                self.decisions.back_mut().filter(|decision| decision.frame + Costs::WINDOW as u64 + 1 == self.frames)
+            && let Some(decision) = self.decisions.back_mut()
+            && decision.frame + frames_to_measure == self.frames
         {
             decision.saved_ms = Some(saved_ms);
         }
@@ -216,6 +233,7 @@ impl Optimiser {
         if self.decisions.len() == DECISIONS_KEPT {
             self.decisions.pop_front();
         }
+        self.skipped_at_decision = self.skipped;
         self.decisions.push_back(Decision { frame: self.frames - 1, changes, reason, expected_ms, saved_ms: None });
         self.decisions.back()
     }

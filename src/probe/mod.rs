@@ -25,7 +25,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 use puffin::{FrameData, FrameSinkId, GlobalProfiler};
 
-use crate::instrument::ThreadLabels;
+use crate::instrument::{ThreadLabels, ThreadReading, ThreadTime, ask_for_names, end_global_frame};
 use crate::spatial::{Aabb, BoxSets};
 use crate::store::{FileError, Output};
 use flight::Flight;
@@ -36,11 +36,17 @@ const MAX_QUEUED_BYTES: usize = 256 << 20;
 /// A disk that hangs must not keep the program from ending.
 const FLUSH_PATIENCE: Duration = Duration::from_secs(10);
 
+/// Why a probe sees no scopes, as the end of a sentence.
+pub(crate) const NO_SCOPES: &str = "no puffin scopes, so there is no work to show. If the game has scopes, they report to \
+    another version of puffin: framelab uses 0.20, and `cargo tree -d` lists the others. Or `frame` is called inside \
+    a scope that never closes, or `puffin::set_scopes_on(false)` is";
+
 /// One frame as the game's thread leaves it.
 #[derive(Default)]
 struct Parcel {
     start_ns: i64,
     end_ns: i64,
+    thread_time: Option<ThreadTime>,
     scopes: Vec<Arc<FrameData>>,
     counters: Vec<(&'static str, f64)>,
     markers: Vec<String>,
@@ -85,6 +91,8 @@ struct Active {
     sink: FrameSinkId,
     parcel: Parcel,
     has_begun: bool,
+    /// The game's thread as the present frame began.
+    reading: Option<ThreadReading>,
 }
 
 /// Records frames, puffin scopes, counters, markers and collision boxes. Keep it on the thread
@@ -116,7 +124,7 @@ impl Probe {
         let link = Arc::<Link>::default();
         let (for_sink, for_scribe, for_hook) = (Arc::clone(&link), Arc::clone(&link), Arc::downgrade(&link));
         let sink = GlobalProfiler::lock().add_sink(Box::new(move |frame| for_sink.queue.lock().scopes.push(frame)));
-        GlobalProfiler::lock().emit_scope_snapshot();
+        ask_for_names();
         let game_thread = ThreadLabels::default().next(std::thread::current().name().unwrap_or_default());
         std::thread::spawn(move || scribe::run(&for_scribe, medium, &game_thread));
         let earlier_hook = std::panic::take_hook();
@@ -132,6 +140,7 @@ impl Probe {
             sink,
             parcel: Parcel { start_ns: puffin::now_ns(), ..Parcel::default() },
             has_begun: false,
+            reading: None,
         })))
     }
 
@@ -171,7 +180,7 @@ impl Probe {
         }
     }
 
-    /// Why a file could not be written, if one could not. That is also said on stderr.
+    /// Why a file could not be written or no scope is seen, if that is so. That is also said on stderr.
     pub fn trouble(&self) -> Option<String> {
         self.0.as_ref()?.link.queue.lock().trouble.clone()
     }
@@ -179,7 +188,10 @@ impl Probe {
 
 impl Active {
     fn end_frame(&mut self, is_last: bool) {
-        GlobalProfiler::lock().new_frame();
+        end_global_frame();
+        let reading = ThreadReading::now();
+        self.parcel.thread_time = reading.zip(self.reading).map(|(now, earlier)| now.since(&earlier));
+        self.reading = reading;
         let (now_ns, mut queue) = (puffin::now_ns(), self.link.queue.lock());
         let mut parcel =
             std::mem::replace(&mut self.parcel, Parcel { start_ns: now_ns, ..queue.spares.pop().unwrap_or_default() });
@@ -197,7 +209,7 @@ impl Active {
             queue.lost_frames += 1;
             // puffin tells of each scope's name once, which may have been in this frame.
             drop(queue);
-            return GlobalProfiler::lock().emit_scope_snapshot();
+            return ask_for_names();
         }
         let boxes = parcel.boxes.boxes.len() + parcel.boxes.others.as_ref().map_or(0, Vec::len);
         queue.bytes +=

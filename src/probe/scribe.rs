@@ -12,6 +12,8 @@ use crate::store::{Details, FileError, Growing, Output, Writer};
 
 /// It looks for work by itself, because waking it would cost the game a system call.
 const PERIOD: Duration = Duration::from_millis(50);
+/// A program may load for a while before it opens its first scope.
+const FRAMES_TO_FIRST_SCOPE: u64 = 300;
 const MAX_SPARES: usize = 256;
 /// With more, a long recording would pass the largest file that can be opened.
 const MAX_TAPE_BOXES_BYTES: u64 = crate::store::MAX_CAPTURE_BYTES / 2;
@@ -60,16 +62,37 @@ struct Scribe<'a> {
     game_thread: &'a str,
     /// How many more bytes of boxes may be written.
     boxes_left: u64,
+    /// How many frames there have been, until one has had a scope or their lack has been told of.
+    frames_without_scopes: Option<u64>,
 }
 
 impl Scribe<'_> {
+    /// Says once that the game's scopes do not arrive.
+    fn lack_of_scopes(&mut self, takes: &[Take], is_closing: bool) -> Option<String> {
+        let frames = self.frames_without_scopes.take()? + takes.len() as u64;
+        if takes.iter().any(|(frame, _)| !frame.spans.is_empty()) {
+            return None;
+        }
+        if frames >= FRAMES_TO_FIRST_SCOPE || is_closing && frames > 0 {
+            return Some(format!("{frames} frames have had {}", super::NO_SCOPES));
+        }
+        self.frames_without_scopes = Some(frames);
+        None
+    }
+
     /// Leaves the parcel empty.
     fn open(&mut self, parcel: &mut Parcel) -> Take {
         parcel.scopes.drain(..).for_each(|scopes| {
             self.inbox.adopt(&scopes, |thread| if thread == self.game_thread { GAME_THREAD } else { thread })
         });
         let (mut frame, mut chunk) = (self.recorder.end_frame(parcel.start_ns, parcel.markers.drain(..)), Vec::new());
-        frame.start_ns = frame.spans.iter().map(|span| span.start_ns).fold(frame.start_ns, i64::min);
+        // Another thread's scope may have begun frames ago, or be on the GPU's clock.
+        let game_thread = self.recorder.names().find(GAME_THREAD);
+        let own_spans = frame.spans.iter().filter(|span| Some(span.thread) == game_thread);
+        frame.start_ns = own_spans.map(|span| span.start_ns).fold(frame.start_ns, i64::min);
+        if let Some(time) = parcel.thread_time.take() {
+            self.recorder.count_thread_time(&mut frame, time);
+        }
         frame.interval_ns = Some(parcel.end_ns - parcel.start_ns).filter(|ns| *ns > 0);
         parcel.counters.drain(..).for_each(|(name, value)| self.recorder.count(&mut frame, name, value));
         if std::mem::take(&mut parcel.has_boxes) && self.boxes_left > 0 {
@@ -94,7 +117,9 @@ pub(super) fn run(link: &Link, mut medium: Medium, game_thread: &str) {
         inbox,
         game_thread,
         boxes_left: if let Medium::Tape(..) = medium { MAX_TAPE_BOXES_BYTES } else { u64::MAX },
+        frames_without_scopes: Some(0),
     };
+    let mut has_failed = false;
     loop {
         let mut queue = link.queue.lock();
         link.changed.wait_while_for(&mut queue, |queue| !queue.is_flush_wanted, PERIOD);
@@ -110,13 +135,21 @@ pub(super) fn run(link: &Link, mut medium: Medium, game_thread: &str) {
             markers: vec![message],
             ..Parcel::default()
         }));
-        let takes = parcels.iter_mut().map(|parcel| scribe.open(parcel)).collect();
+        let takes: Vec<Take> = parcels.iter_mut().map(|parcel| scribe.open(parcel)).collect();
+        let lack_of_scopes = scribe.lack_of_scopes(&takes, is_closing);
         let trouble =
             medium.take(scribe.recorder.names(), takes, has_panicked, is_closing).err().map(|error| error.to_string());
         let mut queue = link.queue.lock();
         parcels.truncate(MAX_SPARES.saturating_sub(queue.spares.len()));
         queue.spares.append(&mut parcels);
-        let news = trouble.filter(|trouble| queue.trouble.replace(trouble.clone()).is_none());
+        let mut news = Vec::from_iter(lack_of_scopes);
+        if !has_failed {
+            has_failed = trouble.is_some();
+            news.extend(trouble);
+        }
+        if let Some(latest) = news.last() {
+            queue.trouble = Some(latest.clone());
+        }
         // A flush that was asked for meanwhile has not been done.
         queue.is_flush_wanted &= !is_flushing || queue.panic.is_some() || queue.is_closing != is_closing;
         drop(queue);

@@ -46,7 +46,7 @@ impl Diff {
     /// Matches the scopes by name.
     pub fn between(old: &Profile, new: &Profile) -> Self {
         let (per_frame, mut by_name) = (!old.is_unframed && !new.is_unframed, IndexMap::<String, ScopeDiff>::new());
-        for (profile, is_new) in [(old, false), (new, true)] {
+        for (profile, is_new) in [(old.typical(), false), (new.typical(), true)] {
             let frames = if per_frame { profile.frames.len().max(1) as f64 } else { 1.0 };
             for scope in profile.scope_stats() {
                 let row =

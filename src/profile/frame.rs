@@ -3,7 +3,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{GAME_THREAD, Name, Names};
+use super::{Name, Names, counters};
 
 /// One call of a scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,6 +17,20 @@ pub struct Span {
     /// When it began.
     pub start_ns: i64,
     /// How long it took, with all inside it.
+    pub duration_ns: i64,
+    /// How much of that its thread was not running, where a trace says so. It is not stored.
+    #[serde(skip)]
+    pub off_cpu_us: u32,
+}
+
+/// A stretch of the main thread's time that a sampler gave to one function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FunctionSample {
+    /// The function.
+    pub function: Name,
+    /// When the stretch began.
+    pub start_ns: i64,
+    /// How long it was.
     pub duration_ns: i64,
 }
 
@@ -66,6 +80,9 @@ pub struct Frame {
     pub counters: Vec<Sample>,
     /// Its markers.
     pub markers: Vec<Marker>,
+    /// What a sampler saw of it. They are stored in a chunk of their own.
+    #[serde(skip)]
+    pub functions: Vec<FunctionSample>,
 }
 
 impl Frame {
@@ -74,12 +91,43 @@ impl Frame {
         self.work_ns as f64 / 1e6
     }
 
-    /// The time spent in all calls of one scope.
+    /// The time spent in one scope. A call inside another of the same name adds none.
     pub fn scope_ms(&self, name: Name) -> f64 {
-        self.spans
-            .iter()
-            .filter(|span| span.name == name)
-            .fold(0.0, |total, span| total + span.duration_ns as f64 / 1e6)
+        self.scope_ns(name) as f64 / 1e6
+    }
+
+    pub(crate) fn scope_ns(&self, name: Name) -> i64 {
+        let mut total_ns: i64 = 0;
+        let mut open_depth = None;
+        for span in &self.spans {
+            if open_depth.is_some_and(|depth| span.depth > depth) {
+                continue;
+            }
+            open_depth = None;
+            if span.name == name {
+                total_ns = total_ns.saturating_add(span.duration_ns);
+                open_depth = Some(span.depth);
+            }
+        }
+        total_ns
+    }
+
+    /// The last value of the counter that has this name in `names`.
+    pub(crate) fn counter_named(&self, names: &Names, name: &str) -> Option<f64> {
+        self.counter(names.find(name)?)
+    }
+
+    /// Its work, less the time in which its thread was ready and not running.
+    pub(crate) fn own_work_ns(&self, names: &Names) -> i64 {
+        let ns = |name| (self.counter_named(names, name).unwrap_or(0.0) * 1e6) as i64;
+        // The thread may have been kept waiting outside the frame's scopes.
+        let at_least_ns = ns(counters::CPU_MS).min(self.work_ns);
+        self.work_ns.saturating_sub(ns(counters::MACHINE_MS)).max(at_least_ns)
+    }
+
+    /// What limits its rate: its work, or its picture's time on the GPU if that is longer.
+    pub(crate) fn limit_ms(&self, names: &Names) -> f64 {
+        self.work_ms().max(self.counter_named(names, counters::GPU_MS).unwrap_or(0.0))
     }
 
     /// The last value of a counter.
@@ -101,19 +149,24 @@ impl Frame {
         times
     }
 
-    /// Splits the work of its busiest thread into systems: the outermost scopes, except that
-    /// `tick`, or a scope that is all of the frame, gives way to the scopes inside it.
-    pub fn parts_ms(&self, names: &Names) -> Vec<(Name, f64)> {
-        let outermost = |spans: &[Span]| {
-            spans
-                .iter()
-                .filter(|span| span.depth == 0 && span.start_ns >= self.start_ns)
-                .fold((0, 0_i64), |(count, ns), span| (count + 1, ns.saturating_add(span.duration_ns)))
-        };
-        let (game, tick) = (names.find(GAME_THREAD), names.find("tick"));
-        let threads = self.spans.chunk_by(|a, b| a.thread == b.thread);
-        let spans = threads.max_by_key(|spans| (Some(spans[0].thread) == game, outermost(spans).1)).unwrap_or_default();
-        let (mut parts, mut opened, is_wrapped) = (IndexMap::<Name, f64>::new(), None, outermost(spans).0 == 1);
+    /// The outermost spans of one thread, without what a trace's first frame holds of the time before it.
+    pub(crate) fn outermost(&self, thread: Name) -> impl Iterator<Item = &Span> {
+        self.spans.iter().filter(move |span| span.thread == thread && span.depth == 0 && span.start_ns >= self.start_ns)
+    }
+
+    /// The time that one thread spent in scopes.
+    pub(crate) fn busy_ns(&self, thread: Name) -> i64 {
+        self.outermost(thread).fold(0, |total_ns, span| total_ns.saturating_add(span.duration_ns))
+    }
+
+    /// Splits the work of one thread into systems: the outermost scopes, except that `tick`, or
+    /// a scope that is all of the frame, gives way to the scopes inside it.
+    pub(super) fn parts_ms(&self, thread: Name, names: &Names) -> Vec<(Name, f64)> {
+        let tick = names.find("tick");
+        let is_wrapped = self.outermost(thread).count() == 1;
+        let spans: Vec<&Span> = self.spans.iter().filter(|span| span.thread == thread).collect();
+        let mut parts = IndexMap::<Name, f64>::new();
+        let mut opened = None;
         for span in spans.iter().filter(|span| span.depth <= 1 && span.start_ns >= self.start_ns) {
             let ms = span.duration_ns as f64 / 1e6;
             if span.depth == 0 {

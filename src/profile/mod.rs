@@ -1,12 +1,14 @@
 //! Frames of timings, whatever their source, and the statistics drawn from them.
 
+pub(crate) mod counters;
 mod diff;
 mod frame;
 mod framing;
+mod gaps;
 mod histogram;
 mod names;
 mod recorder;
-mod spike_groups;
+
 mod spikes;
 mod stats;
 pub(crate) mod stream;
@@ -18,12 +20,11 @@ use std::ops::Range;
 use std::sync::Arc;
 
 pub use diff::{Diff, ScopeDiff};
-pub use frame::{Frame, Marker, Sample, Span};
+pub use frame::{Frame, FunctionSample, Marker, Sample, Span};
 pub use histogram::Histogram;
 pub use names::{Name, Names};
 pub use recorder::{GAME_THREAD, Recorder};
-pub use spike_groups::SpikeGroup;
-pub use spikes::{Cause, Spike, SpikeFinder};
+pub use spikes::{Cause, Found, Spike, SpikeFinder, SpikeGroup};
 pub use stats::{CounterStats, Distribution, ScopeStats};
 pub use walk::Visit;
 pub use warnings::{Thresholds, Watchdog};
@@ -37,15 +38,56 @@ pub struct Profile {
     pub frames: VecDeque<Arc<Frame>>,
     /// True for a trace that marks no frames; all of it is then held as one.
     pub is_unframed: bool,
+    /// The thread that runs the frames, in another program's capture.
+    pub main_thread: Option<Name>,
+    /// Frames of a lower index were kept only for being slow, and say nothing about the usual frame.
+    pub first_typical: u64,
+}
+
+/// The row that holds a thread's `performance.measure` spans. They describe that thread's time,
+/// and are no work beside it.
+pub(crate) fn measures_row(thread: &str) -> String {
+    format!("{thread} (measures)")
 }
 
 impl Profile {
+    /// The thread that ran a frame: the profile's main thread, or else the game's, or else the busiest.
+    pub(crate) fn thread_of(&self, frame: &Frame) -> Option<Name> {
+        if self.main_thread.is_some() {
+            return self.main_thread;
+        }
+        let game = self.names.find(GAME_THREAD);
+        let threads = frame.spans.chunk_by(|a, b| a.thread == b.thread).map(|spans| spans[0].thread);
+        if let Some(game) = threads.clone().find(|&thread| Some(thread) == game) {
+            return Some(game);
+        }
+        threads.max_by_key(|&thread| frame.busy_ns(thread))
+    }
+
+    pub(crate) fn main_thread_name(&self) -> Option<String> {
+        Some(self.names[self.main_thread?].into())
+    }
+
+    /// The work of one of its frames, split into systems.
+    pub fn parts_ms(&self, frame: &Frame) -> Vec<(Name, f64)> {
+        match self.thread_of(frame) {
+            Some(thread) => frame.parts_ms(thread, &self.names),
+            None => Vec::new(),
+        }
+    }
+
+    /// The frames that stand for the run, or all of them if there are no such frames.
+    #[must_use]
+    pub(crate) fn typical(&self) -> Self {
+        if self.range().end > self.first_typical { self.slice(self.first_typical..u64::MAX) } else { self.clone() }
+    }
+
     /// The frames whose index is in `range`.
     #[must_use]
     pub fn slice(&self, range: Range<u64>) -> Self {
         let position = |index| self.frames.partition_point(|frame| frame.index < index);
         let frames = self.frames.range(position(range.start)..position(range.end.max(range.start))).cloned().collect();
-        Self { names: Arc::clone(&self.names), frames, is_unframed: self.is_unframed }
+        Self { names: Arc::clone(&self.names), frames, ..*self }
     }
 
     /// About twenty minutes of frames at 60 a second; what a window keeps.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::stream::{self, Label};
-use super::{Frame, Marker, Name, Names, Sample};
-use crate::instrument::{Inbox, scope_name};
+use super::{Frame, Marker, Name, Names, Sample, counters};
+use crate::instrument::{Inbox, ThreadTime, scope_name};
 
 /// The thread whose outermost scopes add up to a frame's cost.
 pub const GAME_THREAD: &str = "game";
@@ -68,6 +68,35 @@ impl Recorder {
         let markers = markers.into_iter().map(|text| Marker { time_ns: start_ns, text }).collect();
         self.next_index += 1;
         Frame { index: self.next_index - 1, start_ns, work_ns, spans, markers, ..Frame::default() }
+    }
+
+    /// Adds to a frame how its thread spent the time.
+    pub(crate) fn count_thread_time(&mut self, frame: &mut Frame, time: ThreadTime) {
+        self.count(frame, counters::CPU_MS, time.cpu.as_secs_f64() * 1e3);
+        self.count(frame, counters::MACHINE_MS, time.machine.as_secs_f64() * 1e3);
+        self.count(frame, counters::PREEMPTIONS, time.preemptions as f64);
+        self.count(frame, counters::WAITS, time.waits as f64);
+    }
+
+    /// Lengthens a frame's `render` by a call of `upload`: the work of handing its picture to the
+    /// GPU, which is done after the frame has been made, and in a window on another thread.
+    pub(crate) fn add_upload(&mut self, frame: &mut Frame, upload: std::time::Duration) {
+        let upload_ns = upload.as_nanos() as i64;
+        let thread = Names::intern_shared(&mut self.names, GAME_THREAD);
+        let Some(position) = frame.spans.iter().rposition(|span| span.thread == thread && span.depth == 0) else {
+            return;
+        };
+        let render = frame.spans[position];
+        let name = Names::intern_shared(&mut self.names, "upload");
+        let after_thread = position + frame.spans[position..].iter().take_while(|span| span.thread == thread).count();
+        let span = super::Span { name, depth: 1, start_ns: render.end_ns(), duration_ns: upload_ns, ..render };
+        frame.spans.insert(after_thread, span);
+        frame.spans[position].duration_ns += upload_ns;
+        frame.work_ns += upload_ns;
+        let cpu = self.names.find(counters::CPU_MS);
+        if let Some(sample) = frame.counters.iter_mut().find(|sample| Some(sample.name) == cpu) {
+            sample.value += upload_ns as f64 / 1e6;
+        }
     }
 
     /// Adds a counter to one of its frames.

@@ -1,7 +1,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Profile, Visit};
+use super::{Frame, Profile, Visit};
 
 /// The shape of a set of times.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -47,7 +47,7 @@ pub struct ScopeStats {
     pub name: String,
     /// Its calls.
     pub count: usize,
-    /// Their inclusive sum.
+    /// Their inclusive sum. A call inside another of the same name on its thread adds nothing.
     pub total_ms: f64,
     /// The same without the scopes inside it.
     pub self_ms: f64,
@@ -65,40 +65,88 @@ pub struct CounterStats {
     pub last: f64,
 }
 
+/// The calls of one scope, as they are gathered.
+#[derive(Clone, Default)]
+struct Calls {
+    times_ns: Vec<i64>,
+    /// How many of the first of those are from frames that were kept only for being slow.
+    untypical: usize,
+    total_ns: i128,
+    self_ns: i128,
+}
+
+impl Distribution {
+    /// Of the times after the first `untypical`, which count only towards the maximum.
+    fn of_typical(mut times_ns: Vec<i64>, untypical: usize) -> Option<Self> {
+        let max_ms = *times_ns.iter().max()? as f64 / 1e6;
+        if untypical < times_ns.len() {
+            times_ns.drain(..untypical);
+        }
+        Some(Self { max_ms, ..Self::of(times_ns)? })
+    }
+}
+
 impl Profile {
     /// The cost of its frames.
     pub fn frame_stats(&self) -> Option<Distribution> {
-        Distribution::of(self.frames.iter().filter(|_| !self.is_unframed).map(|frame| frame.work_ns).collect())
+        if self.is_unframed {
+            return None;
+        }
+        self.distribution(|frame| Some(frame.work_ns))
     }
 
     /// The time between its presented frames, where that is known.
     pub fn interval_stats(&self) -> Option<Distribution> {
-        Distribution::of(self.frames.iter().filter_map(|frame| frame.interval_ns).collect())
+        self.distribution(|frame| frame.interval_ns)
+    }
+
+    fn distribution(&self, time_ns: impl Fn(&Frame) -> Option<i64>) -> Option<Distribution> {
+        let slowest = self.frames.iter().take_while(|frame| frame.index < self.first_typical);
+        let untypical = slowest.filter_map(|frame| time_ns(frame)).count();
+        Distribution::of_typical(self.frames.iter().filter_map(|frame| time_ns(frame)).collect(), untypical)
+    }
+
+    /// The calls of every scope, at the position of its name.
+    fn calls_by_scope(&self) -> Vec<Calls> {
+        let mut scopes = vec![Calls::default(); self.names.iter().len()];
+        let mut open_calls = rustc_hash::FxHashMap::<_, u32>::default();
+        let mut is_typical = true;
+        let Ok(()) = self.walk::<std::convert::Infallible>(|visit| {
+            match visit {
+                Visit::Frame(frame) => is_typical = frame.index >= self.first_typical,
+                Visit::Open(span, parent) => {
+                    let duration_ns = i128::from(span.duration_ns);
+                    let calls = &mut scopes[span.name.0 as usize];
+                    calls.times_ns.push(span.duration_ns);
+                    calls.untypical += usize::from(!is_typical);
+                    calls.self_ns += duration_ns;
+                    let open = open_calls.entry((span.thread, span.name)).or_default();
+                    if *open == 0 {
+                        calls.total_ns += duration_ns;
+                    }
+                    *open += 1;
+                    if let Some(parent) = parent {
+                        scopes[parent.name.0 as usize].self_ns -= duration_ns;
+                    }
+                }
+                Visit::Close(span) => *open_calls.entry((span.thread, span.name)).or_insert(1) -= 1,
+            }
+            Ok(())
+        });
+        scopes
     }
 
     /// Every scope, the largest total first.
     pub fn scope_stats(&self) -> Vec<ScopeStats> {
-        let mut scopes = vec![(Vec::new(), 0.0); self.names.iter().len()];
-        let Ok(()) = self.walk::<std::convert::Infallible>(|visit| {
-            if let Visit::Open(span, parent) = visit {
-                let (times_ns, self_total_ns) = &mut scopes[span.name.0 as usize];
-                times_ns.push(span.duration_ns);
-                *self_total_ns += span.duration_ns as f64;
-                parent.iter().for_each(|parent| scopes[parent.name.0 as usize].1 -= span.duration_ns as f64);
+        let mut stats = Vec::new();
+        for (name, calls) in self.names.iter().zip(self.calls_by_scope()) {
+            let count = calls.times_ns.len();
+            if let Some(call) = Distribution::of_typical(calls.times_ns, calls.untypical) {
+                let total_ms = calls.total_ns as f64 / 1e6;
+                let self_ms = calls.self_ns.max(0) as f64 / 1e6;
+                stats.push(ScopeStats { name: name.into(), count, total_ms, self_ms, call });
             }
-            Ok(())
-        });
-        let stats = self.names.iter().zip(scopes).filter_map(|(name, (times_ns, self_ns))| {
-            let (count, total_ms) = (times_ns.len(), total_ms(&times_ns));
-            Some(ScopeStats {
-                call: Distribution::of(times_ns)?,
-                name: name.into(),
-                count,
-                total_ms,
-                self_ms: self_ns.max(0.0) / 1e6,
-            })
-        });
-        let mut stats: Vec<_> = stats.collect();
+        }
         stats.sort_by(|a, b| b.total_ms.total_cmp(&a.total_ms));
         stats
     }

@@ -27,7 +27,23 @@ fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], &'static str> {
 }
 
 fn take_time(bytes: &mut &[u8]) -> Result<i64, &'static str> {
-    Some(i64::from_le_bytes(take(bytes)?)).filter(|&ns| is_time(ns)).ok_or("a scope has an impossible time")
+    Ok(i64::from_le_bytes(take(bytes)?))
+}
+
+/// Removes the spans from `first` on whose duration is negative, and returns how many there were.
+/// Those inside one move up a level.
+pub(crate) fn drop_untimed(spans: &mut Vec<Span>, first: usize) -> usize {
+    let mut dropped_depths: Vec<u32> = Vec::new();
+    let is_untimed = |span: &mut Span| {
+        while dropped_depths.pop_if(|depth| *depth >= span.depth).is_some() {}
+        if span.duration_ns < 0 {
+            dropped_depths.push(span.depth);
+            return true;
+        }
+        span.depth -= dropped_depths.len() as u32;
+        false
+    };
+    spans.extract_if(first.., is_untimed).count()
 }
 
 fn take_text<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], &'static str> {
@@ -35,15 +51,17 @@ fn take_text<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], &'static str> {
     bytes.split_off(..usize::from(len)).ok_or("a scope is cut short")
 }
 
-/// Appends one thread's spans.
+/// Appends one thread's spans, and returns how many it left out for their impossible times.
 pub(crate) fn read(
     mut bytes: &[u8],
     has_ids: bool,
     thread: Name,
     spans: &mut Vec<Span>,
     mut name_of: impl FnMut(Label<'_>) -> Name,
-) -> Result<(), &'static str> {
-    let (bytes, mut open) = (&mut bytes, Vec::new());
+) -> Result<usize, &'static str> {
+    let bytes = &mut bytes;
+    let first = spans.len();
+    let mut open = Vec::new();
     while !bytes.is_empty() {
         match take(bytes)? {
             [b'('] if open.len() == MAX_DEPTH => return Err("scopes nest more than 1,000 deep"),
@@ -58,17 +76,18 @@ pub(crate) fn read(
                     }
                 };
                 let _size_of_children = take::<8>(bytes)?;
-                spans.push(Span { name, thread, depth: open.len() as u32, start_ns, duration_ns: 0 });
+                spans.push(Span { name, thread, depth: open.len() as u32, start_ns, duration_ns: -1, off_cpu_us: 0 });
                 open.push(spans.len() - 1);
             }
             [b')'] => {
                 let span = &mut spans[open.pop().ok_or("a scope ends that never began")?];
-                span.duration_ns = Some(take_time(bytes)? - span.start_ns)
-                    .filter(|ns| *ns >= 0)
-                    .ok_or("a scope ends before it begins")?;
+                let end_ns = take_time(bytes)?;
+                if is_time(span.start_ns) && is_time(end_ns) {
+                    span.duration_ns = end_ns - span.start_ns;
+                }
             }
             _ => return Err("a scope has no opening mark"),
         }
     }
-    open.is_empty().then_some(()).ok_or("a scope never ends")
+    Ok(drop_untimed(spans, first))
 }

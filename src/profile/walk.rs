@@ -27,6 +27,7 @@ impl Profile {
                 let open = threads.entry(spans[0].thread).or_default();
                 for span in spans {
                     let has_ended = |top: &mut &Span| match span.depth {
+                        // Only a span of an earlier frame can enclose one that is outermost in its own.
                         0 => top.end_ns() <= span.start_ns || top.end_ns() < span.end_ns(),
                         depth => top.depth >= depth,
                     };

@@ -75,6 +75,8 @@ impl Batches {
 /// uses, so frames can be skipped freely.
 #[derive(Default)]
 pub struct Picture {
+    /// The index of the frame that made it.
+    pub(crate) frame: u64,
     pub(super) background: Color,
     pub(super) main: Batches,
     pub(super) sprites: Option<(u64, Arc<Batches>)>,

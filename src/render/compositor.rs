@@ -1,3 +1,5 @@
+use std::time::{Duration, Instant};
+
 use glam::UVec2;
 use image::RgbaImage;
 use rustc_hash::FxHashMap;
@@ -8,9 +10,10 @@ use super::gpu_timer::GpuTimer;
 use super::painter::DISCS;
 use super::pipelines::{PipelineKey, Pipelines};
 use super::surface::{SAMPLES, Surface, upload};
-use super::{Gpu, GpuError};
+use super::{Gpu, GpuError, GpuTime};
 use crate::draw::{Color, Texture};
 use crate::engine::RendererKind;
+use crate::instrument::ThreadReading;
 
 /// Other ways to look at a picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -30,7 +33,7 @@ impl DebugView {
 pub struct Compositor {
     gpu: Gpu,
     pipelines: Pipelines,
-    timer: Option<GpuTimer>,
+    timer: GpuTimer,
     output: Option<Surface>,
     cached: FxHashMap<u64, Surface>,
     discs: wgpu::BindGroup,
@@ -64,19 +67,39 @@ impl Compositor {
         &self.gpu
     }
 
-    /// The GPU time of a recent picture, if the adapter has timestamps and is a real GPU.
-    pub fn gpu_ms(&mut self) -> Option<f64> {
-        self.timestamps_ms().filter(|_| !self.gpu.is_software)
+    /// The GPU's time for the last picture that was timed and is done.
+    pub fn gpu_time(&mut self) -> Option<GpuTime> {
+        self.timer.latest(&self.gpu)
     }
 
-    /// As [`gpu_ms`](Self::gpu_ms), whatever the adapter is.
-    pub fn timestamps_ms(&mut self) -> Option<f64> {
-        self.timer.as_mut()?.latest_ms(&self.gpu)
+    /// Submits `picture` without waiting. Returns the texture that it will be on, and what uploading
+    /// and encoding it cost this thread.
+    pub fn draw(&mut self, picture: &Picture, debug: DebugView) -> (wgpu::TextureView, Duration) {
+        let drawn = self.submit_timed(picture, debug);
+        self.timer.watch(&self.gpu);
+        drawn
     }
 
-    /// Submits `picture`, and returns the texture that it will be on.
-    pub fn draw(&mut self, picture: &Picture, debug: DebugView) -> &wgpu::TextureView {
-        self.timestamps_ms();
+    /// Draws `picture` on an idle GPU, and returns what that cost this thread and the GPU.
+    pub fn draw_and_wait(&mut self, picture: &Picture) -> Result<(Duration, Option<GpuTime>), GpuError> {
+        self.gpu.wait()?;
+        let (_, upload) = self.submit_timed(picture, DebugView::default());
+        self.gpu.wait()?;
+        Ok((upload, self.gpu_time()))
+    }
+
+    fn submit_timed(&mut self, picture: &Picture, debug: DebugView) -> (wgpu::TextureView, Duration) {
+        let reading = ThreadReading::now();
+        let began = Instant::now();
+        let view = self.submit(picture, debug).clone();
+        let elapsed = began.elapsed();
+        // A driver may block until the GPU has room, and a software one takes the processor.
+        let upload = reading.and_then(|reading| reading.elapsed()).map_or(elapsed, |time| time.cpu.min(elapsed));
+        (view, upload)
+    }
+
+    fn submit(&mut self, picture: &Picture, debug: DebugView) -> &wgpu::TextureView {
+        self.gpu_time();
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let (mut is_first, mut unused) = (true, std::mem::take(&mut self.cached));
         let baked = picture.sprites.iter().chain(&picture.tiles).map(|(_, batches)| &**batches);
@@ -105,10 +128,7 @@ impl Compositor {
         let output = self.output.take().filter(|output| output.size_px() == size_px);
         let mut output = output.unwrap_or_else(|| Surface::new(&self.gpu, &self.pipelines, size_px));
         self.pass(&mut encoder, &mut output, &picture.main, picture, debug, is_first);
-        if let Some(timer) = &mut self.timer {
-            timer.end_frame(&mut encoder);
-        }
-        self.gpu.queue.submit([encoder.finish()]);
+        self.timer.submit(&self.gpu, encoder, picture.frame);
         &self.output.insert(output).view
     }
 
@@ -157,7 +177,7 @@ impl Compositor {
                 resolve_target: batches.has_hard_edges.then_some(&target.view),
                 ops,
             })],
-            timestamp_writes: self.timer.as_ref().and_then(|timer| timer.writes(is_first, is_main)),
+            timestamp_writes: self.timer.writes(is_first, is_main),
             ..Default::default()
         });
         pass.set_bind_group(0, &target.as_target, &[]);
@@ -199,7 +219,7 @@ impl Compositor {
 
     /// Draws `picture` and waits for its pixels.
     pub fn photograph(&mut self, picture: &Picture, debug: DebugView) -> Result<RgbaImage, GpuError> {
-        let texture = self.draw(picture, debug).texture().clone();
+        let texture = self.submit(picture, debug).texture().clone();
         let (width, height, gpu) = (texture.width(), texture.height(), &self.gpu);
         let stride = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = gpu.buffer((stride * height) as usize, Usage::MAP_READ | Usage::COPY_DST);

@@ -12,4 +12,5 @@ mod surface;
 pub use batches::{Batch, Picture};
 pub use compositor::{Compositor, DebugView};
 pub use gpu::{Gpu, GpuError};
+pub use gpu_timer::GpuTime;
 pub use renderer::Renderer;

@@ -10,7 +10,6 @@ use crate::engine::{Game, GameKind};
 use crate::spelling::{same_name, suggestion};
 
 static PRESETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/presets");
-const MAX_PRESET_BYTES: u64 = 4 << 20;
 
 /// The games and presets that a workbench knows.
 #[derive(Clone, Default)]
@@ -86,7 +85,7 @@ impl Catalog {
         } else if let Some(capture) = self.capture_at(preset)? {
             self.recorded(preset, &capture)
         } else if path.is_file() || path.extension().is_some() || path.components().count() > 1 {
-            preset::parse(self, preset, &read_text(path, MAX_PRESET_BYTES)?)
+            preset::parse(self, preset, &read_text(path, preset::MAX_BYTES)?)
         } else {
             Err(LoadError::Invalid(format!("unknown preset `{preset}`; {}", suggestion(preset, self.preset_names()))))
         }

@@ -2,9 +2,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Runner, Scenario, Snapshot, Viewport};
-use crate::capture::{Author, Event};
+use crate::capture::{Author, Entry, Event};
 use crate::engine::{Halt, Settings};
 use crate::instrument::{Cancel, Clock};
+use crate::render::Gpu;
 
 /// A stretch of a game, from which copies can be run under other settings.
 #[derive(Clone)]
@@ -17,13 +18,15 @@ pub struct Fork {
     pub ticks: Range<u64>,
     /// What is in view.
     pub viewport: Viewport,
+    /// Experiments also render each picture on this, and judge a frame by the slower of CPU and GPU.
+    pub gpu: Option<Gpu>,
 }
 
 impl From<Scenario> for Fork {
     /// All of a recording, or a preset for as long as wanted.
     fn from(scenario: Scenario) -> Self {
         let end = if scenario.recorded_ticks > 0 { scenario.recorded_ticks } else { u64::MAX };
-        Self { scenario, snapshot: None, ticks: 0..end, viewport: Viewport::default() }
+        Self { scenario, snapshot: None, ticks: 0..end, viewport: Viewport::default(), gpu: None }
     }
 }
 
@@ -41,11 +44,29 @@ impl Fork {
         self.settings().clone().into_iter().chain(changes.clone()).collect()
     }
 
+    /// Every knob as the tick after `tick` ticks is about to begin, if nothing is pinned.
+    pub(crate) fn settings_at(&self, tick: u64) -> Settings {
+        let mut settings = self.settings().clone();
+        for entry in self.future().iter().take_while(|entry| entry.tick < tick) {
+            if let Event::Set(name, value) = &entry.event {
+                self.scenario.kind.knobs.assign(&mut settings, name, value);
+            }
+        }
+        settings
+    }
+
+    /// The entries of the log that come after its snapshot.
+    pub(crate) fn future(&self) -> &[Entry] {
+        let applied = self.snapshot.as_ref().map_or(0, |snapshot| snapshot.applied());
+        self.scenario.log.get(applied..).unwrap_or_default()
+    }
+
     /// The same game and settings from its start, where any workload takes effect at once.
     #[must_use]
     pub fn for_any_load(self) -> Self {
         Self {
             viewport: Viewport { size_px: self.viewport.size_px, ..Viewport::default() },
+            gpu: self.gpu.clone(),
             ..self.scenario.restarted(self.settings(), None).into()
         }
     }

@@ -9,6 +9,7 @@ mod history;
 pub mod live;
 mod pacer;
 mod preset;
+mod preset_edit;
 mod replay;
 mod runner;
 mod scenario;

@@ -11,6 +11,8 @@ use crate::capture::{Author, Entry, Event};
 use crate::engine::{Knobs, Settings, Value};
 use crate::spelling::{same_name, suggestion};
 
+pub(super) const MAX_BYTES: u64 = 4 << 20;
+
 type Item<'a> = Spanned<DeValue<'a>>;
 /// Where in the text, and what is wrong.
 type Fault = (Range<usize>, String);
@@ -114,6 +116,11 @@ fn assignments(knobs: &Knobs, item: Option<&Item<'_>>) -> Result<Settings, Fault
     Ok(checked.iter().flat_map(|(name, value)| knobs.expand(name, value)).collect())
 }
 
+/// TOML's integers are signed, so a larger seed goes as text.
+pub(super) fn seed_value(seed: u64) -> Value {
+    i64::try_from(seed).map_or_else(|_| Value::Text(seed.to_string()), Value::Count)
+}
+
 impl Scenario {
     /// As a preset: the settings that differ from the defaults, and the preset's own steps.
     pub fn to_toml(&self) -> String {
@@ -126,7 +133,6 @@ impl Scenario {
         struct Preset<'a> {
             game: &'a str,
             description: &'a str,
-            /// TOML's integers are signed, so a larger seed goes as text.
             seed: Value,
             settings: Settings,
             #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -138,7 +144,7 @@ impl Scenario {
             }
             _ => None,
         };
-        let seed = i64::try_from(self.seed).map_or_else(|_| Value::Text(self.seed.to_string()), Value::Count);
+        let seed = seed_value(self.seed);
         let (settings, at) = (self.kind.knobs.changed(&self.settings), self.log.iter().filter_map(step).collect());
         toml::to_string(&Preset { game: self.kind.name, description: &self.description, seed, settings, at })
             .expect("every value is one that TOML has")

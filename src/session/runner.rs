@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::simulation::guarded;
 use super::{AutoRate, Scenario, Simulation, Snapshot, Viewport};
@@ -7,8 +8,8 @@ use crate::capture::{Entry, Outcome};
 use crate::draw::{DrawList, Layer};
 use crate::engine::{FrameRate, GameKind, Halt, PoolStats, Value};
 use crate::instrument::{Allocated, Cancel, Clock, Inbox, Scope};
-use crate::profile::{Frame, GAME_THREAD, Recorder};
-use crate::render::{Picture, Renderer};
+use crate::profile::{Frame, GAME_THREAD, Recorder, counters};
+use crate::render::{Compositor, GpuTime, Picture, Renderer};
 use crate::spatial::Aabb;
 
 /// Runs frames and measures them. The window, `run` and every experiment use this one loop.
@@ -21,8 +22,7 @@ pub struct Runner {
     pub picture: Picture,
     /// What makes its frames.
     pub recorder: Recorder,
-    /// Whether scopes from threads that belong to no session are charged to this one.
-    pub adopts_strays: bool,
+
     /// The rate that `target_fps = "auto"` stands for.
     pub(super) auto_rate: AutoRate,
     /// What ticks have allocated and kept, outside the pools.
@@ -60,7 +60,7 @@ impl Runner {
             simulation: Simulation::resume(kind, log, snapshot, inbox, cancel),
             viewport,
             picture,
-            adopts_strays: false,
+
             auto_rate: AutoRate::default(),
             retained_bytes: 0,
             pools: Vec::new(),
@@ -82,17 +82,21 @@ impl Runner {
         self.simulation.world.cues().clear();
         self.pools.clear();
         self.pools.extend((0..self.simulation.kind.pools.len()).map(|pool| self.simulation.world.pool(pool).stats()));
+        let reading = inbox.read_thread();
         let (start_ns, first_tick) = (inbox.now_ns(), self.simulation.tick());
         let (stepped, allocated) = Allocated::during(|| (0..ticks).try_for_each(|_| self.simulation.step()));
         let visible = stepped.and_then(|()| self.redraw(lag))?;
+        let thread_time = reading.and_then(|reading| reading.elapsed());
         let pool_bytes = self.account_for_pools(allocated);
-        if self.adopts_strays {
-            inbox.adopt_strays();
-        }
+        inbox.adopt_strays();
 
         let mut frame = self.recorder.end_frame(start_ns, self.simulation.happenings.drain(..));
         frame.ticks = Some(first_tick..self.simulation.tick());
-        frame.counters.reserve(24);
+        self.picture.frame = frame.index;
+        frame.counters.reserve(32);
+        if let Some(time) = thread_time {
+            self.recorder.count_thread_time(&mut frame, time);
+        }
         let mut count = |name: &str, value: f64| self.recorder.count(&mut frame, name, value);
         self.simulation.counters.drain().for_each(|(name, value)| count(name, value));
         let mut memory_bytes = pool_bytes + self.retained_bytes.max(0) as usize;
@@ -130,6 +134,24 @@ impl Runner {
             .chain((picture.dropped() > 0).then_some(("not_drawn", picture.dropped())))
             .for_each(|(name, value)| count(name, value as f64));
         Ok(frame)
+    }
+
+    /// Adds to a frame what it cost to get its picture on screen.
+    pub(crate) fn charge_picture(&mut self, frame: &mut Frame, upload: Duration, gpu: Option<GpuTime>) {
+        self.recorder.add_upload(frame, upload);
+        if let Some(gpu) = gpu {
+            self.recorder.count(frame, counters::GPU_MS, gpu.ms);
+        }
+    }
+
+    /// Renders the last picture, waits for it, and charges that to its frame.
+    pub(crate) fn present(&mut self, frame: &mut Frame, compositor: &mut Compositor) -> Result<Option<GpuTime>, Halt> {
+        let began = Instant::now();
+        let (upload, gpu) =
+            compositor.draw_and_wait(&self.picture).map_err(|error| Halt::Refused(error.to_string()))?;
+        self.recorder.count(frame, "submit_and_wait_ms", began.elapsed().as_secs_f64() * 1e3);
+        self.charge_picture(frame, upload, gpu);
+        Ok(gpu)
     }
 
     /// Marks the pools that grew in this frame, and returns what they all hold.
@@ -196,6 +218,7 @@ impl Runner {
         while self.simulation.tick() < tick {
             self.simulation.step()?;
             self.recorder.discard();
+            Inbox::discard_strays();
         }
         self.simulation.happenings.clear();
         Ok(())

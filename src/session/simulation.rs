@@ -3,8 +3,11 @@ use std::sync::Arc;
 
 use super::Scenario;
 use crate::capture::{Author, Entry, Event, PoolReport};
-use crate::engine::{Counters, GameKind, Halt, Input, SavedWorld, Settings, World};
+use crate::engine::{Counters, GameKind, Halt, Input, SavedWorld, Settings, Value, World};
 use crate::instrument::{Cancel, Inbox};
+
+/// How long a burst lasts.
+const BURST_TICKS: u64 = 180;
 
 /// Runs game code, and turns a panic into an error.
 pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T, Halt>) -> Result<T, Halt> {
@@ -95,13 +98,9 @@ impl Simulation {
 
     /// Goes back, or forward, to one of its own snapshots.
     pub fn restore(&mut self, snapshot: &Snapshot) {
-        *self = Self::resume(
-            Arc::clone(&self.kind),
-            std::mem::take(&mut self.log),
-            snapshot,
-            self.inbox.clone(),
-            self.cancel.clone(),
-        );
+        let log = std::mem::take(&mut self.log);
+        let restored = Self::resume(Arc::clone(&self.kind), log, snapshot, self.inbox.clone(), self.cancel.clone());
+        *self = Self { keeps_log: self.keeps_log, ..restored };
     }
 
     /// Ticks so far.
@@ -162,10 +161,35 @@ impl Simulation {
         Ok(())
     }
 
-    /// Drops what the log holds for the future, except the preset's own steps.
+    /// Drops what the log holds for the future, except the preset's own steps and the end of a burst.
     pub fn forget_future(&mut self) {
+        let burst_end = self.burst_end().cloned();
         let future = self.log.split_off(self.position.applied);
-        self.log.extend(future.into_iter().filter(|entry| entry.by == Author::Preset));
+        let is_kept = |entry: &Entry| entry.by == Author::Preset || Some(entry) == burst_end.as_ref();
+        self.log.extend(future.into_iter().filter(is_kept));
+    }
+
+    /// The entry that will end the burst that is going on. A burst is two entries of the log and
+    /// nothing else, so that it also ends after a rewind, and in a recording.
+    pub(super) fn burst_end(&self) -> Option<&Entry> {
+        let knob = self.kind.knobs.iter().find(|knob| knob.burst.is_some())?;
+        let (past, future) = self.log.split_at(self.position.applied);
+        let mut recent = past.iter().rev().take_while(|entry| entry.tick + BURST_TICKS >= self.position.tick);
+        let start = recent.find(|entry| entry.value_of(&knob.name).is_some())?;
+        let end = future.iter().find(|entry| entry.value_of(&knob.name).is_some())?;
+        let is_burst = [start.by, end.by] == [Author::User; 2]
+            && end.tick == start.tick + BURST_TICKS
+            && knob.bursting(end.value_of(&knob.name)?) == *start.value_of(&knob.name)?;
+        is_burst.then_some(end)
+    }
+
+    /// Logs the end of a burst that has just begun, unless the preset will move that knob sooner.
+    pub(super) fn schedule_burst_end(&mut self, knob: &str, usual: Value) {
+        let tick = self.position.tick + BURST_TICKS;
+        let place = self.log.partition_point(|entry| entry.tick <= tick);
+        if self.log[self.position.applied..place].iter().all(|entry| entry.value_of(knob).is_none()) {
+            self.log.insert(place, Entry { tick, by: Author::User, event: Event::Set(knob.into(), usual) });
+        }
     }
 
     /// Applies the entries that are due, up to the first `limit` of the log.
@@ -208,10 +232,7 @@ impl Simulation {
                     .ok_or_else(|| Halt::Refused(format!("there is no knob `{name}`")))?;
                 let old = self.position.settings[&*name].clone();
                 if old != *value {
-                    guarded(|| {
-                        self.world.set(knob, value);
-                        Ok(())
-                    })?;
+                    let has_restarted = guarded(|| Ok(self.world.set(knob, value)))?;
                     self.kind.knobs.assign(&mut self.position.settings, name, value);
                     self.happenings.push(format!(
                         "{name} {} → {}{}",
@@ -219,6 +240,10 @@ impl Simulation {
                         value.shareable(),
                         if by == Author::Optimiser { " (optimiser)" } else { "" }
                     ));
+                    if has_restarted {
+                        self.happenings
+                            .push(format!("the game restarted to take `{name}`, since it has no `settings_changed`"));
+                    }
                 }
             }
             Event::Edit(pool_name, handle, fields, hash) => {

@@ -12,6 +12,7 @@ pub(crate) type Tag = [u8; 4];
 pub(crate) const DETAILS: Tag = *b"HEAD";
 pub(crate) const NAMES: Tag = *b"NAME";
 pub(crate) const FRAMES: Tag = *b"FRMS";
+pub(crate) const FUNCTIONS: Tag = *b"FUNC";
 pub(crate) const RUN: Tag = *b"PLAY";
 pub(crate) const BOXES: Tag = *b"BOXS";
 pub(crate) const PICTURE: Tag = *b"PICT";

@@ -13,6 +13,9 @@ pub struct Details {
     pub machine: String,
     /// Whether it holds a trace that marks no frames.
     pub unframed: bool,
+    /// The thread that runs the frames, in another program's capture.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub main_thread: Option<String>,
 }
 
 impl Details {

@@ -34,7 +34,8 @@ impl Output {
     /// Checks that `path` can be written.
     pub fn new(path: impl Into<PathBuf>) -> Result<Self, FileError> {
         let output = Self { path: path.into() };
-        output.draft().map_err(|error| output.error(&error))?;
+        let target = output.target().map_err(|error| output.error(&error))?;
+        check_replaceable(&target).and_then(|()| draft_beside(&target)).map_err(|error| output.error(&error))?;
         Ok(output)
     }
 
@@ -50,7 +51,8 @@ impl Output {
         &self.path
     }
 
-    /// Writes a draft beside the file, and then puts it in the file's place.
+    /// Writes a draft beside the file, and then puts it in the file's place. If only that last
+    /// step fails, the draft is kept under another name, which the error gives.
     pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), FileError> {
         self.write_and_keep_open(write).map(drop)
     }
@@ -66,31 +68,79 @@ impl Output {
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<File, FileError> {
         let attempt = || {
-            let (mut draft, target) = self.draft()?;
+            let target = self.target()?;
+            let mut draft = draft_beside(&target)?;
             let mut buffered = BufWriter::new(draft.as_file_mut());
             write(&mut buffered)?;
             buffered.into_inner()?.sync_all()?;
-            Ok(draft.persist(target)?)
+            if let Err(error) = check_replaceable(&target) {
+                return Err(keep_aside(draft, &target, &error));
+            }
+            draft.persist(&target).map_err(|failed| keep_aside(failed.file, &target, &failed.error))
         };
         attempt().map_err(|error| self.error(&error))
     }
 
-    /// A draft, and the file that it is to replace: a link is written through.
-    fn draft(&self) -> io::Result<(NamedTempFile, PathBuf)> {
-        let target = self.path.canonicalize().or_else(|_| std::path::absolute(&self.path))?;
-        let existing = target.metadata().ok();
-        if existing.as_ref().is_some_and(|existing| !existing.is_file() || existing.permissions().readonly()) {
-            return Err(io::Error::other("it is a folder, a device or read-only"));
-        }
-        let folder = target.parent().unwrap_or(Path::new("."));
-        // A plain new file gets the user's usual permissions, which a temporary one would not.
-        let draft = tempfile::Builder::new().prefix(".framelab-").make_in(folder, |path| File::create_new(path))?;
-        existing.map_or(Ok(()), |existing| draft.as_file().set_permissions(existing.permissions()))?;
-        Ok((draft, target))
+    /// The file that is to be replaced: a link is written through.
+    fn target(&self) -> io::Result<PathBuf> {
+        self.path.canonicalize().or_else(|_| std::path::absolute(&self.path))
     }
 
     pub(crate) fn error(&self, error: &io::Error) -> FileError {
         FileError::new(&self.path, format!("cannot write it: {error}"))
+    }
+}
+
+fn check_replaceable(target: &Path) -> io::Result<()> {
+    match target.metadata() {
+        Ok(existing) if !existing.is_file() || existing.permissions().readonly() => {
+            Err(io::Error::other("it is a folder, a device or read-only"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn draft_beside(target: &Path) -> io::Result<NamedTempFile> {
+    let folder = target.parent().unwrap_or(Path::new("."));
+    // A plain new file gets the user's usual permissions, which a temporary one would not.
+    let draft = tempfile::Builder::new().prefix(".framelab-").make_in(folder, |path| File::create_new(path))?;
+    if let Ok(existing) = target.metadata()
+        && existing.is_file()
+    {
+        draft.as_file().set_permissions(existing.permissions())?;
+    }
+    Ok(draft)
+}
+
+/// Keeps a draft that could not take the place of `target`, and returns an error that says where it is.
+fn keep_aside(draft: NamedTempFile, target: &Path, cause: &io::Error) -> io::Error {
+    let name = target.file_name().unwrap_or_default().to_string_lossy();
+    let (stem, extension) = name.split_once('.').unwrap_or((&name, "out"));
+    let spare = free_path(|number| target.with_file_name(format!("{stem}-kept-{number}.{extension}")));
+    let kept = match draft.persist_noclobber(&spare) {
+        Ok(_) => Ok(spare),
+        Err(failed) => failed.file.keep().map(|(_, path)| path),
+    };
+    match kept {
+        Ok(path) => io::Error::other(format!("{cause}; the data is kept in {}", path.display())),
+        Err(_) => io::Error::other(cause.to_string()),
+    }
+}
+
+/// The first of the paths numbered from 1 that no file has, so that nothing earlier is lost.
+pub(crate) fn free_path(numbered: impl Fn(u32) -> PathBuf) -> PathBuf {
+    let mut number = 1;
+    while numbered(number).exists() {
+        number += 1;
+    }
+    numbered(number)
+}
+
+/// Whether two paths lead to one file that exists.
+pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
+    match (a.canonicalize(), b.canonicalize()) {
+        (Ok(a), Ok(b)) => a == b,
+        _ => false,
     }
 }
 

@@ -1,5 +1,5 @@
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 
 use super::{FileError, Output};
 
@@ -33,6 +33,15 @@ impl Growing {
 
     pub fn close(mut self) -> Result<(), FileError> {
         self.flush()?;
-        self.file.map_or(Ok(()), |file| file.sync_all()).map_err(|error| self.output.error(&error))
+        let Some(mut file) = self.file else { return Ok(()) };
+        file.sync_all().map_err(|error| self.output.error(&error))?;
+        if self.output.path().is_file() {
+            return Ok(());
+        }
+        // The file was removed while it grew, and the open handle is all that is left of it.
+        self.output.write(|out| {
+            file.rewind()?;
+            io::copy(&mut file, out).map(drop)
+        })
     }
 }

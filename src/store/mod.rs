@@ -14,6 +14,7 @@ pub use boxes::read_boxes;
 pub(crate) use chunks::Expansion;
 pub use details::Details;
 pub use file::{FileError, Output, read_bytes, read_text};
+pub(crate) use file::{free_path, is_same_file};
 pub(crate) use growing::Growing;
 pub(crate) use writer::Writer;
 

@@ -32,7 +32,13 @@ impl Writer {
             self.names_written += new_names.len();
             Self::packed(out, chunks::NAMES, &new_names)?;
         }
-        frames.chunks(FRAMES_PER_CHUNK).try_for_each(|frames| Self::packed(out, chunks::FRAMES, &frames))
+        for frames in frames.chunks(FRAMES_PER_CHUNK) {
+            Self::packed(out, chunks::FRAMES, &frames)?;
+        }
+        for frame in frames.iter().filter(|frame| !frame.functions.is_empty()) {
+            Self::packed(out, chunks::FUNCTIONS, &(frame.index, &frame.functions))?;
+        }
+        Ok(())
     }
 
     pub fn boxes(out: &mut dyn Write, frame: u64, sets: &BoxSets) -> io::Result<()> {

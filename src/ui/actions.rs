@@ -43,7 +43,7 @@ impl Action {
             Self::Attach => ("Attach to a program…", None),
             Self::SaveCapture => ("Save capture…", key(Modifiers::COMMAND, Key::S)),
             Self::Record => (
-                if bench.tape.is_some() { "Stop recording" } else { "Record to a file…" },
+                if bench.is_recording() { "Stop recording" } else { "Record to a file…" },
                 key(Modifiers::COMMAND, Key::R),
             ),
             Self::SavePreset => ("Save preset…", None),
@@ -71,22 +71,21 @@ impl Action {
             }
             Self::Restart => bench.restart(None),
             Self::PreviousSpike | Self::NextSpike => {
-                let (mut frames, from) = (
-                    bench.alerts.spikes.spikes.iter().map(|spike| spike.frame),
-                    bench.timeline.selection.as_ref().map(|range| range.start),
-                );
+                let from = bench.timeline.selection.as_ref().map(|range| range.start);
                 let found = match self {
-                    Self::NextSpike => frames.find(|&frame| from.is_none_or(|from| frame > from)),
-                    _ => frames.rfind(|&frame| from.is_none_or(|from| frame < from)),
+                    Self::NextSpike => bench.alerts.spike_frames().find(|&frame| from.is_none_or(|from| frame > from)),
+                    _ => bench.alerts.spike_frames().rfind(|&frame| from.is_none_or(|from| frame < from)),
                 };
-                found.into_iter().for_each(|frame| bench.go_to(frame));
+                if let Some(frame) = found {
+                    bench.go_to(frame);
+                }
             }
             Self::Open => {
                 bench.ask_for_file("Open a preset or a capture", |bench, path| bench.open(&path.to_string_lossy()))
             }
             Self::Attach => bench.dialog = Some(Dialog::Attach(Attachment::DEFAULT_ADDRESS.into())),
             Self::SaveCapture => bench.ask_to_export(Format::Framelab),
-            Self::Record if bench.tape.is_some() => bench.stop_recording(),
+            Self::Record if bench.is_recording() => bench.stop_recording(),
             Self::Record => bench.ask_to_save("Record to a file", Format::Framelab.names().0, Bench::record_to),
             Self::SavePreset => {
                 bench.present_scenario().into_iter().for_each(|scenario| bench.ask_to_save_preset(&scenario))
@@ -137,7 +136,7 @@ impl Bench {
     pub(super) fn restart(&mut self, seed: Option<u64>) {
         if let Some(live) = &self.live {
             self.start(
-                live.scenario.restarted(&self.status.settings, seed),
+                live.scenario.restarted(&self.status.lasting_settings(), seed),
                 self.status.paused && self.status.trouble.is_none(),
             );
         }

@@ -17,8 +17,8 @@ pub struct App {
     pub server: Option<Server>,
     dock: Dock,
     was_in_trouble: bool,
-    /// The panels, and the upload of the picture.
-    own_cost_ms: [Readout; 2],
+    /// What drawing the panels costs.
+    own_cost_ms: Readout,
     /// The names last checked for the need of a wide font, by their count; `None` once it is asked for.
     names_checked: Option<(String, usize)>,
 }
@@ -98,8 +98,7 @@ impl eframe::App for App {
         bench.show_dialog();
         egui::TopBottomPanel::top("toolbar").show(context, |ui| toolbar::top(ui, bench, &mut self.dock));
         guide::show(context, bench);
-        egui::TopBottomPanel::bottom("status")
-            .show(context, |ui| toolbar::bottom(ui, bench, self.own_cost_ms.each_ref().map(Readout::shown)));
+        egui::TopBottomPanel::bottom("status").show(context, |ui| toolbar::bottom(ui, bench, self.own_cost_ms.shown()));
         // The game's panel is where that is told, and where it can be taken back.
         let is_in_trouble = bench.status.trouble.is_some() || bench.is_stuck();
         if !std::mem::replace(&mut self.was_in_trouble, is_in_trouble) && is_in_trouble {
@@ -133,10 +132,7 @@ impl eframe::App for App {
         }
         self.load_wide_font_if_needed();
         let upload = std::mem::take(&mut self.bench.upload);
-        self.own_cost_ms
-            .iter_mut()
-            .zip([start.elapsed() - upload, upload])
-            .for_each(|(readout, cost)| readout.add(cost.as_secs_f64() * 1e3));
+        self.own_cost_ms.add((start.elapsed() - upload).as_secs_f64() * 1e3);
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
@@ -149,6 +145,7 @@ impl eframe::App for App {
     }
 
     fn on_exit(&mut self) {
+        self.bench.sessions.lock().hurry.raise();
         self.bench.stop_recording();
     }
 }

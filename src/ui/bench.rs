@@ -7,12 +7,13 @@ use super::dialogs::Dialog;
 use super::files::Files;
 use super::lab::Lab;
 use super::preferences::Preferences;
-use super::saving::Tape;
+
 use super::sound::Sound;
 use super::source::Source;
 use super::timeline::Timeline;
+use super::unsaved::Sessions;
 
-use crate::engine::{GameKind, Value};
+use crate::engine::{Domain, GameKind, KnobError, Value};
 use crate::profile::Profile;
 use crate::render::{DebugView, Picture};
 use crate::session::live::{Command, Live, Status, View, Watch};
@@ -53,7 +54,7 @@ pub struct Bench {
     pub(super) catalog: Catalog,
     pub(super) picture: Picture,
     pub(super) is_picture_new: bool,
-    /// What handing the picture to the GPU took in this pass.
+    /// What handing the picture to the GPU took in this pass, which is the game's cost and not the window's.
     pub(super) upload: Duration,
     pub(super) debug_view: DebugView,
     pub(super) shows_culling: bool,
@@ -66,9 +67,7 @@ pub struct Bench {
     pub(super) sound: Sound,
     pub(super) source: Source,
     pub(super) alerts: Alerts,
-    pub(super) tape: Option<Tape>,
-    /// The last capture that was replaced before it was saved.
-    pub(super) set_aside: Option<crate::capture::Capture>,
+    pub(super) sessions: Arc<parking_lot::Mutex<Sessions>>,
     pub(super) preferences: Preferences,
     pub(super) dialog: Option<Dialog>,
     /// The last thing that worked or failed, for the status bar.
@@ -105,8 +104,7 @@ impl Bench {
             sound: Sound::default(),
             source: Source::default(),
             alerts: Alerts::default(),
-            tape: None,
-            set_aside: None,
+            sessions: Arc::default(),
             preferences: Preferences::load(creation.storage),
             dialog: None,
             message: None,
@@ -119,7 +117,7 @@ impl Bench {
 
     /// The session's scenario with the knobs as they are now.
     pub fn present_scenario(&self) -> Option<Scenario> {
-        self.live.as_ref().map(|live| live.scenario.restarted(&self.status.settings, None))
+        self.live.as_ref().map(|live| live.scenario.restarted(&self.status.lasting_settings(), None))
     }
 
     pub(super) fn kind(&self) -> Option<Arc<GameKind>> {
@@ -153,10 +151,29 @@ impl Bench {
 
     /// As [`set`](Self::set), for a value that may be wrong or no change.
     pub(super) fn set_typed(&mut self, name: &str, value: &Value) {
-        match self.kind().map(|kind| kind.knobs.check(name, value)) {
-            Some(Ok((name, value))) if value != self.status.settings[&name] => self.set(&name, value),
-            Some(Err(error)) => self.message = Some(Err(error.to_string())),
-            _ => {}
+        let Some(kind) = self.kind() else { return };
+        if !kind.knobs.find(name).is_ok_and(|knob| matches!(knob.domain, Domain::File(_))) {
+            return self.set_checked(kind.knobs.check(name, value));
+        }
+        // Checking a file means reading it.
+        let name = name.to_owned();
+        let value = value.clone();
+        self.in_background(format!("Reading {value}…"), false, move || {
+            let checked = kind.knobs.check(&name, &value);
+            Box::new(move |bench| {
+                bench.message = None;
+                bench.set_checked(checked);
+            })
+        });
+    }
+
+    fn set_checked(&mut self, checked: Result<(String, Value), KnobError>) {
+        match checked {
+            Ok((name, value)) if self.status.settings.get(&name).is_some_and(|present| *present != value) => {
+                self.set(&name, value);
+            }
+            Ok(_) => {}
+            Err(error) => self.message = Some(Err(error.to_string())),
         }
     }
 
@@ -228,5 +245,6 @@ impl Bench {
 }
 
 fn mean_ms(profile: &Profile) -> Option<f64> {
-    profile.frame_stats().map(|cost| cost.mean_ms)
+    let total_ms: f64 = profile.frames.iter().map(|frame| frame.limit_ms(&profile.names)).sum();
+    if profile.frames.is_empty() { None } else { Some(total_ms / profile.frames.len() as f64) }
 }

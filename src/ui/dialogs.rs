@@ -6,6 +6,7 @@ use strum::VariantArray;
 use super::actions::Action;
 use super::palette::Palette;
 use super::{Bench, Start, widgets};
+use crate::capture::Attachment;
 
 const GESTURES: [(&str, &str); 8] = [
     ("Select an entity", "click it, or right-click in a game that takes clicks"),
@@ -27,10 +28,15 @@ pub(super) enum Dialog {
 }
 
 impl Bench {
+    fn would_lose_work(&self) -> bool {
+        let sessions = self.sessions.lock();
+        !sessions.is_quitting && (sessions.is_shown_unsaved() || !sessions.set_aside().is_empty())
+    }
+
     pub(super) fn show_dialog(&mut self) {
         let context = self.context.clone();
 
-        if context.input(|input| input.viewport().close_requested()) && self.is_unsaved() {
+        if context.input(|input| input.viewport().close_requested()) && self.would_lose_work() {
             context.send_viewport_cmd(egui::ViewportCommand::CancelClose);
             self.dialog = Some(Dialog::Unsaved);
         }
@@ -72,25 +78,60 @@ fn attach(ui: &mut Ui, bench: &mut Bench, address: &mut String) -> bool {
     ui.text_edit_singleline(address).request_focus();
     let is_done = ui.button("Attach").clicked() || ui.input(|input| input.key_pressed(Key::Enter));
     if is_done {
-        bench.start(Start::Attached(address.clone()), false);
+        let address = address.clone();
+        bench.in_background(format!("Looking up {address}…"), false, move || {
+            let start = Attachment::resolve(&address).map(Start::Attached);
+            Box::new(move |bench| match start {
+                Ok(start) => bench.start(start, false),
+                Err(cause) => bench.message = Some(Err(cause)),
+            })
+        });
     }
     is_done
 }
 
 fn unsaved(ui: &mut Ui, bench: &mut Bench) -> bool {
-    ui.strong("This recording is not saved.");
-    ui.label("Running the preset again would not bring it back.");
-    let [saves, quits, cancels] =
-        ui.horizontal(|ui| ["Save…", "Quit without saving", "Cancel"].map(|label| ui.button(label).clicked())).inner;
-    if saves {
-        bench.timeline.selection = None;
-        Action::SaveCapture.run(bench);
-    } else if quits {
-        bench.start(
-            Start::Capture { name: String::new(), capture: Default::default(), scenario: Err(String::new()) },
-            true,
-        );
-        Action::Quit.run(bench);
-    }
-    saves || quits || cancels
+    let (shown, set_aside) = {
+        let sessions = bench.sessions.lock();
+        (sessions.is_shown_unsaved().then(|| sessions.shown.describe()), sessions.set_aside())
+    };
+    ui.set_width(420.0);
+    ui.strong("Quitting would lose work.");
+    ui.label("These hold input, changes, a note or frames that no file has.");
+    let mut is_done = false;
+    egui::ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
+        if let Some(shown) = shown
+            && save_row(ui, &format!("On show: {shown}"))
+        {
+            bench.timeline.selection = None;
+            Action::SaveCapture.run(bench);
+            is_done = true;
+        }
+        for session in set_aside {
+            if save_row(ui, &format!("Earlier: {}", session.describe())) {
+                bench.ask_to_save_set_aside(session);
+                is_done = true;
+            }
+        }
+    });
+    ui.separator();
+    ui.horizontal(|ui| {
+        if ui.button("Quit without saving").clicked() {
+            bench.sessions.lock().is_quitting = true;
+            Action::Quit.run(bench);
+            is_done = true;
+        }
+        is_done |= ui.button("Cancel").clicked();
+    });
+    is_done
+}
+
+/// Returns whether its button was clicked.
+fn save_row(ui: &mut Ui, text: &str) -> bool {
+    let row = ui.horizontal(|ui| {
+        let is_clicked = ui.button("Save…").clicked();
+        ui.add(egui::Label::new(text).truncate());
+        is_clicked
+    });
+    row.inner
 }

@@ -123,28 +123,39 @@ impl Bench {
     }
 
     pub(super) fn ask_to_save_preset(&mut self, scenario: &Scenario) {
-        self.ask_to_save_text("the preset", "toml", scenario.to_toml());
+        let scenario = scenario.clone();
+        let catalog = self.catalog.clone();
+        self.ask_to_save("Save the preset", "toml", move |bench, path| {
+            let write = move |path: &Path| {
+                scenario.save_preset(&catalog, &Output::ending_in(path, &["toml"])?.0)?;
+                Ok("the preset".into())
+            };
+            bench.save(path, write, |_| ());
+        });
     }
 
     pub(super) fn ask_to_save_text(&mut self, what: &'static str, extension: &'static str, text: String) {
         self.ask_to_save(&format!("Save {what}"), extension, move |bench, path| {
-            let write =
-                move |path: &Path| Output::ending_in(path, &[extension])?.0.write(|out| out.write_all(text.as_bytes()));
-            bench.save(path, what.into(), write, |_| ());
+            let write = move |path: &Path| {
+                Output::ending_in(path, &[extension])?.0.write(|out| out.write_all(text.as_bytes()))?;
+                Ok(what.into())
+            };
+            bench.save(path, write, |_| ());
         });
     }
 
+    /// Runs `write` in the background. It returns what it saved, in words.
     pub(super) fn save(
         &mut self,
         path: &Path,
-        what: String,
-        write: impl FnOnce(&Path) -> Result<(), FileError> + Send + 'static,
+        write: impl FnOnce(&Path) -> Result<String, FileError> + Send + 'static,
         on_success: impl FnOnce(&mut Self) + Send + 'static,
     ) {
         let path = path.to_owned();
-        self.in_background(format!("Saving {what}…"), true, move || {
-            let outcome =
-                write(&path).map(|()| format!("Saved {what} to {}", path.display())).map_err(|error| error.to_string());
+        self.in_background(format!("Saving to {}…", path.display()), true, move || {
+            let outcome = write(&path)
+                .map(|what| format!("Saved {what} to {}", path.display()))
+                .map_err(|error| error.to_string());
             Box::new(move |bench| {
                 if bench.message.insert(outcome).is_ok() {
                     on_success(bench);

@@ -28,6 +28,8 @@ pub struct Lab {
     /// What a comparison may spend, if the user has said.
     pub(super) compare_seconds: Option<f64>,
     pub(super) tunes_sides: bool,
+    /// Whether experiments render on a software driver too, and for knobs that do not draw.
+    pub(super) always_renders: bool,
     /// Whether the game was playing before the experiment paused it.
     resumes: bool,
 }
@@ -45,20 +47,23 @@ impl Lab {
 }
 
 impl Bench {
-    /// Starts `work` on a copy of the game: of these ticks, or else from now on.
+    /// Starts `work` on a copy of the game: of these ticks, or else from now on. `draws` says
+    /// whether its knobs touch drawing.
     pub(super) fn experiment<T: Send + Sync + 'static>(
         &mut self,
         seconds: f64,
         ticks: Option<Range<u64>>,
+        draws: bool,
         work: impl FnOnce(Fork, &Allowance, &mut dyn FnMut(T)) -> Result<T, Halt> + Send + 'static,
     ) -> Job<T> {
         let (reply, answer) = channel();
         self.lab.resumes |= !self.status.paused;
         self.send(Command::Pause(true));
         self.send(Command::Fork(ticks.as_ref().map(|ticks| ticks.start), reply));
-        Job::spawn(Allowance::seconds(seconds), move |allowance, progress| {
+        let gpu = self.shared_gpu().filter(|gpu| self.lab.always_renders || draws && !gpu.is_software);
+        Job::spawn(Allowance::usually(seconds), move |allowance, progress| {
             let fork: Fork = answer.recv().map_err(|_| Halt::Refused("the game is no longer running".into()))?;
-            work(Fork { ticks: ticks.unwrap_or(fork.ticks.clone()), ..fork }, allowance, progress)
+            work(Fork { ticks: ticks.unwrap_or(fork.ticks.clone()), gpu, ..fork }, allowance, progress)
         })
     }
 
@@ -73,13 +78,13 @@ impl Bench {
     /// Compares the knobs as they are with `b`, on these ticks or from now on.
     pub(super) fn compare_with(&mut self, b: Settings, ticks: Option<Range<u64>>) {
         let a: Settings = b.keys().map(|name| (name.clone(), self.status.settings[name].clone())).collect();
-        let draws =
-            self.kind().is_some_and(|kind| kind.knobs.iter().any(|knob| knob.draws && b.contains_key(&knob.name)));
+        let draws = self.kind().is_some_and(|kind| kind.knobs.any_draws(b.keys()));
         let gpu = self.shared_gpu().filter(|_| draws);
         let run = if self.lab.tunes_sides { compare_tuned } else { compare };
         let job = self.experiment(
             self.lab.compare_seconds.unwrap_or(Lab::COMPARE_SECONDS),
             ticks,
+            draws,
             move |fork, allowance, progress| {
                 let comparison = run(&fork, &a, &b, allowance, &mut |so_far| progress((so_far, None)))?;
                 progress((comparison.clone(), None));
@@ -121,13 +126,16 @@ pub(super) fn follow<T>(ui: &mut Ui, job: Option<&Job<T>>) -> Option<Arc<T>> {
             if ui.button("Cancel").on_hover_text("Stop, and keep what has been measured").clicked() {
                 job.cancel();
             }
-            ui.add(egui::ProgressBar::new(job.progress().min(1.0) as f32));
+            ui.add(egui::ProgressBar::new(job.progress() as f32));
         });
     }
     job.latest()?.map_err(|halt| ui.colored_label(theme::BAD, halt.to_string())).ok()
 }
 
-pub(super) fn seconds_field(ui: &mut Ui, seconds: &mut f64) {
+/// The settings that every experiment has.
+pub(super) fn options(ui: &mut Ui, seconds: &mut f64, always_renders: &mut bool) {
     ui.add(egui::DragValue::new(seconds).range(0.2..=600.0).speed(0.1).suffix(" s"))
-        .on_hover_text("How long to measure for");
+        .on_hover_text("How long to measure for. A long recording or schedule takes more.");
+    ui.checkbox(always_renders, "Render too")
+        .on_hover_text("Measure uploading and GPU time on any adapter. A real GPU is always used for knobs that draw.");
 }

@@ -16,6 +16,7 @@ mod panels;
 mod player;
 mod plots;
 mod preferences;
+mod recorder;
 mod saving;
 mod sound;
 mod source;
@@ -23,8 +24,10 @@ mod taps;
 mod theme;
 mod timeline;
 mod toolbar;
+mod unsaved;
 mod widgets;
 
+use std::io::Write;
 use std::sync::Arc;
 
 use eframe::egui_wgpu::{WgpuConfiguration, WgpuSetupCreateNew};
@@ -39,6 +42,24 @@ pub use bench::Bench;
 pub use source::Start;
 
 const DEFAULT_SIZE: [f32; 2] = [1280.0, 800.0];
+
+/// After a signal, a window that has not closed by then is hidden, and its thread is not being run.
+const LONGEST_CLOSING: std::time::Duration = std::time::Duration::from_secs(5);
+
+/// Has a signal save all that is unsaved and close the window.
+fn save_on_signal(bench: &Bench) {
+    let sessions = Arc::clone(&bench.sessions);
+    let context = bench.context.clone();
+    crate::signals::on_stop(move || {
+        for outcome in sessions.lock().rescue() {
+            // After SIGHUP there may be no terminal left to tell.
+            let _ = writeln!(std::io::stderr(), "{outcome}");
+        }
+        context.send_viewport_cmd(egui::ViewportCommand::Close);
+        std::thread::sleep(LONGEST_CLOSING);
+        std::process::exit(0);
+    });
+}
 
 fn options(name: &str, size: [f32; 2]) -> eframe::NativeOptions {
     let wgpu_setup = WgpuSetupCreateNew { device_descriptor: Arc::new(Gpu::wishes), ..Default::default() }.into();
@@ -66,16 +87,8 @@ pub(crate) fn open(catalog: Catalog, start: Start, server: Option<Server>) -> ef
         "framelab",
         options,
         Box::new(|creation| {
-            let (context, mut app) = (creation.egui_ctx.clone(), App::new(creation, catalog, start, false));
-            let mut is_second = false;
-            // Ctrl-C asks the window to close, which keeps what was recorded. A host program's own handler stays.
-            let _ = ctrlc::set_handler(move || {
-                if std::mem::replace(&mut is_second, true) {
-                    std::process::exit(130)
-                } else {
-                    context.send_viewport_cmd(egui::ViewportCommand::Close)
-                }
-            });
+            let mut app = App::new(creation, catalog, start, false);
+            save_on_signal(&app.bench);
             app.server = server;
             Ok(Box::new(app))
         }),
@@ -103,7 +116,7 @@ pub fn settle(harness: &mut Harness<'_, App>) {
         harness.step();
         loop {
             let bench = &harness.state().bench;
-            if bench.is_busy_with_files() || bench.timeline.is_summarising() {
+            if bench.is_busy_with_files() || bench.timeline.is_summarising() || bench.alerts.is_searching {
                 harness.step();
             } else if bench.live.as_ref().is_none_or(|live| live.poll().is_settled) {
                 break;

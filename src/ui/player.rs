@@ -2,6 +2,7 @@ use egui::Key;
 
 use super::panels::{GamePanel, Panel};
 use super::{Bench, fonts};
+use crate::session::live::{Command, Live};
 use crate::session::{Catalog, Scenario};
 
 /// A game that fills its window, for players.
@@ -15,7 +16,10 @@ impl Player {
         crate::instrument::mute_this_thread();
         fonts::install(&creation.egui_ctx);
         let mut bench = Bench::new(creation, Catalog::default());
-        bench.start(scenario, false);
+        let context = creation.egui_ctx.clone();
+        let live = Live::play(scenario, move || context.request_repaint());
+        live.send(Command::Listen(bench.sound.mixer.clone()));
+        bench.live = Some(live);
         Self { bench, panel: GamePanel::plain() }
     }
 }

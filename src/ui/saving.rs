@@ -2,20 +2,84 @@
 
 use std::ops::Range;
 use std::path::Path;
-use std::sync::mpsc::{Sender, channel};
-use std::time::Instant;
 
 use super::Bench;
-use crate::capture::{Capture, Destination, Format, Recording};
+use super::recorder::Recorder;
+use super::unsaved::Session;
+use crate::capture::{Capture, Destination, FileError, Format};
+use crate::instrument::Cancel;
 use crate::render::{Gpu, GpuError};
 use crate::session::add_stills;
-use crate::session::live::Command;
+use crate::session::live::Remote;
+use crate::store::free_path;
 
-/// A recording's writer, which gets copies of the capture. They share their frames with it.
-pub(super) struct Tape {
-    copies: Sender<Capture>,
-    writer: std::thread::JoinHandle<Result<(), String>>,
-    sent: (Instant, u64),
+/// What a thread that saves needs of the running game.
+#[derive(Clone)]
+pub(super) struct Game {
+    remote: Remote,
+    gpu: Option<Gpu>,
+    hurry: Cancel,
+}
+
+impl Game {
+    /// The capture as it is now: from the game if there is one and it answers, since it adds its present hash.
+    pub fn copy_capture(game: Option<&Self>, session: &Session) -> Capture {
+        game.and_then(|game| game.remote.copy_capture()).unwrap_or_else(|| session.capture.lock().clone())
+    }
+
+    pub fn add_pictures(&self, capture: &mut Capture) {
+        let gpu = || self.gpu.clone().ok_or_else(GpuError::absent);
+        if !self.hurry.is_raised() {
+            // The timings are worth saving without their pictures.
+            let _ = add_stills(capture, gpu, |tick| self.remote.fork_at(tick), &self.hurry);
+        }
+    }
+}
+
+/// A save that the user has asked for. What it writes is what there was at that moment, however
+/// long they take to choose a file.
+struct Save {
+    session: Session,
+    game: Option<Game>,
+    copy: std::thread::JoinHandle<Capture>,
+    /// `None` for all of them.
+    frames: Option<Range<u64>>,
+}
+
+impl Save {
+    fn new(session: Session, game: Option<Game>, frames: Option<Range<u64>>) -> Self {
+        let copy = std::thread::spawn({
+            let session = session.clone();
+            let game = game.clone();
+            move || Game::copy_capture(game.as_ref(), &session)
+        });
+        Self { session, game, copy, frames }
+    }
+
+    /// Returns what the file holds, in words.
+    fn write(self, path: &Path) -> Result<String, FileError> {
+        let destination = Destination::new(path)?;
+        let mut capture = self.copy.join().map_err(|_| FileError::new(path, "the capture could not be copied"))?;
+        let has_all_frames = self.frames.as_ref().is_none_or(|frames| frames.start <= capture.profile.range().start);
+        if let Some(frames) = self.frames {
+            capture = capture.narrowed_to(frames);
+        }
+        if capture.profile.frames.is_empty() {
+            return Err(FileError::new(path, "there are no frames to save"));
+        }
+        if let Some(game) = &self.game
+            && destination.format.has_pictures()
+        {
+            game.add_pictures(&mut capture);
+        }
+        destination.save(&capture)?;
+        self.session.mark_saved(&capture, destination.format, has_all_frames);
+        Ok(describe_frames(&capture, destination.format.frames_held(&capture.profile)))
+    }
+}
+
+fn describe_frames(capture: &Capture, count: usize) -> String {
+    if capture.profile.is_unframed { "the trace".into() } else { format!("{count} frames") }
 }
 
 impl Bench {
@@ -23,104 +87,67 @@ impl Bench {
         self.gpu.as_ref().map(|state| Gpu::sharing(&state.adapter, state.device.clone(), state.queue.clone()))
     }
 
+    /// The running game, if the capture on show is its own.
+    fn game(&self) -> Option<Game> {
+        let live = self.live.as_ref().filter(|_| self.source.why_no_game.is_none())?;
+        Some(Game { remote: live.remote(), gpu: self.shared_gpu(), hurry: self.sessions.lock().hurry.clone() })
+    }
+
+    fn begin_save(&self, frames: Option<Range<u64>>) -> Save {
+        let session = self.sessions.lock().shown.clone();
+        Save::new(session, self.game(), frames)
+    }
+
     /// Saves the selected range of frames, or else all of them.
     pub(super) fn ask_to_export(&mut self, format: Format) {
-        // What is saved is what there was when the user asked.
-        let range = self
-            .timeline
-            .selection
-            .clone()
-            .filter(|range| range.end - range.start > 1)
-            .unwrap_or(self.timeline.all.clone());
-        if range.is_empty() {
-            return self.message = Some(Err("There are no frames to save yet".into()));
-        }
-        self.send(Command::Checkpoint);
-        let title = format!("Save {}", self.describe_frames(&range));
-        self.ask_to_save(&title, format.names().0, move |bench, path| bench.save_capture(path, range));
-    }
-
-    pub(super) fn ask_to_save_set_aside(&mut self) {
-        let Some(capture) = self.set_aside.clone() else { return };
-        self.ask_to_save("Save the last recording", Format::Framelab.names().0, |bench, path| {
-            bench.save(
-                path,
-                "the last recording".into(),
-                move |path| Destination::new(path)?.save(&capture),
-                |bench| bench.set_aside = None,
-            )
+        let frames = self.timeline.selection.clone().filter(|range| range.end - range.start > 1);
+        let range = frames.clone().unwrap_or(0..u64::MAX);
+        let what = self.with_capture(|capture| match format.frames_held(&capture.profile.slice(range)) {
+            0 => None,
+            count => Some(describe_frames(capture, count)),
         });
+        let Some(what) = what else {
+            self.message = Some(Err("There are no frames to save yet".into()));
+            return;
+        };
+        let save = self.begin_save(frames);
+        self.ask_to_save(&format!("Save {what}"), format.names().0, move |bench, path| bench.save_capture(path, save));
     }
 
-    fn describe_frames(&self, range: &Range<u64>) -> String {
-        self.with_capture(|capture| {
-            if capture.profile.is_unframed {
-                "the trace".into()
-            } else {
-                format!("{} frames", capture.profile.slice(range.clone()).frames.len())
-            }
-        })
+    pub(super) fn ask_to_save_set_aside(&mut self, session: Session) {
+        let title = format!("Save {}", session.describe());
+        let save = Save::new(session, None, None);
+        self.ask_to_save(&title, Format::Framelab.names().0, |bench, path| bench.save_capture(path, save));
     }
 
     /// Under a name that no earlier capture has.
-    pub(super) fn save_spike(&mut self, frame: u64, range: Range<u64>) {
-        let name = |number: u32| self.folder.join(format!("{}-spike-{frame}-{number}.framelab", self.file_stem()));
-        (1..)
-            .map(name)
-            .find(|path| !path.exists())
-            .into_iter()
-            .for_each(|path| self.save_capture(&path, range.clone()));
+    pub(super) fn save_spike(&mut self, frame: u64, frames: Range<u64>) {
+        let path =
+            free_path(|number| self.folder.join(format!("{}-spike-{frame}-{number}.framelab", self.file_stem())));
+        self.save_capture(&path, self.begin_save(Some(frames)));
     }
 
-    fn save_capture(&mut self, path: &Path, range: Range<u64>) {
-        let (what, content, remembered) = (self.describe_frames(&range), self.own_content(), path.to_owned());
-        // A game's log is in any range of its frames, and only in our own format.
-        let is_whole = match self.source.attachment {
-            Some(_) => range.start <= self.timeline.all.start,
-            None => {
-                path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(Format::Framelab.names().0))
+    fn save_capture(&mut self, path: &Path, save: Save) {
+        let saved = path.to_owned();
+        let remember = move |bench: &mut Self| {
+            if Capture::is_at(&saved) {
+                bench.preferences.remember(&saved);
             }
         };
-        let (mut capture, gpu, forker) = (
-            self.with_capture(Clone::clone).slice(range),
-            self.shared_gpu(),
-            self.live.as_ref().map(|live| live.forker()),
-        );
-        let write = move |path: &Path| {
-            let destination = Destination::new(path)?;
-            if let Some(forker) = forker.filter(|_| destination.format.has_pictures()) {
-                // The timings are worth saving without their pictures.
-                let _ = add_stills(&mut capture, || gpu.ok_or_else(GpuError::absent), forker, &Default::default());
-            }
-            destination.save(&capture)
-        };
-        self.save(path, what, write, move |bench| {
-            if is_whole {
-                bench.source.saved_content = content;
-            }
-            if Capture::is_at(&remembered) {
-                bench.preferences.remember(&remembered);
-            }
-        });
+        self.save(path, |path| save.write(path), remember);
+    }
+
+    pub(super) fn is_recording(&self) -> bool {
+        self.sessions.lock().recorder.is_some()
     }
 
     /// Writes the frames so far to a `.framelab` file, and those to come as they come.
     pub fn record_to(&mut self, path: &Path) {
-        let recording = Destination::new(path).map_err(|error| error.to_string());
-        match recording
-            .and_then(|destination| destination.recording().ok_or("A recording's name ends in .framelab".into()))
-        {
-            Ok(mut recording) => {
-                let (copies, received) = channel();
-                let writer = std::thread::spawn(move || {
-                    let mut last = Capture::default();
-                    for copy in received {
-                        last = copy;
-                        recording.write(&last).map_err(|error| error.to_string())?;
-                    }
-                    recording.finish(&last).map_err(|error| error.to_string())
-                });
-                self.tape = Some(Tape { copies, writer, sent: (Instant::now(), 0) });
+        let session = self.sessions.lock().shown.clone();
+        let context = self.context.clone();
+        match Recorder::start(path, session, move || context.request_repaint_after_secs(0.1)) {
+            Ok(recorder) => {
+                self.sessions.lock().recorder = Some(recorder);
                 self.message = Some(Ok(format!("Recording to {}", path.display())));
                 self.preferences.remember(path);
             }
@@ -128,51 +155,20 @@ impl Bench {
         }
     }
 
-    /// Sends the tape what is new, and says whether it is still being written.
-    fn feed_tape(&self, tape: &mut Tape) -> bool {
-        let copy = self.with_capture(|capture| Capture {
-            profile: capture.profile.slice(tape.sent.1..u64::MAX),
-            run: capture.run.clone(),
-            details: capture.details.clone(),
-            ..Capture::default()
-        });
-        tape.sent = (Instant::now(), tape.sent.1.max(copy.profile.range().end));
-        tape.copies.send(copy).is_ok()
-    }
-
     pub(super) fn update_recording(&mut self) {
-        let is_due = |tape: &mut Tape| {
-            tape.sent.1 < self.timeline.all.end && (tape.sent.0.elapsed() > Recording::PERIOD * 2 || self.status.paused)
-        };
-        if let Some(mut tape) = self.tape.take_if(is_due) {
-            let is_written = self.feed_tape(&mut tape);
-            self.tape = Some(tape);
-            if !is_written {
-                self.stop_recording();
-            }
+        let has_failed = self.sessions.lock().recorder.as_ref().is_some_and(Recorder::has_failed);
+        if has_failed {
+            self.stop_recording();
         }
     }
 
-    /// Finishes the file that is being recorded to, if there is one.
+    /// Finishes the file that is being recorded to, if there is one, in the background.
     pub fn stop_recording(&mut self) {
-        let Some(tape) = self.tape.take() else { return };
-        self.send(Command::Checkpoint);
-        // The answer also shows that the checkpoint is taken. A game that is stuck would give none.
-        let forker = self
-            .live
-            .as_ref()
-            .filter(|live| live.poll().busy.is_none())
-            .map(|live| live.forker())
-            .filter(|fork_at| fork_at(0).is_some());
-        let mut last = self.with_capture(Clone::clone);
-        let _ = forker.map(|forker| {
-            add_stills(&mut last, || self.shared_gpu().ok_or_else(GpuError::absent), forker, &Default::default())
+        let Some(recorder) = self.sessions.lock().recorder.take() else { return };
+        let game = self.game();
+        self.in_background("Finishing the recording…".into(), true, move || {
+            let outcome = recorder.finish(game);
+            Box::new(move |bench| bench.message = Some(outcome))
         });
-        let _ = tape.copies.send(last);
-        drop(tape.copies);
-        let outcome = tape.writer.join().unwrap_or(Err("Recording failed unexpectedly".into()));
-        if self.message.insert(outcome.map(|()| "The recording is complete".into())).is_ok() {
-            self.source.saved_content = self.own_content();
-        }
     }
 }

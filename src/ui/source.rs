@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use parking_lot::Mutex;
+
 use super::Bench;
-use crate::capture::{Attachment, Author, Capture};
+use super::unsaved::Session;
+use crate::capture::{Address, Attachment, Capture, SharedCapture};
 use crate::experiment::{Allowance, Job};
 use crate::profile::Profile;
 use crate::session::live::{Command, Live, Status, Watch};
@@ -24,7 +27,7 @@ pub enum Start {
         scenario: Result<Scenario, String>,
     },
     /// The program that serves puffin_http at this address.
-    Attached(String),
+    Attached(Address),
 }
 
 impl From<Scenario> for Start {
@@ -54,14 +57,12 @@ impl Start {
 pub(super) struct Source {
     /// The preset, file or address.
     pub name: String,
-    /// A capture with no game behind it, and why it has none.
-    pub capture: Capture,
+    pub capture: SharedCapture,
+    /// Why a capture has no game behind it.
     pub why_no_game: Option<String>,
     pub attachment: Option<Attachment>,
     /// A recording's replay against its hashes.
     pub verification: Option<Job<Agreement>>,
-    /// What [`Bench::own_content`] was when it was last saved or opened.
-    pub saved_content: u64,
 }
 
 impl Bench {
@@ -69,19 +70,13 @@ impl Bench {
     pub fn start(&mut self, start: impl Into<Start>, paused: bool) {
         let (start, context) = (start.into(), self.context.clone());
         let notify = move || context.request_repaint();
-        let attachment = match &start {
-            Start::Attached(address) => {
-                Attachment::start(address, Profile::LIVE_BUDGET_BYTES, notify.clone()).map(Some)
-            }
-            _ => Ok(None),
-        };
-        let Ok(attachment) = attachment.map_err(|cause| self.message = Some(Err(cause))) else { return };
+
+        let was_recording = self.is_recording();
         self.stop_recording();
-        let is_unsaved = self.is_unsaved();
-        if is_unsaved {
-            self.set_aside = Some(self.with_capture(Clone::clone));
-        }
-        (self.live, self.source, self.view, self.timeline, self.alerts, self.lab) = Default::default();
+        // Freeing a long capture takes a while.
+        let replaced = (self.live.take(), std::mem::take(&mut self.source), std::mem::take(&mut self.timeline));
+        std::thread::spawn(move || drop(replaced));
+        (self.view, self.alerts, self.lab) = Default::default();
         (self.changes, self.last_changed, self.debug_view, self.message) = Default::default();
         self.status = Status { paused: true, budget_ms: 1000.0 / 60.0, ..Status::default() };
         self.watch = Watch {
@@ -130,12 +125,15 @@ impl Bench {
                                 )
                             });
                         self.send(Command::Seek(1));
-                        (self.source.capture, self.source.why_no_game) = (capture, scenario.err());
+                        self.source.capture = Arc::new(Mutex::new(capture));
+                        self.source.why_no_game = scenario.err();
                     }
                 }
             }
             Start::Attached(address) => {
-                (self.source.name, self.source.attachment, self.panel_wanted) = (address, attachment, Some("Capture"))
+                self.source.name.clone_from(&address.text);
+                self.source.attachment = Some(Attachment::start(address, Profile::LIVE_BUDGET_BYTES, notify));
+                self.panel_wanted = Some("Capture");
             }
         }
         if let Some(live) = &self.live {
@@ -143,46 +141,28 @@ impl Bench {
             live.send(Command::Listen(self.sound.mixer.clone()));
             self.status = live.poll();
         }
-        self.source.saved_content = self.own_content();
-        self.message = is_unsaved
-            .then(|| Ok("The last recording was not saved. File > Save the last recording still can.".into()));
+        match (&self.live, &self.source.attachment) {
+            (Some(live), _) if self.source.why_no_game.is_none() => self.source.capture = live.shared_capture(),
+            (_, Some(attachment)) => self.source.capture = attachment.shared_capture(),
+            _ => {}
+        }
+        let session =
+            Session::new(self.file_stem(), Arc::clone(&self.source.capture), self.source.attachment.is_some());
+        if self.sessions.lock().replace(session) && !was_recording {
+            self.message =
+                Some(Ok("The last recording was not saved. File > Save an earlier session still can.".into()));
+        }
         self.watch_preset();
     }
 
     /// Looks at the capture so far. Its source waits meanwhile, so be quick.
     pub fn with_capture<R>(&self, look: impl FnOnce(&Capture) -> R) -> R {
-        match (self.live.as_ref().filter(|_| self.source.why_no_game.is_none()), &self.source.attachment) {
-            (Some(live), _) => look(&live.capture()),
-            (_, Some(attachment)) => look(&attachment.capture()),
-            _ => look(&self.source.capture),
-        }
-    }
-
-    pub(super) fn edit_capture<R>(&mut self, edit: impl FnOnce(&mut Capture) -> R) -> R {
-        match (self.live.as_ref().filter(|_| self.source.why_no_game.is_none()), &self.source.attachment) {
-            (Some(live), _) => edit(&mut live.capture()),
-            (_, Some(attachment)) => edit(&mut attachment.capture()),
-            _ => edit(&mut self.source.capture),
-        }
+        look(&self.source.capture.lock())
     }
 
     /// Whether frames are arriving.
     pub(super) fn is_moving(&self) -> bool {
         !self.status.paused || self.source.attachment.is_some()
-    }
-
-    /// A count of what running the preset again would not bring back: the user's own input
-    /// and changes, a note, and another program's frames.
-    pub(super) fn own_content(&self) -> u64 {
-        self.with_capture(|capture| {
-            let entries = capture.run.iter().flat_map(|run| &run.log).filter(|entry| entry.by == Author::User).count();
-            (entries + capture.details.note.len()) as u64
-                + self.source.attachment.as_ref().map_or(0, |_| capture.profile.range().end)
-        })
-    }
-
-    pub(super) fn is_unsaved(&self) -> bool {
-        self.tape.is_none() && self.own_content() != self.source.saved_content
     }
 
     /// How a recording's replay agrees with it, once that is known.

@@ -24,6 +24,8 @@ pub struct Figures {
     pub cost: Option<Distribution>,
     pub scopes: Vec<ScopeStats>,
     pub counters: IndexMap<String, CounterStats>,
+    /// For a trace that marks no frames.
+    pub likeliest_frame_scope: Option<String>,
 }
 
 /// The frames on show.
@@ -98,6 +100,11 @@ impl Timeline {
             cost: frames.frame_stats(),
             scopes: frames.scope_stats(),
             counters: frames.counter_stats(),
+            likeliest_frame_scope: if frames.is_unframed {
+                frames.likeliest_frame_scope().map(String::from)
+            } else {
+                None
+            },
             frames,
         };
         if spans > SPANS_AT_ONCE {

@@ -34,7 +34,7 @@ pub(super) fn top(ui: &mut Ui, bench: &mut Bench, dock: &mut Dock) {
         ui.menu_button("Help", |ui| {
             [Action::Palette, Action::Shortcuts, Action::Guide].into_iter().for_each(|action| action.button(ui, bench))
         });
-        if bench.tape.is_some() {
+        if bench.is_recording() {
             ui.colored_label(theme::BAD, "⏺ recording");
         }
         if bench.live.is_some() {
@@ -60,8 +60,15 @@ fn file_menu(ui: &mut Ui, bench: &mut Bench) {
     Action::Attach.button(ui, bench);
     ui.separator();
     [Action::SaveCapture, Action::Record, Action::SavePreset].into_iter().for_each(|action| action.button(ui, bench));
-    if bench.set_aside.is_some() && ui.button("Save the last recording…").clicked() {
-        bench.ask_to_save_set_aside();
+    let set_aside = bench.sessions.lock().set_aside();
+    if !set_aside.is_empty() {
+        ui.menu_button("Save an earlier session", |ui| {
+            for session in set_aside {
+                if ui.button(session.describe()).clicked() {
+                    bench.ask_to_save_set_aside(session);
+                }
+            }
+        });
     }
     ui.separator();
     for &format in &Format::VARIANTS[1..] {
@@ -126,12 +133,12 @@ fn transport(ui: &mut Ui, bench: &mut Bench) {
     }
 }
 
-pub(super) fn bottom(ui: &mut Ui, bench: &mut Bench, [panels_ms, upload_ms]: [f64; 2]) {
+pub(super) fn bottom(ui: &mut Ui, bench: &mut Bench, panels_ms: f64) {
     ui.horizontal(|ui| {
         ui.with_layout(Layout::right_to_left(egui::Align::Center), |ui| {
             let session_ms = bench.timeline.figures.counters.get("workbench_ms").map_or(0.0, |stats| stats.mean);
-            ui.label(RichText::new(format!("own cost, ms: panels {:>5}, upload {:>6}, session {:>6}", ms(panels_ms), ms(upload_ms), ms(session_ms))).monospace().weak())
-                .on_hover_text("The workbench's own cost a frame: drawing these panels; handing the picture to the GPU; and hashes, snapshots and inspection. None of it is charged to the game.");
+            ui.label(RichText::new(format!("own cost, ms: panels {:>5}, session {:>6}", ms(panels_ms), ms(session_ms))).monospace().weak())
+                .on_hover_text("The workbench's own cost a frame: drawing these panels; and hashes, snapshots and inspection. None of it is charged to the game.");
             if cfg!(debug_assertions) {
                 ui.colored_label(theme::FAIR, "Debug build: timings mislead. Use --release.");
             }

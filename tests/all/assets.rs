@@ -152,7 +152,13 @@ fn sound_libraries_without_a_server_leave_the_games_silent() {
     let ran =
         crate::support::alone("assets::speaker").env("PULSE_SERVER", folder.path().join("no-server")).output().unwrap();
     assert!(ran.status.success(), "{ran:?}");
+    let stdout = String::from_utf8_lossy(&ran.stdout);
+    assert!(stdout.contains("has a device: ") && ran.stderr.is_empty(), "{ran:?}");
     // A card may well play without a server.
-    let is_silent = String::from_utf8_lossy(&ran.stdout).contains("has a device: false") && ran.stderr.is_empty();
-    assert!(is_silent || std::path::Path::new("/dev/snd").exists(), "{ran:?}");
+    let has_card = std::fs::read_dir("/dev/snd")
+        .into_iter()
+        .flatten()
+        .flatten()
+        .any(|device| device.file_name().to_string_lossy().starts_with("pcm"));
+    assert!(has_card || stdout.contains("has a device: false"), "{ran:?}");
 }

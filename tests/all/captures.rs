@@ -92,7 +92,7 @@ fn a_replay_names_where_it_diverges_and_experiments_run_on_a_recording() {
     );
     let compared =
         framelab(&folder, "compare r.framelab --range 30..90 --b broad_phase=quadtree --seconds 1 --json").json();
-    assert!(compared["same_state"] == true && compared["ticks_checked"].as_u64() <= Some(60));
+    assert!(compared["same_state"] == true && compared["ticks_checked"] == 60, "{compared}");
     assert_eq!(
         framelab(&folder, "sweep r.framelab --over threads=1,2 --seconds 0.5 --json").json()["points"]
             .as_array()
@@ -137,6 +137,13 @@ fn ctrl_c_and_a_closed_pipe_keep_what_was_recorded() {
     let folder = tempdir().unwrap();
     let start = |ticks: &str, name: &str| {
         let mut command = Command::new(env!("CARGO_BIN_EXE_framelab"));
+        // SAFETY: `signal` may be called between fork and exec. The tests themselves may run under nohup.
+        unsafe {
+            std::os::unix::process::CommandExt::pre_exec(&mut command, || {
+                libc::signal(libc::SIGHUP, libc::SIG_DFL);
+                Ok(())
+            });
+        }
         command
             .args(["run", "swarm", "--ticks", ticks, "--out", name])
             .current_dir(&folder)
@@ -147,11 +154,15 @@ fn ctrl_c_and_a_closed_pipe_keep_what_was_recorded() {
         child
     };
     assert!(start("50", "piped.framelab").wait().unwrap().success());
-    let mut interrupted = start("2000000", "stopped.framelab");
-    wait_until(|| folder.path().join("stopped.framelab").exists());
-    assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", interrupted.id())]).status().unwrap().success());
-    assert!(interrupted.wait().unwrap().code().is_some());
-    for name in ["piped.framelab", "stopped.framelab"] {
+    for signal in ["INT", "TERM", "HUP"] {
+        let name = format!("{signal}.framelab");
+        let mut stopped = start("2000000", &name);
+        wait_until(|| folder.path().join(&name).exists());
+        let kill = format!("kill -{signal} {}", stopped.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert_eq!(stopped.wait().unwrap().code(), Some(1), "{signal}");
+    }
+    for name in ["piped.framelab", "INT.framelab", "TERM.framelab", "HUP.framelab"] {
         let kept = Capture::open(&folder.path().join(name)).unwrap();
         assert!(kept.notices.is_empty() && !kept.profile.frames.is_empty(), "{name}");
     }
@@ -179,7 +190,7 @@ fn a_diff_matches_scopes_by_name_and_gives_means_a_frame() {
 #[test]
 fn attaching_follows_a_server_through_a_restart() {
     let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let attachment = Attachment::start(&format!("127.0.0.1:{port}"), usize::MAX, || ()).unwrap();
+    let attachment = Attachment::start(Attachment::resolve(&format!("127.0.0.1:{port}")).unwrap(), usize::MAX, || ());
     assert!(attachment.describe().starts_with("waiting"));
     // The two games give one scope id to different names.
     for (game, scope) in [("particles", "emit"), ("tanks", "ai")] {
@@ -195,6 +206,39 @@ fn attaching_follows_a_server_through_a_restart() {
         assert!(profile.frames.iter().any(|frame| frame.scope_ms(name) == last_ms));
     }
     assert!(attachment.capture().profile.frames.iter().is_sorted_by(|a, b| a.index < b.index));
+}
+
+#[test]
+fn a_server_keeps_its_names_right_when_the_game_changes() {
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let mut server = Server::start(port).unwrap();
+    // puffin's own client, which keeps the first name that it is given for an id.
+    let client = puffin_http::Client::new(format!("127.0.0.1:{port}"));
+    let latest_names = || {
+        let view = client.frame_view();
+        let mut names = Vec::new();
+        for frame in view.latest_frame().iter().filter_map(|frame| frame.unpacked().ok()) {
+            for stream in frame.thread_streams.values().map(|info| &info.stream) {
+                let tick = puffin::Reader::from_start(stream).next().unwrap().unwrap();
+                for scope in puffin::Reader::with_offset(stream, tick.child_begin_position).unwrap() {
+                    names.extend(
+                        view.scope_collection().fetch_by_id(&scope.unwrap().id).map(|scope| scope.name().to_string()),
+                    );
+                }
+            }
+        }
+        names
+    };
+    for game in ["particles", "swarm"] {
+        let played = scenario(game, &[]);
+        let profile = capture(&played, 50).profile;
+        let mut sent = 0;
+        wait_until(|| {
+            sent = sent % 50 + 1;
+            server.send(&profile.slice(0..sent));
+            latest_names() == played.kind.systems
+        });
+    }
 }
 
 #[test]

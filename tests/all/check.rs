@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use framelab::experiment::{Allowance, Claim, check};
+use framelab::experiment::{Allowance, Claim, check, compare};
 use framelab::prelude::*;
 use framelab::session::live::{Command, Live};
-use framelab::session::{Catalog, Scenario};
+use framelab::session::{Catalog, Fork, Runner, Scenario};
 
 use crate::support::{bare_game, capture, framelab, wait_until};
 
@@ -114,7 +114,25 @@ fn a_game_that_is_not_deterministic_keeps_its_timings_and_is_told_what_it_loses(
 }
 
 #[test]
-fn scopes_from_a_games_own_threads_show_up() {
-    // Another test's session may take some of them: they belong to whichever asks first.
-    wait_until(|| capture(&sloppy("threads"), 60).report().scopes.iter().any(|scope| scope.name == "own worker"));
+fn scopes_from_a_games_own_threads_reach_runs_and_experiments_and_do_not_pile_up() {
+    // Such scopes go to whichever session asks first, so no other test may be running.
+    let ran = crate::support::alone("check::own_threads").output().unwrap();
+    assert!(ran.status.success() && String::from_utf8_lossy(&ran.stdout).contains("1 passed"), "{ran:?}");
+}
+
+#[test]
+#[ignore = "the test above runs it in a process of its own"]
+fn own_threads() {
+    let game = sloppy("threads");
+    let report = capture(&game, 60).report();
+    assert_eq!(report.scopes.iter().find(|scope| scope.name == "own worker").unwrap().count, 41);
+    let fork = Fork { ticks: 30..60, ..game.clone().into() };
+    let compared =
+        compare(&fork, &Default::default(), &Default::default(), &Allowance::usually(0.5), &mut drop).unwrap();
+    assert!(compared.scopes.iter().any(|scope| scope.name == "own worker" && scope.b_ms > 0.0));
+    let mut runner = Runner::start(&game, puffin::now_ns, Default::default()).unwrap();
+    runner.skip_to(200).unwrap();
+    let frame = runner.frame(1, 0.0).unwrap();
+    let worker = runner.recorder.names().find("own worker");
+    assert_eq!(frame.spans.iter().filter(|span| Some(span.name) == worker).count(), 1);
 }

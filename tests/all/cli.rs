@@ -196,7 +196,7 @@ fn tuning_the_naive_tanks_writes_a_far_cheaper_preset_of_the_same_game() {
         .map(|preset| framelab(&folder, &format!("run {preset} --ticks 60 --json")).json());
     assert_eq!(naive["state_hash"], fast["state_hash"]);
     // The real gap is about a hundredfold, and the geometry is an oracle that needs no clock.
-    assert!(tuning["ratio"].as_f64() < Some(0.33), "{tuning}");
+    assert!(tuning["ratio"].as_f64().unwrap() < 0.33, "{tuning}");
     assert!(
         fast["counters"]["upload_bytes"]["last"].as_f64().unwrap() * 5.0
             < naive["counters"]["upload_bytes"]["last"].as_f64().unwrap()

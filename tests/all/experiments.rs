@@ -6,19 +6,10 @@ use framelab::prelude::*;
 use framelab::session::{Catalog, Fork, Scenario};
 use framelab::spatial::{self, BroadPhase, Pairs, SearchError, Workers};
 
-use crate::support::{fake_now_ns, hash, scenario, settings, spent};
+use crate::support::{fake_now_ns, hash, pretend, scenario, settings, spent};
 
 fn spend_us(us: f64) {
     spent(us / 1e3);
-}
-
-/// Every reading takes a little time, so that time passes in games that spend none.
-fn pretend(seconds: f64) -> Allowance {
-    let clock = || {
-        spend_us(0.1);
-        fake_now_ns()
-    };
-    Allowance { clock: Some(clock), ..Allowance::seconds(seconds) }
 }
 
 /// A game that costs what its knobs say.
@@ -176,7 +167,7 @@ fn a_cancelled_comparison_reports_what_it_has() {
         &mut stop_early,
     )
     .unwrap();
-    assert!(result.estimate.verdict == Verdict::Slower && result.segments < 20);
+    assert!(result.estimate.verdict == Verdict::Slower && result.seconds < 1.0);
 }
 
 #[test]

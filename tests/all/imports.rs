@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use framelab::capture::{Capture, Destination};
-use framelab::instrument::Allocated;
+
 use framelab::prelude::*;
 use serde_json::json;
 use tempfile::tempdir;
@@ -87,7 +87,7 @@ fn naming_the_frame_scope_cuts_a_trace_into_frames_and_changes_no_total() {
     let (profile, first) = (&capture.profile, &capture.profile.frames[0]);
     assert_eq!((profile.frames.len(), first.work_ns, profile.frames[1].interval_ns), (5, 40_000, Some(50_000)));
     assert_eq!(
-        first.parts_ms(&profile.names).iter().map(|(name, _)| &profile.names[*name]).collect::<Vec<_>>(),
+        profile.parts_ms(first).iter().map(|(name, _)| &profile.names[*name]).collect::<Vec<_>>(),
         ["loop", "work"]
     );
 }
@@ -298,13 +298,14 @@ fn no_mutation_of_a_file_panics_or_takes_much_memory() {
             2 => bytes[at..].iter_mut().take(8).for_each(|byte| *byte = 0xFF),
             _ => bytes[at] = rng.random(),
         }
-        let (outcome, used) = Allocated::during(|| Capture::from_bytes(&bytes));
-        assert!(used.unwrap().net_bytes < 1 << 20);
+        let (outcome, peak_bytes) = crate::support::with_peak_bytes(|| Capture::from_bytes(&bytes));
+        // A small file may unpack to 64 MiB.
+        assert!(peak_bytes < 65 << 20, "round {round} took {peak_bytes} bytes");
         if let Ok(mut capture) = outcome {
             opened += 1;
             let _ = (
                 capture.report().tables(),
-                capture.profile.frames.iter().flat_map(|frame| frame.parts_ms(&capture.profile.names)).count(),
+                capture.profile.frames.iter().flat_map(|frame| capture.profile.parts_ms(frame)).count(),
             );
             let _ = capture.frame_by("tick").map(|()| capture.report());
         }

@@ -2,12 +2,13 @@ use std::sync::mpsc::channel;
 use std::time::Duration;
 
 use framelab::prelude::*;
-use framelab::session::live::{Command, Live, Status};
+use framelab::render::GpuTime;
+use framelab::session::live::{Command, Live, Presented, Status};
 use framelab::session::{Catalog, Headless, Pacer, Scenario};
 
 use crate::support::{scenario, wait_until};
 
-fn settled(live: &Live, command: Command) -> Status {
+pub fn settled(live: &Live, command: Command) -> Status {
     live.send(command);
     wait_until(|| live.poll().is_settled);
     live.poll()
@@ -145,4 +146,24 @@ fn the_game_keeps_its_speed_at_any_frame_rate_and_catching_up_is_capped() {
     assert!(pace(60.0, Duration::from_millis(1), Duration::from_secs(5)).2 == 1);
     assert!(pace(60.0, Duration::from_millis(1), Duration::from_millis(150)).2 <= 6);
     assert_eq!(pace(60.0, Duration::from_millis(40), Duration::ZERO).2, 1);
+}
+
+#[test]
+fn the_windows_upload_is_charged_to_the_game_and_its_gpu_time_moves_the_render_scale() {
+    let live = Live::start(scenario("tanks", &["optimiser=predictive", "budget_ms=500"]), true, || ());
+    for frame in 0..40 {
+        let scale = live.poll().settings["render_scale"].as_number().unwrap();
+        // A GPU that takes 700 ms at full size, and whose times come three frames late.
+        let gpu = GpuTime { frame: frame.max(3) - 3, ms: 700.0 * scale * scale, is_timestamped: false };
+        live.presented(Presented { interval: None, upload: Duration::from_millis(7), gpu: Some(gpu) });
+        settled(&live, Command::Step(1));
+    }
+    let report = live.capture().report();
+    let total_ms = |name: &str| report.scopes.iter().find(|scope| scope.name == name).unwrap().total_ms;
+    assert!(total_ms("upload") == 280.0 && total_ms("render") > 280.0 && report.frame.unwrap().min_ms > 7.0);
+    assert!(report.optimiser.unwrap().missed > 0.0 && report.sentences().concat().contains("the GPU limits"));
+    assert_eq!(
+        [&report.settings["render_scale"], &report.settings["effects"]].map(ToString::to_string),
+        ["0.8", "all"]
+    );
 }

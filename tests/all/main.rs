@@ -10,17 +10,22 @@ mod comfort;
 mod determinism;
 mod drawing;
 mod experiments;
+mod extents;
+mod foreign;
 mod games;
 mod imports;
+mod kept_work;
 mod live;
 mod monitor;
 mod optimiser;
 mod pictures;
 mod pools;
 mod probe;
+mod spike_causes;
 mod spikes;
 mod support;
+mod traces;
 mod window;
 
 #[global_allocator]
-static ALLOCATOR: framelab::CountingAllocator = framelab::CountingAllocator;
+static ALLOCATOR: support::PeakAllocator = support::PeakAllocator;

@@ -136,11 +136,15 @@ fn blend_modes_follow_their_formulas() {
 }
 
 #[test]
-fn timestamps_come_back_where_the_adapter_has_them_and_a_software_driver_reports_none() {
+fn every_adapter_gives_a_gpu_time_with_and_without_waiting() {
     let mut compositor = compositor();
-    compositor.photograph(&scene(RendererKind::Instanced, staircase), DebugView::default()).unwrap();
-    assert_eq!(compositor.timestamps_ms().is_some(), compositor.gpu().has_timestamps());
-    assert_eq!(compositor.gpu_ms().is_some(), compositor.gpu().has_timestamps() && !compositor.gpu().is_software);
+    let picture = scene(RendererKind::Instanced, staircase);
+    compositor.draw(&picture, DebugView::default());
+    crate::support::wait_until(|| compositor.gpu_time().is_some());
+    let (upload, time) = compositor.draw_and_wait(&picture).unwrap();
+    let time = time.unwrap();
+    assert!(time.ms > 0.0 && !upload.is_zero());
+    assert!(!(time.is_timestamped && compositor.gpu().is_software), "a software driver's timestamps are not used");
 }
 
 #[test]

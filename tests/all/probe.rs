@@ -227,3 +227,33 @@ fn a_disk_that_fills_stops_the_recording_and_not_the_game() {
     let kept = Capture::open(&folder.path().join("game.framelab")).unwrap();
     assert!(kept.notices[0].contains("cut off") && (1..100).contains(&kept.boxes.len()), "{}", kept.boxes.len());
 }
+
+#[test]
+#[ignore = "the next test runs it as its subject"]
+fn late_program() {
+    let Ok(mode) = std::env::var("PROBE_MODE") else { return };
+    let step = || {
+        puffin::profile_scope_if!(mode == "late", "step");
+    };
+    puffin::set_scopes_on(true);
+    step();
+    puffin::GlobalProfiler::lock().new_frame();
+    let mut probe = Probe::record("game.framelab").unwrap();
+    for _ in 0..5 {
+        probe.frame();
+        step();
+    }
+}
+
+#[test]
+fn a_probe_that_starts_late_gets_the_names_and_one_that_sees_no_scopes_says_why() {
+    let folder = tempdir().unwrap();
+    let run = |mode| {
+        let ran = alone("probe::late_program").env("PROBE_MODE", mode).current_dir(&folder).output().unwrap();
+        (String::from_utf8(ran.stderr).unwrap(), Capture::open(&folder.path().join("game.framelab")).unwrap().report())
+    };
+    let (complaint, late) = run("late");
+    assert_eq!((complaint.as_str(), late.scopes[0].name.as_str(), late.scopes[0].count), ("", "step", 5));
+    let (complaint, blind) = run("none");
+    assert!(complaint.contains("another version of puffin") && blind.notices[0].contains("another version of puffin"));
+}

@@ -1,8 +1,11 @@
+use std::alloc::{GlobalAlloc, Layout};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use framelab::CountingAllocator;
 use framelab::capture::{Author, Capture, Event, Report};
 use framelab::engine::{Input, Settings};
+use framelab::instrument::Allocated;
 use framelab::session::{Catalog, Headless, Runner, Scenario, Simulation};
 
 pub fn scenario(preset: &str, assignments: &[&str]) -> Scenario {
@@ -116,3 +119,54 @@ macro_rules! bare_game {
     };
 }
 pub(crate) use bare_game;
+
+/// Every reading takes a little time, so that time passes in games that spend none.
+pub fn pretend(seconds: f64) -> framelab::experiment::Allowance {
+    let clock = || {
+        spent(0.0001);
+        fake_now_ns()
+    };
+    framelab::experiment::Allowance { clock: Some(clock), ..framelab::experiment::Allowance::seconds(seconds) }
+}
+
+thread_local! { static PEAK_BYTES: std::cell::Cell<i64> = const { std::cell::Cell::new(0) }; }
+
+/// The counting allocator, which also notes the most that each thread has held.
+pub struct PeakAllocator;
+
+fn note_peak() {
+    PEAK_BYTES.set(PEAK_BYTES.get().max(Allocated::so_far().unwrap_or_default().net_bytes));
+}
+
+// SAFETY: every call goes to the counting allocator unchanged.
+unsafe impl GlobalAlloc for PeakAllocator {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        let block = unsafe { CountingAllocator.alloc(layout) };
+        note_peak();
+        block
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        let block = unsafe { CountingAllocator.alloc_zeroed(layout) };
+        note_peak();
+        block
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        let block = unsafe { CountingAllocator.realloc(block, layout, size) };
+        note_peak();
+        block
+    }
+
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        unsafe { CountingAllocator.dealloc(block, layout) }
+    }
+}
+
+/// Runs `work`, and also returns the most that this thread held meanwhile beyond what it held before.
+pub fn with_peak_bytes<R>(work: impl FnOnce() -> R) -> (R, i64) {
+    let before = Allocated::so_far().unwrap().net_bytes;
+    PEAK_BYTES.set(before);
+    let result = work();
+    (result, PEAK_BYTES.get() - before)
+}

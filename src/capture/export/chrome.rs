@@ -9,6 +9,9 @@ use crate::profile::{Profile, Span, Visit};
 /// The category of the instant events that mark where our frames begin.
 pub(crate) const FRAME_CATEGORY: &str = "framelab.frame";
 
+/// The name of the metadata event that says which thread runs the frames.
+pub(crate) const MAIN_THREAD_METADATA: &str = "framelab.main_thread";
+
 /// Nanoseconds as exact decimal microseconds.
 struct Micros(i64);
 
@@ -43,8 +46,18 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
             format_args!(r#","args":{{"name":{}}}"#, quoted[thread.0 as usize]),
         )?;
     }
+    if let Some(thread) = profile.main_thread {
+        let name = json!(MAIN_THREAD_METADATA).to_string();
+        let arguments = format_args!(r#","args":{{"name":{}}}"#, quoted[thread.0 as usize]);
+        event('M', &name, "__metadata", origin_ns, thread.0 + 1, arguments)?;
+    }
+    let mut latest_ns = vec![i64::MIN; quoted.len()];
     profile.walk(|visit| {
-        let mut edge = |phase, span: &Span, time_ns| {
+        let mut edge = |phase, span: &Span, time_ns: i64| {
+            // Spans may overlap by a rounding error, and readers pair the ends in order of time.
+            let latest_ns = &mut latest_ns[span.thread.0 as usize];
+            let time_ns = time_ns.max(*latest_ns);
+            *latest_ns = time_ns;
             event(
                 phase,
                 &quoted[span.name.0 as usize],

@@ -10,7 +10,7 @@ use std::path::Path;
 
 use strum::VariantArray;
 
-pub(super) use self::chrome::FRAME_CATEGORY;
+pub(super) use self::chrome::{FRAME_CATEGORY, MAIN_THREAD_METADATA};
 pub use self::puffin::PuffinEncoder;
 pub(super) use self::puffin::StoredScope;
 pub(super) use self::speedscope::SpeedscopeExtras;
@@ -44,6 +44,11 @@ impl Format {
             Self::Csv => ("csv", "CSV"),
             Self::Html => ("html", "HTML report"),
         }
+    }
+
+    /// How many of a profile's frames a file of this format holds. puffin has none without scopes.
+    pub fn frames_held(self, profile: &crate::profile::Profile) -> usize {
+        profile.frames.iter().filter(|frame| self != Self::Puffin || !frame.spans.is_empty()).count()
     }
 
     /// Whether it holds the pictures of spikes.

@@ -24,6 +24,9 @@ pub(crate) struct StoredScope {
 /// Turns frames into puffin's. Each name travels with the first frame that uses it.
 #[derive(Default)]
 pub struct PuffinEncoder {
+    /// A reader keeps the first name that it is given for an id, so ids come from a table of the
+    /// encoder's own, which stays when the game changes.
+    ids: Names,
     announced: FxHashSet<Name>,
 }
 
@@ -38,14 +41,22 @@ fn details_of(name: Name, text: &str) -> Arc<ScopeDetails> {
 }
 
 impl PuffinEncoder {
+    /// Makes each name travel once more, for a reader that may have missed it.
+    pub fn announce_again(&mut self) {
+        self.announced.clear();
+    }
+
     /// `None` for a frame without scopes, which puffin cannot hold.
     pub fn encode(&mut self, frame: &Frame, names: &Names) -> Option<FrameData> {
         let (mut streams, mut new_scopes, mut open) = (BTreeMap::<Name, StreamInfo>::new(), Vec::new(), Vec::new());
         let Ok(()) = frame.walk::<Infallible>(|span, opens| {
             let info = streams.entry(span.thread).or_default();
             if opens {
-                new_scopes.extend(self.announced.insert(span.name).then(|| details_of(span.name, &names[span.name])));
-                open.push(info.stream.begin_scope(|| span.start_ns, id_of(span.name), "").0);
+                let name = self.ids.intern(&names[span.name]);
+                if self.announced.insert(name) {
+                    new_scopes.push(details_of(name, &names[span.name]));
+                }
+                open.push(info.stream.begin_scope(|| span.start_ns, id_of(name), "").0);
                 info.num_scopes += 1;
                 info.depth = info.depth.max(open.len());
                 info.range_ns = (info.range_ns.0.min(span.start_ns), info.range_ns.1.max(span.end_ns()));

@@ -32,6 +32,8 @@ pub(crate) struct SpeedscopeExtras {
     /// The position of a counter's name among the scopes, a time and a value.
     pub counters: Vec<(u32, i64, f64)>,
     pub markers: Vec<(i64, String)>,
+    #[serde(default)]
+    pub main_thread: Option<String>,
 }
 
 impl SpeedscopeExtras {
@@ -46,7 +48,7 @@ impl SpeedscopeExtras {
 
 pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     let (origin_ns, mut threads) = (profile.origin_ns(), BTreeMap::<Name, Thread<'_>>::new());
-    let mut extras = SpeedscopeExtras::default();
+    let mut extras = SpeedscopeExtras { main_thread: profile.main_thread_name(), ..SpeedscopeExtras::default() };
     profile.frames.iter().for_each(|frame| extras.add(frame, origin_ns, profile.is_unframed));
     profile.walk(|visit| {
         let (span, kind, time_ns) = match visit {

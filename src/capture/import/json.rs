@@ -3,7 +3,7 @@
 
 use std::fmt;
 
-use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::chrome::Chrome;
@@ -16,7 +16,7 @@ pub(super) fn is_trace(text: &str) -> bool {
     text.starts_with('{')
         || text
             .strip_prefix('[')
-            .is_some_and(|rest| rest.trim_start().chars().next().is_none_or(|next| "{]".contains(next)))
+            .is_some_and(|rest| rest.trim_start().chars().next().is_none_or(|next| "{],".contains(next)))
 }
 
 #[derive(Default)]
@@ -45,7 +45,7 @@ impl<'a> Visitor<'a> for &mut Shell<'a> {
     fn visit_seq<A: SeqAccess<'a>>(self, mut events: A) -> Result<(), A::Error> {
         let chrome = self.chrome.get_or_insert_default();
         while let Some(event) = events.next_element()? {
-            chrome.take(&event).map_err(A::Error::custom)?;
+            chrome.take(&event);
         }
         Ok(())
     }
@@ -64,11 +64,47 @@ impl<'a> Visitor<'a> for &mut Shell<'a> {
     }
 }
 
+/// The text with a space for each comma that separates nothing, as hand-written tracers leave at
+/// either end of a list. `None` if it has no such comma.
+fn without_stray_commas(text: &str) -> Option<String> {
+    let mut bytes = text.as_bytes().to_vec();
+    let mut is_in_string = false;
+    let mut is_escaped = false;
+    // The position of the last byte that is neither a space nor inside a string.
+    let mut last = 0;
+    for (position, byte) in text.bytes().enumerate() {
+        if is_in_string {
+            is_in_string = is_escaped || byte != b'"';
+            is_escaped = !is_escaped && byte == b'\\';
+            continue;
+        }
+        match (bytes[last], byte) {
+            _ if byte.is_ascii_whitespace() => continue,
+            (b'[' | b'{' | b',', b',') => {
+                bytes[position] = b' ';
+                continue;
+            }
+            (b',', b']' | b'}') => bytes[last] = b' ',
+            _ => is_in_string = byte == b'"',
+        }
+        last = position;
+    }
+    String::from_utf8(bytes).ok().filter(|mended| mended != text)
+}
+
 pub(super) fn read(text: &str) -> Result<Capture, String> {
-    let (mut shell, mut parser) = (Shell::default(), serde_json::Deserializer::from_str(text));
+    let mut shell = Shell::default();
+    let mut parser = serde_json::Deserializer::from_str(text);
     let is_whole = match shell.deserialize(&mut parser).and_then(|()| parser.end()) {
-        Err(error) if !error.is_eof() => return Err(format!("it is not a valid trace: {error}")),
-        outcome => outcome.is_ok(),
+        Ok(()) => true,
+        Err(error) if error.is_eof() => false,
+        Err(error) => {
+            drop(shell);
+            return match without_stray_commas(text) {
+                Some(mended) => read(&mended),
+                None => Err(format!("it is not a valid trace: {error}")),
+            };
+        }
     };
     let capture = match shell {
         Shell { chrome: Some(chrome), .. } => chrome.finish(is_whole)?,
@@ -79,11 +115,9 @@ pub(super) fn read(text: &str) -> Result<Capture, String> {
         _ => Capture::default(),
     };
     match capture.cut_off_unless(is_whole)? {
-        capture if capture.profile.frames.is_empty() => Err(["it holds no spans, counters or markers".into()]
-            .into_iter()
-            .chain(capture.notices)
-            .collect::<Vec<String>>()
-            .join("; ")),
+        capture if capture.profile.frames.is_empty() => {
+            Err(capture.explain_emptiness("it holds no spans, counters or markers"))
+        }
         capture => Ok(capture),
     }
 }

@@ -2,9 +2,11 @@
 
 mod chrome;
 mod json;
+mod main_thread;
 mod puffin;
 mod speedscope;
 mod trace;
+mod v8_samples;
 
 use std::io::Read;
 use std::path::Path;
@@ -60,8 +62,16 @@ impl Capture {
             )
         };
         self.profile = self.profile.framed_by(name).ok_or_else(unknown)?;
-        (self.pictures, self.boxes) = Default::default();
+        self.pictures.clear();
+        self.boxes.clear();
         Ok(())
+    }
+
+    /// Why there is nothing to show, with what was left out.
+    fn explain_emptiness(&self, cause: &str) -> String {
+        let mut parts = vec![cause];
+        parts.extend(self.notices.iter().map(String::as_str));
+        parts.join("; ")
     }
 
     pub(super) fn cut_off_unless(mut self, is_whole: bool) -> Result<Self, String> {
@@ -74,6 +84,16 @@ impl Capture {
 }
 
 fn read_plain(bytes: &[u8]) -> Result<Capture, String> {
+    let mut capture = read_by_content(bytes)?;
+    let gaps = capture.profile.account_for_gaps();
+    capture.notices.extend(gaps);
+    if !capture.profile.is_unframed && capture.profile.frames.iter().all(|frame| frame.spans.is_empty()) {
+        capture.notices.push(format!("its frames hold {}", crate::probe::NO_SCOPES));
+    }
+    Ok(capture)
+}
+
+fn read_by_content(bytes: &[u8]) -> Result<Capture, String> {
     if bytes.starts_with(chunks::MAGIC) {
         return native::read(bytes);
     } else if let Some(frames) = bytes.strip_prefix(PUFFIN) {

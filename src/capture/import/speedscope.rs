@@ -37,6 +37,9 @@ fn possible(time_ns: i64) -> Option<i64> {
 }
 
 fn take_extras(extras: SpeedscopeExtras, names: &[Name], trace: &mut Trace) -> Option<()> {
+    for thread in &mut trace.threads {
+        thread.is_main = extras.main_thread.as_ref() == Some(&thread.label);
+    }
     for (index, start_ns, work_ns, interval_ns) in extras.frames {
         [start_ns, work_ns].into_iter().chain(interval_ns).try_for_each(|ns| possible(ns).map(drop))?;
         trace.frames.push(Frame { index: index.into(), start_ns, work_ns, interval_ns, ..Frame::default() });
@@ -69,7 +72,7 @@ pub(super) fn read(shared: &RawValue, profiles: &RawValue, extras: Option<&RawVa
             .map(edge)
             .collect::<Option<_>>()
             .ok_or("one of its events has an impossible time or an unknown frame")?;
-        trace.threads.push(Thread { label: name, calls: Vec::new(), edges });
+        trace.threads.push(Thread { label: name, edges, ..Thread::default() });
     }
     if let Some(extras) = extras {
         take_extras(serde_json::from_str(extras.get()).map_err(invalid)?, &scopes, &mut trace)

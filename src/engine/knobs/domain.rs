@@ -33,7 +33,7 @@ impl Domain {
         }
     }
 
-    pub(super) fn check(&self, typed: &Value) -> Result<Value, String> {
+    pub(in crate::engine) fn check(&self, typed: &Value) -> Result<Value, String> {
         let (text, number) = (typed.to_string(), typed.as_number());
         match self {
             Self::File(_) if text.is_empty() || same_name(&text, "none") => Ok("none".into()),

@@ -94,6 +94,11 @@ impl Knob {
         self.needs.as_ref().map(|(name, value)| format!("`{}` has no effect unless {name}={value}", self.name))
     }
 
+    /// Whether all that it changes is the GPU's work.
+    pub fn only_relieves_gpu(&self) -> bool {
+        self.lever.as_ref().is_some_and(|lever| lever.scopes == [Lever::GPU])
+    }
+
     /// Whether it has any effect under `settings`.
     pub fn applies(&self, settings: &Settings) -> bool {
         self.needs.as_ref().is_none_or(|(name, value)| settings.get(name) == Some(value))
@@ -172,6 +177,25 @@ impl Knobs {
                 )
             })
             .collect()
+    }
+
+    /// Whether any of the knobs with these names changes how the picture is made.
+    pub fn any_draws<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> bool {
+        names.into_iter().any(|name| self.find(name).is_ok_and(|knob| knob.draws))
+    }
+
+    /// The settings without which `knob` has no effect, with those that they need in turn.
+    pub fn prerequisites(&self, knob: &Knob) -> Settings {
+        let mut needed = Settings::new();
+        let mut next = knob.needs.clone();
+        while let Some((name, value)) = next.take()
+            && let Ok((name, value)) = self.check(&name, &value)
+            && !needed.contains_key(&name)
+        {
+            next = self.find(&name).ok().and_then(|knob| knob.needs.clone());
+            needed.insert(name, value);
+        }
+        needed
     }
 
     /// Writes one checked setting into `settings`.

@@ -191,6 +191,11 @@ impl Game for Swarm {
         }
     }
 
+    fn ticks_left(&self) -> Option<u64> {
+        let (recorded, played) = self.recorded.as_ref()?;
+        Some((recorded.len() - played % recorded.len()) as u64)
+    }
+
     fn framing(&self, _: f32) -> Framing {
         Framing::whole(self.world)
     }

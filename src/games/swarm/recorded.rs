@@ -19,6 +19,10 @@ pub(super) struct Recorded {
 type Version = (PathBuf, Option<(u64, SystemTime)>);
 
 impl Recorded {
+    pub fn len(&self) -> usize {
+        self.ticks.len()
+    }
+
     pub fn after(&self, ticks_played: usize) -> &BoxSets {
         &self.ticks[ticks_played.saturating_sub(1) % self.ticks.len()]
     }

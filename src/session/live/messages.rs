@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::{Inspection, Selection};
 use crate::audio::Mixer;
-use crate::capture::PoolReport;
+use crate::capture::{Capture, PoolReport};
 use crate::draw::{Camera, PathCost};
 use crate::engine::{Framing, Handle, Input, Settings, Value};
 use crate::optimiser::Optimiser;
@@ -21,8 +21,11 @@ pub enum Command {
     Step(u64),
     /// Game seconds a real second.
     Speed(f64),
-    /// Pause, and go to the moment after this many ticks.
+    /// Pause, and go to the moment after this many ticks. Later commands wait for that, unless the
+    /// next is another seek.
     Seek(u64),
+    /// Pause, and give up the frame or the seek that is under way.
+    Abort,
     /// Set a knob to a checked value.
     Set(String, Value),
     /// Give new fields to an entity of the pool at this position.
@@ -41,6 +44,8 @@ pub enum Command {
     Burst,
     /// Hash the present state into the capture, so that a replay is checked to its end.
     Checkpoint,
+    /// The same, and reply with the capture as it then is.
+    Copy(Sender<Capture>),
     /// Reply with a copy of the session at this tick, or as it is now.
     Fork(Option<u64>, Sender<Fork>),
 }
@@ -74,8 +79,21 @@ pub struct Status {
     pub trouble: Option<String>,
     /// How long the present frame has run, once that is long.
     pub busy: Option<Duration>,
+    /// The tick that it is on its way to.
+    pub seeking: Option<u64>,
+    /// During a burst, the knob and the value that it will go back to.
+    pub burst: Option<(String, Value)>,
     /// Whether it has started and has carried out every command.
     pub is_settled: bool,
+}
+
+impl Status {
+    /// Every knob, without the passing effect of a burst.
+    pub fn lasting_settings(&self) -> Settings {
+        let mut settings = self.settings.clone();
+        settings.extend(self.burst.clone());
+        settings
+    }
 }
 
 /// What goes with one picture.

@@ -4,8 +4,10 @@
 mod driver;
 mod inspection;
 mod messages;
+mod presentation;
 mod process;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 use std::time::{Duration, Instant};
@@ -14,20 +16,35 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use super::{Fork, Scenario};
 use crate::assets::Watcher;
-use crate::capture::{Capture, Details};
+use crate::capture::{Capture, Details, SharedCapture};
 use crate::engine::Input;
 use crate::instrument::Cancel;
 use crate::render::Picture;
 pub use inspection::{Branch, Inspection, Overlays, Page, Query, Selection, Spatial, Watch};
 pub use messages::{Command, Status, View};
+use presentation::Presentation;
+pub use presentation::Presented;
 
 /// A frame that has run this long is abandoned when a command is waiting.
 const PATIENCE: Duration = Duration::from_millis(250);
 
+/// A game that is stuck, or in a long seek, is not waited for longer than this by one who saves it.
+const LONGEST_WAIT_FOR_REPLY: Duration = Duration::from_secs(2);
+
+/// What a command that waits may cut short.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Urgency {
+    /// A slow frame, which can be run again.
+    Usual,
+    /// Also a seek, if it is the next command.
+    Seek,
+    /// Anything.
+    Abort,
+}
+
 /// What the two threads share. Neither holds the lock for long.
 #[derive(Default)]
 struct Shared {
-    capture: Capture,
     status: Status,
     watch: Watch,
     /// `None` leaves the game to its autopilot.
@@ -35,9 +52,47 @@ struct Shared {
     view: Option<View>,
     picture: Picture,
     busy_since: Option<Instant>,
-    commands_waiting: usize,
+    seeking: Option<u64>,
+    commands_waiting: VecDeque<Urgency>,
     watches_waiting: usize,
-    presented: Option<(Duration, Option<f64>)>,
+    presentation: Presentation,
+}
+
+impl Shared {
+    /// A change that is made during a seek is meant for the tick sought, so it must wait.
+    fn should_interrupt(&self) -> bool {
+        match self.seeking {
+            Some(_) => {
+                self.commands_waiting.front() == Some(&Urgency::Seek) || self.commands_waiting.contains(&Urgency::Abort)
+            }
+            None => !self.commands_waiting.is_empty(),
+        }
+    }
+}
+
+/// A way for another thread to ask a session for things.
+#[derive(Clone)]
+pub struct Remote {
+    commands: Sender<Option<Command>>,
+    shared: Arc<Mutex<Shared>>,
+}
+
+impl Remote {
+    fn ask<T>(&self, command: impl FnOnce(Sender<T>) -> Command) -> Option<T> {
+        let (reply, answer) = channel();
+        send(&self.commands, &self.shared, command(reply));
+        answer.recv_timeout(LONGEST_WAIT_FOR_REPLY).ok()
+    }
+
+    /// A copy of the game at or before a tick.
+    pub fn fork_at(&self, tick: u64) -> Option<Fork> {
+        self.ask(|reply| Command::Fork(Some(tick), reply))
+    }
+
+    /// The capture, with a hash of the present state at its end.
+    pub fn copy_capture(&self) -> Option<Capture> {
+        self.ask(Command::Copy)
+    }
 }
 
 /// The window's end of a running session. Dropping it ends the session.
@@ -46,12 +101,19 @@ pub struct Live {
     pub scenario: Scenario,
     commands: Sender<Option<Command>>,
     shared: Arc<Mutex<Shared>>,
+    capture: SharedCapture,
+    keeps_history: bool,
     cancel: Cancel,
     _assets: Watcher,
 }
 
 fn send(commands: &Sender<Option<Command>>, shared: &Mutex<Shared>, command: Command) {
-    shared.lock().commands_waiting += 1;
+    let mut shared = shared.lock();
+    shared.commands_waiting.push_back(match command {
+        Command::Seek(_) => Urgency::Seek,
+        Command::Abort => Urgency::Abort,
+        _ => Urgency::Usual,
+    });
     // The thread is gone only if the game could not start, which the status says.
     let _ = commands.send(Some(command));
 }
@@ -65,7 +127,25 @@ impl Live {
 
     /// As [`start`](Self::start), with new frames added to those of a recording.
     pub fn go_on(scenario: Scenario, capture: Capture, paused: bool, notify: impl Fn() + Send + 'static) -> Self {
-        let ((commands, inbox), cancel) = (channel(), Cancel::default());
+        Self::spawn(scenario, capture, paused, true, notify)
+    }
+
+    /// Starts `scenario` for a player. It keeps no frames, log or snapshots, so it cannot be rewound
+    /// or saved, and its memory does not grow.
+    pub fn play(scenario: Scenario, notify: impl Fn() + Send + 'static) -> Self {
+        Self::spawn(scenario, Capture::default(), false, false, notify)
+    }
+
+    fn spawn(
+        scenario: Scenario,
+        capture: Capture,
+        paused: bool,
+        keeps_history: bool,
+        notify: impl Fn() + Send + 'static,
+    ) -> Self {
+        let (commands, inbox) = channel();
+        let cancel = Cancel::default();
+        let capture = Arc::new(Mutex::new(capture));
         let status = Status {
             paused,
             speed: 1.0,
@@ -74,9 +154,15 @@ impl Live {
             budget_ms: 1000.0 / 60.0,
             ..Status::default()
         };
-        let shared = Arc::new(Mutex::new(Shared { capture, status, ..Shared::default() }));
-        let link =
-            driver::Link { inbox, shared: Arc::clone(&shared), cancel: cancel.clone(), notify: Box::new(notify) };
+        let shared = Arc::new(Mutex::new(Shared { status, ..Shared::default() }));
+        let link = driver::Link {
+            inbox,
+            shared: Arc::clone(&shared),
+            capture: Arc::clone(&capture),
+            keeps_history,
+            cancel: cancel.clone(),
+            notify: Box::new(notify),
+        };
         let copy = scenario.clone();
         std::thread::Builder::new()
             .name("game".into())
@@ -87,7 +173,7 @@ impl Live {
             .kind
             .assets
             .watch(move || link.upgrade().into_iter().for_each(|shared| send(&to_game, &shared, Command::Redraw)));
-        Self { scenario, commands, shared, cancel, _assets }
+        Self { scenario, commands, shared, capture, keeps_history, cancel, _assets }
     }
 
     /// Sends a command, which runs between two frames.
@@ -95,14 +181,9 @@ impl Live {
         send(&self.commands, &self.shared, command);
     }
 
-    /// A way for another thread to get a copy of the game at or before a tick.
-    pub fn forker(&self) -> impl Fn(u64) -> Option<Fork> + Send + use<> {
-        let (commands, shared) = (self.commands.clone(), Arc::clone(&self.shared));
-        move |tick| {
-            let (reply, answer) = channel();
-            send(&commands, &shared, Command::Fork(Some(tick), reply));
-            answer.recv().ok()
-        }
+    /// A way for another thread to ask it for things.
+    pub fn remote(&self) -> Remote {
+        Remote { commands: self.commands.clone(), shared: Arc::clone(&self.shared) }
     }
 
     /// Says what the window wants to see.
@@ -125,13 +206,16 @@ impl Live {
     pub fn poll(&self) -> Status {
         let shared = self.shared.lock();
         let busy = shared.busy_since.map(|since| since.elapsed()).filter(|&busy| busy > PATIENCE);
-        if busy.is_some() && shared.commands_waiting > 0 {
+        // Without history, an abandoned tick could not be undone.
+        if busy.is_some() && shared.should_interrupt() && self.keeps_history {
             self.cancel.raise();
         }
         let has_ended = Arc::strong_count(&self.shared) == 1;
         Status {
             busy,
-            is_settled: has_ended || shared.commands_waiting + shared.watches_waiting == 0 && shared.status.is_settled,
+            seeking: shared.seeking,
+            is_settled: has_ended
+                || shared.commands_waiting.len() + shared.watches_waiting == 0 && shared.status.is_settled,
             ..shared.status.clone()
         }
     }
@@ -142,15 +226,18 @@ impl Live {
         shared.view.take().inspect(|_| std::mem::swap(picture, &mut shared.picture))
     }
 
-    /// Says how long the window took between two frames, and the GPU for a recent one.
-    pub fn presented(&self, interval: Duration, gpu_ms: Option<f64>) {
-        let mut shared = self.shared.lock();
-        shared.presented = Some((shared.presented.map_or(interval, |(longest, _)| longest.max(interval)), gpu_ms));
+    /// Says what it cost the window to show a picture.
+    pub fn presented(&self, presented: Presented) {
+        self.shared.lock().presentation.add(presented);
     }
 
     /// The capture so far. The session waits while this is held, so copy what is needed.
-    pub fn capture(&self) -> MappedMutexGuard<'_, Capture> {
-        MutexGuard::map(self.shared.lock(), |shared| &mut shared.capture)
+    pub fn capture(&self) -> MutexGuard<'_, Capture> {
+        self.capture.lock()
+    }
+
+    pub(crate) fn shared_capture(&self) -> SharedCapture {
+        Arc::clone(&self.capture)
     }
 }
 

@@ -24,19 +24,25 @@ pub(super) fn frame_scope_picker(ui: &mut Ui, bench: &mut Bench) {
     };
     widgets::note(ui, hint);
     let mut chosen = None;
+    if let Some(scope) = &bench.timeline.figures.likeliest_frame_scope
+        && ui.button(format!("Cut it at {}, which looks like a frame", printable(scope))).clicked()
+    {
+        chosen = Some(scope.clone());
+    }
     egui::ComboBox::from_id_salt("frame scope").selected_text("A frame is a call of…").height(320.0).show_ui(
         ui,
         |ui| {
             let scopes = bench.timeline.figures.scopes.iter().filter(|scope| scope.count > 1).take(SCOPES_LISTED);
-            chosen = scopes
-                .filter(|scope| ui.button(format!("{} ({} calls)", printable(&scope.name), scope.count)).clicked())
-                .last()
-                .map(|scope| scope.name.clone());
+            for scope in scopes {
+                if ui.button(format!("{} ({} calls)", printable(&scope.name), scope.count)).clicked() {
+                    chosen = Some(scope.name.clone());
+                }
+            }
         },
     );
     let Some(scope) = chosen else { return };
     let (name, mut capture, why) =
-        (bench.source.name.clone(), bench.source.capture.clone(), bench.source.why_no_game.clone());
+        (bench.source.name.clone(), bench.with_capture(Clone::clone), bench.source.why_no_game.clone());
     bench.in_background(format!("Cutting it at each {scope}…"), false, move || match capture.frame_by(&scope) {
         Ok(()) => Box::new(|bench| {
             bench.start(Start::Capture { name, capture, scenario: Err(why.unwrap_or_default()) }, true)
@@ -81,7 +87,7 @@ impl Panel for CapturePanel {
             .desired_rows(2)
             .desired_width(f32::INFINITY);
         if ui.add(note).changed() {
-            bench.edit_capture(|capture| capture.details.note = details.note);
+            bench.source.capture.lock().details.note = details.note;
         }
         if bench.live.is_none() && bench.source.attachment.is_none() && !bench.timeline.shown.is_unframed {
             frame_scope_picker(ui, bench);

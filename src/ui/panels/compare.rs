@@ -31,7 +31,11 @@ impl Panel for Compare {
         }
         let is_busy = bench.lab.is_busy();
         ui.horizontal_wrapped(|ui| {
-            lab::seconds_field(ui, bench.lab.compare_seconds.get_or_insert(Lab::COMPARE_SECONDS));
+            lab::options(
+                ui,
+                bench.lab.compare_seconds.get_or_insert(Lab::COMPARE_SECONDS),
+                &mut bench.lab.always_renders,
+            );
             ui.checkbox(&mut bench.lab.tunes_sides, "Tune both sides first")
                 .on_hover_text("Find each side's best parameters, such as the cell size");
             ui.add_enabled_ui(!is_busy, |ui| try_with(ui, bench));
@@ -56,7 +60,12 @@ impl Panel for Compare {
         });
         let state = RichText::new(comparison.state_sentence());
         ui.label(if comparison.same_state == Some(false) { state.color(theme::FAIR) } else { state });
-        comparison.tail_sentence().into_iter().for_each(|sentence| drop(ui.colored_label(theme::FAIR, sentence)));
+        for sentence in comparison.coverage_sentences() {
+            widgets::note(ui, sentence);
+        }
+        for sentence in comparison.warning_sentences() {
+            ui.colored_label(theme::FAIR, sentence);
+        }
         if ui.add_enabled(!is_busy, egui::Button::new("Adopt B")).clicked() {
             bench.adopt(&comparison.b.settings);
         }

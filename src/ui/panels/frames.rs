@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Home, Panel};
 use crate::format::{ms, printable};
-use crate::profile::{Frame, Name};
+use crate::profile::{Cause, Frame, Name, Spike, counters};
 use crate::ui::{Bench, plots, theme, widgets};
 
 /// With more frames than this in view, each bar is the slowest of several.
@@ -50,7 +50,13 @@ impl Panel for Frames {
             .filter_map(|bin| bin.iter().max_by_key(|frame| frame.work_ns))
             .map(|frame| &***frame)
             .collect();
-        let tallest_ms = bars.iter().map(|frame| frame.work_ms()).fold(0.001, f64::max);
+        let tallest_ms = bars.iter().map(|frame| frame.limit_ms(&shown.names)).fold(0.001, f64::max);
+        let mut gpu_line = Vec::new();
+        for frame in &bars {
+            if let Some(gpu_ms) = frame.counter_named(&shown.names, counters::GPU_MS) {
+                gpu_line.push(PlotPoint::new(frame.index as f64, gpu_ms));
+            }
+        }
         // Far under the budget, the bars get the room and the line waits at the top.
         let top_ms = if tallest_ms * 3.0 < budget_ms { tallest_ms * 1.25 } else { tallest_ms.max(budget_ms) * 1.12 };
         let bar = |frame: &Frame, base_ms: f64, height_ms: f64, color| {
@@ -62,13 +68,17 @@ impl Panel for Frames {
         self.parts.reserve(bars.len());
         for frame in &bars {
             if self.colours_by_budget {
-                rects.push(bar(frame, 0.0, frame.work_ms(), theme::against_budget(frame.work_ms(), budget_ms)));
+                rects.push(bar(
+                    frame,
+                    0.0,
+                    frame.work_ms(),
+                    theme::against_budget(frame.limit_ms(&shown.names), budget_ms),
+                ));
                 continue;
             }
             let mut base_ms = 0.0;
             let key = (frame.index, frame.start_ns);
-            let parts =
-                self.parts.entry(key).or_insert(known.remove(&key).unwrap_or_else(|| frame.parts_ms(&shown.names)));
+            let parts = self.parts.entry(key).or_insert(known.remove(&key).unwrap_or_else(|| shown.parts_ms(frame)));
             for &(name, part_ms) in &*parts {
                 let (total_ms, color) = totals.entry(name).or_insert_with(|| (0.0, theme::scope(name)));
                 *total_ms += part_ms;
@@ -82,6 +92,9 @@ impl Panel for Frames {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().item_spacing = egui::vec2(6.0, 0.0);
             ui.spacing_mut().interact_size.y = 13.0;
+            if !gpu_line.is_empty() {
+                widgets::key(ui, ui.visuals().strong_text_color(), "GPU (line)");
+            }
             for (&name, &(_, color)) in &totals {
                 widgets::key(ui, color, &printable(&shown.names[name]).chars().take(24).collect::<String>());
             }
@@ -106,7 +119,10 @@ impl Panel for Frames {
         rects.iter().for_each(|([from, to], color)| {
             mesh.add_colored_rect(response.transform.rect_from_values(from, to), *color)
         });
-        ui.painter_at(*response.transform.frame()).add(mesh);
+        let painter = ui.painter_at(*response.transform.frame());
+        painter.add(mesh);
+        let gpu_line = gpu_line.iter().map(|point| response.transform.position_from_point(point)).collect();
+        painter.line(gpu_line, Stroke::new(1.0, ui.visuals().strong_text_color()));
         annotate(ui, bench, &response, top_ms);
         self.interact(bench, response, per_bar);
     }
@@ -133,11 +149,13 @@ fn annotate(ui: &Ui, bench: &Bench, plot: &PlotResponse<()>, top_ms: f64) {
     for frame in bench.timeline.shown.frames.iter().rev().filter(|frame| !frame.markers.is_empty()).take(MAX_MARKERS) {
         painter.vline(point(frame.index, 0.0).x, area.y_range(), (1.0, theme::FAIR));
     }
-    for spike in bench.alerts.spikes.spikes.iter().rev().filter(|spike| window.contains(&spike.frame)).take(MAX_BARS) {
+    let mut spikes: Vec<&Spike> = bench.alerts.spikes.spikes().filter(|spike| window.contains(&spike.frame)).collect();
+    spikes.sort_by(|a, b| b.excess_ms().total_cmp(&a.excess_ms()));
+    for spike in spikes.into_iter().take(MAX_BARS).rev() {
         let tip = pos2(point(spike.frame, 0.0).x.midpoint(point(spike.frame + 1, 0.0).x), area.top() + 8.0);
         painter.add(Shape::convex_polygon(
             vec![tip, tip + egui::vec2(-3.5, -6.0), tip + egui::vec2(3.5, -6.0)],
-            theme::BAD,
+            if spike.cause == Cause::Machine { ui.visuals().weak_text_color() } else { theme::BAD },
             Stroke::NONE,
         ));
     }
@@ -233,11 +251,19 @@ impl Frames {
             } else if let Some(frame) = under {
                 response.clone().on_hover_ui_at_pointer(|ui| {
                     ui.strong(format!("frame {}: {} ms", frame.index, ms(frame.work_ms())));
-                    let mut parts = frame.parts_ms(&bin.names);
+                    let mut parts = bin.parts_ms(frame);
                     parts.sort_by(|a, b| b.1.total_cmp(&a.1));
                     parts.iter().take(5).for_each(|(name, part_ms)| {
                         drop(ui.monospace(format!("{:>7} {}", ms(*part_ms), printable(&bin.names[*name]))))
                     });
+                    if let Some(gpu_ms) = frame.counter_named(&bin.names, counters::GPU_MS) {
+                        let limit = if gpu_ms > frame.work_ms() { "GPU" } else { "CPU" };
+                        ui.label(format!("{} ms on the GPU, so the {limit} limits it", ms(gpu_ms)));
+                    }
+                    let lost_ms = (frame.work_ns - frame.own_work_ns(&bin.names)) as f64 / 1e6;
+                    if lost_ms > frame.work_ms() / 10.0 {
+                        ui.label(format!("for {} ms of it the machine ran something else", ms(lost_ms)));
+                    }
                     frame.interval_ns.iter().for_each(|ns| {
                         drop(ui.label(format!("{} ms since the last presented frame", ms(*ns as f64 / 1e6))))
                     });

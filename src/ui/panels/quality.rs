@@ -130,9 +130,9 @@ fn scores(ui: &mut Ui, bench: &mut Bench) {
         button.on_hover_text("Runs this scenario from its start under each, at the present budget").clicked()
     }) {
         scenario.pin("budget_ms", &Value::Number(bench.status.budget_ms));
-        bench.lab.scoreboard = Some(
-            bench.experiment(SCOREBOARD_SECONDS, None, move |_, allowance, _| scoreboard(&scenario, &allowance.cancel)),
-        );
+        bench.lab.scoreboard = Some(bench.experiment(SCOREBOARD_SECONDS, None, false, move |_, allowance, _| {
+            scoreboard(&scenario, &allowance.cancel)
+        }));
     }
     if let Some(scores) = lab::follow(ui, bench.lab.scoreboard.as_ref()) {
         let rows = scores.iter().map(|(strategy, score)| {

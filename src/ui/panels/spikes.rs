@@ -56,7 +56,8 @@ fn rerun(ui: &mut Ui, bench: &mut Bench) {
             let frame = capture.profile.frame(range.start)?;
             Some((
                 frame.index,
-                frame.work_ms(),
+                // Running it again makes the picture and does not upload it.
+                frame.work_ms() - capture.profile.names.find("upload").map_or(0.0, |name| frame.scope_ms(name)),
                 capture.profile.names.find("allocations").and_then(|name| frame.counter(name)),
             ))
         })
@@ -68,7 +69,7 @@ fn rerun(ui: &mut Ui, bench: &mut Bench) {
                 .on_disabled_hover_text("Select a frame of a game that history still holds");
             if let Some((index, ms, allocations)) = recorded.filter(|_| button.clicked()) {
                 bench.lab.rerun =
-                    Some(bench.experiment(RERUN_SECONDS, bench.selected_ticks(), move |fork, allowance, _| {
+                    Some(bench.experiment(RERUN_SECONDS, bench.selected_ticks(), false, move |fork, allowance, _| {
                         Ok((index, Rerun::of(&fork, ms, allocations, allowance)?))
                     }));
             }

@@ -45,14 +45,16 @@ impl Panel for SweepPanel {
             pick(ui, "over", &mut self.over, &ranges);
             ui.add(egui::TextEdit::singleline(&mut self.values).desired_width(150.0));
             pick(ui, "by", &mut self.by, &choices);
-            lab::seconds_field(ui, &mut self.seconds);
+            lab::options(ui, &mut self.seconds, &mut bench.lab.always_renders);
             if ui.add_enabled(!bench.lab.is_busy(), egui::Button::new("Run sweep")).clicked() {
                 match SweepPlan::parse(&kind.knobs, &format!("{}={}", self.over, self.values), Some(&self.by)) {
                     Ok(plan) => {
-                        bench.lab.sweep =
-                            Some(bench.experiment(self.seconds, None, move |fork, allowance, progress| {
-                                plan.run(&fork.for_any_load(), allowance, progress)
-                            }))
+                        bench.lab.sweep = Some(bench.experiment(
+                            self.seconds,
+                            None,
+                            kind.knobs.any_draws(plan.knobs()),
+                            move |fork, allowance, progress| plan.run(&fork.for_any_load(), allowance, progress),
+                        ))
                     }
                     Err(error) => bench.message = Some(Err(error.to_string())),
                 }
@@ -66,7 +68,12 @@ impl Panel for SweepPanel {
         };
         plot(ui, &sweep);
         widgets::table(ui, "sweep", 1, sweep.table());
-        sweep.crossover_sentences().for_each(|sentence| drop(ui.label(sentence)));
+        for sentence in sweep.crossover_sentences() {
+            ui.label(sentence);
+        }
+        for sentence in sweep.coverage_sentences() {
+            widgets::note(ui, sentence);
+        }
         ui.horizontal(|ui| {
             if ui.button("Save CSV…").clicked() {
                 bench.ask_to_save_text("the sweep", "csv", sweep.to_csv());

@@ -27,11 +27,11 @@ impl Panel for Tune {
     fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
         let Some(scenario) = bench.present_scenario() else { return widgets::needs_game(ui) };
         ui.horizontal(|ui| {
-            lab::seconds_field(ui, &mut self.seconds);
+            lab::options(ui, &mut self.seconds, &mut bench.lab.always_renders);
             if ui.add_enabled(!bench.lab.is_busy(), egui::Button::new("Tune from here")).clicked() {
-                bench.lab.tuning = Some(
-                    bench.experiment(self.seconds, None, |fork, allowance, progress| tune(&fork, allowance, progress)),
-                );
+                bench.lab.tuning = Some(bench.experiment(self.seconds, None, true, |fork, allowance, progress| {
+                    tune(&fork, allowance, progress)
+                }));
             }
         });
         let Some(tuning) = lab::follow(ui, bench.lab.tuning.as_ref()) else {
@@ -44,6 +44,9 @@ impl Panel for Tune {
             return drop(ui.label(format!("Now {}…", tuning.activity)));
         }
         ui.label(egui::RichText::new(tuning.sentence()).strong());
+        for sentence in tuning.coverage_sentences() {
+            widgets::note(ui, sentence);
+        }
         ui.add_enabled_ui(!tuning.changes.is_empty(), |ui| {
             ui.horizontal(|ui| {
                 if ui.button("Adopt").clicked() {

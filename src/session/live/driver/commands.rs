@@ -10,11 +10,17 @@ use crate::session::live::Command;
 use crate::session::live::inspection::pick;
 use crate::session::{Fork, Pacer, Scenario};
 
-const BURST_TICKS: u64 = 180;
-
 impl Driver {
     pub(super) fn obey(&mut self, command: Command) -> Result<(), Halt> {
+        if self.was_seek_cut_short && matches!(command, Command::Set(..) | Command::Edit(..) | Command::Burst) {
+            self.trouble = Some("the seek was stopped, so the change that waited for it was not made".into());
+            return Ok(());
+        }
         match command {
+            Command::Abort => {
+                self.paused = true;
+                self.was_seek_cut_short = false;
+            }
             Command::Pause(paused) => {
                 (self.paused, self.pacer) = (paused, Pacer::new(self.epoch.elapsed()));
                 self.trouble.take_if(|_| !paused);
@@ -26,7 +32,10 @@ impl Driver {
             Command::Speed(speed) => self.speed = speed,
             Command::Seek(tick) => {
                 self.paused = true;
-                self.seek(tick)?;
+                self.link.shared.lock().seeking = Some(tick);
+                let outcome = self.seek(tick);
+                self.was_seek_cut_short = outcome == Err(Halt::Cancelled);
+                outcome?;
             }
             Command::Set(name, value) => {
                 // Should the new setting be too slow to wait for, this is where to return to.
@@ -48,6 +57,12 @@ impl Driver {
                 let hash = self.runner.simulation.hash()?;
                 self.publish_hash(hash);
             }
+            Command::Copy(reply) => {
+                self.obey(Command::Checkpoint)?;
+                self.publish_status();
+                // Whoever asked may have stopped waiting.
+                let _ = reply.send(self.link.capture.lock().clone());
+            }
             Command::SlowDown(slowdown) => self.governor.slowdown = slowdown,
             Command::Fork(tick, reply) => {
                 let simulation = &self.runner.simulation;
@@ -64,6 +79,7 @@ impl Driver {
                     snapshot: Some(snapshot),
                     ticks: tick..u64::MAX,
                     viewport: self.runner.viewport,
+                    gpu: None,
                 });
             }
         }
@@ -72,15 +88,16 @@ impl Driver {
 
     fn burst(&mut self) -> Result<(), Halt> {
         let simulation = &self.runner.simulation;
-        let Some(knob) =
-            simulation.kind.knobs.iter().find(|knob| knob.burst.is_some()).filter(|_| self.burst_end.is_none())
-        else {
+        let Some(knob) = simulation.kind.knobs.iter().find(|knob| knob.burst.is_some()).cloned() else {
             return Ok(());
         };
+        if simulation.burst_end().is_some() {
+            return Ok(());
+        }
         let usual = simulation.settings()[&knob.name].clone();
-        let raised = Event::Set(knob.name.clone(), knob.bursting(&usual));
-        self.burst_end = Some((simulation.tick() + BURST_TICKS, Event::Set(knob.name.clone(), usual)));
-        self.intervene(raised)
+        self.intervene(Event::Set(knob.name.clone(), knob.bursting(&usual)))?;
+        self.runner.simulation.schedule_burst_end(&knob.name, usual);
+        Ok(())
     }
 
     fn seek(&mut self, tick: u64) -> Result<(), Halt> {
@@ -97,6 +114,7 @@ impl Driver {
             if self.history.is_due(start.elapsed(), self.runner.simulation.tick()) {
                 self.history.checkpoint(&mut self.runner.simulation)?;
             }
+            self.link.shared.lock().status.tick = self.runner.simulation.tick();
         }
         Ok(())
     }
@@ -113,7 +131,7 @@ impl Driver {
                 self.history.forget_after(tick, applied);
                 (self.log_shared, self.trouble) = (self.log_shared.min(applied), None);
                 if std::mem::replace(&mut self.frontier, tick) > tick {
-                    self.link.shared.lock().capture.abandon_after(tick);
+                    self.link.capture.lock().abandon_after(tick);
                 }
             }
         }

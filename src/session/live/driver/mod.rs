@@ -12,19 +12,24 @@ use parking_lot::Mutex;
 use super::process::ProcessGauge;
 use super::{Command, Inspection, Shared};
 use crate::audio::Mixer;
-use crate::capture::Event;
+use crate::capture::{Event, SharedCapture};
 use crate::engine::{Halt, Input};
-use crate::instrument::Cancel;
+use crate::instrument::{Cancel, Inbox};
 
 use crate::session::governor::Governor;
 use crate::session::history::History;
 use crate::session::simulation::guarded;
 use crate::session::{Pacer, Runner, Scenario, Snapshot};
 
+/// A game's own threads may go on while it is paused, and their scopes are thrown away this often.
+const PAUSED_CLEAN_UP: Duration = Duration::from_secs(5);
+
 pub(super) struct Link {
     /// `None` says that the watch has changed.
     pub inbox: Receiver<Option<Command>>,
     pub shared: Arc<Mutex<Shared>>,
+    pub capture: SharedCapture,
+    pub keeps_history: bool,
     pub cancel: Cancel,
     pub notify: Box<dyn Fn() + Send>,
 }
@@ -57,8 +62,8 @@ struct Driver {
     has_diverged: bool,
     /// What the last tick received, with its presses.
     received: Option<Input>,
-    /// The tick at which a burst ends, and the setting that ends it.
-    burst_end: Option<(u64, Event)>,
+    /// Whether it is short of the tick that the user asked for, so that a change would land in the wrong place.
+    was_seek_cut_short: bool,
 }
 
 pub(super) fn run(scenario: &Scenario, link: Link) {
@@ -71,8 +76,8 @@ pub(super) fn run(scenario: &Scenario, link: Link) {
     };
     let mut runner =
         Runner::resume(Arc::clone(&scenario.kind), scenario.log.clone(), &start, puffin::now_ns, link.cancel.clone());
-    runner.adopts_strays = true;
-    let first_frame = runner.recorder.follow_on(&link.shared.lock().capture.profile);
+    runner.simulation.keeps_log = link.keeps_history;
+    let first_frame = runner.recorder.follow_on(&link.capture.lock().profile);
     let (paused, frontier) = (link.shared.lock().status.paused, scenario.recorded_ticks);
     let (governor, history, pacer) = (Governor::new(&scenario.kind), History::new(start), Pacer::new(Duration::ZERO));
     let (trouble, tick_cost, own_cost, frames_bytes, log_shared, inspection) = Default::default();
@@ -101,7 +106,7 @@ pub(super) fn run(scenario: &Scenario, link: Link) {
         mixer: None,
         has_diverged: false,
         received: None,
-        burst_end: None,
+        was_seek_cut_short: false,
     }
     .run();
 }
@@ -111,9 +116,10 @@ impl Driver {
         self.show_still();
         loop {
             let due = self.pacer.next_due(self.runner.target_fps());
-            let wait = if self.paused { Duration::MAX } else { due.saturating_sub(self.epoch.elapsed()) };
+            let wait = if self.paused { PAUSED_CLEAN_UP } else { due.saturating_sub(self.epoch.elapsed()) };
             match self.link.inbox.recv_timeout(wait) {
                 Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) if self.paused => Inbox::discard_strays(),
                 Err(RecvTimeoutError::Timeout) => {
                     let rate = self.runner.simulation.kind.tick_rate * self.speed;
                     let (ticks, lag) =
@@ -125,8 +131,11 @@ impl Driver {
                     self.is_obeying = true;
                     for message in messages {
                         let mut shared = self.link.shared.lock();
-                        *if message.is_some() { &mut shared.commands_waiting } else { &mut shared.watches_waiting } -=
-                            1;
+                        if message.is_some() {
+                            shared.commands_waiting.pop_front();
+                        } else {
+                            shared.watches_waiting -= 1;
+                        }
                         shared.status.is_settled = false;
                         drop(shared);
                         let Some(command) = message else { continue };
@@ -149,7 +158,10 @@ impl Driver {
         self.link.shared.lock().busy_since = Some(Instant::now());
         (self.link.notify)();
         let result = guarded(|| work(self));
-        self.link.shared.lock().busy_since = None;
+        let mut shared = self.link.shared.lock();
+        shared.busy_since = None;
+        shared.seeking = None;
+        drop(shared);
         self.link.cancel.lower();
         let Err(halt) = result else { return };
         let (tick, applied) = (self.runner.simulation.tick(), self.runner.simulation.applied());
@@ -158,7 +170,9 @@ impl Driver {
         }
         let snapshot = Arc::clone(self.history.at_or_before(tick));
         self.runner.restore(&snapshot);
-        if self.runner.skip_to(tick).and_then(|()| self.runner.simulation.catch_up(applied)).is_err() {
+        if !self.link.keeps_history {
+            self.frontier = 0;
+        } else if self.runner.skip_to(tick).and_then(|()| self.runner.simulation.catch_up(applied)).is_err() {
             self.runner.restore(&snapshot);
         }
         self.publish_status();
@@ -170,16 +184,14 @@ impl Driver {
             let mut shared = self.link.shared.lock();
             self.runner.viewport = shared.watch.viewport;
             self.runner.hidden_layers.clone_from(&shared.watch.hidden_layers);
-            (if ticks > 0 { shared.input.as_mut().map(Input::take_tick) } else { None }, shared.presented.take())
+            (if ticks > 0 { shared.input.as_mut().map(Input::take_tick) } else { None }, shared.presentation.take())
         };
         // While the log is replayed, only a new key press takes over from it.
         let takes_over = !is_replaying || input.is_some_and(|input| input.any_pressed());
         if ticks > 0 && takes_over && input != self.runner.simulation.input() {
             self.intervene(Event::Input(input))?;
         }
-        if let Some((_, end)) = self.burst_end.take_if(|(end_tick, _)| *end_tick <= self.runner.simulation.tick()) {
-            self.intervene(end)?;
-        }
+
         self.runner.simulation.catch_up(usize::MAX)?;
         self.received = self.runner.simulation.input();
         let mut frame = self.runner.frame(ticks, lag)?;
@@ -189,14 +201,19 @@ impl Driver {
         let (tick, work) = (self.runner.simulation.tick(), Duration::from_nanos(frame.work_ns as u64));
         let tick_ms = self.runner.recorder.names().find("tick").map_or(0.0, |name| frame.scope_ms(name));
         self.tick_cost = Duration::from_secs_f64(tick_ms / 1e3).checked_div(ticks).unwrap_or(self.tick_cost);
-        let gpu_ms = presented.and_then(|(_, gpu_ms)| gpu_ms);
-        frame.interval_ns = presented.map(|(interval, _)| interval.as_nanos() as i64);
+        let gpu = presented.and_then(|presented| presented.gpu);
+        if let Some(presented) = presented {
+            frame.interval_ns = presented.interval.map(|interval| interval.as_nanos() as i64);
+            self.runner.charge_picture(&mut frame, presented.upload, gpu);
+        }
         let ticking_ms_a_second =
             self.tick_cost.as_secs_f64() * 1e3 * self.runner.simulation.kind.tick_rate * self.speed;
-        let (picture_ms, interval_ms) =
-            ((frame.work_ms() - tick_ms).max(gpu_ms.unwrap_or(0.0)), frame.interval_ns.map(|ns| ns as f64 / 1e6));
+        let (picture_ms, interval_ms) = (
+            (frame.work_ms() - tick_ms).max(gpu.map_or(0.0, |gpu| gpu.ms)),
+            frame.interval_ns.map(|ns| ns as f64 / 1e6),
+        );
         self.runner.auto_rate.observe(ticking_ms_a_second, picture_ms, interval_ms);
-        if self.history.is_due(work, tick) {
+        if self.link.keeps_history && self.history.is_due(work, tick) {
             let hash = self.history.checkpoint(&mut self.runner.simulation)?;
             self.publish_hash(hash);
         }
@@ -205,23 +222,18 @@ impl Driver {
         }
         self.governor.only_watches = tick < self.frontier;
         self.frontier = self.frontier.max(tick);
-        let (budget_ms, predicted_ms) = (self.governor.budget_ms(&self.runner), self.governor.optimiser.predicted_ms());
-        let figures = [
-            ("budget_ms", budget_ms),
-            ("predicted_ms", predicted_ms),
-            ("quality", self.governor.optimiser.quality()),
-            ("workbench_ms", self.own_cost.as_secs_f64() * 1e3),
-        ];
-        for (name, value) in
-            figures.into_iter().chain(gpu_ms.map(|ms| ("gpu_ms", ms))).chain(self.process.read().into_iter().flatten())
-        {
-            self.runner.recorder.count(&mut frame, name, value);
-        }
+        self.runner.recorder.count(&mut frame, "predicted_ms", self.governor.optimiser.predicted_ms());
+        self.runner.recorder.count(&mut frame, "workbench_ms", self.own_cost.as_secs_f64() * 1e3);
         self.log_shared = self.log_shared.min(self.runner.simulation.applied());
         self.governor.count_levels(&mut self.runner, &mut frame);
-        self.governor.observe(&mut self.runner, &frame, gpu_ms)?;
+        self.governor.observe(&mut self.runner, &mut frame, gpu)?;
         let visible = self.runner.recorder.names().find("visible").and_then(|name| frame.counter(name));
-        self.publish_frame(&frame);
+        if self.link.keeps_history {
+            for (name, value) in self.process.read().into_iter().flatten() {
+                self.runner.recorder.count(&mut frame, name, value);
+            }
+            self.publish_frame(&frame);
+        }
         self.publish_view(lag, visible.unwrap_or_default() as usize);
         self.publish_status();
         self.own_cost = start.elapsed().saturating_sub(work);
@@ -233,9 +245,8 @@ impl Driver {
         let tick = self.runner.simulation.tick();
         let recorded = self
             .link
-            .shared
-            .lock()
             .capture
+            .lock()
             .run
             .as_ref()
             .and_then(|run| Some(run.hashes[run.hashes.binary_search_by_key(&tick, |(tick, _)| *tick).ok()?].1));

@@ -4,13 +4,14 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::Driver;
+use crate::capture::Event;
 use crate::profile::{Frame, Profile};
 use crate::session::live::inspection::inspect;
 use crate::session::live::{Status, View};
 
 impl Driver {
     pub(super) fn publish_hash(&self, hash: u64) {
-        let (capture, tick) = (&mut self.link.shared.lock().capture, self.runner.simulation.tick());
+        let (capture, tick) = (&mut self.link.capture.lock(), self.runner.simulation.tick());
         let hashes = &mut capture.run.get_or_insert_default().hashes;
         // Short of the frontier, a recording's own hashes stand.
         if tick >= self.frontier
@@ -25,7 +26,7 @@ impl Driver {
         // A copy is of the exact size, where shrinking would leave the heap full of holes.
         let frame = frame.clone();
         self.frames_bytes += frame.bytes();
-        let capture = &mut self.link.shared.lock().capture;
+        let mut capture = self.link.capture.lock();
 
         capture.profile.names = Arc::clone(self.runner.recorder.names());
         capture.profile.frames.push_back(Arc::new(frame));
@@ -77,8 +78,19 @@ impl Driver {
     pub(super) fn publish_status(&mut self) {
         let outcome = (self.runner.simulation.tick() == self.frontier).then(|| self.runner.outcome());
         let simulation = &self.runner.simulation;
-        let mut shared = self.link.shared.lock();
-        shared.status = Status {
+        let mut capture = self.link.capture.lock();
+        let run = capture.run.get_or_insert_default();
+        run.log.splice(self.log_shared.., simulation.log()[self.log_shared..].iter().cloned());
+        self.log_shared = simulation.log().len();
+        if let Some(outcome) = outcome {
+            run.outcome = crate::capture::Outcome { optimiser: Some(self.governor.optimiser.score()), ..outcome };
+        }
+        drop(capture);
+        let burst = match simulation.burst_end().map(|entry| entry.event.clone()) {
+            Some(Event::Set(knob, usual)) => Some((knob, usual)),
+            _ => None,
+        };
+        self.link.shared.lock().status = Status {
             tick: simulation.tick(),
             reach: self.history.earliest_tick()..self.frontier,
             first_frame: self.first_frame,
@@ -92,15 +104,10 @@ impl Driver {
             restrictions: self.governor.restrictions.clone(),
             trouble: self.trouble.clone(),
             busy: None,
+            seeking: None,
+            burst,
             is_settled: !self.is_obeying,
         };
-        let run = shared.capture.run.get_or_insert_default();
-        run.log.splice(self.log_shared.., simulation.log()[self.log_shared..].iter().cloned());
-        self.log_shared = simulation.log().len();
-        if let Some(outcome) = outcome {
-            run.outcome = crate::capture::Outcome { optimiser: Some(self.governor.optimiser.score()), ..outcome };
-        }
-        drop(shared);
         (self.link.notify)();
     }
 }

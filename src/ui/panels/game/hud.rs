@@ -1,7 +1,9 @@
 use egui::text::{LayoutJob, TextFormat};
-use egui::{Align2, FontId, Painter, Rect, RichText, Ui, vec2};
+use egui::{Align2, Color32, FontId, Painter, Rect, RichText, Ui, vec2};
 
+use crate::engine::Value;
 use crate::format::{bytes, ms, printable};
+use crate::profile::counters;
 use crate::session::live::Command;
 use crate::ui::{Bench, theme};
 
@@ -14,7 +16,7 @@ pub(super) fn paint(painter: &Painter, bench: &Bench, interval_s: f64) {
     } else {
         ("fps", format!("{fps:.0}"), theme::frame_rate(fps))
     }];
-    lines.extend(bench.timeline.figures.cost.map(|cost| plain("frame", format!("{} ms", ms(cost.mean_ms)))));
+    lines.extend(cost_lines(bench, interval_s * 1e3));
     lines.extend([plain("objects", objects.to_string()), plain("visible", format!("{}/{objects}", view.visible))]);
     lines.extend(bench.counter("memory_bytes").map(|memory| plain("memory", bytes(memory as usize))));
     lines.extend(view.hud.iter().map(|(label, text)| plain(label, text.clone())));
@@ -46,13 +48,40 @@ pub(super) fn paint(painter: &Painter, bench: &Bench, interval_s: f64) {
     painter.galley(rect.min, galley, theme::ON_GAME);
 }
 
+/// What a frame costs the processor and the GPU, and which of them limits the frame rate.
+fn cost_lines(bench: &Bench, interval_ms: f64) -> Vec<(&'static str, String, Color32)> {
+    let figures = &bench.timeline.figures;
+    let Some(cpu_ms) = figures.cost.map(|cost| cost.mean_ms) else { return Vec::new() };
+    let budget_ms = bench.status.budget_ms;
+    let line = |label, cost_ms: f64| {
+        (label, format!("{} ms", ms(cost_ms)), if cost_ms > budget_ms { theme::BAD } else { theme::ON_GAME })
+    };
+    let Some(gpu_ms) = figures.counters.get(counters::GPU_MS).map(|stats| stats.mean) else {
+        return vec![line("CPU", cpu_ms)];
+    };
+    let paced_ms =
+        bench.status.settings.get("target_fps").and_then(Value::as_number).map_or(budget_ms, |fps| 1e3 / fps);
+    let game_ms = cpu_ms.max(gpu_ms);
+    // Drawing the workbench itself can be what holds the rate down, as on a software driver.
+    let is_window_slow = !bench.status.paused && game_ms < paced_ms && interval_ms > paced_ms * 1.3;
+    let limit = if is_window_slow {
+        "window"
+    } else if gpu_ms > cpu_ms {
+        "GPU"
+    } else {
+        "CPU"
+    };
+    vec![line("CPU", cpu_ms), line("GPU", gpu_ms), ("limit", limit.into(), theme::ON_GAME)]
+}
+
 /// Says that the game has stopped or is very slow, and offers the way back.
 pub(super) fn trouble(ui: &mut Ui, rect: Rect, bench: &mut Bench) {
-    let slow = bench
-        .status
-        .busy
-        .filter(|_| bench.is_stuck())
-        .map(|busy| format!("This frame has been running for {:.0} s.", busy.as_secs_f64()));
+    let slow = bench.status.busy.filter(|_| bench.is_stuck()).map(|busy| match bench.status.seeking {
+        Some(tick) => {
+            format!("Going to tick {tick}, and now at {}. A change made now applies there.", bench.status.tick)
+        }
+        None => format!("This frame has been running for {:.0} s.", busy.as_secs_f64()),
+    });
     let Some(text) = slow.or(bench.status.trouble.as_ref().map(|trouble| format!("Stopped: {}", printable(trouble))))
     else {
         return;
@@ -69,8 +98,13 @@ pub(super) fn trouble(ui: &mut Ui, rect: Rect, bench: &mut Bench) {
                     bench.set(&name, from);
                     bench.send(Command::Pause(false));
                 }
-                if ui.button(if bench.status.busy.is_some() { "Stop this frame" } else { "Play on" }).clicked() {
-                    bench.send(Command::Pause(bench.status.busy.is_some()));
+                let (label, command) = match (bench.status.seeking, bench.status.busy) {
+                    (Some(_), _) => ("Stop here", Command::Abort),
+                    (None, Some(_)) => ("Stop this frame", Command::Abort),
+                    (None, None) => ("Play on", Command::Pause(false)),
+                };
+                if ui.button(label).clicked() {
+                    bench.send(command);
                 }
             });
         });

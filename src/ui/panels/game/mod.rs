@@ -13,6 +13,7 @@ use super::{Home, Panel};
 use crate::draw::Camera;
 use crate::engine::GameKind;
 use crate::render::{Compositor, DebugView};
+use crate::session::live::Presented;
 use crate::spatial::Aabb;
 use crate::ui::Bench;
 use crate::ui::widgets::{self, Readout};
@@ -98,17 +99,22 @@ impl GamePanel {
         }
         self.compositor = self.compositor.take().or_else(|| bench.shared_gpu().map(Compositor::new));
         let Some(compositor) = &mut self.compositor else { return };
-        let view = compositor.draw(&bench.picture, bench.debug_view).clone();
+        let (view, upload) = compositor.draw(&bench.picture, bench.debug_view);
         if self.texture.as_ref().is_none_or(|(_, shown)| *shown != view) {
             let mut renderer = state.renderer.write();
             let id = renderer.register_native_texture(&state.device, &view, wgpu::FilterMode::Linear);
             self.texture.replace((id, view)).into_iter().for_each(|(old, _)| renderer.free_texture(&old));
         }
         let previous = std::mem::replace(&mut self.last_presented, (!bench.status.paused).then(Instant::now));
-        if let (Some(previous), Some(live), false) = (previous, &bench.live, bench.status.paused) {
-            self.interval_s.add(previous.elapsed().as_secs_f64());
-            live.presented(previous.elapsed(), compositor.gpu_ms());
+        let Some(live) = &bench.live else { return };
+        if bench.status.paused {
+            return;
         }
+        let interval = previous.map(|previous| previous.elapsed());
+        if let Some(interval) = interval {
+            self.interval_s.add(interval.as_secs_f64());
+        }
+        live.presented(Presented { interval, upload, gpu: compositor.gpu_time() });
     }
 }
 

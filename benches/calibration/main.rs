@@ -1,7 +1,11 @@
 //! Checks that comparisons are as trustworthy as they claim. scripts/calibrate runs it.
 //!
-//! `calibration table SAME_BUILD SLOWER_BUILD` prints the figures. With other arguments it is
-//! a workbench for the planted game, which is what makes two builds of it comparable.
+//! `calibration table SAME_BUILD SLOWER_BUILD`, `calibration uneven` and `calibration blame` print
+//! the figures. With other arguments it is a workbench for the planted game, which is what makes
+//! two builds of it comparable.
+
+mod blame;
+mod uneven;
 
 use std::process::{Command, ExitCode};
 use std::time::Instant;
@@ -95,9 +99,16 @@ fn tally(trials: &[Comparison], holds: impl Fn(&Comparison) -> bool) -> String {
 
 fn main() -> ExitCode {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let Some([_, same_build, slower_build]) = arguments.as_array().filter(|[command, _, _]| command == "table") else {
-        return Workbench::new().game::<Planted>().run();
-    };
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["table", same_build, slower_build] => print_steady(same_build, slower_build),
+        ["uneven"] => uneven::print(),
+        ["blame"] => blame::print(),
+        _ => return Workbench::new().game::<Planted>().run(),
+    }
+    ExitCode::SUCCESS
+}
+
+fn print_steady(same_build: &str, slower_build: &str) {
     let itself: Vec<_> = ["tanks", "swarm", "particles", "world", "planted"]
         .into_iter()
         .flat_map(|preset| trials(preset, &[], &[], 0.3, 40))
@@ -155,5 +166,4 @@ fn main() -> ExitCode {
         };
         println!("exit status of a 5% gate, {label} build: {:?}", (0..2).filter_map(gate).collect::<Vec<_>>());
     }
-    ExitCode::SUCCESS
 }
