@@ -72,33 +72,42 @@ impl Compositor {
         self.timer.latest(&self.gpu)
     }
 
-    /// Submits `picture` without waiting. Returns the texture that it will be on, and what uploading
-    /// and encoding it cost this thread.
+    /// Draws `picture`, and waits for it only where nothing else can time it. Returns the texture
+    /// that it will be on, and what uploading and encoding it cost this thread.
     pub fn draw(&mut self, picture: &Picture, debug: DebugView) -> (wgpu::TextureView, Duration) {
-        let drawn = self.submit_timed(picture, debug);
-        self.timer.watch(&self.gpu);
+        // A device that cannot be waited for is lost, which the window finds out by itself.
+        let waits = self.timer.wants_wait(&self.gpu) && self.gpu.wait().is_ok();
+        let drawn = self.submit_timed(picture, debug, waits);
+        if waits {
+            let _ = self.gpu.wait();
+        }
         drawn
     }
 
     /// Draws `picture` on an idle GPU, and returns what that cost this thread and the GPU.
     pub fn draw_and_wait(&mut self, picture: &Picture) -> Result<(Duration, Option<GpuTime>), GpuError> {
         self.gpu.wait()?;
-        let (_, upload) = self.submit_timed(picture, DebugView::default());
+        let (_, upload) = self.submit_timed(picture, DebugView::default(), true);
         self.gpu.wait()?;
         Ok((upload, self.gpu_time()))
     }
 
-    fn submit_timed(&mut self, picture: &Picture, debug: DebugView) -> (wgpu::TextureView, Duration) {
+    fn submit_timed(
+        &mut self,
+        picture: &Picture,
+        debug: DebugView,
+        is_waited_for: bool,
+    ) -> (wgpu::TextureView, Duration) {
         let reading = ThreadReading::now();
         let began = Instant::now();
-        let view = self.submit(picture, debug).clone();
+        let view = self.submit(picture, debug, is_waited_for).clone();
         let elapsed = began.elapsed();
         // A driver may block until the GPU has room, and a software one takes the processor.
         let upload = reading.and_then(|reading| reading.elapsed()).map_or(elapsed, |time| time.cpu.min(elapsed));
         (view, upload)
     }
 
-    fn submit(&mut self, picture: &Picture, debug: DebugView) -> &wgpu::TextureView {
+    fn submit(&mut self, picture: &Picture, debug: DebugView, is_waited_for: bool) -> &wgpu::TextureView {
         self.gpu_time();
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let (mut is_first, mut unused) = (true, std::mem::take(&mut self.cached));
@@ -128,7 +137,7 @@ impl Compositor {
         let output = self.output.take().filter(|output| output.size_px() == size_px);
         let mut output = output.unwrap_or_else(|| Surface::new(&self.gpu, &self.pipelines, size_px));
         self.pass(&mut encoder, &mut output, &picture.main, picture, debug, is_first);
-        self.timer.submit(&self.gpu, encoder, picture.frame);
+        self.timer.submit(&self.gpu, encoder, picture.frame, is_waited_for);
         &self.output.insert(output).view
     }
 
@@ -219,7 +228,7 @@ impl Compositor {
 
     /// Draws `picture` and waits for its pixels.
     pub fn photograph(&mut self, picture: &Picture, debug: DebugView) -> Result<RgbaImage, GpuError> {
-        let texture = self.submit(picture, debug).texture().clone();
+        let texture = self.submit(picture, debug, false).texture().clone();
         let (width, height, gpu) = (texture.width(), texture.height(), &self.gpu);
         let stride = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let buffer = gpu.buffer((stride * height) as usize, Usage::MAP_READ | Usage::COPY_DST);

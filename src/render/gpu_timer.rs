@@ -1,18 +1,15 @@
 //! How long the GPU takes over a picture: by timestamps where they can be believed, and otherwise
 //! from submitting the work until it is done.
 
-use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use wgpu::BufferUsages as Usage;
 
 use super::Gpu;
 
-/// A device says that work is done only when it is polled, so this is the error of a wait.
-const POLL_PERIOD: Duration = Duration::from_micros(250);
-/// A lost device never finishes.
-const LONGEST_WAIT: Duration = Duration::from_secs(20);
+/// Waiting for a real GPU keeps it from working beside the processor, so only one picture in this many is timed so.
+const PICTURES_PER_WAIT: u32 = 8;
 
 /// The GPU's time for one picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,16 +22,13 @@ pub struct GpuTime {
     pub is_timestamped: bool,
 }
 
-/// When something happened, once it has.
-type Moment = Arc<OnceLock<Instant>>;
-
 /// A submission that is being timed.
 struct Submission {
     frame: u64,
     submitted: Instant,
-    /// The GPU cannot begin before it has done what was submitted earlier.
-    earlier_done: Moment,
-    done: Moment,
+    /// When it was seen to be done. Unless it was waited for, that can be much later than it was.
+    done: Arc<OnceLock<Instant>>,
+    is_waited_for: bool,
 }
 
 struct Timestamps {
@@ -48,7 +42,9 @@ struct Timestamps {
 pub(super) struct GpuTimer {
     timestamps: Option<Timestamps>,
     pending: Option<Submission>,
-    poller: Option<Sender<Moment>>,
+    pictures_since_wait: u32,
+    /// Whether the last timestamps made sense.
+    has_good_timestamps: bool,
     latest: Option<GpuTime>,
 }
 
@@ -57,33 +53,6 @@ pub(super) struct GpuTimer {
 fn believable_ms([start, end]: [u64; 2], period_ns: f32, waited_ms: f64) -> Option<f64> {
     let ms = end.checked_sub(start)? as f64 * f64::from(period_ns) / 1e6;
     if start > 0 && ms > 0.0 && ms <= waited_ms * 1.1 + 0.05 { Some(ms) } else { None }
-}
-
-fn moment_when_done(gpu: &Gpu) -> Moment {
-    let moment = Moment::default();
-    let to_set = Arc::clone(&moment);
-    gpu.queue.on_submitted_work_done(move || {
-        to_set.get_or_init(Instant::now);
-    });
-    moment
-}
-
-/// Starts a thread that polls the device until each moment that it is sent has come. Blocking on
-/// the device instead would hold a lock that the window needs.
-fn start_poller(gpu: &Gpu) -> Sender<Moment> {
-    let (sender, moments) = channel::<Moment>();
-    let device = gpu.device.clone();
-    std::thread::spawn(move || {
-        for moment in moments {
-            let began = Instant::now();
-            while device.poll(wgpu::PollType::Poll).is_ok() && moment.get().is_none() && began.elapsed() < LONGEST_WAIT
-            {
-                // A long wait needs no fine measure.
-                std::thread::sleep(POLL_PERIOD.max(began.elapsed() / 50));
-            }
-        }
-    });
-    sender
 }
 
 impl Timestamps {
@@ -121,7 +90,19 @@ impl GpuTimer {
     pub fn new(gpu: &Gpu) -> Self {
         // A software driver's timestamps leave out most of its work.
         let timestamps = if gpu.has_timestamps() && !gpu.is_software { Some(Timestamps::new(gpu)) } else { None };
-        Self { timestamps, pending: None, poller: None, latest: None }
+        Self {
+            timestamps,
+            pending: None,
+            pictures_since_wait: PICTURES_PER_WAIT,
+            has_good_timestamps: false,
+            latest: None,
+        }
+    }
+
+    /// Whether the next picture's time can be had only by waiting for it. A software driver works
+    /// on the processor, so waiting for it loses nothing.
+    pub fn wants_wait(&self, gpu: &Gpu) -> bool {
+        gpu.is_software || !self.has_good_timestamps && self.pictures_since_wait >= PICTURES_PER_WAIT
     }
 
     /// What the first and the last pass of a picture are to write.
@@ -137,7 +118,8 @@ impl GpuTimer {
     }
 
     /// Submits the passes of a frame's picture, and times them unless others are being timed.
-    pub fn submit(&mut self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder, frame: u64) {
+    pub fn submit(&mut self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder, frame: u64, is_waited_for: bool) {
+        self.pictures_since_wait = if is_waited_for { 0 } else { self.pictures_since_wait.saturating_add(1) };
         if self.pending.is_some() {
             gpu.queue.submit([encoder.finish()]);
             return;
@@ -146,18 +128,13 @@ impl GpuTimer {
             timestamps.request(&mut encoder);
         }
         let commands = encoder.finish();
-        let earlier_done = moment_when_done(gpu);
         let submitted = Instant::now();
         gpu.queue.submit([commands]);
-        self.pending = Some(Submission { frame, submitted, earlier_done, done: moment_when_done(gpu) });
-    }
-
-    /// For a caller that does not wait: has the end of the timed work noticed when it comes.
-    pub fn watch(&mut self, gpu: &Gpu) {
-        if let Some(pending) = &self.pending {
-            // The thread ends only when this sender is dropped.
-            let _ = self.poller.get_or_insert_with(|| start_poller(gpu)).send(Arc::clone(&pending.done));
-        }
+        let done = Arc::<OnceLock<Instant>>::default();
+        self.pending = Some(Submission { frame, submitted, done: Arc::clone(&done), is_waited_for });
+        gpu.queue.on_submitted_work_done(move || {
+            done.get_or_init(Instant::now);
+        });
     }
 
     /// The time of the last picture that is done.
@@ -167,13 +144,15 @@ impl GpuTimer {
         if self.timestamps.as_ref().is_some_and(|timestamps| timestamps.is_mapped.get().is_none()) {
             return self.latest;
         }
-        let ms_since = |moment: Instant| done.saturating_duration_since(moment).as_secs_f64() * 1e3;
-        let began = pending.earlier_done.get().map_or(pending.submitted, |&moment| moment.max(pending.submitted));
+        let waited_ms = done.saturating_duration_since(pending.submitted).as_secs_f64() * 1e3;
         let values = self.timestamps.as_ref().and_then(Timestamps::read);
-        let timestamped_ms = values
-            .and_then(|values| believable_ms(values, gpu.queue.get_timestamp_period(), ms_since(pending.submitted)));
-        let ms = timestamped_ms.unwrap_or(ms_since(began));
-        self.latest = Some(GpuTime { frame: pending.frame, ms, is_timestamped: timestamped_ms.is_some() });
+        let timestamped_ms =
+            values.and_then(|values| believable_ms(values, gpu.queue.get_timestamp_period(), waited_ms));
+        self.has_good_timestamps = timestamped_ms.is_some();
+        if self.has_good_timestamps || pending.is_waited_for {
+            let ms = timestamped_ms.unwrap_or(waited_ms);
+            self.latest = Some(GpuTime { frame: pending.frame, ms, is_timestamped: self.has_good_timestamps });
+        }
         self.pending = None;
         self.latest
     }

@@ -11,6 +11,7 @@ mod guide;
 mod knobs;
 mod lab;
 mod layout;
+mod oversize;
 mod palette;
 mod panels;
 mod player;
@@ -76,7 +77,10 @@ pub(crate) fn play(scenario: Scenario) -> eframe::Result {
     eframe::run_native(
         name,
         options(name, [960.0, 720.0]),
-        Box::new(|creation| Ok(Box::new(player::Player::new(creation, scenario)))),
+        Box::new(|creation| {
+            oversize::shrink_instead_of_panicking(creation);
+            Ok(Box::new(player::Player::new(creation, scenario)))
+        }),
     )
 }
 
@@ -87,6 +91,7 @@ pub(crate) fn open(catalog: Catalog, start: Start, server: Option<Server>) -> ef
         "framelab",
         options,
         Box::new(|creation| {
+            oversize::shrink_instead_of_panicking(creation);
             let mut app = App::new(creation, catalog, start, false);
             save_on_signal(&app.bench);
             app.server = server;

@@ -21,6 +21,8 @@ mod optimiser;
 mod pictures;
 mod pools;
 mod probe;
+#[cfg(target_os = "linux")]
+mod real_window;
 mod spike_causes;
 mod spikes;
 mod support;

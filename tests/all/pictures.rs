@@ -136,11 +136,11 @@ fn blend_modes_follow_their_formulas() {
 }
 
 #[test]
-fn every_adapter_gives_a_gpu_time_with_and_without_waiting() {
+fn every_adapter_gives_a_gpu_time_in_the_window_and_without_one() {
     let mut compositor = compositor();
     let picture = scene(RendererKind::Instanced, staircase);
     compositor.draw(&picture, DebugView::default());
-    crate::support::wait_until(|| compositor.gpu_time().is_some());
+    assert!(compositor.gpu_time().is_some());
     let (upload, time) = compositor.draw_and_wait(&picture).unwrap();
     let time = time.unwrap();
     assert!(time.ms > 0.0 && !upload.is_zero());

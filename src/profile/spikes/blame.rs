@@ -183,10 +183,16 @@ impl<'a> Case<'a> {
 }
 
 /// The scope that accounts for `own_ns`, the game's part of an excess. The machine's part fell in
-/// some scope too, which may then have risen most; so it is the smallest rise that is large enough.
+/// some scope too, which may then have risen most.
 fn pick(rises: &[Rise], own_ns: i64, excess_ns: i64) -> Option<&Rise> {
+    // Pre-emption lands in a scope in proportion to its usual time, and is seldom just the size of the game's part.
+    let chance_of_preemption = |rise: &&Rise| {
+        let fits = rise.rise_ns < own_ns / 5 * 6;
+        rise.usual.self_ns.saturating_add(1000).saturating_mul(if fits { 1 } else { 4 })
+    };
+    let large_enough = rises.iter().filter(|rise| rise.rise_ns >= own_ns / 10 * 9);
     if own_ns < excess_ns / 5 * 4
-        && let Some(rise) = rises.iter().rfind(|rise| rise.rise_ns >= own_ns / 10 * 9)
+        && let Some(rise) = large_enough.min_by_key(chance_of_preemption)
     {
         return Some(rise);
     }
