@@ -25,8 +25,11 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(Arguments { old, new, reading, old_range, new_range, json }: &Arguments) -> anyhow::Result<Exit> {
-    let diff =
-        Diff::between(&reading.open(old, old_range.as_ref())?.profile, &reading.open(new, new_range.as_ref())?.profile);
+    let captures = [reading.open(old, old_range.as_ref())?, reading.open(new, new_range.as_ref())?];
+    if let Some(hint) = captures.iter().find_map(|capture| capture.frame_hint()) {
+        terminal::notice(&format!("note: these are totals, because {hint}"));
+    }
+    let diff = Diff::between(&captures[0].profile, &captures[1].profile);
     if *json {
         terminal::json(&diff)?
     } else {

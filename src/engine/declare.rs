@@ -257,7 +257,7 @@ impl KnobOptions<'_> {
         let levels = self.0.domain.choices().len();
         assert!(levels > 0, "`{}` needs a list of levels, not a range", self.0.name);
         let even: Vec<f64> = (1..=levels).map(|level| level as f64 / levels as f64).collect();
-        self.levels(&even, &even, &["draw", "render"])
+        self.levels(&even, &even, &["draw", "render", Lever::GPU])
     }
 }
 

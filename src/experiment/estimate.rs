@@ -12,6 +12,11 @@ const SAME_WITHIN: f64 = 0.02;
 /// The scale at which the confidence sequence is tightest.
 const SEQUENCE_RHO: f64 = 0.002;
 
+/// Ticks that are run again find the processor's caches and branch history trained on them, which
+/// helps different code by different amounts. The interval widens by this share of the log of the
+/// ratio, up to a log of one. `scripts/calibrate` saw up to 6% between two broad phases.
+const REPEAT_BIAS: f64 = 0.06;
+
 /// One run of each side is enough to show a factor of this or more, and is taken to be right within the second.
 const FAR_SLOWER: f64 = 2.0;
 const ONE_RUN_ERROR: f64 = 1.3;
@@ -78,7 +83,7 @@ impl Estimate {
             let scale = spread + SEQUENCE_RHO;
             margin = margin.max((scale * (scale / (SEQUENCE_RHO * ALPHA * ALPHA)).ln()).sqrt() / count);
         }
-        margin += evidence.common_bias;
+        margin += evidence.common_bias + REPEAT_BIAS * effect.abs().min(1.0);
         let verdict = match effect.abs() {
             size if size > margin && size > SMALLEST_EFFECT => {
                 if effect < 0.0 {

@@ -49,7 +49,7 @@ impl Bench {
             self.context.request_repaint();
         } else if std::mem::take(&mut alerts.are_groups_outdated) {
             alerts.spikes.keep_largest(SPIKES_KEPT);
-            alerts.groups = SpikeGroup::of(alerts.spikes.spikes());
+            alerts.groups = SpikeGroup::of(alerts.spikes.spikes(), &self.timeline.all);
         }
         // Only a spike of the game's own that takes much of the budget is worth an interruption.
         let is_serious = |spike: &&Spike| spike.cause != Cause::Machine && spike.ms > self.status.budget_ms / 2.0;

@@ -37,7 +37,8 @@ fn a_stray_comma_or_one_bad_event_does_not_refuse_a_file() {
     let far_off = r#"{"ph":"X","name":"bad","ts":9e18,"dur":1}"#;
     let texts = [
         format!("[,{step}]"),
-        format!("[{step},,]"),
+        format!("[{step},,],\n"),
+        format!(r#"[{step},{{"ph":"C","name":"bad","ts":0,"args":{{"a":NaN,"b":-Infinity}}}}]"#),
         format!("{{\"traceEvents\":[{step},\r\n],}}"),
         format!("[{step},{wrapped_around},{far_off}]"),
     ];
@@ -46,6 +47,20 @@ fn a_stray_comma_or_one_bad_event_does_not_refuse_a_file() {
         assert_eq!((report.scopes.len(), scope(&report, "a,]\",}").total_ms), (1, 2.0), "{text}");
         assert_eq!(report.notices.is_empty(), !text.contains("bad"));
     }
+}
+
+#[test]
+fn a_lost_end_costs_only_its_own_span() {
+    let mut events = Vec::new();
+    for frame in 0..4 {
+        for (phase, name, at_ms) in [("B", "loop", 0), ("B", "ai", 1), ("E", "ai", 2), ("E", "loop", 5)] {
+            if (frame, phase, name) != (1, "E", "ai") {
+                events.push(json!({"ph": phase, "name": name, "ts": (frame * 16 + at_ms) * 1000}));
+            }
+        }
+    }
+    let report = read(&events).report();
+    assert_eq!([scope(&report, "loop").total_ms, scope(&report, "ai").total_ms], [20.0, 3.0]);
 }
 
 #[test]

@@ -38,6 +38,58 @@ fn a_hitch_is_found_whole_at_any_length_and_a_step_that_stays_is_none() {
 }
 
 #[test]
+fn a_hitch_that_is_noisy_or_has_sloping_sides_is_still_one_hitch() {
+    let mut rng = SimRng::seed_from_u64(3);
+    let noisy = with_physics(300, |index| if (60..170).contains(&index) { rng.random_range(7.0..60.0) } else { 2.0 });
+    let spike = only(&noisy.spikes);
+    assert_eq!((&spike.frames, spike.usual_ms), (&Vec::from_iter(60..170), 2.0));
+    let sloping = with_physics(400, |index| 2.0 + (60.0 - index.abs_diff(200) as f64).max(0.0));
+    let spike = only(&sloping.spikes);
+    assert_eq!((spike.period, spike.worst_frame, spike.usual_ms), (None, 200, 2.0));
+    assert!(spike.sentence.starts_with("in frames 14"), "{}", spike.sentence);
+}
+
+#[test]
+fn a_period_that_holds_for_a_while_says_when() {
+    let report = with_physics(900, |index| if (300..400).contains(&index) && index % 20 == 0 { 20.0 } else { 2.0 });
+    assert!(only(&report.spikes).sentence.starts_with("every 20 frames from frame 300 to 380, "));
+}
+
+#[test]
+fn a_thread_that_is_always_at_work_or_waits_for_the_frame_is_not_blamed() {
+    for is_idle in [false, true] {
+        let report = framed(40, |index, start_ms| {
+            let physics_ms = if index == 20 { 31.5 } else { 3.5 };
+            let mut events = physics_frame(start_ms, physics_ms);
+            if is_idle {
+                events.push(call("WaitForJob", 2, start_ms, physics_ms + 0.2));
+            } else {
+                let jobs = if index == 20 { 8 } else { 4 };
+                events.extend((0..jobs).map(|job| call("stream", 2, start_ms + f64::from(job) * 4.0, 3.7)));
+            }
+            events
+        });
+        assert_eq!(only(&report.spikes).scope.as_deref(), Some("physics"), "{is_idle}");
+    }
+}
+
+#[test]
+fn work_that_misses_a_refresh_is_blamed_and_not_the_wait_for_the_next() {
+    let report = framed(60, |index, start_ms| {
+        let (work_ms, total_ms) = if index == 30 { (17.0, 32.0) } else { (13.0, 15.9) };
+        let wait = call("wait_vsync", 1, start_ms + work_ms, total_ms - work_ms);
+        vec![call("frame", 1, start_ms, total_ms), call("physics", 1, start_ms, work_ms), wait]
+    });
+    assert_eq!(only(&report.spikes).scope.as_deref(), Some("physics"));
+}
+
+#[test]
+fn frames_dropped_evenly_at_no_usual_rate_are_a_stall() {
+    let dropped = with_intervals(|index| if index % 10 == 5 { 33.3 } else { 16.7 });
+    assert_eq!((only(&dropped).cause, dropped[0].period), ("stall", Some(10)));
+}
+
+#[test]
 fn a_spike_is_found_at_the_start_of_a_new_level_and_on_it() {
     let report = with_physics(300, |index| match index {
         0..50 => 1.0,
@@ -188,7 +240,7 @@ fn many_small_spikes_never_push_out_a_large_one() {
     let mut finder = SpikeFinder::default();
     // With no time allowed it goes on a step at a time, as in a window.
     while finder.update(&profile, true, Duration::ZERO).has_more {}
-    assert_eq!(SpikeGroup::of(finder.spikes()), profile.spikes());
+    assert_eq!(SpikeGroup::of(finder.spikes(), &profile.range()), profile.spikes());
     finder.keep_largest(50);
     assert!(finder.spikes().len() == 50 && finder.spikes().any(|spike| spike.frame == 11));
 }

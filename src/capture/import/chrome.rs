@@ -136,6 +136,15 @@ fn thread_id<'a>(event: &Event<'a>) -> ThreadId<'a> {
     (bare(event.pid), bare(event.tid))
 }
 
+fn is_bevy(event: &Event<'_>) -> bool {
+    bare(event.cat).starts_with("bevy_")
+}
+
+/// The raw text that an event's scope is named from.
+fn scope_key<'a>(event: &Event<'a>) -> (&'a str, Option<&'a str>) {
+    (bare(event.name), is_bevy(event).then(|| bare(event.args)))
+}
+
 /// Whether it is an end of a `performance.measure` or a `console.time`.
 fn is_measure(event: &Event<'_>) -> bool {
     bare(event.cat).split(',').any(|category| ["blink.user_timing", "blink.console"].contains(&category))
@@ -166,9 +175,13 @@ impl<'a> Chrome<'a> {
         self.timed_events += 1;
         match phase {
             b'X' => self.take_call(event, time_ns),
-            b'B' | b'E' => {
-                let begins = (phase == b'B').then(|| self.scope(event));
-                self.thread(event).edges.push(Edge { time_ns, begins });
+            b'B' => {
+                let begins = Some(self.scope(event));
+                self.thread(event).edges.push(Edge { time_ns, begins, ends: None });
+            }
+            b'E' => {
+                let ends = self.scopes.get(&scope_key(event)).copied();
+                self.thread(event).edges.push(Edge { time_ns, begins: None, ends });
             }
             b'b' | b'e' => {
                 let key = (bare(event.pid), bare(event.id2.or(event.id)), self.scope(event));
@@ -222,10 +235,8 @@ impl<'a> Chrome<'a> {
     }
 
     fn scope(&mut self, event: &Event<'a>) -> Name {
-        let is_bevy = bare(event.cat).starts_with("bevy_");
-        let key = (bare(event.name), is_bevy.then(|| bare(event.args)));
-        *self.scopes.entry(key).or_insert_with(|| {
-            let name = if is_bevy { bevy_name(event).into() } else { text(event.name) };
+        *self.scopes.entry(scope_key(event)).or_insert_with(|| {
+            let name = if is_bevy(event) { bevy_name(event).into() } else { text(event.name) };
             // A `tracing` span is named `name: fields`, even when it has none.
             let name = name.strip_suffix(": ").unwrap_or(&name);
             let scope = self.trace.names.intern(if name.is_empty() { "(unnamed)" } else { name });

@@ -64,9 +64,10 @@ impl<'a> Visitor<'a> for &mut Shell<'a> {
     }
 }
 
-/// The text with a space for each comma that separates nothing, as hand-written tracers leave at
-/// either end of a list. `None` if it has no such comma.
-fn without_stray_commas(text: &str) -> Option<String> {
+/// The text without what hand-written tracers and Python put in that JSON does not allow: a comma
+/// that separates nothing, NaN and infinities. Nothing moves, so an error still names the right
+/// place. `None` if it has none of those.
+fn mended(text: &str) -> Option<String> {
     let mut bytes = text.as_bytes().to_vec();
     let mut is_in_string = false;
     let mut is_escaped = false;
@@ -85,9 +86,18 @@ fn without_stray_commas(text: &str) -> Option<String> {
                 continue;
             }
             (b',', b']' | b'}') => bytes[last] = b' ',
+            (_, b'N' | b'I' | b'-') => {
+                let is_here = |word: &&str| bytes[position..].starts_with(word.as_bytes());
+                if let Some(word) = ["NaN", "Infinity", "-Infinity"].into_iter().find(is_here) {
+                    bytes[position..position + word.len()].copy_from_slice(&b"\"\"       "[..word.len()]);
+                }
+            }
             _ => is_in_string = byte == b'"',
         }
         last = position;
+    }
+    if bytes.get(last) == Some(&b',') {
+        bytes[last] = b' ';
     }
     String::from_utf8(bytes).ok().filter(|mended| mended != text)
 }
@@ -100,7 +110,7 @@ pub(super) fn read(text: &str) -> Result<Capture, String> {
         Err(error) if error.is_eof() => false,
         Err(error) => {
             drop(shell);
-            return match without_stray_commas(text) {
+            return match mended(text) {
                 Some(mended) => read(&mended),
                 None => Err(format!("it is not a valid trace: {error}")),
             };

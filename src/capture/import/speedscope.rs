@@ -65,7 +65,7 @@ pub(super) fn read(shared: &RawValue, profiles: &RawValue, extras: Option<&RawVa
         };
         let edge = |event: Event| {
             let time_ns = possible((event.at * 1000_f64.powi(power as i32)).round() as i64)?;
-            Some(Edge { time_ns, begins: (event.kind == 'O').then_some(*scopes.get(event.frame)?) })
+            Some(Edge { time_ns, ends: None, begins: (event.kind == 'O').then_some(*scopes.get(event.frame)?) })
         };
         let edges = events
             .into_iter()

@@ -19,6 +19,8 @@ pub(super) struct Edge {
     pub time_ns: i64,
     /// The scope that begins; `None` ends the innermost.
     pub begins: Option<Name>,
+    /// The scope that an end says that it ends.
+    pub ends: Option<Name>,
 }
 
 /// A span that came whole.
@@ -136,8 +138,17 @@ impl Trace {
     /// Appends the spans that `edges` begin and end, each before those inside it.
     fn pair(&mut self, mut edges: Vec<Edge>, thread: Name, spans: &mut Vec<Span>) {
         edges.sort_by_key(|edge| edge.time_ns);
-        let mut open = Vec::new();
-        for Edge { time_ns, begins } in edges {
+        let first = spans.len();
+        let lacks_ends = edges.iter().filter(|edge| edge.begins.is_some()).count() * 2 > edges.len();
+        let mut open: Vec<usize> = Vec::new();
+        for Edge { time_ns, begins, ends } in edges {
+            // An end that was lost must not make each later one close the wrong span.
+            if lacks_ends
+                && let Some(inside) =
+                    open.iter().rev().take(MAX_DEPTH).position(|&index| Some(spans[index].name) == ends)
+            {
+                open.truncate(open.len() - inside);
+            }
             if let Some(name) = begins {
                 let depth = open.len() as u32;
                 open.push(spans.len());
@@ -148,7 +159,7 @@ impl Trace {
                 self.leave_out("ends of spans that never began");
             }
         }
-        if let Some(&first) = open.first() {
+        if lacks_ends || !open.is_empty() {
             self.leave_out_many("spans that never ended", drop_untimed(spans, first));
         }
     }

@@ -13,6 +13,7 @@ mod terrain;
 use serde::Serialize;
 
 use crate::games::sounds::{EXPLOSION, HIT, POINT, SHOT};
+use crate::optimiser::Lever;
 use crate::prelude::*;
 use cosmetics::{Cosmetics, Effects};
 use entities::{Event, Pickup, Shell, Tank};
@@ -101,7 +102,7 @@ impl Game for Tanks {
         d.layer_cache();
         d.sprite_cache();
         d.quality("particles", [50, 100, 200], |c| &mut c.particle_cap)
-            .levels(&[0.5, 0.8, 1.0], &[0.25, 0.5, 1.0], &["effects", "draw", "render"])
+            .levels(&[0.5, 0.8, 1.0], &[0.25, 0.5, 1.0], &["effects", "draw", "render", Lever::GPU])
             .help("The most particles alive, in an arena of the usual size");
         d.quality("effects", [Effects::None, Effects::Light, Effects::All], |c| &mut c.effects)
             .levels(&[0.4, 0.75, 1.0], &[0.55, 0.6, 1.0], &["effects", "draw", "render"])

@@ -2,12 +2,15 @@
 
 use super::episodes::LEAST_EXCESS_NS;
 use super::times::{self, Breakdown, Rise, Usual, counter_ns, rises};
-use super::waits::awaited_work;
+use super::waits::{awaited_work, is_named_as_wait};
 use super::{Cause, LOOK_AHEAD_FRAMES, Measure, Spike};
 use crate::profile::{Frame, Profile, counters};
 
 /// A slow frame delays the presentation of one of the next few.
 const PRESENTATION_LAG: usize = 2;
+
+/// The rates that games are held to. At any other, frames that take two refreshes were dropped.
+const USUAL_RATES: [f64; 13] = [24.0, 25.0, 30.0, 40.0, 45.0, 48.0, 50.0, 60.0, 72.0, 75.0, 90.0, 120.0, 144.0];
 
 impl Frame {
     /// The marker that says that a pool grew, which spikes are checked against.
@@ -57,7 +60,9 @@ impl<'a> Case<'a> {
         let end = self.profile.frames.len().min(self.position + 1 + PRESENTATION_LAG);
         let before = self.profile.frames.range(self.position.saturating_sub(PRESENTATION_LAG)..=self.position);
         let most_work_ns = before.clone().map(|frame| times::thread_ns(self.profile, frame)).max()?;
-        if most_work_ns - self.usual.thread_ns >= half_delay_ns || self.is_screen_cadence(self.position) {
+        let is_all_work = most_work_ns > interval_ns / 10 * 8;
+        if is_all_work || most_work_ns - self.usual.thread_ns >= half_delay_ns || self.is_screen_cadence(self.position)
+        {
             return None;
         }
         // The GPU's time is known a little after its frame.
@@ -91,7 +96,14 @@ impl<'a> Case<'a> {
         let spacings: Vec<i64> = doubled.array_windows().map(|[from, to]| (to - from) as i64).collect();
         let usual = super::median(spacings.iter().copied());
         let even = spacings.iter().filter(|spacing| spacing.abs_diff(usual) <= 1).count();
-        usual > 1 && even >= 2 && even * 4 >= spacings.len() * 3
+        if usual <= 1 || even < 2 || even * 4 < spacings.len() * 3 {
+            return false;
+        }
+        let cycles = frames.range(doubled[0]..doubled[doubled.len() - 1]).filter_map(|frame| frame.interval_ns);
+        // A real stall among them counts as one refresh.
+        let paced_s = |ns: i64| (if ns as f64 > refresh_ns as f64 * 2.3 { refresh_ns } else { ns }) as f64 / 1e9;
+        let rate = cycles.clone().count() as f64 / cycles.map(paced_s).sum::<f64>();
+        USUAL_RATES.iter().any(|usual_rate| (rate / usual_rate - 1.0).abs() < 0.025)
     }
 
     fn scaled(&self, usual_ns: i64) -> i64 {
@@ -134,18 +146,28 @@ impl<'a> Case<'a> {
             Some(cpu_rise_ns) => cpu_rise_ns > own_excess_ns / 2,
             None => has_counter(counters::OFF_CPU_MS) && own_excess_ns > excess_ns / 2,
         };
-        if !was_running
-            && let Some(work) = awaited_work(self.profile, self.position, culprit, &self.usual.breakdown.others)
-        {
-            return self.blame_scope(&work);
+        if !was_running && let Some(work) = awaited_work(self.profile, self.position, culprit, self.usual) {
+            return Spike { waiting_scope: Some(self.profile.names[culprit.scope].into()), ..self.blame_scope(&work) };
+        }
+        if is_named_as_wait(&self.profile.names[culprit.scope]) {
+            // A little more work misses a refresh, and the wait for the next is then what rises most.
+            let is_work = |rise: &&Rise| !is_named_as_wait(&self.profile.names[rise.scope]);
+            let is_for_screen = culprit.usual.self_ns > 0 && culprit.rise_ns < self.usual.interval_ns;
+            let work = main
+                .iter()
+                .find(is_work)
+                .filter(|rise| is_for_screen && rise.rise_ns > culprit.usual.self_ns.max(LEAST_EXCESS_NS));
+            return self.blame_scope(work.unwrap_or(culprit));
         }
         if is_held_up {
             let cause = Cause::OffCpu(self.profile.names[culprit.scope].into());
             return self.spike(cause, culprit.took_ns, culprit.usual.inclusive_ns);
         }
-        // A page's own name for a stretch of time says more than the browser's.
+        // A page's own name for a stretch of time says more than the browser's for the task around it.
         let measures = rises(&breakdown.measures, &self.usual.breakdown.measures, self.scale);
-        let measure = measures.first().filter(|measure| measure.rise_ns > culprit.rise_ns / 4 * 3);
+        let measure = measures
+            .first()
+            .filter(|measure| measure.rise_ns > culprit.rise_ns / 4 * 3 && measure.took_ns <= culprit.took_ns);
         self.with_function(self.blame_scope(measure.unwrap_or(culprit)), &breakdown, to_explain_ns)
     }
 
@@ -175,6 +197,7 @@ impl<'a> Case<'a> {
             frame: self.frame.index,
             cause,
             function: None,
+            waiting_scope: None,
             held_up_ms: 0.0,
             ms: took_ns as f64 / 1e6,
             usual_ms: usual_ns as f64 / 1e6,

@@ -12,7 +12,7 @@ pub(super) const LEAST_EXCESS_NS: i64 = 1_000_000;
 /// The usual level is the median of this many frames.
 const LEVEL_FRAMES: usize = 30;
 /// A capture that is slow for longer than this from its first frame on began at a higher level.
-const LONGEST_AT_START: usize = 9;
+const LONGEST_AT_START: usize = 30;
 /// The same for one that is slow until its last.
 const LONGEST_AT_END: usize = 3;
 
@@ -52,8 +52,10 @@ struct Episode {
     /// The frames that it rose from. There are none at the start of a capture.
     before: VecDeque<Measured>,
     usual_ns: i64,
-    /// The index and time of each of its frames that is not yet known to be a spike.
+    /// The index and time of each of its frames, with those of the episodes within it.
     members: VecDeque<(u64, i64)>,
+    /// Its frames below this index have been searched for a peak.
+    searched_until: u64,
     /// The mean time of all its frames, and their count.
     mean_ns: f64,
     length: usize,
@@ -102,7 +104,7 @@ impl Episodes {
                 self.open.push(Episode { before: std::mem::take(&mut self.level), usual_ns, ..Episode::default() });
             }
         }
-        if let Some(episode) = self.open.last_mut() {
+        for episode in &mut self.open {
             episode.add(&measured);
             while episode.members.pop_front_if(|(index, _)| *index < first_held).is_some() {}
         }
@@ -132,13 +134,13 @@ impl Episodes {
             return None;
         }
         let after_ns = level_ns(&ahead());
-        let mut members = Vec::new();
+        let mut members = VecDeque::new();
         while let Some(episode) = self.open.pop_if(|episode| episode.is_back(ns.max(after_ns), factor)) {
-            members.extend(episode.members);
+            members = episode.members;
             self.level = episode.before;
         }
         members.retain(|&(_, ns)| stands_out(ns, after_ns, factor));
-        members.sort_unstable();
+
         Raised::among(members, self.level.clone().into(), factor)
     }
 
@@ -156,9 +158,8 @@ impl Episodes {
             return None;
         }
         self.level.clear();
-        let (peak, rest): (VecDeque<_>, _) =
-            episode.members.iter().partition(|&&(_, ns)| stands_out(ns, after_ns, factor));
-        episode.members = rest;
-        Raised::among(peak, after, factor)
+        let first = episode.members.partition_point(|&(index, _)| index < episode.searched_until);
+        episode.searched_until = after[0].frame.index;
+        Raised::among(episode.members.range(first..).copied(), after, factor)
     }
 }

@@ -1,5 +1,7 @@
 //! Spikes grouped by cause and period, in sentences.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -67,9 +69,9 @@ fn largest<'a>(spikes: impl IntoIterator<Item = &'a Spike>) -> Option<&'a Spike>
 }
 
 impl SpikeGroup {
-    /// Groups `spikes`, which are in order of frame. Those that lose the most time come first,
+    /// Groups `spikes`, which are in order, and among the frames `searched`. Those that lose the most time come first,
     /// and the game's own before the machine's.
-    pub fn of<'a>(spikes: impl IntoIterator<Item = &'a Spike>) -> Vec<Self> {
+    pub fn of<'a>(spikes: impl IntoIterator<Item = &'a Spike>, searched: &Range<u64>) -> Vec<Self> {
         let mut by_cause = IndexMap::<Key<'_>, Vec<&Spike>>::new();
         for spike in spikes {
             let key = spike.function.as_deref().map_or(Key::Cause(&spike.cause), Key::Function);
@@ -79,7 +81,7 @@ impl SpikeGroup {
         let mut groups: Vec<(f64, Self)> = Vec::new();
         for (key, spikes) in by_cause {
             let lost_ms = spikes.iter().map(|spike| spike.excess_ms()).sum();
-            groups.extend(Self::new(&spikes, key == Key::OffCpu).map(|group| (lost_ms, group)));
+            groups.extend(Self::new(&spikes, key == Key::OffCpu, searched).map(|group| (lost_ms, group)));
         }
         groups.sort_by(|(a_ms, a), (b_ms, b)| a.is_machine().cmp(&b.is_machine()).then(b_ms.total_cmp(a_ms)));
         let mut groups: Vec<Self> = groups.into_iter().map(|(_, group)| group).collect();
@@ -97,7 +99,7 @@ impl SpikeGroup {
         self.cause == "machine"
     }
 
-    fn new(spikes: &[&Spike], is_off_cpu: bool) -> Option<Self> {
+    fn new(spikes: &[&Spike], is_off_cpu: bool, searched: &Range<u64>) -> Option<Self> {
         let worst = largest(spikes.iter().copied())?;
         let (cause, scope, pool) = match &worst.cause {
             _ if is_off_cpu => ("machine", None, None),
@@ -110,7 +112,7 @@ impl SpikeGroup {
         };
         let period = if cause == "machine" { None } else { period_of(spikes) };
         let sentence = match &period {
-            Some(period) => regular_sentence(spikes, worst, period),
+            Some(period) => regular_sentence(spikes, worst, period, searched),
             None => format!("{}, {}", when(spikes, worst), what(worst, is_off_cpu)),
         };
         Some(Self {
@@ -154,12 +156,21 @@ fn when(spikes: &[&Spike], worst: &Spike) -> String {
     }
 }
 
-fn regular_sentence(spikes: &[&Spike], worst: &Spike, period: &Period) -> String {
+fn regular_sentence(spikes: &[&Spike], worst: &Spike, period: &Period, searched: &Range<u64>) -> String {
     let mut regular = spikes.to_vec();
     regular.retain(|spike| period.members.binary_search(&spike.frame).is_ok());
     regular.sort_by(|a, b| a.ms.total_cmp(&b.ms));
     let typical = regular[regular.len() / 2];
-    let mut sentence = format!("every {} frames, {}", period.frames, what(typical, false));
+    let first = period.members[0];
+    let last = period.members[period.members.len() - 1];
+    let mut sentence = format!("every {} frames", period.frames);
+    if first.saturating_sub(searched.start).max(searched.end.saturating_sub(last)) > 3 * period.frames {
+        sentence += &format!(" from frame {first} to {last}");
+    }
+    if let Some(length @ 2..) = spikes.chunk_by(|a, b| a.frame + 1 == b.frame).map(<[_]>::len).min() {
+        sentence += &format!(", for {length} frames or more");
+    }
+    sentence += &format!(", {}", what(typical, false));
     match onsets(spikes).len().saturating_sub(period.members.len()) {
         0 => {}
         1 => sentence += "; also at one other time",
@@ -175,6 +186,9 @@ fn what(spike: &Spike, is_off_cpu: bool) -> String {
     let mut time = format!("{} ms instead of {}", ms(spike.ms), ms(spike.usual_ms));
     if spike.held_up_ms > spike.excess_ms() / 4.0 && !matches!(spike.cause, Cause::Machine | Cause::OffCpu(_)) {
         time += &format!(" (the thread is off the processor for {} ms of that frame)", ms(spike.held_up_ms));
+    }
+    if let Some(waiting) = &spike.waiting_scope {
+        time += &format!(" on another thread, and `{waiting}` seems to wait for it");
     }
     if let Some(function) = &spike.function {
         return format!("the function `{function}` takes {time}");

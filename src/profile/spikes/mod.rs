@@ -51,6 +51,8 @@ pub struct Spike {
     pub cause: Cause,
     /// The function that the samples blame, if there are samples.
     pub function: Option<String>,
+    /// The scope of the main thread that waited for the cause, if that ran on another.
+    pub waiting_scope: Option<String>,
     /// What the cause took.
     pub ms: f64,
     /// What it takes in the frames around.
@@ -96,7 +98,10 @@ impl Measure {
                 picture_ns + (frame.work_ns - picture_ns) / ticks
             }
             Self::WorkWithoutTicks if ticks == 0 => frame.work_ns,
-            Self::Thread if profile.main_thread.is_some() => times::thread_ns(profile, frame),
+            // A trace's last frame holds all that came after it, such as a frame that was cut off.
+            Self::Thread if profile.main_thread.is_some() && frame.index + 1 < profile.range().end => {
+                times::thread_ns(profile, frame)
+            }
             Self::Interval => frame.interval_ns?,
             _ => return None,
         };
@@ -233,9 +238,6 @@ impl SpikeFinder {
     }
 
     fn explain(&mut self, profile: &Profile, suspect: &Suspect) -> Option<Spike> {
-        if self.spikes.contains_key(&suspect.frame) {
-            return None;
-        }
         let position = profile.frames.binary_search_by_key(&suspect.frame, |frame| frame.index).ok()?;
         let case = blame::Case::new(profile, position, &suspect.usual);
         let spike = match suspect.measure {
@@ -243,6 +245,15 @@ impl SpikeFinder {
             Measure::Thread => case.explain_thread()?,
             Measure::Interval => case.explain_lateness()?,
         };
+        // A frame within a hitch is explained again when the hitch ends, against the level before it.
+        if let Some(earlier) = self.spikes.get(&spike.frame) {
+            let is_same_story = earlier.cause == spike.cause && spike.usual_ms < earlier.usual_ms;
+            let was_vague =
+                matches!(earlier.cause, Cause::Unscoped | Cause::Stall) && suspect.measure != Measure::Interval;
+            if !is_same_story && !was_vague {
+                return None;
+            }
+        }
         self.spikes.insert(spike.frame, spike.clone());
         Some(spike)
     }
@@ -253,7 +264,7 @@ impl Profile {
     pub fn spikes(&self) -> Vec<SpikeGroup> {
         let mut finder = SpikeFinder::default();
         finder.update(self, true, Duration::MAX);
-        SpikeGroup::of(finder.spikes())
+        SpikeGroup::of(finder.spikes(), &self.range())
     }
 }
 

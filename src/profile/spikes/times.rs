@@ -14,6 +14,7 @@ const CALM_FRAMES: usize = 7;
 pub(super) struct ScopeTime {
     pub self_ns: i64,
     pub inclusive_ns: i64,
+    pub calls: i64,
 }
 
 pub(super) type ScopeTimes = FxHashMap<Name, ScopeTime>;
@@ -51,6 +52,7 @@ pub(super) fn scope_times(frame: &Frame, is_wanted: impl Fn(&Span) -> bool) -> S
             continue;
         }
         let time = times.entry(span.name).or_default();
+        time.calls += 1;
         time.self_ns = time.self_ns.saturating_add(self_ns);
         if !open.contains(&Some(span.name)) {
             time.inclusive_ns = time.inclusive_ns.saturating_add(span.duration_ns);
@@ -99,7 +101,8 @@ fn median_times<'a>(frames: impl Iterator<Item = &'a ScopeTimes> + Clone) -> Sco
     for name in names {
         let times = frames.clone().map(|times| times.get(&name).copied().unwrap_or_default());
         let self_ns = median(times.clone().map(|time| time.self_ns));
-        medians.insert(name, ScopeTime { self_ns, inclusive_ns: median(times.map(|time| time.inclusive_ns)) });
+        let calls = median(times.clone().map(|time| time.calls));
+        medians.insert(name, ScopeTime { self_ns, calls, inclusive_ns: median(times.map(|time| time.inclusive_ns)) });
     }
     medians
 }
@@ -110,6 +113,7 @@ pub(super) struct Usual {
     /// The time that was followed.
     pub measured_ns: i64,
     pub work_ns: i64,
+    pub interval_ns: i64,
     pub thread_ns: i64,
     pub picture_ns: i64,
     pub ticks: i64,
@@ -129,6 +133,7 @@ impl Usual {
         Self {
             measured_ns: median(calm.iter().map(|measured| measured.ns)),
             work_ns: usual(&|frame| frame.work_ns),
+            interval_ns: usual(&|frame| frame.interval_ns.unwrap_or(frame.work_ns)),
             thread_ns: usual(&|frame| thread_ns(profile, frame)),
             picture_ns: usual(&|frame| picture_ns(profile, frame)),
             ticks: usual(&tick_count),

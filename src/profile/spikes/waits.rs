@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::times::{Rise, ScopeTime, ScopeTimes, rises};
+use super::times::{Rise, ScopeTime, ScopeTimes, Usual, rises};
 use crate::profile::{Frame, Name, Profile, Span, measures_row};
 
 /// Work that a frame waits for may have begun this many frames earlier.
@@ -13,8 +13,26 @@ const FRAMES_BACK: usize = 3;
 /// How long a thread may take to wake.
 const WAKING_NS: i64 = 200_000;
 
+/// Whether a scope is named as programs name a wait.
+pub(super) fn is_named_as_wait(scope: &str) -> bool {
+    const WORDS: [&str; 9] = ["wait", "sleep", "idle", "vsync", "swapbuffers", "swap_buffers", "park", "recv", "yield"];
+    let name = scope.rsplit("::").next().unwrap_or(scope).to_lowercase();
+    // A word begins after anything that is no letter, so `sparks` is no wait.
+    let begins_a_word = |word: &str| {
+        name.match_indices(word).any(|(at, _)| word.len() > 4 || !name[..at].ends_with(char::is_alphabetic))
+    };
+    WORDS.into_iter().any(begins_a_word)
+}
+
+/// A thread that is always at work does more in a longer frame, without being any slower.
+fn is_only_as_usual(time: &ScopeTime, usual: &ScopeTime, gap_ns: i64, usual_interval_ns: i64) -> bool {
+    let each_ns = |time: &ScopeTime| time.self_ns as f64 / time.calls.max(1) as f64;
+    let usual_share = usual.self_ns as f64 / usual_interval_ns.max(1) as f64;
+    each_ns(time) < each_ns(usual) * 1.5 && (time.self_ns as f64) < gap_ns as f64 * usual_share * 1.5
+}
+
 /// The work on another thread that explains `wait`, a rise on the main thread, if there is any.
-pub(super) fn awaited_work(profile: &Profile, position: usize, wait: &Rise, usual: &ScopeTimes) -> Option<Rise> {
+pub(super) fn awaited_work(profile: &Profile, position: usize, wait: &Rise, usual: &Usual) -> Option<Rise> {
     let frame = &profile.frames[position];
     let main = profile.thread_of(frame)?;
     let gap = longest_gap(frame, main, wait.scope)?;
@@ -27,8 +45,14 @@ pub(super) fn awaited_work(profile: &Profile, position: usize, wait: &Rise, usua
     {
         awaited.gather(neighbour, |thread| can_be_waited_for(profile, main, thread));
     }
-    awaited.times.retain(|scope, _| awaited.ends_ns.contains_key(scope));
-    let rises = rises(&awaited.times, usual, 1.0);
+    let gap_ns = awaited.gap.end - awaited.gap.start;
+    awaited.times.retain(|scope, time| {
+        let usual_time = usual.breakdown.others.get(scope).copied().unwrap_or_default();
+        awaited.ends_ns.contains_key(scope)
+            && !is_named_as_wait(&profile.names[*scope])
+            && !is_only_as_usual(time, &usual_time, gap_ns, usual.interval_ns)
+    });
+    let rises = rises(&awaited.times, &usual.breakdown.others, 1.0);
     let most_ns = rises.first()?.rise_ns;
     if most_ns < wait.rise_ns / 2 {
         return None;
@@ -107,6 +131,7 @@ impl Awaited {
                 continue;
             }
             let time: &mut ScopeTime = self.times.entry(span.name).or_default();
+            time.calls += 1;
             let running_ns = span.duration_ns - i64::from(span.off_cpu_us) * 1000;
             time.self_ns = time.self_ns.saturating_add(self_ns.min(running_ns.max(0)));
             time.inclusive_ns = time.inclusive_ns.saturating_add(span.duration_ns);
