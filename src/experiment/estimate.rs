@@ -14,8 +14,10 @@ const SEQUENCE_RHO: f64 = 0.002;
 
 /// Ticks that are run again find the processor's caches and branch history trained on them, which
 /// helps different code by different amounts. The interval widens by this share of the log of the
-/// ratio, up to a log of one. `scripts/calibrate` saw up to 6% between two broad phases.
+/// ratio, up to a log of one.
 const REPEAT_BIAS: f64 = 0.06;
+/// A single run is noisy, so it moves an interval's end by at most this share of the log of the ratio.
+const MOST_FROM_ONE_RUN: f64 = 0.25;
 
 /// One run of each side is enough to show a factor of this or more, and is taken to be right within the second.
 const FAR_SLOWER: f64 = 2.0;
@@ -123,6 +125,23 @@ impl Estimate {
             _ => return self.withhold(),
         }
         self.is_bound = true;
+    }
+
+    /// Moves one end of the interval by as much as the ratio of one whole run of each side differs.
+    pub(super) fn allow_for_whole_runs(&mut self, whole_ratio: f64) {
+        let (Some(ratio), Some([low, high])) = (self.ratio, &mut self.interval) else {
+            return;
+        };
+        let most = MOST_FROM_ONE_RUN * ratio.ln().abs();
+        let gap = (whole_ratio / ratio).ln();
+        if gap < 0.0 {
+            *low *= gap.max(-most).exp();
+        } else if gap > 0.0 {
+            *high *= gap.min(most).exp();
+        }
+        if *low <= 1.0 && *high >= 1.0 && self.verdict != Verdict::Same {
+            self.verdict = Verdict::Inconclusive;
+        }
     }
 
     /// The width of its interval on a log scale; infinite without one.

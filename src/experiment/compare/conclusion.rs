@@ -54,6 +54,8 @@ pub(super) fn conclude(
             if corrected.width() < result.estimate.width() / 2.0 {
                 result.estimate = corrected;
             }
+            let [a_ms, b_ms] = survey.tracks.each_ref().map(|track| track.cost_ms(covered.clone()));
+            result.estimate.allow_for_whole_runs(b_ms / a_ms);
         }
     } else if result.coverage.is_whole() {
         let evidence = Evidence { min_pairs: MIN_SEGMENTS, is_interim, common_bias: LAYOUT_BIAS };
