@@ -31,7 +31,7 @@ fn measure(program: &[&str], path: &Path) -> Option<(f64, f64)> {
                 Command::new("time").args(["-f", "%M"]).args(program).arg(path).stdout(Stdio::null()).output().ok();
             peak_kb = output
                 .filter(|output| output.status.success())
-                .and_then(|output| String::from_utf8_lossy(&output.stderr).trim().parse::<f64>().ok());
+                .and_then(|output| String::from_utf8_lossy(&output.stderr).lines().last()?.parse::<f64>().ok());
         })
     };
     let ms = median((0..5).map(&mut run).collect());
