@@ -151,13 +151,13 @@ impl Builds {
     fn first_pair(&self, runs: &mut Runs, timer: &Timer) -> Result<f64, Halt> {
         let limit_s = timer.remaining_s() * FIRST_RUN_SHARE;
         let mut finished = [None, None];
-        for side in 0..2 {
+        for (side, outcome) in finished.iter_mut().enumerate() {
             match timer.within(limit_s, || self.run(side, runs.extent.ticks.clone(), None, timer)) {
-                Ok(figures) => finished[side] = Some(figures),
+                Ok(figures) => *outcome = Some(figures),
                 Err(Halt::Cancelled) if !timer.was_cancelled() => {}
                 Err(halt) => return Err(halt),
             }
-            runs.is_through[side] = finished[side].is_some();
+            runs.is_through[side] = outcome.is_some();
         }
         match finished {
             [Some(a), Some(b)] => {

@@ -111,8 +111,8 @@ fn survey_segments(survey: &Survey) -> Vec<Segment> {
         let last = segments.len() - 1;
         let segment = &mut segments[last];
         segment.ticks.end = ticks.end;
-        for side in 0..2 {
-            segment.costs[side].add(costs[side], 1.0);
+        for (side, cost) in costs.into_iter().enumerate() {
+            segment.costs[side].add(cost, 1.0);
             segment.frames_ms[side].extend(survey.tracks[side].steps_in(ticks.clone()).iter().map(|step| step.cost_ms));
         }
     }
