@@ -23,20 +23,24 @@ struct Knobs {
     rough: bool,
     batch: u32,
     tiny_ns: u32,
+    /// What a copy's first tick spends on filling its buffers.
+    cold_ms: u32,
 }
 
 impl Default for Knobs {
     fn default() -> Self {
-        Self { people: 10, search: "sorted", slip_at: 100_000, rough: false, batch: 1, tiny_ns: 0 }
+        Self { people: 10, search: "sorted", slip_at: 100_000, rough: false, batch: 1, tiny_ns: 0, cold_ms: 0 }
     }
 }
 
 impl Game for Crowd {
     bare_game!("crowd");
     type Settings = Knobs;
-    type Scratch = ();
+    /// Whether this copy has run a tick.
+    type Scratch = bool;
 
     fn declare(d: &mut Declare<Self>) {
+        d.workload("cold_ms", 0..=100, |s| &mut s.cold_ms);
         d.workload("people", 1..=100_000, |s| &mut s.people);
         d.workload("slip_at", 0..=100_000, |s| &mut s.slip_at);
         d.technique("search", ["sorted", "pairs"], |s| &mut s.search);
@@ -45,6 +49,10 @@ impl Game for Crowd {
         d.technique("tiny_ns", 0..=1000, |s| &mut s.tiny_ns).approximate();
         d.system("search", |game, tick| {
             let Knobs { people, search, slip_at, rough, .. } = *tick.settings;
+            if !*tick.scratch {
+                spent(f64::from(tick.settings.cold_ms));
+                *tick.scratch = true;
+            }
             let people = f64::from(people);
             // `pairs` is the cheaper below 50 people.
             spent(if search == "sorted" { people } else { people * people / 50.0 } / 1e3);
@@ -114,6 +122,15 @@ fn a_side_too_slow_to_finish_fails_the_gate_and_is_not_called_the_same_game() {
     );
     assert!(result.b.ticks_run < 1100 && result.coverage_sentences()[0].contains("of 1100 ticks"));
     assert!(!result.state_sentence().contains("Same game"));
+}
+
+#[test]
+fn the_faster_side_is_timed_warm_even_where_the_other_is_too_slow_to_warm_up() {
+    let scenario = crowd(CRUSH).with(&["cold_ms=4"]).unwrap();
+    let result = against_pairs(&scenario.clone().into(), &pretend(6.0));
+    let truth = whole_run_ms(&scenario, "search=pairs", 1100) / whole_run_ms(&scenario, "search=sorted", 1100);
+    let [low, high] = result.estimate.interval.unwrap();
+    assert!(low < truth && truth < high && low > truth / 2.0, "{truth} against {}", result.verdict_sentence());
 }
 
 #[test]

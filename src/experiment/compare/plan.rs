@@ -16,6 +16,8 @@ const SHAPES: [(usize, u64, u64); 9] =
 const EVEN_SHARE: f64 = 0.2;
 /// A side that is this many times slower is not waited for, if its ticks do not fit the time.
 const LOPSIDED: f64 = 8.0;
+/// The side that is waited for still warms up, or it would be charged for filling its buffers.
+const LOPSIDED_WARM_TICKS: u64 = 2;
 
 /// A stretch of ticks that a segment can be.
 pub(super) struct Slot {
@@ -30,7 +32,7 @@ pub(super) struct Slot {
 
 pub(super) struct Plan {
     pub passes: usize,
-    pub warm_ticks: u64,
+    warm_ticks: u64,
     /// The side that is far slower, and how long it is given for a segment.
     pub cut_off: Option<(usize, f64)>,
     /// They cover the extent, in order.
@@ -101,6 +103,14 @@ impl Plan {
                 track.snapshot_spacing_s.min(track.spent_s) / 2.0 + track.snapshot_cost_s * (passes + 1) as f64;
         }
         Self { passes, warm_ticks, cut_off: None, slots, setting_up_s }
+    }
+
+    /// How many ticks `side` runs untimed before a segment.
+    pub fn warm_ticks_of(&self, side: usize) -> u64 {
+        match self.cut_off {
+            Some((slow_side, _)) if slow_side != side => LOPSIDED_WARM_TICKS,
+            _ => self.warm_ticks,
+        }
     }
 
     pub fn segment_s(&self, slot: &Slot) -> f64 {

@@ -124,7 +124,7 @@ impl Sampler {
 
     /// The state from which a side warms up for a segment that begins at `tick`.
     fn start_of(&self, side: usize, tick: u64, survey: &Survey, timer: &Timer) -> Result<Arc<Snapshot>, Halt> {
-        let warm_from = tick.saturating_sub(self.plan.warm_ticks);
+        let warm_from = tick.saturating_sub(self.plan.warm_ticks_of(side));
         if let Some(lead_in) = &survey.lead_in
             && warm_from < survey.extent.ticks.start
         {
