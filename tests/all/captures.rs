@@ -208,10 +208,22 @@ fn attaching_follows_a_server_through_a_restart() {
     assert!(attachment.capture().profile.frames.iter().is_sorted_by(|a, b| a.index < b.index));
 }
 
+/// A port that was free a moment ago can be in use by now, since other tests run beside this one.
+fn server_on_a_free_port() -> (Server, u16) {
+    let mut last_error = String::new();
+    for _ in 0..10 {
+        let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        match Server::start(port) {
+            Ok(server) => return (server, port),
+            Err(error) => last_error = error,
+        }
+    }
+    panic!("{last_error}");
+}
+
 #[test]
 fn a_server_keeps_its_names_right_when_the_game_changes() {
-    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let mut server = Server::start(port).unwrap();
+    let (mut server, port) = server_on_a_free_port();
     // puffin's own client, which keeps the first name that it is given for an id.
     let client = puffin_http::Client::new(format!("127.0.0.1:{port}"));
     let latest_names = || {
