@@ -46,3 +46,8 @@ pub(crate) fn spreadsheet_text(text: &str) -> String {
         text.trim_start_matches(' ').starts_with(['=', '+', '-', '@', '\t', '\r']) && text.parse::<f64>().is_err();
     format!("{}{text}", if is_formula { "'" } else { "" })
 }
+
+/// Which of the two takes longer over a frame, and so limits its rate.
+pub(crate) fn limiting_processor(cpu_ms: f64, gpu_ms: f64) -> &'static str {
+    if gpu_ms > cpu_ms { "GPU" } else { "CPU" }
+}

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Author, Capture, PoolReport};
 use crate::engine::Settings;
-use crate::format::{bytes, count, ms};
+use crate::format::{bytes, count, limiting_processor, ms};
 use crate::optimiser::Score;
 use crate::profile::{CounterStats, Distribution, ScopeStats, SpikeGroup, counters};
 
@@ -127,7 +127,7 @@ impl Report {
 
     fn limit_sentence(&self) -> Option<String> {
         let gpu_ms = self.counters.get(counters::GPU_MS)?.mean;
-        let limit = if gpu_ms > self.frame?.mean_ms { "GPU" } else { "CPU" };
+        let limit = limiting_processor(self.frame?.mean_ms, gpu_ms);
         Some(format!("The GPU takes {} ms a frame, so the {limit} limits the frame rate", ms(gpu_ms)))
     }
 

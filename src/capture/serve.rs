@@ -20,7 +20,6 @@ pub struct Server {
     sink: FrameSink,
     server: Option<puffin_http::Server>,
     encoder: PuffinEncoder,
-
     next_index: u64,
 }
 

@@ -21,9 +21,12 @@ pub(super) struct Arguments {
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let mut fork = arguments.subject.fork(catalog)?;
-    // A preset may be tuned in place.
-    let keep = if fork.scenario.recorded_ticks > 0 { keep_inputs } else { keep_knob_files };
-    keep(&fork.scenario, [], arguments.out.as_deref())?;
+    if fork.scenario.recorded_ticks > 0 {
+        keep_inputs(&fork.scenario, [], arguments.out.as_deref())?;
+    } else {
+        // A preset may be tuned in place.
+        keep_knob_files(&fork.scenario, [], arguments.out.as_deref())?;
+    }
     fork.gpu = arguments.subject.adapter(true)?;
     let (scenario, output) =
         (fork.scenario.clone(), arguments.out.as_deref().map(|path| Output::ending_in(path, &["toml"])).transpose()?);

@@ -39,6 +39,11 @@ impl Allowance {
         }
     }
 
+    /// The most time that it can come to, with any extension.
+    pub(super) fn longest_s(&self) -> f64 {
+        self.most_seconds.max(self.seconds)
+    }
+
     pub(super) fn begin(&self) -> Timer {
         let clock = self.clock.unwrap_or(puffin::now_ns);
         let limits = Limits { began: Instant::now(), end_s: self.seconds, piece_end_s: f64::INFINITY };
@@ -107,8 +112,7 @@ impl Timer {
 
     /// Moves its end to `seconds` from now, within what the allowance lets it be.
     pub fn end_in(&self, seconds: f64) {
-        let latest_s = self.allowance.most_seconds.max(self.allowance.seconds);
-        self.limits.lock().end_s = (self.elapsed_s() + seconds).min(latest_s);
+        self.limits.lock().end_s = (self.elapsed_s() + seconds).min(self.allowance.longest_s());
     }
 
     /// Runs one piece of the work, and raises [`stop`](Self::stop) for that piece alone if it takes over `seconds`.

@@ -29,6 +29,8 @@ const OPEN_TICKS: std::ops::RangeInclusive<u64> = 3..=600;
 const CODE_LAYOUT_BIAS: f64 = 0.01;
 /// The share of the time that the first run of each build may take.
 const FIRST_RUN_SHARE: f64 = 0.45;
+/// In a shorter run, one build can be far slower by chance.
+const LEAST_TELLING_RUN_MS: f64 = 500.0;
 
 /// Two builds of one workbench, and what to give their `run` command.
 #[derive(Clone)]
@@ -161,11 +163,12 @@ impl Builds {
         }
         match finished {
             [Some(a), Some(b)] => {
-                let factor = b.cost().limit_ms / a.cost().limit_ms;
-                // A short run can be that much slower by chance.
-                if a.cost().limit_ms.max(b.cost().limit_ms) > 500.0 {
-                    runs.first_estimate =
-                        Estimate::far_slower(usize::from(factor > 1.0), factor.max(factor.recip()), true);
+                let a_ms = a.cost().limit_ms;
+                let b_ms = b.cost().limit_ms;
+                if a_ms.max(b_ms) > LEAST_TELLING_RUN_MS {
+                    let ratio = b_ms / a_ms;
+                    let slow_side = if ratio > 1.0 { 1 } else { 0 };
+                    runs.first_estimate = Estimate::far_slower(slow_side, ratio.max(ratio.recip()), true);
                 }
                 let pair_s = a.wall_s + b.wall_s;
                 runs.add(&[a, b]);
@@ -173,8 +176,8 @@ impl Builds {
             }
             // Ticks before the range are run too, and may be where the time went.
             [Some(run), None] | [None, Some(run)] if runs.extent.ticks.start == 0 => {
-                runs.first_estimate =
-                    Estimate::far_slower(usize::from(runs.is_through[0]), limit_s / run.wall_s, false);
+                let unfinished_side = if runs.is_through[0] { 1 } else { 0 };
+                runs.first_estimate = Estimate::far_slower(unfinished_side, limit_s / run.wall_s, false);
             }
             _ => {}
         }

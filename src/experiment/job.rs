@@ -57,7 +57,7 @@ impl<T> Job<T> {
 
     /// How far it is past all the time that it may take, as in a tick that cannot be stopped.
     pub fn overdue_s(&self) -> f64 {
-        self.started.elapsed().as_secs_f64() - self.allowance.most_seconds.max(self.allowance.seconds)
+        self.started.elapsed().as_secs_f64() - self.allowance.longest_s()
     }
 
     /// Asks it to end with what it has.

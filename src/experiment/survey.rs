@@ -20,7 +20,7 @@ const MOST_BLOCKS: u64 = 4096;
 /// A side's cost beyond where it has got is guessed from this many of its last ticks.
 const RECENT_TICKS: u64 = 12;
 /// A copy is warmed up for at most this many ticks.
-pub(super) const MOST_WARM_TICKS: u64 = 3;
+const MOST_WARM_TICKS: u64 = 3;
 
 pub(super) struct Survey {
     /// With a snapshot at the first tick, unless that is the game's start.
@@ -92,7 +92,8 @@ impl Survey {
     /// The side that has got further, or of two that are level the one that took less time.
     pub fn leader(&self) -> usize {
         let [a, b] = &self.tracks;
-        usize::from(b.reach() > a.reach() || b.reach() == a.reach() && b.spent_s < a.spent_s)
+        let is_b_ahead = if a.reach() == b.reach() { b.spent_s < a.spent_s } else { b.reach() > a.reach() };
+        if is_b_ahead { 1 } else { 0 }
     }
 
     /// Gives the sides turns until `is_enough` says so, both are through, or the time is up.
@@ -126,8 +127,8 @@ impl Survey {
         if self.extent.is_open {
             let [a, b] = &self.tracks;
             // A stalled tick counts as reached, so that the other side runs it too.
-            let reach = |track: &Track| track.reach() + u64::from(track.stalled_ms.is_some());
-            return Some(usize::from(reach(b) < reach(a))).filter(can_go_on);
+            let behind = if b.reach_with_stalled() < a.reach_with_stalled() { 1 } else { 0 };
+            return if can_go_on(&behind) { Some(behind) } else { None };
         }
         (0..2).filter(can_go_on).min_by(|&a, &b| self.tracks[a].spent_s.total_cmp(&self.tracks[b].spent_s))
     }
@@ -164,8 +165,8 @@ impl Survey {
             return self.extent.ticks.clone();
         }
         let behind = &self.tracks[1 - self.leader()];
-        let end = behind.reach() + u64::from(behind.stalled_ms.is_some());
-        self.extent.ticks.start..end.min(self.tracks[self.leader()].reach())
+        let end = behind.reach_with_stalled().min(self.tracks[self.leader()].reach());
+        self.extent.ticks.start..end
     }
 
     /// How many times the leader's cost the other side's last ticks took. Its first tick does not
@@ -173,7 +174,7 @@ impl Survey {
     pub fn recent_slowness(&self) -> Option<f64> {
         let leader = &self.tracks[self.leader()];
         let behind = &self.tracks[1 - self.leader()];
-        let end = behind.reach() + u64::from(behind.stalled_ms.is_some());
+        let end = behind.reach_with_stalled();
         let ticks = end.saturating_sub(RECENT_TICKS).max(behind.first_tick + 1)..end;
         Some(behind.cost_ms(ticks.clone()) / leader.cost_ms(ticks)).filter(|slowness| slowness.is_finite())
     }

@@ -101,6 +101,11 @@ impl Track {
         self.first_tick + self.steps.len() as u64
     }
 
+    /// The same, counting a tick that was cut short.
+    pub fn reach_with_stalled(&self) -> u64 {
+        if self.stalled_ms.is_some() { self.reach() + 1 } else { self.reach() }
+    }
+
     /// The steps of those of `ticks` that it has run.
     pub fn steps_in(&self, ticks: Range<u64>) -> &[Step] {
         let position = |tick: u64| (tick.clamp(self.first_tick, self.reach()) - self.first_tick) as usize;

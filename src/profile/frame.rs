@@ -125,6 +125,16 @@ impl Frame {
         self.work_ns.saturating_sub(ns(counters::MACHINE_MS)).max(at_least_ns)
     }
 
+    /// The rest of its work's time.
+    pub(crate) fn lost_to_machine_ms(&self, names: &Names) -> f64 {
+        (self.work_ns - self.own_work_ns(names)) as f64 / 1e6
+    }
+
+    /// The threads that have scopes in it.
+    pub(crate) fn threads(&self) -> impl Iterator<Item = Name> {
+        self.spans.chunk_by(|a, b| a.thread == b.thread).map(|spans| spans[0].thread)
+    }
+
     /// What limits its rate: its work, or its picture's time on the GPU if that is longer.
     pub(crate) fn limit_ms(&self, names: &Names) -> f64 {
         self.work_ms().max(self.counter_named(names, counters::GPU_MS).unwrap_or(0.0))

@@ -8,7 +8,6 @@ mod gaps;
 mod histogram;
 mod names;
 mod recorder;
-
 mod spikes;
 mod stats;
 pub(crate) mod stream;
@@ -56,12 +55,12 @@ impl Profile {
         if self.main_thread.is_some() {
             return self.main_thread;
         }
-        let game = self.names.find(GAME_THREAD);
-        let threads = frame.spans.chunk_by(|a, b| a.thread == b.thread).map(|spans| spans[0].thread);
-        if let Some(game) = threads.clone().find(|&thread| Some(thread) == game) {
+        if let Some(game) = self.names.find(GAME_THREAD)
+            && frame.threads().any(|thread| thread == game)
+        {
             return Some(game);
         }
-        threads.max_by_key(|&thread| frame.busy_ns(thread))
+        frame.threads().max_by_key(|&thread| frame.busy_ns(thread))
     }
 
     pub(crate) fn main_thread_name(&self) -> Option<String> {

@@ -108,6 +108,7 @@ impl Compositor {
     }
 
     fn submit(&mut self, picture: &Picture, debug: DebugView, is_waited_for: bool) -> &wgpu::TextureView {
+        // Collecting the last result frees the timer for this picture.
         self.gpu_time();
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let (mut is_first, mut unused) = (true, std::mem::take(&mut self.cached));

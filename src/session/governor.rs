@@ -117,7 +117,7 @@ impl Governor {
         let scope_ms = |scope: &String| names.find(scope).map_or(0.0, |name| frame.scope_ms(name));
         let mut parts_ms: Vec<f64> = self.watched.iter().map(scope_ms).collect();
         parts_ms.push((frame.work_ms() - parts_ms.iter().sum::<f64>()).max(0.0));
-        let mut lost_ms = (frame.work_ns - frame.own_work_ns(names)) as f64 / 1e6;
+        let mut lost_ms = frame.lost_to_machine_ms(names);
         for floors_ms in [&self.last_parts_ms, &vec![0.0; parts_ms.len()]] {
             let above_ms: f64 = parts_ms.iter().zip(floors_ms).map(|(ms, floor_ms)| (ms - floor_ms).max(0.0)).sum();
             let taken_ms = lost_ms.min(above_ms);

@@ -22,7 +22,6 @@ pub struct Runner {
     pub picture: Picture,
     /// What makes its frames.
     pub recorder: Recorder,
-
     /// The rate that `target_fps = "auto"` stands for.
     pub(super) auto_rate: AutoRate,
     /// What ticks have allocated and kept, outside the pools.
@@ -60,7 +59,6 @@ impl Runner {
             simulation: Simulation::resume(kind, log, snapshot, inbox, cancel),
             viewport,
             picture,
-
             auto_rate: AutoRate::default(),
             retained_bytes: 0,
             pools: Vec::new(),

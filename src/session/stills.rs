@@ -22,13 +22,9 @@ pub fn add_stills(
     fork_at: impl Fn(u64) -> Option<Fork>,
     cancel: &Cancel,
 ) -> Result<(), Halt> {
-    let worst = capture
-        .profile
-        .spikes()
-        .into_iter()
-        .filter(|group| !group.is_machine())
-        .take(MOST_PICTURES)
-        .map(|group| group.worst_frame);
+    let mut groups = capture.profile.spikes();
+    groups.retain(|group| !group.is_machine());
+    let worst = groups.iter().take(MOST_PICTURES).map(|group| group.worst_frame);
     let missing = worst.filter(|frame| !capture.pictures.contains_key(frame));
     let mut wanted: Vec<(u64, u64)> =
         missing.filter_map(|frame| Some((capture.profile.frame(frame)?.ticks.as_ref()?.end, frame))).collect();

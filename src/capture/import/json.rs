@@ -89,7 +89,9 @@ fn mended(text: &str) -> Option<String> {
             (_, b'N' | b'I' | b'-') => {
                 let is_here = |word: &&str| bytes[position..].starts_with(word.as_bytes());
                 if let Some(word) = ["NaN", "Infinity", "-Infinity"].into_iter().find(is_here) {
-                    bytes[position..position + word.len()].copy_from_slice(&b"\"\"       "[..word.len()]);
+                    // An empty string takes its place, padded to its length.
+                    bytes[position..position + word.len()].fill(b' ');
+                    bytes[position..position + 2].fill(b'"');
                 }
             }
             _ => is_in_string = byte == b'"',

@@ -23,11 +23,10 @@ fn is_gpu(name: &str) -> bool {
 
 impl ThreadTally {
     pub fn add(&mut self, frame: &Frame, names: &Names) {
-        let threads = frame.spans.chunk_by(|a, b| a.thread == b.thread).map(|spans| spans[0].thread);
-        for thread in threads.clone() {
+        for thread in frame.threads() {
             self.0.entry(thread).or_default().frames += 1;
         }
-        let on_cpu = threads.filter(|&thread| !is_gpu(&names[thread]));
+        let on_cpu = frame.threads().filter(|&thread| !is_gpu(&names[thread]));
         if let Some(busiest) = on_cpu.max_by_key(|&thread| frame.busy_ns(thread)) {
             self.0[&busiest].busiest_in += 1;
         }

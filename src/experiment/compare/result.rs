@@ -341,7 +341,7 @@ impl Comparison {
             row("mean frame, ms", &|side| Some(ms(side.frame?.mean_ms))),
             row("CPU, ms", &|side| side.cpu_ms.map(ms)),
             row("GPU, ms", &|side| side.gpu_ms.map(ms)),
-            row("limited by", &|side| Some(if side.gpu_ms? > side.cpu_ms? { "GPU" } else { "CPU" }.into())),
+            row("limited by", &|side| Some(format::limiting_processor(side.cpu_ms?, side.gpu_ms?).into())),
             row("p99, ms", &|side| Some(ms(side.frame?.p99_ms))),
             row("worst frame, ms", &|side| Some(ms(side.frame?.max_ms))),
             row("frames over budget", &|side| {

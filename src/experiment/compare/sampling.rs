@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rand::{RngExt, SeedableRng};
 
 use super::Segment;
-use super::plan::{Plan, Slot};
+use super::plan::Plan;
 use crate::engine::{Halt, SimRng};
 use crate::experiment::allowance::Timer;
 use crate::experiment::cost::Cost;
@@ -61,10 +61,10 @@ impl Sampler {
     /// Times one more segment. Returns false when the time is up.
     pub fn add_segment(&mut self, survey: &mut Survey, timer: &Timer) -> Result<bool, Halt> {
         self.share = (self.share + GOLDEN_STEP).fract();
-        let Slot { ticks, chance, expected_ms, .. } = self.plan.slot_at(self.share);
-        let mut segment = Segment { ticks: ticks.clone(), weight: chance.recip(), ..Segment::default() };
-        let expected_ms = *expected_ms;
-        let planned_s = self.plan.segment_s(self.plan.slot_at(self.share));
+        let slot = self.plan.slot_at(self.share);
+        let mut segment = Segment { ticks: slot.ticks.clone(), weight: slot.chance.recip(), ..Segment::default() };
+        let expected_ms = slot.expected_ms;
+        let planned_s = self.plan.segment_s(slot);
         if timer.remaining_s() <= planned_s * self.overrun {
             return Ok(false);
         }

@@ -50,7 +50,7 @@ pub(super) fn find(survey: &Survey, segments: Option<&[Segment]>) -> Vec<Stretch
 
 fn surveyed_pairs(survey: &Survey) -> Vec<Pair> {
     let start = survey.extent.ticks.start;
-    let reaches = survey.tracks.iter().map(|track| track.reach() + u64::from(track.stalled_ms.is_some()));
+    let reaches = survey.tracks.iter().map(|track| track.reach_with_stalled());
     let end = reaches.min().unwrap_or(start);
     let block_ticks = SURVEY_BLOCK_TICKS.next_multiple_of(survey.cycle_ticks);
     let mut pairs = Vec::new();

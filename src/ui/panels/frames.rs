@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Home, Panel};
-use crate::format::{ms, printable};
+use crate::format::{limiting_processor, ms, printable};
 use crate::profile::{Cause, Frame, Name, Spike, counters};
 use crate::ui::{Bench, plots, theme, widgets};
 
@@ -68,12 +68,8 @@ impl Panel for Frames {
         self.parts.reserve(bars.len());
         for frame in &bars {
             if self.colours_by_budget {
-                rects.push(bar(
-                    frame,
-                    0.0,
-                    frame.work_ms(),
-                    theme::against_budget(frame.limit_ms(&shown.names), budget_ms),
-                ));
+                let color = theme::against_budget(frame.limit_ms(&shown.names), budget_ms);
+                rects.push(bar(frame, 0.0, frame.work_ms(), color));
                 continue;
             }
             let mut base_ms = 0.0;
@@ -257,10 +253,10 @@ impl Frames {
                         drop(ui.monospace(format!("{:>7} {}", ms(*part_ms), printable(&bin.names[*name]))))
                     });
                     if let Some(gpu_ms) = frame.counter_named(&bin.names, counters::GPU_MS) {
-                        let limit = if gpu_ms > frame.work_ms() { "GPU" } else { "CPU" };
+                        let limit = limiting_processor(frame.work_ms(), gpu_ms);
                         ui.label(format!("{} ms on the GPU, so the {limit} limits it", ms(gpu_ms)));
                     }
-                    let lost_ms = (frame.work_ns - frame.own_work_ns(&bin.names)) as f64 / 1e6;
+                    let lost_ms = frame.lost_to_machine_ms(&bin.names);
                     if lost_ms > frame.work_ms() / 10.0 {
                         ui.label(format!("for {} ms of it the machine ran something else", ms(lost_ms)));
                     }

@@ -58,7 +58,7 @@ fn rerun(ui: &mut Ui, bench: &mut Bench) {
                 frame.index,
                 // Running it again makes the picture and does not upload it.
                 frame.work_ms() - capture.profile.names.find("upload").map_or(0.0, |name| frame.scope_ms(name)),
-                capture.profile.names.find("allocations").and_then(|name| frame.counter(name)),
+                frame.counter_named(&capture.profile.names, "allocations"),
             ))
         })
     });

@@ -208,10 +208,9 @@ impl Driver {
         }
         let ticking_ms_a_second =
             self.tick_cost.as_secs_f64() * 1e3 * self.runner.simulation.kind.tick_rate * self.speed;
-        let (picture_ms, interval_ms) = (
-            (frame.work_ms() - tick_ms).max(gpu.map_or(0.0, |gpu| gpu.ms)),
-            frame.interval_ns.map(|ns| ns as f64 / 1e6),
-        );
+        let gpu_ms = gpu.map_or(0.0, |gpu| gpu.ms);
+        let picture_ms = (frame.work_ms() - tick_ms).max(gpu_ms);
+        let interval_ms = frame.interval_ns.map(|ns| ns as f64 / 1e6);
         self.runner.auto_rate.observe(ticking_ms_a_second, picture_ms, interval_ms);
         if self.link.keeps_history && self.history.is_due(work, tick) {
             let hash = self.history.checkpoint(&mut self.runner.simulation)?;
@@ -227,7 +226,7 @@ impl Driver {
         self.log_shared = self.log_shared.min(self.runner.simulation.applied());
         self.governor.count_levels(&mut self.runner, &mut frame);
         self.governor.observe(&mut self.runner, &mut frame, gpu)?;
-        let visible = self.runner.recorder.names().find("visible").and_then(|name| frame.counter(name));
+        let visible = frame.counter_named(self.runner.recorder.names(), "visible");
         if self.link.keeps_history {
             for (name, value) in self.process.read().into_iter().flatten() {
                 self.runner.recorder.count(&mut frame, name, value);

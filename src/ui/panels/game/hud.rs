@@ -2,7 +2,7 @@ use egui::text::{LayoutJob, TextFormat};
 use egui::{Align2, Color32, FontId, Painter, Rect, RichText, Ui, vec2};
 
 use crate::engine::Value;
-use crate::format::{bytes, ms, printable};
+use crate::format::{bytes, limiting_processor, ms, printable};
 use crate::profile::counters;
 use crate::session::live::Command;
 use crate::ui::{Bench, theme};
@@ -64,13 +64,7 @@ fn cost_lines(bench: &Bench, interval_ms: f64) -> Vec<(&'static str, String, Col
     let game_ms = cpu_ms.max(gpu_ms);
     // Drawing the workbench itself can be what holds the rate down, as on a software driver.
     let is_window_slow = !bench.status.paused && game_ms < paced_ms && interval_ms > paced_ms * 1.3;
-    let limit = if is_window_slow {
-        "window"
-    } else if gpu_ms > cpu_ms {
-        "GPU"
-    } else {
-        "CPU"
-    };
+    let limit = if is_window_slow { "window" } else { limiting_processor(cpu_ms, gpu_ms) };
     vec![line("CPU", cpu_ms), line("GPU", gpu_ms), ("limit", limit.into(), theme::ON_GAME)]
 }
 
