@@ -19,6 +19,9 @@ mod live;
 mod monitor;
 mod optimiser;
 mod pictures;
+// Sine and cosine differ in their last bit between platforms.
+#[cfg(target_os = "linux")]
+mod pinned_hashes;
 mod pools;
 mod probe;
 #[cfg(target_os = "linux")]
