@@ -42,7 +42,10 @@ struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { entities: 500, centre: "once" }
+        Self {
+            entities: 500,
+            centre: "once",
+        }
     }
 }
 
@@ -61,11 +64,17 @@ impl Default for Looks {
 impl Herd {
     fn graze(&mut self, tick: &mut Tick<'_, Self>) {
         self.dog = (self.dog + tick.input.direction() * 4.0).clamp(MEADOW.min, MEADOW.max);
-        let centre = |herd: &[Sheep]| herd.iter().map(|sheep| sheep.position).sum::<Vec2>() / herd.len() as f32;
+        let centre = |herd: &[Sheep]| {
+            herd.iter().map(|sheep| sheep.position).sum::<Vec2>() / herd.len() as f32
+        };
         let known = (tick.settings.centre == "once").then(|| centre(&self.sheep));
         for row in 0..self.sheep.len() {
-            let (home, sheep) = (known.unwrap_or_else(|| centre(&self.sheep)), &mut self.sheep[row]);
-            let fright = (sheep.position - self.dog) * 20.0 / sheep.position.distance_squared(self.dog).max(100.0);
+            let (home, sheep) = (
+                known.unwrap_or_else(|| centre(&self.sheep)),
+                &mut self.sheep[row],
+            );
+            let fright = (sheep.position - self.dog) * 20.0
+                / sheep.position.distance_squared(self.dog).max(100.0);
             let whim = random_point(&mut self.rng, [-0.3, -0.3, 0.3, 0.3].into());
             sheep.velocity = bounce_within(
                 MEADOW,
@@ -74,7 +83,9 @@ impl Herd {
             );
         }
         puffin::profile_scope!("walk");
-        self.sheep.iter_mut().for_each(|sheep| sheep.position += sheep.velocity);
+        self.sheep
+            .iter_mut()
+            .for_each(|sheep| sheep.position += sheep.velocity);
     }
 }
 
@@ -86,10 +97,12 @@ impl Game for Herd {
     type Scratch = ();
 
     fn declare(d: &mut Declare<Self>) {
-        d.workload("entities", 1..=100_000, |s| &mut s.entities).help("Sheep");
+        d.workload("entities", 1..=100_000, |s| &mut s.entities)
+            .help("Sheep");
         d.technique("centre", ["every-time", "once"], |s| &mut s.centre)
             .help("Find the herd's centre for each sheep, or once a tick");
-        d.quality("wool", [1, 4, 8], |looks| &mut looks.tufts).help("Tufts on each sheep");
+        d.quality("wool", [1, 4, 8], |looks| &mut looks.tufts)
+            .help("Tufts on each sheep");
         d.pool("sheep", |herd| &mut herd.sheep);
         d.system("graze", Self::graze);
     }
@@ -107,7 +120,10 @@ impl Game for Herd {
     fn settings_changed(&mut self, _: &Settings, new: &Settings) {
         self.sheep.truncate(new.entities as usize);
         while self.sheep.len() < new.entities as usize {
-            self.sheep.spawn(Sheep { position: random_point(&mut self.rng, MEADOW), velocity: Vec2::ZERO });
+            self.sheep.spawn(Sheep {
+                position: random_point(&mut self.rng, MEADOW),
+                velocity: Vec2::ZERO,
+            });
         }
     }
 
@@ -120,9 +136,13 @@ impl Game for Herd {
         let (lag, tufts) = (scene.lag, scene.cosmetic.tufts);
         for sheep in self.sheep.iter().filter(|sheep| scene.sees(sheep.bounds())) {
             let at = sheep.position - sheep.velocity * lag;
-            out.extend(
-                (0..tufts).map(|tuft| Quad::circle(at + Vec2::from_angle(tuft as f32 * 2.4) * 2.5, 3.5, Color::WHITE)),
-            );
+            out.extend((0..tufts).map(|tuft| {
+                Quad::circle(
+                    at + Vec2::from_angle(tuft as f32 * 2.4) * 2.5,
+                    3.5,
+                    Color::WHITE,
+                )
+            }));
         }
         out.add(Quad::circle(self.dog, 9.0, Color::hex(0x5A3418)));
     }

@@ -14,5 +14,8 @@ target_fps = "auto"
 "#;
 
 fn main() -> std::process::ExitCode {
-    Workbench::new().game::<Tanks>().preset("tanks", SETTINGS).play()
+    Workbench::new()
+        .game::<Tanks>()
+        .preset("tanks", SETTINGS)
+        .play()
 }

@@ -6,7 +6,10 @@
 //! A module uses only those listed before it. The hidden ones are public for the tests alone.
 
 #![warn(missing_docs)]
-#![cfg_attr(not(feature = "workbench"), allow(dead_code, unused_imports, reason = "the workbench uses the rest"))]
+#![cfg_attr(
+    not(feature = "workbench"),
+    allow(dead_code, unused_imports, reason = "the workbench uses the rest")
+)]
 
 mod format;
 

@@ -6,8 +6,8 @@ pub use rand::{RngExt, SeedableRng};
 pub use crate::assets::Asset;
 pub use crate::draw::{Blend, Color, DrawList, Layer, Paint, Path, Quad};
 pub use crate::engine::{
-    Declare, Entity, Framing, Game, Handle, Input, Inspect, Key, Moment, Pool, Scene, SimRng, Storage, SwitchablePool,
-    Tick,
+    Declare, Entity, Framing, Game, Handle, Input, Inspect, Key, Moment, Pool, Scene, SimRng,
+    Storage, SwitchablePool, Tick,
 };
 pub use crate::engine::{noise, random_point};
 pub use crate::kit::*;

@@ -29,7 +29,8 @@ fn keeping_nohup(install: impl FnOnce()) {
     // SAFETY: the struct is plain data, and with no new action the call only fills it in.
     let is_ignored = unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_IGN
+        libc::sigaction(libc::SIGHUP, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
     };
     install();
     if is_ignored {

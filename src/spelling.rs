@@ -14,7 +14,10 @@ pub(crate) fn suggestion(typed: &str, valid: impl IntoIterator<Item = impl ToStr
     let valid: Vec<String> = valid.into_iter().map(|name| name.to_string()).collect();
     let typed: String = normalised(typed).chars().take(64).collect();
     let likeness = |name: &str| strsim::jaro_winkler(&typed, &normalised(name));
-    let Some(nearest) = valid.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))) else {
+    let Some(nearest) = valid
+        .iter()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    else {
         return "there are none".into();
     };
     match valid.len() {

@@ -42,7 +42,13 @@ impl Game for Spiky {
     }
 
     fn new(seed: u64, (): &()) -> Self {
-        Self(Swarm::new(seed, &swarm::Settings { entities: 25_000, ..Default::default() }))
+        Self(Swarm::new(
+            seed,
+            &swarm::Settings {
+                entities: 25_000,
+                ..Default::default()
+            },
+        ))
     }
 
     fn framing(&self, lag: f32) -> Framing {
@@ -53,12 +59,17 @@ impl Game for Spiky {
 }
 
 pub fn print() {
-    let scenario = Catalog::default().game::<Spiky>().load("spiky").expect("a known game");
+    let scenario = Catalog::default()
+        .game::<Spiky>()
+        .load("spiky")
+        .expect("a known game");
     let mut found = 0;
     let mut wrong = 0;
     let mut machine = 0;
     for group in Headless::of(FRAMES).run(&scenario).capture.profile.spikes() {
-        let planted = PLANTED.iter().find(|(name, _)| group.scope.as_deref() == Some(name));
+        let planted = PLANTED
+            .iter()
+            .find(|(name, _)| group.scope.as_deref() == Some(name));
         for frame in &group.frames {
             match planted {
                 Some((_, tick)) if frame % PERIOD == *tick => found += 1,

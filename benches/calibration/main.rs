@@ -30,7 +30,8 @@ struct Delays {
 impl Default for Delays {
     fn default() -> Self {
         Self {
-            percent: option_env!("PLANTED_PERCENT").map_or(0.0, |percent| percent.parse().expect("a number")),
+            percent: option_env!("PLANTED_PERCENT")
+                .map_or(0.0, |percent| percent.parse().expect("a number")),
             third_percent: 0.0,
         }
     }
@@ -59,12 +60,22 @@ impl Game for Planted {
             wait_us(*tick.scratch * tick.settings.percent / 100.0);
         });
         d.system("third", |_, tick| {
-            wait_us(if tick.number % 3 == 0 { *tick.scratch * tick.settings.third_percent / 100.0 } else { 0.0 })
+            wait_us(if tick.number % 3 == 0 {
+                *tick.scratch * tick.settings.third_percent / 100.0
+            } else {
+                0.0
+            })
         });
     }
 
     fn new(seed: u64, _: &Delays) -> Self {
-        Self(Swarm::new(seed, &swarm::Settings { entities: 8000, ..Default::default() }))
+        Self(Swarm::new(
+            seed,
+            &swarm::Settings {
+                entities: 8000,
+                ..Default::default()
+            },
+        ))
     }
 
     fn framing(&self, lag: f32) -> Framing {
@@ -75,26 +86,45 @@ impl Game for Planted {
 }
 
 fn trials(preset: &str, a: &[&str], b: &[&str], seconds: f64, count: u64) -> Vec<Comparison> {
-    let scenario = Catalog::built_in().game::<Planted>().load(preset).expect("a known preset");
+    let scenario = Catalog::built_in()
+        .game::<Planted>()
+        .load(preset)
+        .expect("a known preset");
     let [a, b] = [a, b].map(|side| {
         side.iter()
-            .map(|assignment| scenario.kind.knobs.parse(assignment).expect("a valid setting"))
+            .map(|assignment| {
+                scenario
+                    .kind
+                    .knobs
+                    .parse(assignment)
+                    .expect("a valid setting")
+            })
             .collect::<Settings>()
     });
     let trial = |seed| {
         compare(
-            &framelab::session::Scenario { seed, ..scenario.clone() }.into(),
+            &framelab::session::Scenario {
+                seed,
+                ..scenario.clone()
+            }
+            .into(),
             &a,
             &b,
             &Allowance::seconds(seconds),
             &mut drop,
         )
     };
-    (0..count).map(|seed| trial(seed).expect("the game runs")).collect()
+    (0..count)
+        .map(|seed| trial(seed).expect("the game runs"))
+        .collect()
 }
 
 fn tally(trials: &[Comparison], holds: impl Fn(&Comparison) -> bool) -> String {
-    format!("{} of {}", trials.iter().filter(|trial| holds(trial)).count(), trials.len())
+    format!(
+        "{} of {}",
+        trials.iter().filter(|trial| holds(trial)).count(),
+        trials.len()
+    )
 }
 
 fn main() -> ExitCode {
@@ -115,28 +145,52 @@ fn print_steady(same_build: &str, slower_build: &str) {
         .collect();
     println!(
         "A against itself, called faster or slower: {}",
-        tally(&itself, |trial| matches!(trial.estimate.verdict, Verdict::Faster | Verdict::Slower))
+        tally(&itself, |trial| matches!(
+            trial.estimate.verdict,
+            Verdict::Faster | Verdict::Slower
+        ))
     );
-    for trial in itself.iter().filter(|trial| matches!(trial.estimate.verdict, Verdict::Faster | Verdict::Slower)) {
+    for trial in itself
+        .iter()
+        .filter(|trial| matches!(trial.estimate.verdict, Verdict::Faster | Verdict::Slower))
+    {
         println!(
             "  frames of {:.4} ms: {}",
             trial.a.frame.map_or(f64::NAN, |frame| frame.mean_ms),
             trial.verdict_sentence()
         );
     }
-    println!("A against itself, called the same: {}", tally(&itself, |trial| trial.estimate.verdict == Verdict::Same));
+    println!(
+        "A against itself, called the same: {}",
+        tally(&itself, |trial| trial.estimate.verdict == Verdict::Same)
+    );
 
     let slower = trials("planted", &[], &["percent=2"], 1.0, 40);
-    println!("a tick of {:.0} µs", slower[0].a.frame.map_or(f64::NAN, |frame| frame.mean_ms * 1e3));
-    println!("2% found in a second: {}", tally(&slower, |trial| trial.estimate.verdict == Verdict::Slower));
+    println!(
+        "a tick of {:.0} µs",
+        slower[0]
+            .a
+            .frame
+            .map_or(f64::NAN, |frame| frame.mean_ms * 1e3)
+    );
+    println!(
+        "2% found in a second: {}",
+        tally(&slower, |trial| trial.estimate.verdict == Verdict::Slower)
+    );
     println!(
         "2% within the 99% interval: {}",
-        tally(&slower, |trial| trial.estimate.interval.is_some_and(|[low, high]| (low..=high).contains(&1.02)))
+        tally(&slower, |trial| trial
+            .estimate
+            .interval
+            .is_some_and(|[low, high]| (low..=high).contains(&1.02)))
     );
 
     let third = trials("planted", &[], &["third_percent=9"], 1.0, 5);
     let is_slower = |trial: &Comparison, name: &str| {
-        trial.scopes.iter().any(|scope| scope.name == name && scope.estimate.verdict == Verdict::Slower)
+        trial
+            .scopes
+            .iter()
+            .any(|scope| scope.name == name && scope.estimate.verdict == Verdict::Slower)
     };
     println!(
         "every third tick, charged to that system alone: {}",
@@ -146,16 +200,39 @@ fn print_steady(same_build: &str, slower_build: &str) {
     );
 
     let mean_ratio = |trials: &[Comparison]| {
-        (trials.iter().filter_map(|trial| trial.estimate.ratio).map(f64::ln).sum::<f64>() / trials.len() as f64).exp()
+        (trials
+            .iter()
+            .filter_map(|trial| trial.estimate.ratio)
+            .map(f64::ln)
+            .sum::<f64>()
+            / trials.len() as f64)
+            .exp()
     };
-    let (forward, back) = (mean_ratio(&slower), mean_ratio(&trials("planted", &["percent=2"], &[], 1.0, 5)));
-    println!("ratio {forward:.4}, swapped {back:.4}, product {:.4}", forward * back);
+    let (forward, back) = (
+        mean_ratio(&slower),
+        mean_ratio(&trials("planted", &["percent=2"], &[], 1.0, 5)),
+    );
+    println!(
+        "ratio {forward:.4}, swapped {back:.4}, product {:.4}",
+        forward * back
+    );
 
-    let (this_build, captures) = (std::env::current_exe().expect("a path"), tempfile::tempdir().expect("a folder"));
+    let (this_build, captures) = (
+        std::env::current_exe().expect("a path"),
+        tempfile::tempdir().expect("a folder"),
+    );
     for (label, build) in [("identical", same_build), ("10% slower", slower_build)] {
         let gate = |_| {
             Command::new(build)
-                .args(["compare", "planted", "--fail-if-slower", "5", "--seconds", "5", "--against"])
+                .args([
+                    "compare",
+                    "planted",
+                    "--fail-if-slower",
+                    "5",
+                    "--seconds",
+                    "5",
+                    "--against",
+                ])
                 .arg(&this_build)
                 .arg("--captures")
                 .arg(captures.path())
@@ -164,6 +241,9 @@ fn print_steady(same_build: &str, slower_build: &str) {
                 .status
                 .code()
         };
-        println!("exit status of a 5% gate, {label} build: {:?}", (0..2).filter_map(gate).collect::<Vec<_>>());
+        println!(
+            "exit status of a 5% gate, {label} build: {:?}",
+            (0..2).filter_map(gate).collect::<Vec<_>>()
+        );
     }
 }

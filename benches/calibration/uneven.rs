@@ -13,7 +13,17 @@ const SIDES: [&str; 2] = ["broad_phase=sweep", "broad_phase=brute"];
 const LOADS: [(&str, &[(u64, u32)]); 3] = [
     ("early", &[(1, 900), (150, 30)]),
     ("late", &[(1500, 500)]),
-    ("in bursts", &[(200, 1200), (210, 30), (730, 700), (760, 30), (1111, 1500), (1114, 30)]),
+    (
+        "in bursts",
+        &[
+            (200, 1200),
+            (210, 30),
+            (730, 700),
+            (760, 30),
+            (1111, 1500),
+            (1114, 30),
+        ],
+    ),
 ];
 
 fn scenario(steps: &[(u64, u32)]) -> Scenario {
@@ -21,7 +31,10 @@ fn scenario(steps: &[(u64, u32)]) -> Scenario {
     for (tick, entities) in steps {
         preset += &format!("[[at]]\ntick = {tick}\nset = {{ entities = {entities} }}\n");
     }
-    Catalog::built_in().preset("uneven", preset.leak()).load("uneven").expect("a valid preset")
+    Catalog::built_in()
+        .preset("uneven", preset.leak())
+        .load("uneven")
+        .expect("a valid preset")
 }
 
 /// The ratio of whole runs, made in turns. Each tick counts with its median, which leaves the machine's hiccups out.
@@ -45,8 +58,16 @@ fn whole_run_ratio(scenario: &Scenario, ticks: u64) -> f64 {
 }
 
 fn trial(scenario: &Scenario) -> Comparison {
-    let [a, b] = SIDES.map(|setting| [scenario.kind.knobs.parse(setting).expect("a valid setting")].into());
-    compare(&scenario.clone().into(), &a, &b, &Allowance::seconds(SECONDS), &mut drop).expect("the game runs")
+    let [a, b] =
+        SIDES.map(|setting| [scenario.kind.knobs.parse(setting).expect("a valid setting")].into());
+    compare(
+        &scenario.clone().into(),
+        &a,
+        &b,
+        &Allowance::seconds(SECONDS),
+        &mut drop,
+    )
+    .expect("the game runs")
 }
 
 pub fn print() {
@@ -63,7 +84,10 @@ pub fn print() {
                     covered += 1;
                     widths.push((high / low).sqrt() - 1.0);
                 }
-                _ => println!("  whole runs give {truth:.3}: {}", result.verdict_sentence()),
+                _ => println!(
+                    "  whole runs give {truth:.3}: {}",
+                    result.verdict_sentence()
+                ),
             }
         }
         widths.sort_by(f64::total_cmp);

@@ -8,11 +8,17 @@ use crate::{median, timed_ms};
 
 /// Nested calls on eight threads, with the fields and arguments that Chrome writes.
 fn write_trace(path: &Path, megabytes: u64) -> std::io::Result<()> {
-    let (mut out, mut rng) = (BufWriter::new(std::fs::File::create(path)?), SimRng::seed_from_u64(1));
+    let (mut out, mut rng) = (
+        BufWriter::new(std::fs::File::create(path)?),
+        SimRng::seed_from_u64(1),
+    );
     out.write_all(b"{\"traceEvents\":[{}")?;
     for call in 0..megabytes * 6900 {
         let (task, depth, name) = (call / 4, 3 - call % 4, rng.random_range(0..300));
-        let (ts, dur) = (1_700_000_000_000 + task / 8 * 1000 + depth * 10, 900 - depth * 200 + rng.random_range(0..90));
+        let (ts, dur) = (
+            1_700_000_000_000 + task / 8 * 1000 + depth * 10,
+            900 - depth * 200 + rng.random_range(0..90),
+        );
         let thread = task % 8;
         write!(
             out,
@@ -27,11 +33,22 @@ fn measure(program: &[&str], path: &Path) -> Option<(f64, f64)> {
     let mut peak_kb = None;
     let mut run = |_| {
         timed_ms(|| {
-            let output =
-                Command::new("time").args(["-f", "%M"]).args(program).arg(path).stdout(Stdio::null()).output().ok();
+            let output = Command::new("time")
+                .args(["-f", "%M"])
+                .args(program)
+                .arg(path)
+                .stdout(Stdio::null())
+                .output()
+                .ok();
             peak_kb = output
                 .filter(|output| output.status.success())
-                .and_then(|output| String::from_utf8_lossy(&output.stderr).lines().last()?.parse::<f64>().ok());
+                .and_then(|output| {
+                    String::from_utf8_lossy(&output.stderr)
+                        .lines()
+                        .last()?
+                        .parse::<f64>()
+                        .ok()
+                });
         })
     };
     let ms = median((0..5).map(&mut run).collect());
@@ -44,7 +61,14 @@ pub fn against_node() {
     for megabytes in [20, 200] {
         write_trace(&path, megabytes).expect("room on the disk");
         let ours = measure(&[env!("CARGO_BIN_EXE_framelab"), "report"], &path);
-        let node = measure(&["node", "-e", "JSON.parse(require('fs').readFileSync(process.argv[1], 'utf8'))"], &path);
+        let node = measure(
+            &[
+                "node",
+                "-e",
+                "JSON.parse(require('fs').readFileSync(process.argv[1], 'utf8'))",
+            ],
+            &path,
+        );
         let Some(((ms, peak_mb), (node_ms, node_mb))) = ours.zip(node) else {
             return println!("This needs node and GNU time.");
         };

@@ -11,7 +11,11 @@ use framelab::session::{Catalog, Scenario};
 static ALLOCATOR: framelab::CountingAllocator = framelab::CountingAllocator;
 
 fn scenario(preset: &str, settings: &[&str]) -> Scenario {
-    Catalog::built_in().load(preset).expect("a built-in preset").with(settings).expect("valid settings")
+    Catalog::built_in()
+        .load(preset)
+        .expect("a built-in preset")
+        .with(settings)
+        .expect("valid settings")
 }
 
 fn median(mut values: Vec<f64>) -> f64 {
@@ -36,9 +40,13 @@ fn main() {
         ("import", import::against_node),
         ("hour", overhead::an_hour),
     ];
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    for (name, run) in
-        parts.into_iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|argument| !argument.starts_with('-'))
+        .collect();
+    for (name, run) in parts
+        .into_iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name))
     {
         println!("\n## {name}");
         run();

@@ -14,17 +14,39 @@ at = [{ tick = 200, set.debris = 900 }, { tick = 330, set.debris = 30 }, { tick 
 
 /// The budget is halfway between the p99 of `low` and of `high`. Each figure is a median of five.
 pub fn against_the_ladder() {
-    let catalog = Catalog::built_in().preset("siege-rush", SIEGE_RUSH).preset("short-bursts", SHORT_BURSTS);
-    println!("| missed, quality | budget, ms | `off` | `ladder` | `predictive` |\n|{}", " --- |".repeat(5));
+    let catalog = Catalog::built_in()
+        .preset("siege-rush", SIEGE_RUSH)
+        .preset("short-bursts", SHORT_BURSTS);
+    println!(
+        "| missed, quality | budget, ms | `off` | `ladder` | `predictive` |\n|{}",
+        " --- |".repeat(5)
+    );
     for preset in ["tanks-waves", "siege-rush", "short-bursts"] {
-        let with =
-            |settings: &[&str]| catalog.load(preset).expect("a valid preset").with(settings).expect("valid settings");
+        let with = |settings: &[&str]| {
+            catalog
+                .load(preset)
+                .expect("a valid preset")
+                .with(settings)
+                .expect("valid settings")
+        };
         let peak_ms = |quality| {
-            Headless::of(1800).run(&with(&["optimiser=off", quality])).capture.report().frame.expect("frames").p99_ms
+            Headless::of(1800)
+                .run(&with(&["optimiser=off", quality]))
+                .capture
+                .report()
+                .frame
+                .expect("frames")
+                .p99_ms
         };
         let budget_ms = peak_ms("quality=low").midpoint(peak_ms("quality=high"));
         let boards: Vec<_> = (0..5)
-            .map(|_| scoreboard(&with(&[&format!("budget_ms={budget_ms}")]), &Default::default()).expect("it runs"))
+            .map(|_| {
+                scoreboard(
+                    &with(&[&format!("budget_ms={budget_ms}")]),
+                    &Default::default(),
+                )
+                .expect("it runs")
+            })
             .collect();
         let cell = |row: usize| {
             let scores = || boards.iter().map(|board| board[row].1);
@@ -34,13 +56,24 @@ pub fn against_the_ladder() {
                 median(scores().map(|score| score.quality).collect())
             )
         };
-        println!("| {preset} | {budget_ms:.2} | {} |", [0, 1, 2].map(cell).join(" | "));
+        println!(
+            "| {preset} | {budget_ms:.2} | {} |",
+            [0, 1, 2].map(cell).join(" | ")
+        );
     }
 }
 
 pub fn limiter() {
-    let sessions = [30, 45, 60, 144]
-        .map(|fps| (fps, Live::start(scenario("swarm", &[&format!("target_fps={fps}")]), false, || ())));
+    let sessions = [30, 45, 60, 144].map(|fps| {
+        (
+            fps,
+            Live::start(
+                scenario("swarm", &[&format!("target_fps={fps}")]),
+                false,
+                || (),
+            ),
+        )
+    });
     std::thread::sleep(Duration::from_secs(10));
     for (fps, live) in sessions {
         let frames = live.capture().profile.frames.clone();

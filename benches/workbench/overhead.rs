@@ -19,15 +19,21 @@ fn step(live: &Live, ticks: u64) {
 /// The same ticks, bare and in a live session, in turns.
 pub fn session() {
     const TICKS: u64 = 300;
-    for (preset, entities) in [("tanks-siege", "entities=3000"), ("swarm", "entities=85000")] {
+    for (preset, entities) in [
+        ("tanks-siege", "entities=3000"),
+        ("swarm", "entities=85000"),
+    ] {
         let game = scenario(preset, &[entities, "target_fps=none"]);
         let (mut ratios, mut shares, mut tick_ms) = (Vec::new(), Vec::new(), 0.0);
         for _ in 0..15 {
             let bare = || {
-                let mut runner = Runner::start(&game, puffin::now_ns, Default::default()).expect("it starts");
+                let mut runner =
+                    Runner::start(&game, puffin::now_ns, Default::default()).expect("it starts");
                 puffin::set_scopes_on(false);
                 (0..TICKS)
-                    .map(|_| timed_ms(|| _ = runner.simulation.step().and_then(|()| runner.redraw(0.0))))
+                    .map(|_| {
+                        timed_ms(|| _ = runner.simulation.step().and_then(|()| runner.redraw(0.0)))
+                    })
                     .skip(30)
                     .sum::<f64>()
             };
@@ -38,7 +44,13 @@ pub fn session() {
             let frame_ms = profile.frame_stats().expect("frames").mean_ms;
             ratios.push(frame_ms * (TICKS - 30) as f64 / bare_ms);
             shares.push(profile.counter_stats()["workbench_ms"].mean / frame_ms);
-            tick_ms = profile.scope_stats().iter().find(|scope| scope.name == "tick").expect("ticks").call.mean_ms;
+            tick_ms = profile
+                .scope_stats()
+                .iter()
+                .find(|scope| scope.name == "tick")
+                .expect("ticks")
+                .call
+                .mean_ms;
         }
         println!(
             "{preset}, ticks of {tick_ms:.2} ms: charged {:+.1}% against a bare loop; own cost {:.1}%",
@@ -72,14 +84,23 @@ pub fn panels() {
                 let tick_ms = timed_ms(|| step(app.bench.live.as_ref().expect("a game"), 1));
                 std::thread::sleep(Duration::from_secs_f64((16.0 - tick_ms).max(0.0) / 1e3));
                 let input = egui::RawInput {
-                    screen_rect: Some(egui::Rect::from_min_size(egui::Pos2::ZERO, egui::vec2(1280.0, 800.0))),
+                    screen_rect: Some(egui::Rect::from_min_size(
+                        egui::Pos2::ZERO,
+                        egui::vec2(1280.0, 800.0),
+                    )),
                     ..Default::default()
                 };
                 timed_ms(|| {
-                    drop(context.tessellate(
-                        context.run(input, |context| app.update(context, &mut eframe::Frame::_new_kittest())).shapes,
-                        1.0,
-                    ))
+                    drop(
+                        context.tessellate(
+                            context
+                                .run(input, |context| {
+                                    app.update(context, &mut eframe::Frame::_new_kittest())
+                                })
+                                .shapes,
+                            1.0,
+                        ),
+                    )
                 })
             };
             costs.push((median((0..21).map(pass).collect()), title.clone()));
@@ -108,35 +129,60 @@ pub fn start_up() {
             )
         })
     };
-    println!("framelab list: {:.1} ms", median((0..31).map(list).collect()));
+    println!(
+        "framelab list: {:.1} ms",
+        median((0..31).map(list).collect())
+    );
 }
 
 /// The process's peak memory in each ten minutes of game time.
 pub fn an_hour() {
     let (catalog, rng) = (Catalog::built_in(), &mut SimRng::seed_from_u64(1));
     // The slow techniques are switched too, so the largest presets are left out.
-    let presets: Vec<_> =
-        catalog.games().iter().map(|game| game.name).chain(["tanks-waves", "circle-war-deferred"]).collect();
+    let presets: Vec<_> = catalog
+        .games()
+        .iter()
+        .map(|game| game.name)
+        .chain(["tanks-waves", "circle-war-deferred"])
+        .collect();
     for (label, switches_games, minutes) in [
         ("games, presets and techniques at random", true, 60),
         ("one swarm of 5,000 with techniques at random", false, 100),
     ] {
-        let (mut live, mut peaks_mb) =
-            (Live::start(scenario("swarm", &["entities=5000"]), true, || ()), vec![0_u64; minutes / 10]);
+        let (mut live, mut peaks_mb) = (
+            Live::start(scenario("swarm", &["entities=5000"]), true, || ()),
+            vec![0_u64; minutes / 10],
+        );
         for stint in 0..minutes * 6 {
             if switches_games && rng.random_bool(0.1) {
-                live = Live::start(scenario(presets[rng.random_range(0..presets.len())], &[]), true, || ());
+                live = Live::start(
+                    scenario(presets[rng.random_range(0..presets.len())], &[]),
+                    true,
+                    || (),
+                );
             }
-            let exact: Vec<_> = live.scenario.kind.knobs.iter().filter(|knob| knob.kind == KnobKind::Exact).collect();
+            let exact: Vec<_> = live
+                .scenario
+                .kind
+                .knobs
+                .iter()
+                .filter(|knob| knob.kind == KnobKind::Exact)
+                .collect();
             let knob = exact[rng.random_range(0..exact.len())];
             let values = knob.candidates();
-            live.send(Command::Set(knob.name.clone(), values[rng.random_range(0..values.len())].clone()));
+            live.send(Command::Set(
+                knob.name.clone(),
+                values[rng.random_range(0..values.len())].clone(),
+            ));
             step(&live, 20);
             live.send(Command::Set(knob.name.clone(), knob.default.clone()));
             step(&live, 580);
             let profile = live.capture().profile.clone();
-            let held =
-                profile.frames.iter().rev().find_map(|frame| frame.counter(profile.names.find("process_bytes")?));
+            let held = profile
+                .frames
+                .iter()
+                .rev()
+                .find_map(|frame| frame.counter(profile.names.find("process_bytes")?));
             peaks_mb[stint / 60] = peaks_mb[stint / 60].max((held.unwrap_or(0.0) / 1e6) as u64);
         }
         println!("{label}: {peaks_mb:?} MB");

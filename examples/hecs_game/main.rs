@@ -20,14 +20,21 @@ impl Motes {
     fn drift(&mut self, _: &mut Tick<'_, Self>) {
         for (body, heat) in self.0.world.query_mut::<(&mut Body, &mut Heat)>() {
             body.position += body.velocity;
-            (body.velocity, heat.0) = (bounce_within(DISH, body.bounds(), body.velocity), heat.0.saturating_sub(1));
+            (body.velocity, heat.0) = (
+                bounce_within(DISH, body.bounds(), body.velocity),
+                heat.0.saturating_sub(1),
+            );
         }
     }
 
     fn touch(&mut self, tick: &mut Tick<'_, Self>) {
         let boxes = (0..self.0.rows.len()).map(|row| self.0.bounds(row));
         for row in tick.space.pairs(boxes).iter().flat_map(|(a, b)| [a, b]) {
-            self.0.world.query_one_mut::<&mut Heat>(self.0.rows[row as usize]).into_iter().for_each(|heat| heat.0 = 30);
+            self.0
+                .world
+                .query_one_mut::<&mut Heat>(self.0.rows[row as usize])
+                .into_iter()
+                .for_each(|heat| heat.0 = 30);
         }
     }
 }
@@ -51,7 +58,10 @@ impl Game for Motes {
             position: random_point(rng, DISH),
             velocity: random_point(rng, [-1.0, -1.0, 1.0, 1.0].into()),
         });
-        entities.rows = entities.world.spawn_batch(bodies.map(|body| (body, Heat(0)))).collect();
+        entities.rows = entities
+            .world
+            .spawn_batch(bodies.map(|body| (body, Heat(0))))
+            .collect();
         Self(entities)
     }
 
@@ -60,7 +70,12 @@ impl Game for Motes {
     }
 
     fn draw(&self, scene: &mut Scene<'_, Self>, out: &mut DrawList) {
-        for (body, heat) in self.0.world.query::<(&Body, &Heat)>().iter().filter(|(body, _)| scene.sees(body.bounds()))
+        for (body, heat) in self
+            .0
+            .world
+            .query::<(&Body, &Heat)>()
+            .iter()
+            .filter(|(body, _)| scene.sees(body.bounds()))
         {
             out.add(Quad::circle(
                 body.position,
@@ -73,5 +88,8 @@ impl Game for Motes {
 
 fn main() -> std::process::ExitCode {
     let preset = "game = 'motes'\ndescription = 'Motes in hecs'\nsettings.broad_phase = 'columns'";
-    Workbench::new().game::<Motes>().preset("motes", preset).run()
+    Workbench::new()
+        .game::<Motes>()
+        .preset("motes", preset)
+        .run()
 }

@@ -31,15 +31,24 @@ pub struct Entities {
 impl Entities {
     fn components(&self, row: usize) -> (Body, Heat) {
         let mut query = self.world.query_one::<(&Body, &Heat)>(self.rows[row]);
-        query.get().map(|(body, heat)| (*body, *heat)).expect("every row is a mote")
+        query
+            .get()
+            .map(|(body, heat)| (*body, *heat))
+            .expect("every row is a mote")
     }
 }
 
 impl Clone for Entities {
     fn clone(&self) -> Self {
         let mut world = hecs::World::new();
-        self.rows.iter().enumerate().for_each(|(row, &entity)| world.spawn_at(entity, self.components(row)));
-        Self { world, rows: self.rows.clone() }
+        self.rows
+            .iter()
+            .enumerate()
+            .for_each(|(row, &entity)| world.spawn_at(entity, self.components(row)));
+        Self {
+            world,
+            rows: self.rows.clone(),
+        }
     }
 }
 
@@ -62,7 +71,10 @@ impl Inspect for Entities {
     }
 
     fn handle(&self, row: usize) -> Handle {
-        Handle { slot: self.rows[row].id(), generation: (self.rows[row].to_bits().get() >> 32) as u32 }
+        Handle {
+            slot: self.rows[row].id(),
+            generation: (self.rows[row].to_bits().get() >> 32) as u32,
+        }
     }
 
     fn row_of(&self, handle: Handle) -> Option<usize> {
@@ -82,9 +94,13 @@ impl Inspect for Entities {
     }
 
     fn set_fields(&mut self, row: usize, fields: Value) -> Result<(), String> {
-        let components = Body::deserialize(&fields).and_then(|body| Ok((body, Heat::deserialize(&fields["heat"])?)));
+        let components = Body::deserialize(&fields)
+            .and_then(|body| Ok((body, Heat::deserialize(&fields["heat"])?)));
         self.world
-            .insert(self.rows[row], components.map_err(|error| error.to_string())?)
+            .insert(
+                self.rows[row],
+                components.map_err(|error| error.to_string())?,
+            )
             .map_err(|error| error.to_string())
     }
 }

@@ -7,7 +7,9 @@ use std::sync::Arc;
 use glam::UVec2;
 use image::codecs::gif::GifDecoder;
 use image::metadata::Orientation;
-use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbaImage};
+use image::{
+    AnimationDecoder, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbaImage,
+};
 use symphonia::core::audio::SampleBuffer;
 use symphonia::core::errors::Error as AudioError;
 use symphonia::core::formats::FormatOptions;
@@ -22,28 +24,49 @@ const TOO_LARGE: &str = "decoded, it is larger than the limit of 512 MiB";
 type Decoded = Result<Content, Box<dyn Error>>;
 
 pub(super) fn any(path: &Path, bytes: Cow<'static, [u8]>) -> Result<Content, String> {
-    let (what, content) = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+    let (what, content) = match path
+        .extension()
+        .unwrap_or_default()
+        .to_ascii_lowercase()
+        .to_str()
+    {
         Some("png" | "jpg" | "jpeg" | "gif") => ("an image", picture(&bytes)),
         Some("wav" | "mp3" | "ogg") => ("a sound", sound(bytes)),
-        Some("json") => {
-            ("JSON", serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map(Content::Json).map_err(Into::into))
+        Some("json") => (
+            "JSON",
+            serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)
+                .map(Content::Json)
+                .map_err(Into::into),
+        ),
+        _ => {
+            return Err(
+                "an asset's name ends in .png, .jpg, .gif, .wav, .mp3, .ogg or .json".into(),
+            );
         }
-        _ => return Err("an asset's name ends in .png, .jpg, .gif, .wav, .mp3, .ogg or .json".into()),
     };
     content.map_err(|cause| format!("it cannot be read as {what}: {cause}"))
 }
 
 fn premultiplied(source: &RgbaImage) -> Arc<Image> {
     let pixel = |at: UVec2| {
-        let [red, green, blue, alpha] = source.get_pixel_checked(at.x, at.y).map_or([0; 4], |pixel| pixel.0);
-        Color([red, green, blue, 255].map(|channel| ((u32::from(channel) * u32::from(alpha) + 127) / 255) as u8))
+        let [red, green, blue, alpha] = source
+            .get_pixel_checked(at.x, at.y)
+            .map_or([0; 4], |pixel| pixel.0);
+        Color(
+            [red, green, blue, 255]
+                .map(|channel| ((u32::from(channel) * u32::from(alpha) + 127) / 255) as u8),
+        )
     };
     Arc::new(Image::from_fn(source.dimensions().into(), pixel))
 }
 
 fn picture(bytes: &[u8]) -> Decoded {
-    let (mut reader, mut limits) = (ImageReader::new(Cursor::new(bytes)).with_guessed_format()?, Limits::default());
-    (limits.max_image_width, limits.max_image_height) = (Some(Image::MAX_SIDE_PX), Some(Image::MAX_SIDE_PX));
+    let (mut reader, mut limits) = (
+        ImageReader::new(Cursor::new(bytes)).with_guessed_format()?,
+        Limits::default(),
+    );
+    (limits.max_image_width, limits.max_image_height) =
+        (Some(Image::MAX_SIDE_PX), Some(Image::MAX_SIDE_PX));
     if reader.format() != Some(ImageFormat::Gif) {
         reader.limits(limits);
         let mut decoder = reader.into_decoder()?;
@@ -51,9 +74,13 @@ fn picture(bytes: &[u8]) -> Decoded {
         let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
         let mut image = DynamicImage::from_decoder(decoder)?;
         image.apply_orientation(orientation);
-        return Ok(Content::Image(vec![(premultiplied(&image.into_rgba8()), 1.0)]));
+        return Ok(Content::Image(vec![(
+            premultiplied(&image.into_rgba8()),
+            1.0,
+        )]));
     }
-    let (mut decoder, mut frames, mut end_s) = (GifDecoder::new(Cursor::new(bytes))?, Vec::new(), 0.0);
+    let (mut decoder, mut frames, mut end_s) =
+        (GifDecoder::new(Cursor::new(bytes))?, Vec::new(), 0.0);
     decoder.set_limits(limits)?;
     for frame in decoder.into_frames() {
         let frame = frame?;
@@ -66,22 +93,39 @@ fn picture(bytes: &[u8]) -> Decoded {
             .unwrap_or(0.1);
         frames.push((premultiplied(frame.buffer()), end_s));
     }
-    if frames.is_empty() { Err("it has no frames".into()) } else { Ok(Content::Image(frames)) }
+    if frames.is_empty() {
+        Err("it has no frames".into())
+    } else {
+        Ok(Content::Image(frames))
+    }
 }
 
 fn sound(bytes: Cow<'static, [u8]>) -> Decoded {
     let (source, options) = (
         MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default()),
-        FormatOptions { enable_gapless: true, ..Default::default() },
+        FormatOptions {
+            enable_gapless: true,
+            ..Default::default()
+        },
     );
-    let mut format =
-        symphonia::default::get_probe().format(&Default::default(), source, &options, &Default::default())?.format;
+    let mut format = symphonia::default::get_probe()
+        .format(&Default::default(), source, &options, &Default::default())?
+        .format;
     let track = format.default_track().ok_or("it has no track")?.clone();
-    let mut decoder = symphonia::default::get_codecs().make(&track.codec_params, &Default::default())?;
-    let mut sound = Sound { frames: Vec::new(), rate: track.codec_params.sample_rate.ok_or("it has no sample rate")? };
+    let mut decoder =
+        symphonia::default::get_codecs().make(&track.codec_params, &Default::default())?;
+    let mut sound = Sound {
+        frames: Vec::new(),
+        rate: track
+            .codec_params
+            .sample_rate
+            .ok_or("it has no sample rate")?,
+    };
     while size_of_val(&sound.frames[..]) <= MAX_DECODED_BYTES {
         let packet = match format.next_packet() {
-            Err(AudioError::IoError(_)) if !sound.frames.is_empty() => return Ok(Content::Sound(Arc::new(sound))),
+            Err(AudioError::IoError(_)) if !sound.frames.is_empty() => {
+                return Ok(Content::Sound(Arc::new(sound)));
+            }
             Ok(packet) if packet.track_id() != track.id => continue,
             packet => packet?,
         };
@@ -90,10 +134,17 @@ fn sound(bytes: Cow<'static, [u8]>) -> Decoded {
             Err(AudioError::DecodeError(_) | AudioError::IoError(_)) => continue,
             decoded => decoded?,
         };
-        let (mut samples, channels) =
-            (SampleBuffer::<f32>::new(decoded.capacity() as u64, *decoded.spec()), decoded.spec().channels.count());
+        let (mut samples, channels) = (
+            SampleBuffer::<f32>::new(decoded.capacity() as u64, *decoded.spec()),
+            decoded.spec().channels.count(),
+        );
         samples.copy_interleaved_ref(decoded);
-        sound.frames.extend(samples.samples().chunks_exact(channels).map(|frame| [frame[0], frame[1 % channels]]));
+        sound.frames.extend(
+            samples
+                .samples()
+                .chunks_exact(channels)
+                .map(|frame| [frame[0], frame[1 % channels]]),
+        );
     }
     Err(TOO_LARGE.into())
 }
@@ -111,8 +162,12 @@ mod tests {
         let mut jpeg = Vec::new();
         let mut encoder = image::codecs::jpeg::JpegEncoder::new(&mut jpeg);
         encoder.set_exif_metadata(exif.to_vec()).unwrap();
-        encoder.write_image(&[9; 16 * 8], 16, 8, image::ExtendedColorType::L8).unwrap();
-        let Ok(Content::Image(frames)) = picture(&jpeg) else { panic!("it was not read") };
+        encoder
+            .write_image(&[9; 16 * 8], 16, 8, image::ExtendedColorType::L8)
+            .unwrap();
+        let Ok(Content::Image(frames)) = picture(&jpeg) else {
+            panic!("it was not read")
+        };
         assert_eq!(frames[0].0.size_px(), UVec2::new(8, 16));
     }
 
@@ -123,7 +178,9 @@ mod tests {
         let last_packet = (0..mp3.len() - 40).rfind(is_header).unwrap();
         // Its side information now asks for more values than a packet can have.
         mp3[last_packet + 6..last_packet + 12].fill(0xFE);
-        let Ok(Content::Sound(sound)) = sound(mp3.into()) else { panic!("it was not read") };
+        let Ok(Content::Sound(sound)) = sound(mp3.into()) else {
+            panic!("it was not read")
+        };
         assert!(sound.frames.iter().any(|frame| frame[0].abs() > 0.1));
     }
 }

@@ -18,10 +18,15 @@ pub use loader::{Assets, Watcher};
 /// Magenta checks, for an image that is missing or broken.
 static PLACEHOLDER: LazyLock<Arc<Image>> = LazyLock::new(|| {
     Arc::new(Image::from_fn(UVec2::splat(64), |at| {
-        Color::hex(if (at / 8).element_sum() % 2 == 0 { 0xFF00FF } else { 0x200020 })
+        Color::hex(if (at / 8).element_sum() % 2 == 0 {
+            0xFF00FF
+        } else {
+            0x200020
+        })
     }))
 });
-static BLANK: LazyLock<Arc<Image>> = LazyLock::new(|| Arc::new(Image::from_fn(UVec2::ONE, |_| Color::default())));
+static BLANK: LazyLock<Arc<Image>> =
+    LazyLock::new(|| Arc::new(Image::from_fn(UVec2::ONE, |_| Color::default())));
 
 /// A file that a game uses. Make it a `static` and list it with `Declare::assets`. Its name's
 /// extension says what it is: png, jpg, gif, wav, mp3, ogg or json.
@@ -71,7 +76,10 @@ impl Content {
     /// The memory that it takes once decoded; JSON is not counted.
     pub fn bytes(&self) -> usize {
         match self {
-            Self::Image(frames) => frames.iter().map(|(image, _)| size_of_val(image.pixels())).sum(),
+            Self::Image(frames) => frames
+                .iter()
+                .map(|(image, _)| size_of_val(image.pixels()))
+                .sum(),
             Self::Sound(sound) => size_of_val(&sound.frames[..]),
             Self::Json(_) => 0,
         }
@@ -79,21 +87,39 @@ impl Content {
 
     /// For an image that is only ever drawn at under a third of its size, how many times smaller.
     pub fn oversize(&self) -> Option<f32> {
-        let Self::Image(frames) = self else { return None };
-        Some(frames.iter().map(|(image, _)| image.largest_scale()).fold(0.0, f32::max).recip())
-            .filter(|times| (3.0..f32::INFINITY).contains(times))
+        let Self::Image(frames) = self else {
+            return None;
+        };
+        Some(
+            frames
+                .iter()
+                .map(|(image, _)| image.largest_scale())
+                .fold(0.0, f32::max)
+                .recip(),
+        )
+        .filter(|times| (3.0..f32::INFINITY).contains(times))
     }
 }
 
 impl Asset {
     /// From bytes in the program, as `include_bytes!` gives them.
     pub const fn embedded(name: &'static str, bytes: &'static [u8]) -> Self {
-        Self { name, embedded: Some(bytes), priority: 0, loaded: RwLock::new(None) }
+        Self {
+            name,
+            embedded: Some(bytes),
+            priority: 0,
+            loaded: RwLock::new(None),
+        }
     }
 
     /// From disk. In the window it is loaded again when the file changes.
     pub const fn file(path: &'static str) -> Self {
-        Self { name: path, embedded: None, priority: 0, loaded: RwLock::new(None) }
+        Self {
+            name: path,
+            embedded: None,
+            priority: 0,
+            loaded: RwLock::new(None),
+        }
     }
 
     /// It loads before those of lower priority; the default is 0.
@@ -104,14 +130,16 @@ impl Asset {
     }
 
     pub(crate) fn image_at(&self, seconds: f32) -> Arc<Image> {
-        Arc::clone(match self.loaded.read().as_deref().map(|loaded| &loaded.content) {
-            None => &BLANK,
-            Some(Ok(Content::Image(frames))) => {
-                let seconds = seconds.rem_euclid(frames[frames.len() - 1].1);
-                &frames[frames.partition_point(|(_, end)| *end <= seconds) % frames.len()].0
-            }
-            Some(_) => &PLACEHOLDER,
-        })
+        Arc::clone(
+            match self.loaded.read().as_deref().map(|loaded| &loaded.content) {
+                None => &BLANK,
+                Some(Ok(Content::Image(frames))) => {
+                    let seconds = seconds.rem_euclid(frames[frames.len() - 1].1);
+                    &frames[frames.partition_point(|(_, end)| *end <= seconds) % frames.len()].0
+                }
+                Some(_) => &PLACEHOLDER,
+            },
+        )
     }
 
     pub(crate) fn sound(&self) -> Option<Arc<Sound>> {

@@ -42,21 +42,38 @@ impl Mixer {
     pub fn mix(&self, out: &mut [[f32; 2]], rate: u32) {
         let Voices { playing, volume } = &mut *self.0.lock();
         out.fill([0.0; 2]);
-        playing.retain_mut(|(Cue { sound, loudness, pan }, place)| {
-            let (gains, step) = (
-                [1.0 - *pan, 1.0 + *pan].map(|side| side.clamp(0.0, 1.0) * *loudness * *volume),
-                f64::from(sound.rate) / f64::from(rate),
-            );
-            for mixed in &mut *out {
-                let [from, to] =
-                    [0, 1].map(|next| sound.frames.get(*place as usize + next).copied().unwrap_or_default());
-                (0..2).for_each(|side| {
-                    mixed[side] += (from[side] + (to[side] - from[side]) * place.fract() as f32) * gains[side]
-                });
-                *place += step;
-            }
-            (*place as usize) < sound.frames.len()
-        });
-        out.as_flattened_mut().iter_mut().for_each(|sample| *sample = sample.clamp(-1.0, 1.0));
+        playing.retain_mut(
+            |(
+                Cue {
+                    sound,
+                    loudness,
+                    pan,
+                },
+                place,
+            )| {
+                let (gains, step) = (
+                    [1.0 - *pan, 1.0 + *pan].map(|side| side.clamp(0.0, 1.0) * *loudness * *volume),
+                    f64::from(sound.rate) / f64::from(rate),
+                );
+                for mixed in &mut *out {
+                    let [from, to] = [0, 1].map(|next| {
+                        sound
+                            .frames
+                            .get(*place as usize + next)
+                            .copied()
+                            .unwrap_or_default()
+                    });
+                    (0..2).for_each(|side| {
+                        mixed[side] += (from[side] + (to[side] - from[side]) * place.fract() as f32)
+                            * gains[side]
+                    });
+                    *place += step;
+                }
+                (*place as usize) < sound.frames.len()
+            },
+        );
+        out.as_flattened_mut()
+            .iter_mut()
+            .for_each(|sample| *sample = sample.clamp(-1.0, 1.0));
     }
 }

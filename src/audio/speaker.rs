@@ -31,13 +31,23 @@ impl Speaker {
         // A device must stay on the thread that opened it.
         std::thread::spawn(move || {
             // Without a card, ALSA would fill stderr with complaints of its own.
-            let is_quiet = |backend: &Backend| *backend != Backend::Alsa || std::path::Path::new("/dev/snd").exists();
+            let is_quiet = |backend: &Backend| {
+                *backend != Backend::Alsa || std::path::Path::new("/dev/snd").exists()
+            };
             // One context for each: miniaudio hands a failed backend's leftover pointers to the next.
             let device = BACKENDS.into_iter().filter(is_quiet).find_map(|backend| {
-                let context = ContextBuilder::new().preferred_backends([backend]).build().ok()?;
+                let context = ContextBuilder::new()
+                    .preferred_backends([backend])
+                    .build()
+                    .ok()?;
                 let (mixer, mut builder) = (mixer.clone(), DeviceBuilder::playback().f32());
-                builder.context(&context).playback_channels(2).sample_rate(SampleRate::Sr48000);
-                let mut device = builder.with_callback(move |_, out| mixer.mix(out.as_chunks_mut().0, 48_000)).ok()?;
+                builder
+                    .context(&context)
+                    .playback_channels(2)
+                    .sample_rate(SampleRate::Sr48000);
+                let mut device = builder
+                    .with_callback(move |_, out| mixer.mix(out.as_chunks_mut().0, 48_000))
+                    .ok()?;
                 device.device_start().ok().map(|()| device)
             });
             if report.send(device.is_some()).is_ok() && device.is_some() {

@@ -43,26 +43,45 @@ impl Attachment {
 
     /// Looks up `HOST:PORT`, which for a name can take seconds.
     pub fn resolve(text: &str) -> Result<Address, String> {
-        let unusable = |error| format!("`{text}` is not an address like {}: {error}", Self::DEFAULT_ADDRESS);
-        Ok(Address { text: text.into(), targets: text.trim().to_socket_addrs().map_err(unusable)?.collect() })
+        let unusable = |error| {
+            format!(
+                "`{text}` is not an address like {}: {error}",
+                Self::DEFAULT_ADDRESS
+            )
+        };
+        Ok(Address {
+            text: text.into(),
+            targets: text.trim().to_socket_addrs().map_err(unusable)?.collect(),
+        })
     }
 
     /// Starts connecting. The oldest frames are let go beyond `budget_bytes`. `notify` is called
     /// whenever there is something new.
-    pub fn start(address: Address, budget_bytes: usize, notify: impl Fn() + Send + 'static) -> Self {
+    pub fn start(
+        address: Address,
+        budget_bytes: usize,
+        notify: impl Fn() + Send + 'static,
+    ) -> Self {
         let Address { text, targets } = address;
         let shared = Arc::<Mutex<Shared>>::default();
         let link = Arc::clone(&shared);
         std::thread::spawn(move || {
             while !link.lock().is_dropped {
-                if let Some(stream) =
-                    targets.iter().find_map(|target| TcpStream::connect_timeout(target, RETRY * 4).ok())
+                if let Some(stream) = targets
+                    .iter()
+                    .find_map(|target| TcpStream::connect_timeout(target, RETRY * 4).ok())
                 {
                     link.lock().connection = stream.try_clone().ok();
                     let outcome = listen(&mut BufReader::new(stream), &link, budget_bytes, &notify);
                     let mut shared = link.lock();
-                    (shared.connection, shared.trouble) =
-                        (None, if let Err(Fault::Damaged(cause)) = outcome { Some(cause) } else { None });
+                    (shared.connection, shared.trouble) = (
+                        None,
+                        if let Err(Fault::Damaged(cause)) = outcome {
+                            Some(cause)
+                        } else {
+                            None
+                        },
+                    );
                     drop(shared);
                     notify();
                 }
@@ -70,7 +89,11 @@ impl Attachment {
             }
         });
         let capture = Arc::clone(&shared.lock().capture);
-        Self { address: text, capture, shared }
+        Self {
+            address: text,
+            capture,
+            shared,
+        }
     }
 
     /// The frames so far. The link waits while this is held.
@@ -98,7 +121,12 @@ impl Attachment {
     }
 }
 
-fn listen(input: &mut impl Read, link: &Mutex<Shared>, budget_bytes: usize, notify: &dyn Fn()) -> Result<(), Fault> {
+fn listen(
+    input: &mut impl Read,
+    link: &Mutex<Shared>,
+    budget_bytes: usize,
+    notify: &dyn Fn(),
+) -> Result<(), Fault> {
     let (mut decoder, mut version) = (PuffinDecoder::default(), [0; 2]);
     while !link.lock().is_dropped && input.read_exact(&mut version).is_ok() {
         if u16::from_le_bytes(version) != puffin_http::PROTOCOL_VERSION {
@@ -109,14 +137,26 @@ fn listen(input: &mut impl Read, link: &Mutex<Shared>, budget_bytes: usize, noti
             )
             .into());
         }
-        let Some(packet) = PuffinDecoder::receive(input, &mut Expansion::of(0))? else { break };
+        let Some(packet) = PuffinDecoder::receive(input, &mut Expansion::of(0))? else {
+            break;
+        };
         let mut shared = link.lock();
-        let Shared { capture, capture_bytes, trouble, .. } = &mut *shared;
+        let Shared {
+            capture,
+            capture_bytes,
+            trouble,
+            ..
+        } = &mut *shared;
         let mut capture = capture.lock();
         let before = capture.profile.frames.len();
         decoder.decode(&packet, &mut capture.profile)?;
         decoder.settle(&mut capture.profile);
-        *capture_bytes += capture.profile.frames.range(before..).map(|frame| frame.bytes()).sum::<usize>();
+        *capture_bytes += capture
+            .profile
+            .frames
+            .range(before..)
+            .map(|frame| frame.bytes())
+            .sum::<usize>();
         *trouble = None;
         capture.profile.forget_oldest(capture_bytes, budget_bytes);
         let gaps = capture.profile.describe_gaps();
@@ -133,6 +173,9 @@ impl Drop for Attachment {
     fn drop(&mut self) {
         let mut shared = self.shared.lock();
         shared.is_dropped = true;
-        shared.connection.take().map(|connection| connection.shutdown(Shutdown::Both));
+        shared
+            .connection
+            .take()
+            .map(|connection| connection.shutdown(Shutdown::Both));
     }
 }

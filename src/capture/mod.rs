@@ -50,7 +50,10 @@ impl Capture {
     pub fn slice(mut self, range: Range<u64>) -> Self {
         self.pictures.retain(|frame, _| range.contains(frame));
         self.boxes.retain(|frame, _| range.contains(frame));
-        Self { profile: self.profile.slice(range), ..self }
+        Self {
+            profile: self.profile.slice(range),
+            ..self
+        }
     }
 
     /// As [`slice`](Self::slice), for frames that the user has picked: what is known only of the
@@ -59,7 +62,11 @@ impl Capture {
     pub fn narrowed_to(self, range: Range<u64>) -> Self {
         let whole = self.profile.range();
         let mut part = self.slice(range);
-        let last_tick = part.profile.frames.back().and_then(|frame| Some(frame.ticks.as_ref()?.end));
+        let last_tick = part
+            .profile
+            .frames
+            .back()
+            .and_then(|frame| Some(frame.ticks.as_ref()?.end));
         if let Some(run) = &mut part.run
             && part.profile.range() != whole
         {
@@ -82,13 +89,22 @@ impl Capture {
     }
 
     fn unlink_abandoned_frames(&mut self) {
-        let (mut turns, mut last_tick) =
-            (self.run.iter().flat_map(|run| run.abandoned.iter().rev()).peekable(), u64::MAX);
+        let (mut turns, mut last_tick) = (
+            self.run
+                .iter()
+                .flat_map(|run| run.abandoned.iter().rev())
+                .peekable(),
+            u64::MAX,
+        );
         for frame in self.profile.frames.iter_mut().rev() {
             while let Some((_, tick)) = turns.next_if(|(frames, _)| frame.index < *frames) {
                 last_tick = last_tick.min(*tick);
             }
-            if frame.ticks.as_ref().is_some_and(|ticks| ticks.end > last_tick) {
+            if frame
+                .ticks
+                .as_ref()
+                .is_some_and(|ticks| ticks.end > last_tick)
+            {
                 Arc::make_mut(frame).ticks = None;
             }
         }

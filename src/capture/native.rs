@@ -21,10 +21,19 @@ pub(super) struct Progress {
 
 impl Progress {
     pub fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
-        let Run { settings, outcome, log, .. } = &mut self.run;
-        let logged = log
-            .iter_mut()
-            .filter_map(|entry| if let Event::Set(_, value) = &mut entry.event { Some(value) } else { None });
+        let Run {
+            settings,
+            outcome,
+            log,
+            ..
+        } = &mut self.run;
+        let logged = log.iter_mut().filter_map(|entry| {
+            if let Event::Set(_, value) = &mut entry.event {
+                Some(value)
+            } else {
+                None
+            }
+        });
         settings
             .values_mut()
             .chain(outcome.settings.values_mut())
@@ -40,21 +49,42 @@ pub(super) fn begin(capture: &Capture, out: &mut dyn Write) -> io::Result<Writer
 
 pub(super) fn details(capture: &Capture) -> Details {
     let profile = &capture.profile;
-    Details { unframed: profile.is_unframed, main_thread: profile.main_thread_name(), ..capture.details.clone() }
+    Details {
+        unframed: profile.is_unframed,
+        main_thread: profile.main_thread_name(),
+        ..capture.details.clone()
+    }
 }
 
 pub(super) fn end(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
     // The note may have changed since the file was begun.
     Writer::details(out, &details(capture))?;
-    capture.boxes.iter().try_for_each(|(frame, sets)| Writer::boxes(out, *frame, sets))?;
-    capture.pictures.iter().try_for_each(|picture| Writer::packed(out, chunks::PICTURE, &picture))?;
+    capture
+        .boxes
+        .iter()
+        .try_for_each(|(frame, sets)| Writer::boxes(out, *frame, sets))?;
+    capture
+        .pictures
+        .iter()
+        .try_for_each(|picture| Writer::packed(out, chunks::PICTURE, &picture))?;
     Writer::end(out)
 }
 
 pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
     let mut writer = begin(capture, out)?;
-    capture.run.clone().map_or(Ok(()), |run| Progress { log_from: 0, hashes_from: 0, run }.write(out))?;
-    writer.frames(out, &capture.profile.names, &Vec::from(capture.profile.frames.clone()))?;
+    capture.run.clone().map_or(Ok(()), |run| {
+        Progress {
+            log_from: 0,
+            hashes_from: 0,
+            run,
+        }
+        .write(out)
+    })?;
+    writer.frames(
+        out,
+        &capture.profile.names,
+        &Vec::from(capture.profile.frames.clone()),
+    )?;
     end(capture, out)
 }
 
@@ -66,13 +96,20 @@ pub(super) fn read(file: &[u8]) -> Result<Capture, String> {
         |tag, content| take_chunk(&mut capture, tag, content).map_err(|error| error.to_string()),
     )?;
     capture.profile.is_unframed = capture.details.unframed;
-    capture.profile.main_thread =
-        capture.details.main_thread.as_ref().and_then(|name| capture.profile.names.find(name));
+    capture.profile.main_thread = capture
+        .details
+        .main_thread
+        .as_ref()
+        .and_then(|name| capture.profile.names.find(name));
     capture.unlink_abandoned_frames();
     capture.cut_off_unless(is_whole)
 }
 
-fn take_chunk(capture: &mut Capture, tag: Tag, content: &[u8]) -> Result<(), Box<dyn std::error::Error>> {
+fn take_chunk(
+    capture: &mut Capture,
+    tag: Tag,
+    content: &[u8],
+) -> Result<(), Box<dyn std::error::Error>> {
     match tag {
         chunks::DETAILS => capture.details = serde_json::from_slice(content)?,
         chunks::NAMES => {
@@ -86,25 +123,43 @@ fn take_chunk(capture: &mut Capture, tag: Tag, content: &[u8]) -> Result<(), Box
             for _ in 0..count {
                 let frame: Frame;
                 (frame, rest) = postcard::take_from_bytes(rest)?;
-                check(&frame, &capture.profile).ok_or_else(|| format!("frame {} is not consistent", frame.index))?;
+                check(&frame, &capture.profile)
+                    .ok_or_else(|| format!("frame {} is not consistent", frame.index))?;
                 capture.profile.frames.push_back(Arc::new(frame));
             }
         }
         chunks::FUNCTIONS => {
             let (index, samples) = postcard::from_bytes(content)?;
-            add_functions(&mut capture.profile, index, samples).ok_or("a frame's samples are not consistent")?;
+            add_functions(&mut capture.profile, index, samples)
+                .ok_or("a frame's samples are not consistent")?;
         }
         chunks::RUN => {
-            let Progress { log_from, hashes_from, run: mut newer } = serde_json::from_slice(content)?;
-            let Run { mut log, mut hashes, .. } = capture.run.take().unwrap_or_default();
+            let Progress {
+                log_from,
+                hashes_from,
+                run: mut newer,
+            } = serde_json::from_slice(content)?;
+            let Run {
+                mut log,
+                mut hashes,
+                ..
+            } = capture.run.take().unwrap_or_default();
             log.truncate(log_from);
             log.append(&mut newer.log);
             hashes.truncate(hashes_from);
             hashes.append(&mut newer.hashes);
-            capture.run = Some(Run { log, hashes, ..newer });
+            capture.run = Some(Run {
+                log,
+                hashes,
+                ..newer
+            });
         }
-        chunks::BOXES => capture.boxes.extend([postcard::from_bytes::<(u64, Arc<_>)>(content)?]),
-        chunks::PICTURE => capture.pictures.extend([postcard::from_bytes::<(u64, Arc<[u8]>)>(content)?]),
+        chunks::BOXES => capture
+            .boxes
+            .extend([postcard::from_bytes::<(u64, Arc<_>)>(content)?]),
+        chunks::PICTURE => capture
+            .pictures
+            .extend([postcard::from_bytes::<(u64, Arc<[u8]>)>(content)?]),
         // A later release may add chunks that this one can do without.
         _ => {}
     }
@@ -114,12 +169,17 @@ fn take_chunk(capture: &mut Capture, tag: Tag, content: &[u8]) -> Result<(), Box
 fn add_functions(profile: &mut Profile, index: u64, samples: Vec<FunctionSample>) -> Option<()> {
     let names = profile.names.iter().len();
     let holds = |sample: &FunctionSample| {
-        (sample.function.0 as usize) < names && is_time(sample.start_ns) && is_time(sample.duration_ns)
+        (sample.function.0 as usize) < names
+            && is_time(sample.start_ns)
+            && is_time(sample.duration_ns)
     };
     if !samples.iter().all(holds) {
         return None;
     }
-    let position = profile.frames.binary_search_by_key(&index, |frame| frame.index).ok()?;
+    let position = profile
+        .frames
+        .binary_search_by_key(&index, |frame| frame.index)
+        .ok()?;
     Arc::make_mut(&mut profile.frames[position]).functions = samples;
     Some(())
 }
@@ -131,13 +191,24 @@ fn check(frame: &Frame, profile: &Profile) -> Option<()> {
     let spans_hold = frame.spans.iter().all(|span| {
         let nests = span.depth <= std::mem::replace(&mut deepest, span.depth.saturating_add(1))
             && (span.depth as usize) < MAX_DEPTH;
-        nests && is_name(span.name) && is_name(span.thread) && is_time(span.start_ns) && is_time(span.duration_ns)
+        nests
+            && is_name(span.name)
+            && is_name(span.thread)
+            && is_time(span.start_ns)
+            && is_time(span.duration_ns)
     });
     let times_hold = [frame.start_ns, frame.work_ns]
         .into_iter()
         .chain(frame.interval_ns)
         .chain(frame.markers.iter().map(|marker| marker.time_ns))
         .all(is_time);
-    let counters_hold = frame.counters.iter().all(|sample| is_name(sample.name) && is_time(sample.time_ns));
-    (spans_hold && times_hold && counters_hold && (profile.range().end..1 << 53).contains(&frame.index)).then_some(())
+    let counters_hold = frame
+        .counters
+        .iter()
+        .all(|sample| is_name(sample.name) && is_time(sample.time_ns));
+    (spans_hold
+        && times_hold
+        && counters_hold
+        && (profile.range().end..1 << 53).contains(&frame.index))
+    .then_some(())
 }

@@ -31,18 +31,31 @@ impl Recording {
     pub const PERIOD: Duration = Duration::from_millis(250);
 
     pub(super) fn new(output: Output) -> Self {
-        Self { file: Growing::new(output), written: Written::default(), flushed: None }
+        Self {
+            file: Growing::new(output),
+            written: Written::default(),
+            flushed: None,
+        }
     }
 
     /// As [`write`](Self::write), if a [`PERIOD`](Self::PERIOD) has passed.
     pub fn keep_up(&mut self, capture: &Capture) -> Result<(), FileError> {
-        if self.flushed.is_some_and(|flushed| flushed.elapsed() < Self::PERIOD) { Ok(()) } else { self.write(capture) }
+        if self
+            .flushed
+            .is_some_and(|flushed| flushed.elapsed() < Self::PERIOD)
+        {
+            Ok(())
+        } else {
+            self.write(capture)
+        }
     }
 
     /// Writes what is new in `capture`.
     pub fn write(&mut self, capture: &Capture) -> Result<(), FileError> {
         self.file.note(|out| self.written.catch_up(capture, out))?;
-        self.file.flush().map(|()| self.flushed = Some(Instant::now()))
+        self.file
+            .flush()
+            .map(|()| self.flushed = Some(Instant::now()))
     }
 
     /// Writes the rest, with the pictures, and marks the file as whole. Returns how many frames it holds.
@@ -69,10 +82,29 @@ impl Written {
             None => native::begin(capture, out)?,
         };
         self.details = details;
-        if let Some(Run { game, seed, settings, log, hashes, abandoned, outcome }) = &capture.run {
-            let log_from = self.log.iter().zip(log).take_while(|(written, entry)| written == entry).count();
-            let (count, last) = std::mem::replace(&mut self.hashes, (hashes.len(), hashes.last().copied()));
-            let hashes_from = if hashes.get(count.wrapping_sub(1)) == last.as_ref() { count } else { 0 };
+        if let Some(Run {
+            game,
+            seed,
+            settings,
+            log,
+            hashes,
+            abandoned,
+            outcome,
+        }) = &capture.run
+        {
+            let log_from = self
+                .log
+                .iter()
+                .zip(log)
+                .take_while(|(written, entry)| written == entry)
+                .count();
+            let (count, last) =
+                std::mem::replace(&mut self.hashes, (hashes.len(), hashes.last().copied()));
+            let hashes_from = if hashes.get(count.wrapping_sub(1)) == last.as_ref() {
+                count
+            } else {
+                0
+            };
             let (log, hashes) = (log[log_from..].to_vec(), hashes[hashes_from..].to_vec());
             self.log.splice(log_from.., log.iter().cloned());
             let run = Run {
@@ -84,10 +116,17 @@ impl Written {
                 abandoned: abandoned.clone(),
                 outcome: outcome.clone(),
             };
-            Progress { log_from, hashes_from, run }.write(out)?;
+            Progress {
+                log_from,
+                hashes_from,
+                run,
+            }
+            .write(out)?;
         }
         self.next_frame = self.next_frame.max(new.range().end);
         self.frames += new.frames.len();
-        self.writer.insert(writer).frames(out, &new.names, &Vec::from(new.frames))
+        self.writer
+            .insert(writer)
+            .frames(out, &new.names, &Vec::from(new.frames))
     }
 }

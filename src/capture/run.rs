@@ -27,7 +27,12 @@ pub enum Event {
     Set(String, Value),
     /// A pool, one of its entities, and that entity's new fields. The log adds the entity's hash
     /// before the edit, to find it where another technique has given it another handle.
-    Edit(String, Handle, serde_json::Value, #[serde(default)] Option<u64>),
+    Edit(
+        String,
+        Handle,
+        serde_json::Value,
+        #[serde(default)] Option<u64>,
+    ),
 }
 
 /// One line of the log.
@@ -98,7 +103,9 @@ impl Run {
     pub(super) fn take_settings_back_to(&mut self, ticks: u64) {
         let mut then = self.settings.clone();
         for entry in &self.log {
-            let Event::Set(name, value) = &entry.event else { continue };
+            let Event::Set(name, value) = &entry.event else {
+                continue;
+            };
             if entry.tick < ticks {
                 then.insert(name.clone(), value.clone());
             } else if let Some(earlier) = then.get(name) {

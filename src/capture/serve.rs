@@ -49,7 +49,11 @@ impl Server {
     pub fn send(&mut self, profile: &Profile) {
         let end = profile.range().end;
         // A new session counts from zero.
-        let first = if end < self.next_index { 0 } else { self.next_index };
+        let first = if end < self.next_index {
+            0
+        } else {
+            self.next_index
+        };
         self.next_index = end;
         for frame in &profile.slice(first.max(end.saturating_sub(60))..end).frames {
             if frame.index.is_multiple_of(FRAMES_BETWEEN_NAMES) {

@@ -32,17 +32,24 @@ impl Overrides {
     }
 
     fn apply(&self, scenario: Scenario) -> Result<Scenario, LoadError> {
-        Ok(Scenario { seed: self.seed.unwrap_or(scenario.seed), ..scenario.with(&self.set)? })
+        Ok(Scenario {
+            seed: self.seed.unwrap_or(scenario.seed),
+            ..scenario.with(&self.set)?
+        })
     }
 
     /// What a window opens with.
     pub fn start(&self, catalog: &Catalog, name: &str) -> Result<Start, LoadError> {
         let mut start = Start::open(catalog, name)?;
         match &mut start {
-            Start::Game(scenario) | Start::Capture { scenario: Ok(scenario), .. } => {
-                *scenario = self.apply(scenario.clone())?
-            }
-            Start::Capture { scenario: Err(why), .. } if !self.set.is_empty() => {
+            Start::Game(scenario)
+            | Start::Capture {
+                scenario: Ok(scenario),
+                ..
+            } => *scenario = self.apply(scenario.clone())?,
+            Start::Capture {
+                scenario: Err(why), ..
+            } if !self.set.is_empty() => {
                 return Err(LoadError::Invalid(why.clone()));
             }
             _ => {}
@@ -72,7 +79,9 @@ pub(super) struct Subject {
 impl Subject {
     pub fn fork(&self, catalog: &Catalog) -> anyhow::Result<Fork> {
         let fork = Fork::from(self.overrides.load(catalog, &self.preset)?);
-        let ticks = self.range.clone().map_or(fork.ticks.clone(), |range| range.start..range.end.min(fork.ticks.end));
+        let ticks = self.range.clone().map_or(fork.ticks.clone(), |range| {
+            range.start..range.end.min(fork.ticks.end)
+        });
         anyhow::ensure!(
             !ticks.is_empty(),
             "--range starts at tick {}, and the recording has only {} ticks",
@@ -89,7 +98,11 @@ impl Subject {
             super::terminal::note_software_driver(&gpu);
             return Ok(Some(gpu));
         }
-        Ok(if draws { Gpu::headless().ok().filter(|gpu| !gpu.is_software) } else { None })
+        Ok(if draws {
+            Gpu::headless().ok().filter(|gpu| !gpu.is_software)
+        } else {
+            None
+        })
     }
 }
 
@@ -106,12 +119,16 @@ impl Reading {
     pub fn open(&self, path: &Path, frames: Option<&Range<u64>>) -> anyhow::Result<Capture> {
         let mut capture = Capture::open(path)?;
         if let Some(scope) = &self.frame_scope {
-            capture.frame_by(scope).map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
+            capture
+                .frame_by(scope)
+                .map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
         }
         for notice in &capture.notices {
             super::terminal::notice(&format!("note: {}: {notice}", path.display()));
         }
-        let Some(frames) = frames else { return Ok(capture) };
+        let Some(frames) = frames else {
+            return Ok(capture);
+        };
         anyhow::ensure!(
             !capture.profile.is_unframed,
             "{} marks no frames to take a range of; name one with --frame-scope",
@@ -130,9 +147,10 @@ impl Reading {
 /// Refuses to write over a file that the command reads.
 pub(super) fn keep_input(input: impl AsRef<Path>, out: Option<&Path>) -> anyhow::Result<()> {
     match out {
-        Some(out) if is_same_file(input.as_ref(), out) => {
-            Err(anyhow!("{} is an input of this command; choose another file to write", out.display()))
-        }
+        Some(out) if is_same_file(input.as_ref(), out) => Err(anyhow!(
+            "{} is an input of this command; choose another file to write",
+            out.display()
+        )),
         _ => Ok(()),
     }
 }
@@ -174,8 +192,16 @@ pub(super) fn allowance(seconds: Option<f64>, usual_s: f64) -> Allowance {
 }
 
 pub(super) fn tick_range(text: &str) -> Result<Range<u64>, String> {
-    let end = |text: &str, missing| if text.trim().is_empty() { Some(missing) } else { text.trim().parse().ok() };
-    let range = text.split_once("..").and_then(|(from, to)| Some(end(from, 0)?..end(to, u64::MAX)?));
+    let end = |text: &str, missing| {
+        if text.trim().is_empty() {
+            Some(missing)
+        } else {
+            text.trim().parse().ok()
+        }
+    };
+    let range = text
+        .split_once("..")
+        .and_then(|(from, to)| Some(end(from, 0)?..end(to, u64::MAX)?));
     range
         .filter(|range| !range.is_empty())
         .ok_or("a range reads like 600..900, with the first number below the second".into())

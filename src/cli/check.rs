@@ -25,11 +25,16 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     let findings = check(
         &scenario,
         arguments.ticks,
-        &Allowance { cancel: terminal::cancel_on_interrupt(), ..Allowance::seconds(arguments.seconds) },
+        &Allowance {
+            cancel: terminal::cancel_on_interrupt(),
+            ..Allowance::seconds(arguments.seconds)
+        },
     )?;
     let printed = match arguments.json {
         true => terminal::json(&serde_json::json!({"format": 1, "findings": findings})),
-        false => findings.iter().try_for_each(|finding| terminal::say(finding.to_string())),
+        false => findings
+            .iter()
+            .try_for_each(|finding| terminal::say(finding.to_string())),
     };
     if findings.iter().any(Finding::has_failed) {
         Ok(Exit::Failed)

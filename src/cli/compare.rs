@@ -5,7 +5,9 @@ use super::arguments::{Subject, allowance, keep_inputs, seconds};
 use super::{Exit, terminal};
 use crate::capture::{Format, Output};
 use crate::engine::Settings;
-use crate::experiment::{Allowance, Builds, Comparison, Pictures, ScopeComparison, Verdict, compare, compare_tuned};
+use crate::experiment::{
+    Allowance, Builds, Comparison, Pictures, ScopeComparison, Verdict, compare, compare_tuned,
+};
 use crate::render::Gpu;
 use crate::session::{Catalog, Fork};
 
@@ -51,17 +53,28 @@ fn percent(text: &str) -> Result<f64, String> {
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let fork = arguments.subject.fork(catalog)?;
     let side = |assignments: &[String]| {
-        assignments.iter().map(|assignment| fork.scenario.kind.knobs.parse(assignment)).collect::<Result<Settings, _>>()
+        assignments
+            .iter()
+            .map(|assignment| fork.scenario.kind.knobs.parse(assignment))
+            .collect::<Result<Settings, _>>()
     };
     let a = side(&arguments.a)?;
     let b = side(&arguments.b)?;
-    keep_inputs(&fork.scenario, a.values().chain(b.values()), arguments.pictures.as_deref())?;
+    keep_inputs(
+        &fork.scenario,
+        a.values().chain(b.values()),
+        arguments.pictures.as_deref(),
+    )?;
     let pictures = arguments
         .pictures
         .as_deref()
         .map(|path| anyhow::Ok((Output::ending_in(path, &["png"])?.0, Gpu::headless()?)))
         .transpose()?;
-    let builds = arguments.against.as_deref().map(|other| builds(other, &arguments.subject, &fork)).transpose()?;
+    let builds = arguments
+        .against
+        .as_deref()
+        .map(|other| builds(other, &arguments.subject, &fork))
+        .transpose()?;
     let comparison = match builds.clone() {
         Some(builds) => terminal::experiment(
             allowance(arguments.seconds, 10.0),
@@ -72,12 +85,19 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     };
     let printed = print(&comparison, fork.settings(), arguments.subject.json);
     if let Some((output, gpu)) = pictures {
-        let pictures =
-            Pictures::take(&fork, &comparison.a.settings, &comparison.b.settings, gpu, &Allowance::seconds(60.0))?;
+        let pictures = Pictures::take(
+            &fork,
+            &comparison.a.settings,
+            &comparison.b.settings,
+            gpu,
+            &Allowance::seconds(60.0),
+        )?;
         output.write_png(&pictures.side_by_side())?;
         terminal::notice(&pictures.sentence());
     }
-    let Some(percent) = arguments.fail_if_slower else { return Ok(printed.map(|()| Exit::Done)?) };
+    let Some(percent) = arguments.fail_if_slower else {
+        return Ok(printed.map(|()| Exit::Done)?);
+    };
     match comparison.is_slower_by(percent) {
         Some(false) => Ok(printed.map(|()| Exit::Done)?),
         None => {
@@ -90,7 +110,11 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
             terminal::notice(&format!("failed: B is more than {percent}% slower than A"));
             if let Some(builds) = builds {
                 let saved = save_captures(&builds, &comparison, &arguments.captures);
-                terminal::notice(&saved.unwrap_or_else(|error| format!("the captures could not be saved: {error}")));
+                terminal::notice(
+                    &saved.unwrap_or_else(|error| {
+                        format!("the captures could not be saved: {error}")
+                    }),
+                );
             }
             Ok(Exit::Failed)
         }
@@ -103,8 +127,14 @@ fn compare_settings(
     a: Settings,
     b: Settings,
 ) -> anyhow::Result<Arc<Comparison>> {
-    fork.gpu = arguments.subject.adapter(fork.scenario.kind.knobs.any_draws(a.keys().chain(b.keys())))?;
-    let run = if arguments.tune { compare_tuned } else { compare };
+    fork.gpu = arguments
+        .subject
+        .adapter(fork.scenario.kind.knobs.any_draws(a.keys().chain(b.keys())))?;
+    let run = if arguments.tune {
+        compare_tuned
+    } else {
+        compare
+    };
     Ok(terminal::experiment(
         allowance(arguments.seconds, 3.0),
         move |allowance, progress| run(&fork, &a, &b, allowance, progress),
@@ -113,26 +143,55 @@ fn compare_settings(
 }
 
 fn builds(other: &Path, subject: &Subject, fork: &Fork) -> anyhow::Result<Builds> {
-    let held_off = fork.settings().contains_key("optimiser").then(|| "optimiser=off".to_owned());
-    let sets = held_off.iter().chain(&subject.overrides.set).flat_map(|assignment| ["--set".into(), assignment.into()]);
-    let arguments = [subject.preset.clone().into(), "--seed".into(), fork.scenario.seed.to_string().into()]
-        .into_iter()
-        .chain(sets)
-        .chain(subject.gpu.then(|| "--gpu".into()))
-        .collect();
+    let held_off = fork
+        .settings()
+        .contains_key("optimiser")
+        .then(|| "optimiser=off".to_owned());
+    let sets = held_off
+        .iter()
+        .chain(&subject.overrides.set)
+        .flat_map(|assignment| ["--set".into(), assignment.into()]);
+    let arguments = [
+        subject.preset.clone().into(),
+        "--seed".into(),
+        fork.scenario.seed.to_string().into(),
+    ]
+    .into_iter()
+    .chain(sets)
+    .chain(subject.gpu.then(|| "--gpu".into()))
+    .collect();
     // A bare name means the file here if there is one, as it does for every other argument.
-    let other = if other.is_file() { Path::new(".").join(other) } else { other.to_owned() };
-    Ok(Builds { programs: [other, std::env::current_exe()?], arguments, fork: fork.clone() })
+    let other = if other.is_file() {
+        Path::new(".").join(other)
+    } else {
+        other.to_owned()
+    };
+    Ok(Builds {
+        programs: [other, std::env::current_exe()?],
+        arguments,
+        fork: fork.clone(),
+    })
 }
 
 /// Under the first pair of names that is free, so that no earlier capture is lost.
-fn save_captures(builds: &Builds, comparison: &Comparison, folder: &Path) -> anyhow::Result<String> {
+fn save_captures(
+    builds: &Builds,
+    comparison: &Comparison,
+    folder: &Path,
+) -> anyhow::Result<String> {
     std::fs::create_dir_all(folder)?;
     let names = |number: u32| {
-        ["a", "b"].map(|side| folder.join(format!("compare-{number}-{side}.{}", Format::Framelab.names().0)))
+        ["a", "b"].map(|side| {
+            folder.join(format!(
+                "compare-{number}-{side}.{}",
+                Format::Framelab.names().0
+            ))
+        })
     };
-    let [a, b] =
-        (1..).map(names).find(|paths| !paths.iter().any(|path| path.exists())).expect("the numbers do not run out");
+    let [a, b] = (1..)
+        .map(names)
+        .find(|paths| !paths.iter().any(|path| path.exists()))
+        .expect("the numbers do not run out");
     builds.save_captures(&comparison.coverage, comparison.seconds.max(5.0), [&a, &b])?;
     Ok(format!("saved {} and {}", a.display(), b.display()))
 }
@@ -146,8 +205,16 @@ fn print(comparison: &Comparison, start: &Settings, as_json: bool) -> std::io::R
         .chain(comparison.coverage_sentences())
         .chain(comparison.warning_sentences())
         .try_for_each(terminal::say)?;
-    terminal::table(["", "A", "B"], 1, comparison.side_rows().into_iter().map(Vec::from))?;
-    terminal::table(ScopeComparison::TITLES, 2, comparison.scopes.iter().map(ScopeComparison::cells))?;
+    terminal::table(
+        ["", "A", "B"],
+        1,
+        comparison.side_rows().into_iter().map(Vec::from),
+    )?;
+    terminal::table(
+        ScopeComparison::TITLES,
+        2,
+        comparison.scopes.iter().map(ScopeComparison::cells),
+    )?;
     match comparison.estimate.verdict {
         Verdict::Faster => terminal::winner(start, &comparison.b.settings),
         Verdict::Slower => terminal::winner(start, &comparison.a.settings),

@@ -24,8 +24,20 @@ pub(super) struct Arguments {
     json: bool,
 }
 
-pub(super) fn run(Arguments { old, new, reading, old_range, new_range, json }: &Arguments) -> anyhow::Result<Exit> {
-    let captures = [reading.open(old, old_range.as_ref())?, reading.open(new, new_range.as_ref())?];
+pub(super) fn run(
+    Arguments {
+        old,
+        new,
+        reading,
+        old_range,
+        new_range,
+        json,
+    }: &Arguments,
+) -> anyhow::Result<Exit> {
+    let captures = [
+        reading.open(old, old_range.as_ref())?,
+        reading.open(new, new_range.as_ref())?,
+    ];
     if let Some(hint) = captures.iter().find_map(|capture| capture.frame_hint()) {
         terminal::notice(&format!("note: these are totals, because {hint}"));
     }

@@ -25,8 +25,13 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
     keep_input(&arguments.file, Some(&arguments.out))?;
     let destination = Destination::new(&arguments.out)?;
-    let mut capture = arguments.reading.open(&arguments.file, arguments.range.as_ref())?;
-    arguments.note.iter().for_each(|note| capture.details.note.clone_from(note));
+    let mut capture = arguments
+        .reading
+        .open(&arguments.file, arguments.range.as_ref())?;
+    arguments
+        .note
+        .iter()
+        .for_each(|note| capture.details.note.clone_from(note));
     destination.save(&capture)?;
     Ok(Exit::Done)
 }

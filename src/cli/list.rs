@@ -18,10 +18,17 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         knobs(&catalog.load(preset)?, arguments.json)?;
         return Ok(Exit::Done);
     }
-    let presets = catalog.preset_names().into_iter().map(|name| catalog.load(name)).collect::<Result<Vec<_>, _>>()?;
+    let presets = catalog
+        .preset_names()
+        .into_iter()
+        .map(|name| catalog.load(name))
+        .collect::<Result<Vec<_>, _>>()?;
     if arguments.json {
-        let games: Vec<_> =
-            catalog.games().iter().map(|game| json!({"name": game.name, "description": game.about})).collect();
+        let games: Vec<_> = catalog
+            .games()
+            .iter()
+            .map(|game| json!({"name": game.name, "description": game.about}))
+            .collect();
         let presets: Vec<_> = presets
             .iter()
             .map(|preset| json!({"name": preset.name, "game": preset.kind.name, "description": preset.description}))
@@ -31,19 +38,31 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         terminal::table(
             ["game", "about"],
             2,
-            catalog.games().iter().map(|game| vec![game.name.into(), game.about.into()]),
+            catalog
+                .games()
+                .iter()
+                .map(|game| vec![game.name.into(), game.about.into()]),
         )?;
         terminal::table(
             ["preset", "game", "about"],
             3,
-            presets.into_iter().map(|preset| vec![preset.name, preset.kind.name.into(), preset.description]),
+            presets
+                .into_iter()
+                .map(|preset| vec![preset.name, preset.kind.name.into(), preset.description]),
         )?;
     }
     Ok(Exit::Done)
 }
 
 fn knobs(scenario: &Scenario, as_json: bool) -> std::io::Result<()> {
-    let Scenario { kind, name, description, seed, settings, .. } = scenario;
+    let Scenario {
+        kind,
+        name,
+        description,
+        seed,
+        settings,
+        ..
+    } = scenario;
     if as_json {
         let knobs = kind.knobs.iter().map(|knob| {
             let (values, range) = match &knob.domain {
@@ -57,9 +76,14 @@ fn knobs(scenario: &Scenario, as_json: bool) -> std::io::Result<()> {
             &json!({"format": 1, "preset": name, "game": kind.name, "description": description, "seed": seed, "settings": settings, "knobs": knobs}),
         );
     }
-    terminal::say(format!("{name} ({}, seed {seed}): {description}", kind.name))?;
-    let shown =
-        kind.knobs.iter().filter(|knob| knob.kind != KnobKind::Schedule || settings[&knob.name] != knob.default);
+    terminal::say(format!(
+        "{name} ({}, seed {seed}): {description}",
+        kind.name
+    ))?;
+    let shown = kind
+        .knobs
+        .iter()
+        .filter(|knob| knob.kind != KnobKind::Schedule || settings[&knob.name] != knob.default);
     let rows = shown.map(|knob| {
         vec![
             knob.name.clone(),
@@ -71,5 +95,8 @@ fn knobs(scenario: &Scenario, as_json: bool) -> std::io::Result<()> {
     });
     terminal::table(["knob", "value", "kind", "takes", "about"], 5, rows)?;
     terminal::say("")?;
-    terminal::say(format!("Each system also has SYSTEM.enabled and SYSTEM.period: {}.", kind.systems.join(", ")))
+    terminal::say(format!(
+        "Each system also has SYSTEM.enabled and SYSTEM.period: {}.",
+        kind.systems.join(", ")
+    ))
 }

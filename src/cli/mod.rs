@@ -93,19 +93,31 @@ enum Exit {
 
 /// The examples name this program and its first game, which need not be ours.
 fn parse(catalog: &Catalog) -> Cli {
-    let (program, game) = (program_name(), catalog.games().first().map_or("GAME", |game| game.name));
-    let mut command = Cli::command().after_help(EXAMPLES.replace("PROGRAM", &program).replace("GAME", game));
-    let parsed =
-        command.try_get_matches_from_mut(std::env::args_os()).and_then(|matches| Cli::from_arg_matches(&matches));
+    let (program, game) = (
+        program_name(),
+        catalog.games().first().map_or("GAME", |game| game.name),
+    );
+    let mut command =
+        Cli::command().after_help(EXAMPLES.replace("PROGRAM", &program).replace("GAME", game));
+    let parsed = command
+        .try_get_matches_from_mut(std::env::args_os())
+        .and_then(|matches| Cli::from_arg_matches(&matches));
     parsed.unwrap_or_else(|error| {
         // clap takes a mistyped command for the window's preset, and blames the next word.
-        let first = std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().into_owned();
+        let first = std::env::args_os()
+            .nth(1)
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         if error.use_stderr()
             && !first.starts_with('-')
             && command.find_subcommand(&first).is_none()
             && catalog.load(&first).is_err()
         {
-            let hint = suggestion(&first, command.get_subcommands().map(clap::Command::get_name));
+            let hint = suggestion(
+                &first,
+                command.get_subcommands().map(clap::Command::get_name),
+            );
             command
                 .error(
                     clap::error::ErrorKind::InvalidSubcommand,
@@ -147,17 +159,23 @@ impl Workbench {
 
     /// With the built-in games and presets.
     pub fn built_in() -> Self {
-        Self { catalog: Catalog::built_in() }
+        Self {
+            catalog: Catalog::built_in(),
+        }
     }
 
     /// With one more game. The first is what the window opens with.
     pub fn game<G: Game>(self) -> Self {
-        Self { catalog: self.catalog.game::<G>() }
+        Self {
+            catalog: self.catalog.game::<G>(),
+        }
     }
 
     /// With one more preset, given as TOML.
     pub fn preset(self, name: &str, toml: &'static str) -> Self {
-        Self { catalog: self.catalog.preset(name, toml) }
+        Self {
+            catalog: self.catalog.preset(name, toml),
+        }
     }
 
     /// Does what the program's arguments ask.
@@ -192,17 +210,24 @@ fn exit_code(result: anyhow::Result<Exit>) -> ExitCode {
     match result {
         Ok(exit) => ExitCode::from(exit as u8),
         Err(error)
-            if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+            if error
+                .downcast_ref::<std::io::Error>()
+                .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
         {
             ExitCode::SUCCESS
         }
         Err(error) => {
             terminal::notice(&format!("error: {}", printable(&format!("{error:#}"))));
-            ExitCode::from(if matches!(error.downcast_ref(), Some(Halt::Panicked(_) | Halt::Cancelled)) {
-                1
-            } else {
-                2
-            })
+            ExitCode::from(
+                if matches!(
+                    error.downcast_ref(),
+                    Some(Halt::Panicked(_) | Halt::Cancelled)
+                ) {
+                    1
+                } else {
+                    2
+                },
+            )
         }
     }
 }

@@ -33,8 +33,13 @@ struct Replayed {
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let recorded = Reading { frame_scope: None }.open(&arguments.file, None)?;
-    let scenario = catalog.recorded(&arguments.file.to_string_lossy(), &recorded)?.with(&arguments.set)?;
-    let headless = Headless { hashes_every_tick: true, ..Headless::of(scenario.recorded_ticks) };
+    let scenario = catalog
+        .recorded(&arguments.file.to_string_lossy(), &recorded)?
+        .with(&arguments.set)?;
+    let headless = Headless {
+        hashes_every_tick: true,
+        ..Headless::of(scenario.recorded_ticks)
+    };
     let Finished { capture, halt, .. } = arguments.saving.run(headless, &scenario)?;
     let agreement = recorded
         .run
@@ -50,6 +55,15 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
             .and_then(|()| terminal::say(""))
             .and_then(|()| terminal::say(agreement.sentence())),
     };
-    halt.map_or(Ok(()), Err).with_context(|| format!("the replay stopped at tick {}", capture.profile.frames.len()))?;
-    if agreement.first_divergence.is_some() { Ok(Exit::Failed) } else { Ok(printed.map(|()| Exit::Done)?) }
+    halt.map_or(Ok(()), Err).with_context(|| {
+        format!(
+            "the replay stopped at tick {}",
+            capture.profile.frames.len()
+        )
+    })?;
+    if agreement.first_divergence.is_some() {
+        Ok(Exit::Failed)
+    } else {
+        Ok(printed.map(|()| Exit::Done)?)
+    }
 }

@@ -19,7 +19,9 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
-    let capture = arguments.reading.open(&arguments.file, arguments.range.as_ref())?;
+    let capture = arguments
+        .reading
+        .open(&arguments.file, arguments.range.as_ref())?;
     let report = capture.report();
     for notice in &report.notices[capture.notices.len()..] {
         terminal::notice(&format!("note: {}: {notice}", arguments.file.display()));

@@ -24,7 +24,12 @@ const FIGURES: [&str; 16] = [
     "changes",
 ];
 type Test = fn(&f64, &f64) -> bool;
-const TESTS: [(&str, Test); 4] = [(">=", f64::ge), ("<=", f64::le), (">", f64::gt), ("<", f64::lt)];
+const TESTS: [(&str, Test); 4] = [
+    (">=", f64::ge),
+    ("<=", f64::le),
+    (">", f64::gt),
+    ("<", f64::lt),
+];
 
 #[derive(Clone)]
 pub(super) struct Rule {
@@ -43,8 +48,10 @@ impl std::str::FromStr for Rule {
             "a rule reads like frame.p99_ms>8, ai.mean_ms>1 or allocations.max>0; quote it, or the shell takes the >"
                 .to_owned()
         };
-        let ((name, limit), test) =
-            TESTS.into_iter().find_map(|(sign, test)| Some((text.rsplit_once(sign)?, test))).ok_or_else(form)?;
+        let ((name, limit), test) = TESTS
+            .into_iter()
+            .find_map(|(sign, test)| Some((text.rsplit_once(sign)?, test)))
+            .ok_or_else(form)?;
         let (subject, figure) = name.rsplit_once('.').ok_or_else(form)?;
         let figure = FIGURES
             .into_iter()
@@ -56,7 +63,13 @@ impl std::str::FromStr for Rule {
             .ok()
             .filter(|limit: &f64| limit.is_finite())
             .ok_or_else(|| format!("`{limit}` is not a number"))?;
-        Ok(Self { text: text.into(), subject: subject.into(), figure, test, limit })
+        Ok(Self {
+            text: text.into(),
+            subject: subject.into(),
+            figure,
+            test,
+            limit,
+        })
     }
 }
 
@@ -65,15 +78,29 @@ impl Rule {
     /// never a pass.
     pub fn breach(&self, report: &Report) -> anyhow::Result<Option<String>> {
         use serde_json::json;
-        let fixed = [("frame", json!(report.frame)), ("optimiser", json!(report.optimiser))];
-        let scopes = report.scopes.iter().map(|scope| (scope.name.as_str(), json!(scope)));
+        let fixed = [
+            ("frame", json!(report.frame)),
+            ("optimiser", json!(report.optimiser)),
+        ];
+        let scopes = report
+            .scopes
+            .iter()
+            .map(|scope| (scope.name.as_str(), json!(scope)));
         let subjects: Vec<_> = fixed
             .into_iter()
             .chain(scopes)
-            .chain(report.counters.iter().map(|(name, stats)| (name.as_str(), json!(stats))))
+            .chain(
+                report
+                    .counters
+                    .iter()
+                    .map(|(name, stats)| (name.as_str(), json!(stats))),
+            )
             .collect();
-        let named: Vec<_> =
-            subjects.iter().filter(|(name, _)| same_name(name, &self.subject)).map(|(_, figures)| figures).collect();
+        let named: Vec<_> = subjects
+            .iter()
+            .filter(|(name, _)| same_name(name, &self.subject))
+            .map(|(_, figures)| figures)
+            .collect();
         let Some(first) = named.first() else {
             bail!(
                 "in the rule `{}`, the run has no `{}`; {}",
@@ -82,16 +109,21 @@ impl Rule {
                 suggestion(&self.subject, subjects.iter().map(|(name, _)| name))
             );
         };
-        let value = named.iter().find_map(|figures| figures[self.figure].as_f64()).ok_or_else(|| {
-            let known = FIGURES.into_iter().filter(|figure| first[figure].is_number());
-            anyhow!(
-                "in the rule `{}`, `{}` has no `{}`; {}",
-                self.text,
-                self.subject,
-                self.figure,
-                suggestion(self.figure, known)
-            )
-        })?;
+        let value = named
+            .iter()
+            .find_map(|figures| figures[self.figure].as_f64())
+            .ok_or_else(|| {
+                let known = FIGURES
+                    .into_iter()
+                    .filter(|figure| first[figure].is_number());
+                anyhow!(
+                    "in the rule `{}`, `{}` has no `{}`; {}",
+                    self.text,
+                    self.subject,
+                    self.figure,
+                    suggestion(self.figure, known)
+                )
+            })?;
         Ok((self.test)(&value, &self.limit)
             .then(|| format!("failed: {} (it is {})", self.text, crate::format::ms(value))))
     }

@@ -37,20 +37,34 @@ pub(super) struct Arguments {
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let scenario = arguments.overrides.load(catalog, &arguments.preset)?;
-    let ticks =
-        arguments.ticks.unwrap_or(if scenario.recorded_ticks > 0 { scenario.recorded_ticks } else { USUAL_TICKS });
-    anyhow::ensure!(ticks <= MAX_TICKS, "the recording has {ticks} ticks, and a run at most {MAX_TICKS}; give --ticks");
+    let ticks = arguments.ticks.unwrap_or(if scenario.recorded_ticks > 0 {
+        scenario.recorded_ticks
+    } else {
+        USUAL_TICKS
+    });
+    anyhow::ensure!(
+        ticks <= MAX_TICKS,
+        "the recording has {ticks} ticks, and a run at most {MAX_TICKS}; give --ticks"
+    );
     anyhow::ensure!(
         arguments.warmup < ticks,
         "--warmup {} leaves none of the {ticks} ticks to measure",
         arguments.warmup
     );
 
-    let mut compositor = arguments.gpu.then(Gpu::headless).transpose()?.map(Compositor::new);
+    let mut compositor = arguments
+        .gpu
+        .then(Gpu::headless)
+        .transpose()?
+        .map(Compositor::new);
     if let Some(gpu) = compositor.as_ref().map(Compositor::gpu) {
         terminal::note_software_driver(gpu);
     }
-    let headless = Headless { compositor: compositor.as_mut(), warmup_ticks: arguments.warmup, ..Headless::of(ticks) };
+    let headless = Headless {
+        compositor: compositor.as_mut(),
+        warmup_ticks: arguments.warmup,
+        ..Headless::of(ticks)
+    };
     let finished = arguments.saving.run(headless, &scenario)?;
     let frames = finished.capture.profile.frames.len();
     let halt = finished.halt.clone();
@@ -69,9 +83,16 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         return Err(halt).with_context(|| format!("the run stopped at tick {frames}"));
     }
     let printed = terminal::report(&report, arguments.json);
-    let breaches: Vec<String> =
-        arguments.fail_if.iter().filter_map(|rule| rule.breach(&report).transpose()).collect::<Result<_, _>>()?;
+    let breaches: Vec<String> = arguments
+        .fail_if
+        .iter()
+        .filter_map(|rule| rule.breach(&report).transpose())
+        .collect::<Result<_, _>>()?;
     breaches.iter().for_each(|breach| terminal::notice(breach));
     // A closed pipe must not turn a failed gate into a pass.
-    if breaches.is_empty() { Ok(printed.map(|()| Exit::Done)?) } else { Ok(Exit::Failed) }
+    if breaches.is_empty() {
+        Ok(printed.map(|()| Exit::Done)?)
+    } else {
+        Ok(Exit::Failed)
+    }
 }

@@ -29,18 +29,37 @@ pub(super) struct Arguments {
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let start = arguments.overrides.start(catalog, &arguments.preset)?;
     keep_input(&arguments.preset, Some(&arguments.out))?;
-    if let Start::Game(scenario) | Start::Capture { scenario: Ok(scenario), .. } = &start {
+    if let Start::Game(scenario)
+    | Start::Capture {
+        scenario: Ok(scenario),
+        ..
+    } = &start
+    {
         keep_inputs(scenario, [], Some(&arguments.out))?;
     }
     let (output, _) = Output::ending_in(&arguments.out, &["png"])?;
     let gpu = Gpu::headless()?;
     let tick = arguments.tick.unwrap_or(match &start {
-        Start::Capture { scenario: Ok(scenario), .. } => scenario.recorded_ticks,
+        Start::Capture {
+            scenario: Ok(scenario),
+            ..
+        } => scenario.recorded_ticks,
         _ => USUAL_TICK,
     });
     let image = match start {
-        Start::Game(scenario) | Start::Capture { scenario: Ok(scenario), .. } if !arguments.workbench => {
-            still(scenario.into(), tick, Viewport::default().size_px, &mut Compositor::new(gpu), &Default::default())?.0
+        Start::Game(scenario)
+        | Start::Capture {
+            scenario: Ok(scenario),
+            ..
+        } if !arguments.workbench => {
+            still(
+                scenario.into(),
+                tick,
+                Viewport::default().size_px,
+                &mut Compositor::new(gpu),
+                &Default::default(),
+            )?
+            .0
         }
         // A capture with no game to run has only the workbench to show.
         start => ui::photograph(catalog.clone(), start, tick).map_err(anyhow::Error::msg)?,

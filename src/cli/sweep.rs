@@ -28,15 +28,29 @@ pub(super) struct Arguments {
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let mut fork = arguments.subject.fork(catalog)?;
-    let plan = SweepPlan::parse(&fork.scenario.kind.knobs, &arguments.over, arguments.by.as_deref())?;
+    let plan = SweepPlan::parse(
+        &fork.scenario.kind.knobs,
+        &arguments.over,
+        arguments.by.as_deref(),
+    )?;
     keep_inputs(&fork.scenario, plan.values(), arguments.out.as_deref())?;
-    fork.gpu = arguments.subject.adapter(fork.scenario.kind.knobs.any_draws(plan.knobs()))?;
+    fork.gpu = arguments
+        .subject
+        .adapter(fork.scenario.kind.knobs.any_draws(plan.knobs()))?;
     let start = fork.settings().clone();
-    let output = arguments.out.as_deref().map(|path| Output::ending_in(path, &["csv", "svg"])).transpose()?;
+    let output = arguments
+        .out
+        .as_deref()
+        .map(|path| Output::ending_in(path, &["csv", "svg"]))
+        .transpose()?;
     let describe = |sweep: &Sweep| {
         format!(
             "{} of {} points",
-            sweep.points.iter().filter(|point| point.frame_ms.is_some()).count(),
+            sweep
+                .points
+                .iter()
+                .filter(|point| point.frame_ms.is_some())
+                .count(),
             sweep.points.len()
         )
     };
@@ -50,14 +64,25 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     } else {
         let mut rows = sweep.table();
         terminal::table(rows.remove(0), 1, rows)
-            .and_then(|()| sweep.crossover_sentences().chain(sweep.coverage_sentences()).try_for_each(terminal::say))
-            .and_then(|()| sweep.cheapest().map_or(Ok(()), |cheapest| terminal::winner(&start, &cheapest)))
+            .and_then(|()| {
+                sweep
+                    .crossover_sentences()
+                    .chain(sweep.coverage_sentences())
+                    .try_for_each(terminal::say)
+            })
+            .and_then(|()| {
+                sweep
+                    .cheapest()
+                    .map_or(Ok(()), |cheapest| terminal::winner(&start, &cheapest))
+            })
     };
     if let Some((output, extension)) = output {
         let text = if extension == 0 {
             sweep.to_csv()
         } else {
-            sweep.to_svg().context("there is nothing to plot: that takes a measured point of a numeric knob")?
+            sweep.to_svg().context(
+                "there is nothing to plot: that takes a measured point of a numeric knob",
+            )?
         };
         output.write(|out| out.write_all(text.as_bytes()))?;
     }

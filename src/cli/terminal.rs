@@ -27,7 +27,10 @@ pub(super) fn notice(line: &str) {
 
 pub(super) fn note_software_driver(gpu: &crate::render::Gpu) {
     if gpu.is_software {
-        notice(&format!("note: {} is a software driver, so its GPU time says little about a real GPU", gpu.name));
+        notice(&format!(
+            "note: {} is a software driver, so its GPU time says little about a real GPU",
+            gpu.name
+        ));
     }
 }
 
@@ -42,17 +45,36 @@ pub(super) fn table<H: ToString>(
     rows: impl IntoIterator<Item = Vec<String>>,
 ) -> io::Result<()> {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_content_arrangement(ContentArrangement::Dynamic);
-    table.set_header(header.into_iter().map(|title| printable(&title.to_string())));
-    table.add_rows(rows.into_iter().map(|row| row.into_iter().map(|cell| printable(&cell))));
-    table.column_iter_mut().skip(text_columns).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    if table.is_empty() { Ok(()) } else { writeln!(io::stdout(), "\n{}", table.trim_fmt()) }
+    table
+        .load_style(presets::NOTHING)
+        .set_content_arrangement(ContentArrangement::Dynamic);
+    table.set_header(
+        header
+            .into_iter()
+            .map(|title| printable(&title.to_string())),
+    );
+    table.add_rows(
+        rows.into_iter()
+            .map(|row| row.into_iter().map(|cell| printable(&cell))),
+    );
+    table
+        .column_iter_mut()
+        .skip(text_columns)
+        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    if table.is_empty() {
+        Ok(())
+    } else {
+        writeln!(io::stdout(), "\n{}", table.trim_fmt())
+    }
 }
 
 /// A bar that shows only on a terminal, and leaves nothing behind.
 pub(super) fn progress(steps: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {wide_msg}").expect("the template is valid");
-    ProgressBar::new(steps).with_style(style).with_finish(indicatif::ProgressFinish::AndClear)
+    let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {wide_msg}")
+        .expect("the template is valid");
+    ProgressBar::new(steps)
+        .with_style(style)
+        .with_finish(indicatif::ProgressFinish::AndClear)
 }
 
 /// A token that Ctrl-C, SIGTERM and SIGHUP raise, so that work can end with what it has.
@@ -71,7 +93,13 @@ pub(super) fn experiment<T: Send + Sync + 'static>(
     describe: impl Fn(&T) -> String,
 ) -> Result<Arc<T>, Halt> {
     const GRACE_S: f64 = 0.25;
-    let job = Job::spawn(Allowance { cancel: cancel_on_interrupt(), ..allowance }, work);
+    let job = Job::spawn(
+        Allowance {
+            cancel: cancel_on_interrupt(),
+            ..allowance
+        },
+        work,
+    );
     let bar = progress(1000);
     while !job.is_finished() && (job.overdue_s() < GRACE_S || job.latest().is_none()) {
         bar.set_position((job.progress() * 1000.0) as u64);
@@ -88,7 +116,11 @@ pub(super) fn experiment<T: Send + Sync + 'static>(
 /// A table whose first row is its header, cut to a length that a terminal can show.
 pub(super) fn long_table(rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
     let mut rows = rows.into_iter();
-    table(rows.next().unwrap_or_default(), 1, rows.by_ref().take(MAX_ROWS))?;
+    table(
+        rows.next().unwrap_or_default(),
+        1,
+        rows.by_ref().take(MAX_ROWS),
+    )?;
     match rows.count() {
         0 => Ok(()),
         more => say(format!("And {more} more, which --json has.")),
@@ -105,6 +137,7 @@ pub(super) fn report(report: &Report, as_json: bool) -> io::Result<()> {
 
 /// Says how to use an experiment's winner, if it ran on another game's boxes.
 pub(super) fn winner(start: &Settings, winner: &Settings) -> io::Result<()> {
-    snippet(start, winner)
-        .map_or(Ok(()), |lines| writeln!(io::stdout(), "\nTo use the winner in your game:\n\n{lines}"))
+    snippet(start, winner).map_or(Ok(()), |lines| {
+        writeln!(io::stdout(), "\nTo use the winner in your game:\n\n{lines}")
+    })
 }

@@ -28,8 +28,14 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         keep_knob_files(&fork.scenario, [], arguments.out.as_deref())?;
     }
     fork.gpu = arguments.subject.adapter(true)?;
-    let (scenario, output) =
-        (fork.scenario.clone(), arguments.out.as_deref().map(|path| Output::ending_in(path, &["toml"])).transpose()?);
+    let (scenario, output) = (
+        fork.scenario.clone(),
+        arguments
+            .out
+            .as_deref()
+            .map(|path| Output::ending_in(path, &["toml"]))
+            .transpose()?,
+    );
     let tuning = terminal::experiment(
         allowance(arguments.seconds, 20.0),
         move |allowance, progress| tune(&fork, allowance, progress),
@@ -45,8 +51,16 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         for sentence in tuning.coverage_sentences() {
             terminal::say(sentence)?;
         }
-        let start = tuning.start_ms.map(|start_ms| vec!["(start)".into(), String::new(), String::new(), ms(start_ms)]);
-        terminal::table(Step::TITLES, 2, start.into_iter().chain(tuning.techniques.iter().map(Step::cells)))?;
+        let start = tuning
+            .start_ms
+            .map(|start_ms| vec!["(start)".into(), String::new(), String::new(), ms(start_ms)]);
+        terminal::table(
+            Step::TITLES,
+            2,
+            start
+                .into_iter()
+                .chain(tuning.techniques.iter().map(Step::cells)),
+        )?;
         terminal::winner(&scenario.settings, &tuning.best)?;
     }
     Ok(Exit::Done)

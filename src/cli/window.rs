@@ -26,25 +26,44 @@ pub(super) fn run(catalog: &Catalog, arguments: Arguments) -> anyhow::Result<Exi
         .or(catalog.games().first().map(|game| game.name))
         .context("this workbench has no game")?;
     let start = arguments.overrides.start(catalog, preset)?;
-    let command = if let Start::Game(_) = start { "run" } else { "report" };
+    let command = if let Start::Game(_) = start {
+        "run"
+    } else {
+        "report"
+    };
     open(
         catalog,
         start,
         arguments.serving.start()?,
-        &format!("`framelab {command} {preset}` works without one, and `framelab screenshot` takes pictures"),
+        &format!(
+            "`framelab {command} {preset}` works without one, and `framelab screenshot` takes pictures"
+        ),
     )
 }
 
-pub(super) fn open(catalog: &Catalog, start: Start, server: Option<Server>, instead: &str) -> anyhow::Result<Exit> {
+pub(super) fn open(
+    catalog: &Catalog,
+    start: Start,
+    server: Option<Server>,
+    instead: &str,
+) -> anyhow::Result<Exit> {
     ui::open(catalog.clone(), start, server).map_err(|error| match error {
-        eframe::Error::WinitEventLoop(_) => anyhow!("there is no display to open the window on; {instead}"),
+        eframe::Error::WinitEventLoop(_) => {
+            anyhow!("there is no display to open the window on; {instead}")
+        }
         other => anyhow!("the window could not be opened ({other}); {instead}"),
     })?;
     Ok(Exit::Done)
 }
 
 pub(super) fn play(catalog: &Catalog) -> anyhow::Result<Exit> {
-    let mut scenario = catalog.load(catalog.games().first().context("there is no game to play")?.name)?;
+    let mut scenario = catalog.load(
+        catalog
+            .games()
+            .first()
+            .context("there is no game to play")?
+            .name,
+    )?;
     if scenario.settings.get("optimiser") == Some(&"off".into()) {
         scenario.pin("optimiser", &"predictive".into());
     }

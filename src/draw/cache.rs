@@ -26,7 +26,11 @@ pub struct Baked {
 
 impl Baked {
     fn new(camera: Camera, canvas: Canvas) -> Arc<Self> {
-        Arc::new(Self { id: super::unique_id(), camera, canvas })
+        Arc::new(Self {
+            id: super::unique_id(),
+            camera,
+            canvas,
+        })
     }
 }
 
@@ -59,7 +63,8 @@ pub(super) struct Tiles {
 
 impl Tiles {
     pub fn begin(&mut self, enabled: bool) {
-        self.tiles.retain(|_, tile| std::mem::take(&mut tile.in_view) && enabled);
+        self.tiles
+            .retain(|_, tile| std::mem::take(&mut tile.in_view) && enabled);
         (self.enabled, self.stats) = (enabled, CacheStats::default());
         self.calls.clear();
     }
@@ -84,7 +89,11 @@ impl SpriteSheet {
         self.stats = CacheStats::default();
         let is_stale = (enabled, px_per_unit) != (self.enabled, self.px_per_unit);
         if is_stale {
-            *self = Self { enabled, px_per_unit, ..Self::default() };
+            *self = Self {
+                enabled,
+                px_per_unit,
+                ..Self::default()
+            };
         }
         is_stale
     }
@@ -99,7 +108,11 @@ impl SpriteSheet {
         if side > MAX_SPRITE_PX || corner.y + side > SHEET_PX.y {
             return None;
         }
-        self.shelf_height_px = if corner.x == 0 { side } else { self.shelf_height_px.max(side) };
+        self.shelf_height_px = if corner.x == 0 {
+            side
+        } else {
+            self.shelf_height_px.max(side)
+        };
         self.shelf_cursor_px = corner + UVec2::new(side, 0);
         Some(corner + side / 2)
     }
@@ -122,15 +135,29 @@ impl DrawList {
             draw(self, region);
             return self.blend(Blend::Normal);
         }
-        let call = self.tiles.calls.iter().filter(|earlier| **earlier == layer).count();
+        let call = self
+            .tiles
+            .calls
+            .iter()
+            .filter(|earlier| **earlier == layer)
+            .count();
         self.tiles.calls.push(layer);
-        let (px_per_unit, shown) =
-            (self.camera.px_per_unit, region.grown(1.0 / self.camera.px_per_unit).intersection(self.camera.view()));
+        let (px_per_unit, shown) = (
+            self.camera.px_per_unit,
+            region
+                .grown(1.0 / self.camera.px_per_unit)
+                .intersection(self.camera.view()),
+        );
         let tile_at = |point: Vec2| (point * px_per_unit / TILE_PX as f32).floor().as_ivec2();
         let (first, last) = (tile_at(shown.min), tile_at(shown.max));
-        for place in (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y))) {
-            let camera =
-                Camera { origin_px: place.as_vec2() * TILE_PX as f32, px_per_unit, size_px: UVec2::splat(TILE_PX) };
+        for place in
+            (first.y..=last.y).flat_map(|y| (first.x..=last.x).map(move |x| IVec2::new(x, y)))
+        {
+            let camera = Camera {
+                origin_px: place.as_vec2() * TILE_PX as f32,
+                px_per_unit,
+                size_px: UVec2::splat(TILE_PX),
+            };
             // Smoothed edges reach a little past a shape.
             let covered = camera.view().grown(2.0 / px_per_unit);
             let version = version(covered);
@@ -141,20 +168,44 @@ impl DrawList {
                 }
                 _ => {
                     self.tiles.stats.misses += 1;
-                    Baked::new(camera, self.aside(Canvas::default(), |list| draw(list, covered)))
+                    Baked::new(
+                        camera,
+                        self.aside(Canvas::default(), |list| draw(list, covered)),
+                    )
                 }
             };
-            let stamp =
-                Quad { form: Form::stamp(UVec2::splat(TILE_PX / 2)), ..Quad::fill(camera.view(), Color::WHITE) };
-            self.canvas.styled(Style { texture: Texture::Tile(baked.id), ..Style::default() }).push(stamp);
-            self.tiles.tiles.insert((layer, call, place), Tile { version, baked, in_view: true });
+            let stamp = Quad {
+                form: Form::stamp(UVec2::splat(TILE_PX / 2)),
+                ..Quad::fill(camera.view(), Color::WHITE)
+            };
+            self.canvas
+                .styled(Style {
+                    texture: Texture::Tile(baked.id),
+                    ..Style::default()
+                })
+                .push(stamp);
+            self.tiles.tiles.insert(
+                (layer, call, place),
+                Tile {
+                    version,
+                    baked,
+                    in_view: true,
+                },
+            );
         }
     }
 
     /// Draws a costly shape. `draw` adds it around the origin, within `radius` each way, and
     /// the same for the same `key`. Under `sprite_cache` it runs once and is stamped after.
     #[inline]
-    pub fn sprite(&mut self, key: u64, center: Vec2, angle: f32, radius: f32, draw: impl FnOnce(&mut Self)) {
+    pub fn sprite(
+        &mut self,
+        key: u64,
+        center: Vec2,
+        angle: f32,
+        radius: f32,
+        draw: impl FnOnce(&mut Self),
+    ) {
         if !self.sprites.enabled || self.blend != Blend::Normal || self.is_stretched {
             return self.placed(center, angle, draw);
         }
@@ -174,13 +225,27 @@ impl DrawList {
             }
         };
         let half_size = Vec2::splat(half_px as f32 / self.sprites.px_per_unit);
-        let stamp = Quad { center, half_size, angle, color: Color::WHITE, form: Form::stamp(place) };
-        self.canvas.styled(Style { texture: Texture::Sprites, ..Style::default() }).push(stamp);
+        let stamp = Quad {
+            center,
+            half_size,
+            angle,
+            color: Color::WHITE,
+            form: Form::stamp(place),
+        };
+        self.canvas
+            .styled(Style {
+                texture: Texture::Sprites,
+                ..Style::default()
+            })
+            .push(stamp);
     }
 
     #[cold]
     fn add_to_sheet(&mut self, key: u64, place: UVec2, draw: impl FnOnce(&mut Self)) {
-        let (sheet, center) = (std::mem::take(&mut self.sprites.canvas), place.as_vec2() / self.sprites.px_per_unit);
+        let (sheet, center) = (
+            std::mem::take(&mut self.sprites.canvas),
+            place.as_vec2() / self.sprites.px_per_unit,
+        );
         // The sheet cannot stamp from itself, so a sprite within a sprite is drawn directly.
         self.sprites.enabled = false;
         self.sprites.canvas = self.aside(sheet, |list| list.placed(center, 0.0, draw));
@@ -190,7 +255,10 @@ impl DrawList {
     }
 
     fn aside(&mut self, canvas: Canvas, draw: impl FnOnce(&mut Self)) -> Canvas {
-        let (outer, blend) = (std::mem::replace(&mut self.canvas, canvas), std::mem::take(&mut self.blend));
+        let (outer, blend) = (
+            std::mem::replace(&mut self.canvas, canvas),
+            std::mem::take(&mut self.blend),
+        );
         draw(self);
         self.blend = blend;
         std::mem::replace(&mut self.canvas, outer)
@@ -199,25 +267,46 @@ impl DrawList {
     /// The sprite sheet, if anything is on it.
     pub fn baked_sprites(&mut self) -> Option<&Arc<Baked>> {
         let sheet = &mut self.sprites;
-        let camera = Camera { origin_px: Vec2::ZERO, px_per_unit: sheet.px_per_unit, size_px: SHEET_PX };
-        (!sheet.places.is_empty())
-            .then(|| &*sheet.baked.get_or_insert_with(|| Baked::new(camera, sheet.canvas.clone())))
+        let camera = Camera {
+            origin_px: Vec2::ZERO,
+            px_per_unit: sheet.px_per_unit,
+            size_px: SHEET_PX,
+        };
+        (!sheet.places.is_empty()).then(|| {
+            &*sheet
+                .baked
+                .get_or_insert_with(|| Baked::new(camera, sheet.canvas.clone()))
+        })
     }
 
     /// The tiles that this picture stamps.
     pub fn baked_tiles(&self) -> impl Iterator<Item = &Arc<Baked>> {
-        self.tiles.tiles.values().filter(|tile| tile.in_view).map(|tile| &tile.baked)
+        self.tiles
+            .tiles
+            .values()
+            .filter(|tile| tile.in_view)
+            .map(|tile| &tile.baked)
     }
 
     /// How the layer cache did, if it is on.
     pub fn layer_cache_stats(&self) -> Option<CacheStats> {
         let bytes = self.baked_tiles().count() * (TILE_PX * TILE_PX * 4) as usize;
-        self.tiles.enabled.then_some(CacheStats { bytes, ..self.tiles.stats })
+        self.tiles.enabled.then_some(CacheStats {
+            bytes,
+            ..self.tiles.stats
+        })
     }
 
     /// How the sprite cache did, if it is on.
     pub fn sprite_cache_stats(&self) -> Option<CacheStats> {
-        let bytes = if self.sprites.places.is_empty() { 0 } else { SHEET_PX.element_product() as usize * 4 };
-        self.sprites.enabled.then_some(CacheStats { bytes, ..self.sprites.stats })
+        let bytes = if self.sprites.places.is_empty() {
+            0
+        } else {
+            SHEET_PX.element_product() as usize * 4
+        };
+        self.sprites.enabled.then_some(CacheStats {
+            bytes,
+            ..self.sprites.stats
+        })
     }
 }

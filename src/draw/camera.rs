@@ -16,7 +16,11 @@ pub struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        Self { origin_px: Vec2::ZERO, px_per_unit: 1.0, size_px: UVec2::ONE }
+        Self {
+            origin_px: Vec2::ZERO,
+            px_per_unit: 1.0,
+            size_px: UVec2::ONE,
+        }
     }
 }
 
@@ -24,7 +28,11 @@ impl Camera {
     /// A camera with `center` in the middle of the picture.
     pub fn looking_at(center: Vec2, px_per_unit: f32, size_px: UVec2) -> Self {
         let size_px = size_px.max(UVec2::ONE);
-        Self { origin_px: (center * px_per_unit - size_px.as_vec2() / 2.0).round(), px_per_unit, size_px }
+        Self {
+            origin_px: (center * px_per_unit - size_px.as_vec2() / 2.0).round(),
+            px_per_unit,
+            size_px,
+        }
     }
 
     /// Where a point of the world is in the picture.
@@ -40,6 +48,9 @@ impl Camera {
 
     /// The part of the world in the picture.
     pub fn view(&self) -> Aabb {
-        Aabb::new(self.world_from_px(Vec2::ZERO), self.world_from_px(self.size_px.as_vec2()))
+        Aabb::new(
+            self.world_from_px(Vec2::ZERO),
+            self.world_from_px(self.size_px.as_vec2()),
+        )
     }
 }

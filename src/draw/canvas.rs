@@ -81,15 +81,26 @@ pub struct Canvas {
 impl Canvas {
     /// The runs that hold anything, each with its range of quads or of indices.
     pub fn runs(&self) -> impl Iterator<Item = (Style, Range<usize>)> {
-        let ends = self.closed.iter().copied().chain([(self.open, self.open_end())]);
+        let ends = self
+            .closed
+            .iter()
+            .copied()
+            .chain([(self.open, self.open_end())]);
         ends.scan([0, 0], |starts, (style, end)| {
-            Some((style, std::mem::replace(&mut starts[usize::from(style.is_triangles)], end)..end))
+            Some((
+                style,
+                std::mem::replace(&mut starts[usize::from(style.is_triangles)], end)..end,
+            ))
         })
         .filter(|(_, items)| !items.is_empty())
     }
 
     fn open_end(&self) -> usize {
-        if self.open.is_triangles { self.indices.len() } else { self.quads.len() }
+        if self.open.is_triangles {
+            self.indices.len()
+        } else {
+            self.quads.len()
+        }
     }
 
     /// Goes on with a run of `style`, and returns the list to append quads to.

@@ -3,7 +3,9 @@ use serde::{Deserialize, Serialize};
 
 /// sRGB with premultiplied alpha.
 #[repr(C, align(4))]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable, Serialize, Deserialize,
+)]
 pub struct Color(pub [u8; 4]);
 
 impl Color {

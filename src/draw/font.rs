@@ -61,7 +61,12 @@ impl DrawList {
     /// (0, 0) is its top left corner and (1, 1) its bottom right.
     pub fn arcade_text(&mut self, text: &str, at: Vec2, anchor: Vec2, height: f32, color: Color) {
         let dot = height / 7.0;
-        let corner = at - anchor * Vec2::new((text.chars().count() as f32 * ADVANCE_DOTS - 1.0) * dot, height);
+        let corner = at
+            - anchor
+                * Vec2::new(
+                    (text.chars().count() as f32 * ADVANCE_DOTS - 1.0) * dot,
+                    height,
+                );
         for (index, character) in text.chars().enumerate() {
             for (row, mut bits) in glyph(character).into_iter().enumerate() {
                 // One quad for each stretch of dots, from the right.

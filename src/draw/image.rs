@@ -29,7 +29,12 @@ impl Image {
         let pixels = (0..size_px.element_product())
             .map(|index| pixel(UVec2::new(index % size_px.x, index / size_px.x)))
             .collect();
-        Self { id: unique_id(), size_px, pixels, largest_scale: AtomicU32::new(0) }
+        Self {
+            id: unique_id(),
+            size_px,
+            pixels,
+            largest_scale: AtomicU32::new(0),
+        }
     }
 
     /// Unique in the process.
@@ -56,8 +61,10 @@ impl Image {
     /// tick number animates it.
     pub fn cell(&self, cells: UVec2, index: u64) -> Aabb {
         let cells = cells.max(UVec2::ONE);
-        let (index, size) =
-            ((index % u64::from(cells.element_product())) as u32, self.size_px.as_vec2() / cells.as_vec2());
+        let (index, size) = (
+            (index % u64::from(cells.element_product())) as u32,
+            self.size_px.as_vec2() / cells.as_vec2(),
+        );
         let min = UVec2::new(index % cells.x, index / cells.x).as_vec2() * size;
         Aabb::new(min, min + size)
     }
@@ -69,8 +76,12 @@ pub(super) struct MadeImages(FxHashMap<u64, (Arc<Image>, bool)>);
 
 impl MadeImages {
     pub fn get(&mut self, key: impl Hash, make: impl FnOnce() -> Image) -> Arc<Image> {
-        let key = std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default().hash_one(key);
-        let (image, is_used) = self.0.entry(key).or_insert_with(|| (Arc::new(make()), true));
+        let key =
+            std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default().hash_one(key);
+        let (image, is_used) = self
+            .0
+            .entry(key)
+            .or_insert_with(|| (Arc::new(make()), true));
         *is_used = true;
         Arc::clone(image)
     }
@@ -88,7 +99,8 @@ impl DrawList {
 
     /// Stretches the part `slice_px` of an image over `bounds`, multiplied by `tint`.
     pub fn image_slice(&mut self, image: &Arc<Image>, slice_px: Aabb, bounds: Aabb, tint: Color) {
-        let scale = (bounds.size() / slice_px.size()).abs().max_element() * self.px_per_local_unit();
+        let scale =
+            (bounds.size() / slice_px.size()).abs().max_element() * self.px_per_local_unit();
         if scale > image.largest_scale() {
             image.largest_scale.store(scale.to_bits(), Relaxed);
         }

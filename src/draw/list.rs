@@ -47,7 +47,9 @@ impl DrawList {
     /// Empties the list for a new picture.
     pub fn begin(&mut self, camera: Camera, layer_cache: bool, sprite_cache: bool) {
         self.finish();
-        self.layers.iter_mut().for_each(|(_, canvas)| canvas.clear());
+        self.layers
+            .iter_mut()
+            .for_each(|(_, canvas)| canvas.clear());
         if self.sprites.begin(sprite_cache, camera.px_per_unit) {
             // Tiles hold stamps from the sheet, and share its zoom.
             self.tiles = Tiles::default();
@@ -80,10 +82,13 @@ impl DrawList {
     /// Draws on `layer` from now on, with normal blending.
     pub fn layer(&mut self, layer: Layer) {
         self.finish();
-        let index = self.layers.binary_search_by_key(&layer, |(layer, _)| *layer).unwrap_or_else(|index| {
-            self.layers.insert(index, (layer, Canvas::default()));
-            index
-        });
+        let index = self
+            .layers
+            .binary_search_by_key(&layer, |(layer, _)| *layer)
+            .unwrap_or_else(|index| {
+                self.layers.insert(index, (layer, Canvas::default()));
+                index
+            });
         self.canvas = std::mem::take(&mut self.layers[index].1);
         (self.current, self.blend) = (Some(index), Blend::Normal);
     }
@@ -112,17 +117,35 @@ impl DrawList {
         vertices: impl IntoIterator<Item = Vertex>,
         indices: impl IntoIterator<Item = u32>,
     ) {
-        let (canvas, texture) =
-            (&mut self.canvas, image.as_ref().map_or(Texture::None, |image| Texture::Image(image.id())));
-        canvas.styled(Style { blend: self.blend, texture, is_triangles: true });
-        canvas.images.extend(image.filter(|image| canvas.images.last().is_none_or(|last| last.id() != image.id())));
+        let (canvas, texture) = (
+            &mut self.canvas,
+            image
+                .as_ref()
+                .map_or(Texture::None, |image| Texture::Image(image.id())),
+        );
+        canvas.styled(Style {
+            blend: self.blend,
+            texture,
+            is_triangles: true,
+        });
+        canvas.images.extend(image.filter(|image| {
+            canvas
+                .images
+                .last()
+                .is_none_or(|last| last.id() != image.id())
+        }));
         let first = canvas.vertices.len() as u32;
         canvas.vertices.extend(vertices);
-        canvas.indices.extend(indices.into_iter().map(|index| first + index));
+        canvas
+            .indices
+            .extend(indices.into_iter().map(|index| first + index));
     }
 
     #[inline]
     fn plain(&mut self) -> &mut Vec<Quad> {
-        self.canvas.styled(Style { blend: self.blend, ..Style::default() })
+        self.canvas.styled(Style {
+            blend: self.blend,
+            ..Style::default()
+        })
     }
 }

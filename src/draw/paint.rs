@@ -26,9 +26,14 @@ impl From<Color> for Paint<'_> {
 }
 
 fn along(colors: &[Color], share: f32) -> Color {
-    let Some(&last) = colors.last() else { return Color::default() };
+    let Some(&last) = colors.last() else {
+        return Color::default();
+    };
     let place = share.min(1.0) * (colors.len() - 1) as f32;
-    colors[place as usize].mixed(colors.get(place as usize + 1).copied().unwrap_or(last), place.fract())
+    colors[place as usize].mixed(
+        colors.get(place as usize + 1).copied().unwrap_or(last),
+        place.fract(),
+    )
 }
 
 impl DrawList {
@@ -38,7 +43,11 @@ impl DrawList {
         let (image, texel_from_local) = match *paint {
             Paint::Solid(color) => return (None, Affine2::ZERO, color),
             Paint::Linear(from, to, colors) => {
-                let ramp = || Image::from_fn(UVec2::new(RAMP_TEXELS, 1), |texel| along(colors, texel.x as f32 / last));
+                let ramp = || {
+                    Image::from_fn(UVec2::new(RAMP_TEXELS, 1), |texel| {
+                        along(colors, texel.x as f32 / last)
+                    })
+                };
                 let slope = (to - from) / from.distance_squared(to).max(1e-12) * last;
                 let map = Affine2::from_mat2_translation(
                     Mat2::from_cols_array(&[slope.x, 0.0, slope.y, 0.0]),
@@ -48,7 +57,11 @@ impl DrawList {
             }
             Paint::Radial(center, radius, colors) => {
                 let share = |texel: UVec2| (texel.as_vec2() / last * 2.0 - 1.0).length();
-                let disc = || Image::from_fn(UVec2::splat(RAMP_TEXELS), |texel| along(colors, share(texel)));
+                let disc = || {
+                    Image::from_fn(UVec2::splat(RAMP_TEXELS), |texel| {
+                        along(colors, share(texel))
+                    })
+                };
                 let scale = last / 2.0 / radius.max(1e-6);
                 (
                     self.made_images.get(("radial", colors), disc),

@@ -4,8 +4,8 @@ use glam::Vec2;
 use lyon_tessellation::math::{Angle, Point, point, vector};
 use lyon_tessellation::path::PathEvent;
 use lyon_tessellation::{
-    BuffersBuilder, FillOptions, FillTessellator, FillVertex, LineCap, LineJoin, StrokeOptions, StrokeTessellator,
-    StrokeVertex, VertexBuffers, geom,
+    BuffersBuilder, FillOptions, FillTessellator, FillVertex, LineCap, LineJoin, StrokeOptions,
+    StrokeTessellator, StrokeVertex, VertexBuffers, geom,
 };
 
 use super::{DrawList, Paint, Vertex};
@@ -50,7 +50,12 @@ pub(super) struct Tessellators {
 impl Path {
     /// An empty path. The workbench lists the costliest by this name.
     pub fn named(name: &'static str) -> Self {
-        Self { name, events: Vec::new(), open: None, is_finite: true }
+        Self {
+            name,
+            events: Vec::new(),
+            open: None,
+            is_finite: true,
+        }
     }
 
     /// Begins a new part at `at`.
@@ -58,7 +63,10 @@ impl Path {
         self.events.extend(self.end(false));
         let at = self.checked(at);
         self.events.push(PathEvent::Begin { at });
-        Self { open: Some((at, at)), ..self }
+        Self {
+            open: Some((at, at)),
+            ..self
+        }
     }
 
     /// A straight line, or with no part begun, a beginning.
@@ -68,12 +76,23 @@ impl Path {
 
     /// A quadratic Bézier curve.
     pub fn quadratic_to(self, control: Vec2, to: Vec2) -> Self {
-        self.segment([control, to], |from, [ctrl, to]| PathEvent::Quadratic { from, ctrl, to })
+        self.segment([control, to], |from, [ctrl, to]| PathEvent::Quadratic {
+            from,
+            ctrl,
+            to,
+        })
     }
 
     /// A cubic Bézier curve.
     pub fn cubic_to(self, first: Vec2, second: Vec2, to: Vec2) -> Self {
-        self.segment([first, second, to], |from, [ctrl1, ctrl2, to]| PathEvent::Cubic { from, ctrl1, ctrl2, to })
+        self.segment([first, second, to], |from, [ctrl1, ctrl2, to]| {
+            PathEvent::Cubic {
+                from,
+                ctrl1,
+                ctrl2,
+                to,
+            }
+        })
     }
 
     /// A line to the start of an arc, and the arc, through `sweep` radians clockwise.
@@ -89,7 +108,8 @@ impl Path {
         };
         if sweep.is_finite() {
             arc.for_each_cubic_bezier(&mut |curve| {
-                let [first, second, to] = [curve.ctrl1, curve.ctrl2, curve.to].map(|at| Vec2::new(at.x, at.y));
+                let [first, second, to] =
+                    [curve.ctrl1, curve.ctrl2, curve.to].map(|at| Vec2::new(at.x, at.y));
                 path = path.take().map(|path| path.cubic_to(first, second, to));
             });
         }
@@ -99,7 +119,10 @@ impl Path {
     /// A closed part through `corners`.
     pub fn polygon(mut self, corners: impl IntoIterator<Item = Vec2>) -> Self {
         self.events.extend(self.end(false));
-        corners.into_iter().fold(Self { open: None, ..self }, Self::line_to).close()
+        corners
+            .into_iter()
+            .fold(Self { open: None, ..self }, Self::line_to)
+            .close()
     }
 
     /// A closed, clockwise part round a box.
@@ -114,7 +137,8 @@ impl Path {
     }
 
     fn end(&self, close: bool) -> Option<PathEvent> {
-        self.open.map(|(first, last)| PathEvent::End { last, first, close })
+        self.open
+            .map(|(first, last)| PathEvent::End { last, first, close })
     }
 
     fn checked(&mut self, at: Vec2) -> Point {
@@ -122,24 +146,42 @@ impl Path {
         point(at.x, at.y)
     }
 
-    fn segment<const N: usize>(mut self, points: [Vec2; N], event: fn(Point, [Point; N]) -> PathEvent) -> Self {
-        let Some((first, from)) = self.open else { return self.move_to(points[N - 1]) };
+    fn segment<const N: usize>(
+        mut self,
+        points: [Vec2; N],
+        event: fn(Point, [Point; N]) -> PathEvent,
+    ) -> Self {
+        let Some((first, from)) = self.open else {
+            return self.move_to(points[N - 1]);
+        };
         let points = points.map(|at| self.checked(at));
         self.events.push(event(from, points));
-        Self { open: Some((first, points[N - 1])), ..self }
+        Self {
+            open: Some((first, points[N - 1])),
+            ..self
+        }
     }
 
     /// Nothing, if a point is NaN or absurdly far away.
     fn events(&self) -> impl Iterator<Item = PathEvent> {
-        self.events.iter().copied().chain(self.end(false)).filter(|_| self.is_finite)
+        self.events
+            .iter()
+            .copied()
+            .chain(self.end(false))
+            .filter(|_| self.is_finite)
     }
 }
 
 impl DrawList {
     /// Fills the inside of a path.
     pub fn fill<'a>(&mut self, path: &Path, paint: impl Into<Paint<'a>>) {
-        let (options, tools) = (FillOptions::non_zero().with_tolerance(self.tolerance()), &mut self.paths);
-        let mut output = BuffersBuilder::new(&mut tools.triangles, |vertex: FillVertex<'_>| vertex.position());
+        let (options, tools) = (
+            FillOptions::non_zero().with_tolerance(self.tolerance()),
+            &mut self.paths,
+        );
+        let mut output = BuffersBuilder::new(&mut tools.triangles, |vertex: FillVertex<'_>| {
+            vertex.position()
+        });
         // A path that cannot be tessellated leaves no triangles.
         let _ = tools.fill.tessellate(path.events(), &options, &mut output);
         self.add_tessellated(path.name, &paint.into());
@@ -147,11 +189,24 @@ impl DrawList {
 
     /// Draws a line of `width` along a path, with round ends and corners.
     pub fn stroke<'a>(&mut self, path: &Path, width: f32, paint: impl Into<Paint<'a>>) {
-        let options =
-            StrokeOptions::tolerance(self.tolerance()).with_line_width(if width < 1e9 { width.max(0.0) } else { 0.0 });
-        let (options, tools) = (options.with_line_cap(LineCap::Round).with_line_join(LineJoin::Round), &mut self.paths);
-        let mut output = BuffersBuilder::new(&mut tools.triangles, |vertex: StrokeVertex<'_, '_>| vertex.position());
-        let _ = tools.stroke.tessellate(path.events(), &options, &mut output);
+        let options = StrokeOptions::tolerance(self.tolerance()).with_line_width(if width < 1e9 {
+            width.max(0.0)
+        } else {
+            0.0
+        });
+        let (options, tools) = (
+            options
+                .with_line_cap(LineCap::Round)
+                .with_line_join(LineJoin::Round),
+            &mut self.paths,
+        );
+        let mut output =
+            BuffersBuilder::new(&mut tools.triangles, |vertex: StrokeVertex<'_, '_>| {
+                vertex.position()
+            });
+        let _ = tools
+            .stroke
+            .tessellate(path.events(), &options, &mut output);
         self.add_tessellated(path.name, &paint.into());
     }
 
@@ -166,13 +221,20 @@ impl DrawList {
 
     fn add_tessellated(&mut self, name: &'static str, paint: &Paint<'_>) {
         let (image, texel_from_local, color) = self.resolve(paint);
-        let (mut triangles, mut bounds, world_from_local) =
-            (std::mem::take(&mut self.paths.triangles), Aabb::EMPTY, self.world_from_local);
+        let (mut triangles, mut bounds, world_from_local) = (
+            std::mem::take(&mut self.paths.triangles),
+            Aabb::EMPTY,
+            self.world_from_local,
+        );
         let vertices = triangles.vertices.drain(..).map(|at| {
             let position = Vec2::new(at.x, at.y);
             let world = world_from_local.transform_point2(position);
             bounds = bounds.union(Aabb::new(world, world));
-            Vertex { position, texel: texel_from_local.transform_point2(position), color }
+            Vertex {
+                position,
+                texel: texel_from_local.transform_point2(position),
+                color,
+            }
         });
         let count = triangles.indices.len() / 3;
         self.add_triangles(image, vertices, triangles.indices.drain(..));
@@ -180,7 +242,11 @@ impl DrawList {
         let costliest = &mut self.paths.costliest;
         costliest.insert(
             costliest.partition_point(|cost| cost.triangles >= count),
-            PathCost { name, triangles: count, bounds },
+            PathCost {
+                name,
+                triangles: count,
+                bounds,
+            },
         );
         costliest.truncate(COSTLIEST_KEPT);
         self.paths.triangles = triangles;

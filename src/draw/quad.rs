@@ -48,7 +48,13 @@ impl Quad {
     /// A filled rectangle.
     #[inline]
     pub fn rect(center: Vec2, half_size: Vec2, color: Color) -> Self {
-        Self { center, half_size, angle: 0.0, color, form: Form(0) }
+        Self {
+            center,
+            half_size,
+            angle: 0.0,
+            color,
+            form: Form(0),
+        }
     }
 
     /// A filled box.
@@ -66,25 +72,39 @@ impl Quad {
     /// A disc that fades evenly from `color` to nothing.
     #[inline]
     pub fn glow(center: Vec2, radius: f32, color: Color) -> Self {
-        Self { form: Form::GLOW, ..Self::rect(center, Vec2::splat(radius), color) }
+        Self {
+            form: Form::GLOW,
+            ..Self::rect(center, Vec2::splat(radius), color)
+        }
     }
 
     /// A straight line with square ends.
     pub fn line(from: Vec2, to: Vec2, width: f32, color: Color) -> Self {
-        Self::rect(from.midpoint(to), Vec2::new(from.distance(to), width) * 0.5, color).turned((to - from).to_angle())
+        Self::rect(
+            from.midpoint(to),
+            Vec2::new(from.distance(to), width) * 0.5,
+            color,
+        )
+        .turned((to - from).to_angle())
     }
 
     /// With corners of this radius.
     #[inline]
     #[must_use]
     pub fn rounded(self, radius: f32) -> Self {
-        Self { form: Form(radius.max(0.0).to_bits()), ..self }
+        Self {
+            form: Form(radius.max(0.0).to_bits()),
+            ..self
+        }
     }
 
     /// Turned about its centre by `angle` more radians.
     #[inline]
     #[must_use]
     pub fn turned(self, angle: f32) -> Self {
-        Self { angle: self.angle + angle, ..self }
+        Self {
+            angle: self.angle + angle,
+            ..self
+        }
     }
 }

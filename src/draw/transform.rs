@@ -10,7 +10,8 @@ impl DrawList {
     pub fn placed(&mut self, center: Vec2, angle: f32, draw: impl FnOnce(&mut Self)) {
         let transform = Affine2::from_angle_translation(angle, center);
         for quad in self.mapped(transform, draw) {
-            (quad.center, quad.angle) = (transform.transform_point2(quad.center), quad.angle + angle);
+            (quad.center, quad.angle) =
+                (transform.transform_point2(quad.center), quad.angle + angle);
         }
     }
 
@@ -19,8 +20,13 @@ impl DrawList {
     pub fn transformed(&mut self, transform: Affine2, draw: impl FnOnce(&mut Self)) {
         let was_stretched = std::mem::replace(&mut self.is_stretched, true);
         for quad in self.mapped(transform, draw) {
-            let along = if quad.angle == 0.0 { Vec2::X } else { Vec2::from_angle(quad.angle) };
-            let [across, down] = [along, along.perp()].map(|axis| transform.transform_vector2(axis));
+            let along = if quad.angle == 0.0 {
+                Vec2::X
+            } else {
+                Vec2::from_angle(quad.angle)
+            };
+            let [across, down] =
+                [along, along.perp()].map(|axis| transform.transform_vector2(axis));
             let scale = Vec2::new(across.length(), down.length());
             *quad = Quad {
                 center: transform.transform_point2(quad.center),
@@ -28,7 +34,10 @@ impl DrawList {
                 angle: across.to_angle(),
                 ..*quad
             };
-            quad.form.corner_radius().into_iter().for_each(|radius| *quad = quad.rounded(radius * scale.min_element()));
+            quad.form
+                .corner_radius()
+                .into_iter()
+                .for_each(|radius| *quad = quad.rounded(radius * scale.min_element()));
         }
         self.is_stretched = was_stretched;
     }
@@ -36,8 +45,10 @@ impl DrawList {
     /// Whatever `draw` adds has its opacity multiplied by `opacity`; calls nest.
     pub fn faded(&mut self, opacity: f32, draw: impl FnOnce(&mut Self)) {
         let (quads, vertices) = self.added_by(draw);
-        let colors =
-            quads.iter_mut().map(|quad| &mut quad.color).chain(vertices.iter_mut().map(|vertex| &mut vertex.color));
+        let colors = quads
+            .iter_mut()
+            .map(|quad| &mut quad.color)
+            .chain(vertices.iter_mut().map(|vertex| &mut vertex.color));
         colors.for_each(|color| *color = color.faded(opacity));
     }
 
@@ -54,12 +65,18 @@ impl DrawList {
             draw(list);
             list.world_from_local = outer;
         });
-        vertices.iter_mut().for_each(|vertex| vertex.position = transform.transform_point2(vertex.position));
+        vertices
+            .iter_mut()
+            .for_each(|vertex| vertex.position = transform.transform_point2(vertex.position));
         quads
     }
 
     fn added_by(&mut self, draw: impl FnOnce(&mut Self)) -> (&mut [Quad], &mut [Vertex]) {
-        let (layer, quads, vertices) = (self.current_layer(), self.canvas.quads.len(), self.canvas.vertices.len());
+        let (layer, quads, vertices) = (
+            self.current_layer(),
+            self.canvas.quads.len(),
+            self.canvas.vertices.len(),
+        );
         let blend = self.blend;
         draw(self);
         self.blend = blend;
@@ -67,6 +84,9 @@ impl DrawList {
             self.current_layer() == layer,
             "choose the layer outside `placed`, `transformed`, `faded` and `sprite`"
         );
-        (&mut self.canvas.quads[quads..], &mut self.canvas.vertices[vertices..])
+        (
+            &mut self.canvas.quads[quads..],
+            &mut self.canvas.vertices[vertices..],
+        )
     }
 }

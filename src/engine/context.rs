@@ -29,7 +29,10 @@ impl Counters {
     /// The name of the counter of one system's allocations.
     pub(crate) fn allocations_of(system: &str) -> &'static str {
         static NAMES: Mutex<BTreeMap<String, &str>> = Mutex::new(BTreeMap::new());
-        NAMES.lock().entry(system.to_owned()).or_insert_with(|| format!("allocations.{system}").leak())
+        NAMES
+            .lock()
+            .entry(system.to_owned())
+            .or_insert_with(|| format!("allocations.{system}").leak())
     }
 
     pub(crate) fn drain(&mut self) -> impl Iterator<Item = (&'static str, f64)> {
@@ -96,7 +99,11 @@ impl<G: Game> Moment<'_, G> {
     pub fn play(&self, sound: &Asset, loudness: f32, pan: f32) {
         let mut cues = self.cues.borrow_mut();
         if cues.len() < Cue::MOST {
-            cues.extend(sound.sound().map(|sound| Cue { sound, loudness, pan }));
+            cues.extend(sound.sound().map(|sound| Cue {
+                sound,
+                loudness,
+                pan,
+            }));
         }
     }
 
@@ -168,7 +175,8 @@ impl<G: Game> Scene<'_, G> {
         bounds: impl Fn(&T) -> Aabb,
     ) -> impl Iterator<Item = &'i T> + Clone {
         let (all, rows) = self.look_up(items, bounds);
-        all.iter().chain(rows.iter().map(|&row| &items[row as usize]))
+        all.iter()
+            .chain(rows.iter().map(|&row| &items[row as usize]))
     }
 
     /// As [`visible_of`](Self::visible_of), and faster where each item is one quad, made from
@@ -183,14 +191,21 @@ impl<G: Game> Scene<'_, G> {
     ) {
         let (all, rows) = self.look_up(items, bounds);
         out.extend(all.iter().enumerate().map(|(row, item)| quad(row, item)));
-        out.extend(rows.iter().map(|&row| quad(row as usize, &items[row as usize])));
+        out.extend(
+            rows.iter()
+                .map(|&row| quad(row as usize, &items[row as usize])),
+        );
     }
 
     /// Either every item, or the rows of some.
     fn look_up<'i, T>(&mut self, items: &'i [T], bounds: impl Fn(&T) -> Aabb) -> (&'i [T], &[u32]) {
         let (all, rows) = match self.region.encloses(self.world) {
             true => (items, &[][..]),
-            false => (&[][..], self.space.rows_in(self.region, items.len(), |row| bounds(&items[row]))),
+            false => (
+                &[][..],
+                self.space
+                    .rows_in(self.region, items.len(), |row| bounds(&items[row])),
+            ),
         };
         self.visible += all.len() + rows.len();
         (all, rows)

@@ -15,13 +15,21 @@ pub(super) struct Tunables<G: Game> {
 
 impl<G: Game> Default for Tunables<G> {
     fn default() -> Self {
-        Self { settings: G::Settings::default(), cosmetic: G::Cosmetic::default(), engine: EngineSettings::default() }
+        Self {
+            settings: G::Settings::default(),
+            cosmetic: G::Cosmetic::default(),
+            engine: EngineSettings::default(),
+        }
     }
 }
 
 impl<G: Game> Clone for Tunables<G> {
     fn clone(&self) -> Self {
-        Self { settings: self.settings.clone(), cosmetic: self.cosmetic.clone(), engine: self.engine.clone() }
+        Self {
+            settings: self.settings.clone(),
+            cosmetic: self.cosmetic.clone(),
+            engine: self.engine.clone(),
+        }
     }
 }
 
@@ -78,7 +86,9 @@ impl<G: Game> Declare<G> {
         values: impl Values<T>,
         field: fn(&mut G::Settings) -> &mut T,
     ) -> KnobOptions<'_> {
-        self.bind(name, KnobKind::Workload, values, move |tunables| field(&mut tunables.settings))
+        self.bind(name, KnobKind::Workload, values, move |tunables| {
+            field(&mut tunables.settings)
+        })
     }
 
     /// A workload knob that names a file, or `none`. `accept` says what is wrong with a file, before
@@ -90,9 +100,16 @@ impl<G: Game> Declare<G> {
         field: fn(&mut G::Settings) -> &mut Option<PathBuf>,
     ) -> KnobOptions<'_> {
         let bind = move |tunables: &mut Tunables<G>, value: &Value| {
-            *field(&mut tunables.settings) = (*value != "none".into()).then(|| value.to_string().into())
+            *field(&mut tunables.settings) =
+                (*value != "none".into()).then(|| value.to_string().into())
         };
-        self.add_knob(name, KnobKind::Workload, super::Domain::File(accept), "none".into(), Box::new(bind))
+        self.add_knob(
+            name,
+            KnobKind::Workload,
+            super::Domain::File(accept),
+            "none".into(),
+            Box::new(bind),
+        )
     }
 
     /// A knob that changes the cost and not the state. `check` and `compare` test that claim.
@@ -102,7 +119,9 @@ impl<G: Game> Declare<G> {
         values: impl Values<T>,
         field: fn(&mut G::Settings) -> &mut T,
     ) -> KnobOptions<'_> {
-        self.bind(name, KnobKind::Exact, values, move |tunables| field(&mut tunables.settings))
+        self.bind(name, KnobKind::Exact, values, move |tunables| {
+            field(&mut tunables.settings)
+        })
     }
 
     /// Levels of cosmetic quality, from the cheapest up, which an optimiser may move.
@@ -112,7 +131,11 @@ impl<G: Game> Declare<G> {
         levels: impl Values<T>,
         field: fn(&mut G::Cosmetic) -> &mut T,
     ) -> KnobOptions<'_> {
-        self.bind(name, KnobKind::Quality, levels, move |tunables| field(&mut tunables.cosmetic)).draws().graded()
+        self.bind(name, KnobKind::Quality, levels, move |tunables| {
+            field(&mut tunables.cosmetic)
+        })
+        .draws()
+        .graded()
     }
 
     /// Levels that change how the game plays, from the cheapest up. An optimiser moves them
@@ -123,7 +146,10 @@ impl<G: Game> Declare<G> {
         levels: impl Values<T>,
         field: fn(&mut G::Settings) -> &mut T,
     ) -> KnobOptions<'_> {
-        self.bind(name, KnobKind::Approximate, levels, move |tunables| field(&mut tunables.settings)).graded()
+        self.bind(name, KnobKind::Approximate, levels, move |tunables| {
+            field(&mut tunables.settings)
+        })
+        .graded()
     }
 
     /// Images, sounds and data to load when the game starts.
@@ -137,12 +163,20 @@ impl<G: Game> Declare<G> {
     }
 
     /// Shows a cosmetic pool in the inspectors.
-    pub fn cosmetic_pool(&mut self, name: &'static str, pool: fn(&mut G::Cosmetic) -> &mut dyn Inspect) {
+    pub fn cosmetic_pool(
+        &mut self,
+        name: &'static str,
+        pool: fn(&mut G::Cosmetic) -> &mut dyn Inspect,
+    ) {
         self.pools.push((name, PoolAccess::Cosmetic(pool)));
     }
 
     /// A step of the tick that changes the state. Systems run in the order declared.
-    pub fn system(&mut self, name: &'static str, run: fn(&mut G, &mut Tick<'_, G>)) -> SystemOptions<'_> {
+    pub fn system(
+        &mut self,
+        name: &'static str,
+        run: fn(&mut G, &mut Tick<'_, G>),
+    ) -> SystemOptions<'_> {
         self.add_system(name, Body::State(run))
     }
 
@@ -156,9 +190,17 @@ impl<G: Game> Declare<G> {
     }
 
     fn add_system(&mut self, name: &'static str, body: Body<G>) -> SystemOptions<'_> {
-        let system =
-            self.systems.push_mut(System { name, scope: Scope::named(name), priority: 0, sliced_period: 1, body });
-        SystemOptions { priority: &mut system.priority, sliced_period: &mut system.sliced_period }
+        let system = self.systems.push_mut(System {
+            name,
+            scope: Scope::named(name),
+            priority: 0,
+            sliced_period: 1,
+            body,
+        });
+        SystemOptions {
+            priority: &mut system.priority,
+            sliced_period: &mut system.sliced_period,
+        }
     }
 
     pub(super) fn bind<T: 'static>(
@@ -168,9 +210,15 @@ impl<G: Game> Declare<G> {
         values: impl Values<T>,
         field: impl Fn(&mut Tunables<G>) -> &mut T + Send + Sync + 'static,
     ) -> KnobOptions<'_> {
-        let (domain, default) = (values.domain(), values.encode(field(&mut Tunables::default())));
+        let (domain, default) = (
+            values.domain(),
+            values.encode(field(&mut Tunables::default())),
+        );
         if let Err(why) = domain.check(&default) {
-            panic!("{} declares the knob `{name}` with the default `{default}`, which it cannot take; {why}", G::NAME);
+            panic!(
+                "{} declares the knob `{name}` with the default `{default}`, which it cannot take; {why}",
+                G::NAME
+            );
         }
         self.add_knob(
             name,
@@ -189,7 +237,11 @@ impl<G: Game> Declare<G> {
         default: Value,
         binding: Binding<G>,
     ) -> KnobOptions<'_> {
-        assert!(self.knobs.find(name).is_err(), "{} declares the knob `{name}` twice", G::NAME);
+        assert!(
+            self.knobs.find(name).is_err(),
+            "{} declares the knob `{name}` twice",
+            G::NAME
+        );
         self.bindings.push(binding);
         let knob = Knob {
             name: name.into(),
@@ -249,14 +301,21 @@ impl KnobOptions<'_> {
             "`{}` needs a worth and a cost for each level",
             self.0.name
         );
-        self.0.lever = Some(Lever::new(&self.0.name, worths, costs, scopes).labelled(self.0.domain.choices()));
+        self.0.lever =
+            Some(Lever::new(&self.0.name, worths, costs, scopes).labelled(self.0.domain.choices()));
         self
     }
 
     fn graded(self) -> Self {
         let levels = self.0.domain.choices().len();
-        assert!(levels > 0, "`{}` needs a list of levels, not a range", self.0.name);
-        let even: Vec<f64> = (1..=levels).map(|level| level as f64 / levels as f64).collect();
+        assert!(
+            levels > 0,
+            "`{}` needs a list of levels, not a range",
+            self.0.name
+        );
+        let even: Vec<f64> = (1..=levels)
+            .map(|level| level as f64 / levels as f64)
+            .collect();
         self.levels(&even, &even, &["draw", "render", Lever::GPU])
     }
 }

@@ -94,6 +94,11 @@ impl Framing {
     /// A window of `size` on `world`, about `center`.
     pub fn following(center: Vec2, size: Vec2, world: Aabb) -> Self {
         let whole_world = (size / world.size()).min_element().min(1.0);
-        Self { center, size, world, zoom: whole_world * 0.5..=(size.max_element() / 100.0).max(2.0) }
+        Self {
+            center,
+            size,
+            world,
+            zoom: whole_world * 0.5..=(size.max_element() / 100.0).max(2.0),
+        }
     }
 }

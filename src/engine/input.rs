@@ -53,7 +53,10 @@ impl Input {
 
     /// Each finger that is down, and where.
     pub fn touches(&self) -> impl Iterator<Item = (Key, Vec2)> {
-        Key::FINGERS.into_iter().zip(self.fingers).filter(|(finger, _)| self.held(*finger))
+        Key::FINGERS
+            .into_iter()
+            .zip(self.fingers)
+            .filter(|(finger, _)| self.held(*finger))
     }
 
     /// Where a click or a touch began in this tick.
@@ -66,13 +69,19 @@ impl Input {
 
     /// Where a finger is down, or else the pointer while its button is.
     pub fn drag(&self) -> Option<Vec2> {
-        self.touches().next().map(|(_, at)| at).or(self.pointer.filter(|_| self.held(Key::MouseLeft)))
+        self.touches()
+            .next()
+            .map(|(_, at)| at)
+            .or(self.pointer.filter(|_| self.held(Key::MouseLeft)))
     }
 
     /// The same input with the pointer at `point`.
     #[must_use]
     pub fn pointing_at(self, point: Vec2) -> Self {
-        Self { pointer: Some(point), ..self }
+        Self {
+            pointer: Some(point),
+            ..self
+        }
     }
 
     /// WASD and the arrows, each axis -1, 0 or 1.
@@ -111,11 +120,23 @@ impl Input {
     /// The same input, with the presses and releases of an `earlier` one that was not seen.
     pub(super) fn after(self, earlier: Self) -> Self {
         let pointer = self.pointer.or(earlier.tap());
-        Self { pressed: self.pressed | earlier.pressed, released: self.released | earlier.released, pointer, ..self }
+        Self {
+            pressed: self.pressed | earlier.pressed,
+            released: self.released | earlier.released,
+            pointer,
+            ..self
+        }
     }
 
     /// Returns this tick's input, and keeps only what lasts into the next.
     pub fn take_tick(&mut self) -> Self {
-        std::mem::replace(self, Self { pressed: 0, released: 0, ..*self })
+        std::mem::replace(
+            self,
+            Self {
+                pressed: 0,
+                released: 0,
+                ..*self
+            },
+        )
     }
 }

@@ -19,5 +19,10 @@ pub fn noise(cell: IVec2, salt: u32) -> u32 {
     let mixed = (cell.x as u32).wrapping_mul(0x9E37_79B1)
         ^ (cell.y as u32).wrapping_mul(0x85EB_CA77)
         ^ salt.wrapping_mul(0xC2B2_AE3D);
-    [15, 13].into_iter().fold(mixed, |bits, shift| (bits ^ bits >> shift).wrapping_mul(0x2C1B_3C6D)).rotate_left(13)
+    [15, 13]
+        .into_iter()
+        .fold(mixed, |bits, shift| {
+            (bits ^ bits >> shift).wrapping_mul(0x2C1B_3C6D)
+        })
+        .rotate_left(13)
 }

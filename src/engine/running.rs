@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::declare::{Body, PoolAccess, System, Tunables};
 use super::game::IGNORED_SETTINGS;
 use super::{
-    Counters, Cue, Declare, EngineSettings, Framing, Game, Halt, Input, Inspect, KnobKind, Moment, SavedWorld, Scene,
-    Settings, Space, Tick, Value, World, hash_of,
+    Counters, Cue, Declare, EngineSettings, Framing, Game, Halt, Input, Inspect, KnobKind, Moment,
+    SavedWorld, Scene, Settings, Space, Tick, Value, World, hash_of,
 };
 use crate::draw::{Camera, DrawList};
 use crate::instrument::{Allocated, Cancel, Inbox, Scope, Workers};
@@ -59,20 +59,35 @@ impl<G: Game> Saved<G> {
 
     fn make_index(&self) -> Box<dyn BroadPhase> {
         let settings = &self.tunables.engine.index;
-        settings
-            .choice
-            .map_or_else(|| Box::new(Sweep::default()) as _, |choice| self.declared.broad_phases[choice](settings))
+        settings.choice.map_or_else(
+            || Box::new(Sweep::default()) as _,
+            |choice| self.declared.broad_phases[choice](settings),
+        )
     }
 
     fn period_of(&self, system: &System<G>) -> Option<u32> {
         let engine = &self.tunables.engine;
-        let slot = engine.schedule.get(system.name).copied().unwrap_or_default();
-        (!slot.disabled).then(|| slot.period.unwrap_or(if engine.time_slicing { system.sliced_period } else { 1 }))
+        let slot = engine
+            .schedule
+            .get(system.name)
+            .copied()
+            .unwrap_or_default();
+        (!slot.disabled).then(|| {
+            slot.period.unwrap_or(if engine.time_slicing {
+                system.sliced_period
+            } else {
+                1
+            })
+        })
     }
 
     fn make_workers(&self, inbox: &Inbox, cancel: Cancel) -> Workers {
-        Workers::reporting_to(Some(inbox.clone()), self.tunables.engine.threads as usize, cancel)
-            .expect("the system refused to start a worker thread")
+        Workers::reporting_to(
+            Some(inbox.clone()),
+            self.tunables.engine.threads as usize,
+            cancel,
+        )
+        .expect("the system refused to start a worker thread")
     }
 }
 
@@ -89,8 +104,12 @@ impl<G: Game> SavedWorld for Saved<G> {
 
     fn resume(self: Box<Self>, inbox: Inbox, cancel: Cancel) -> Box<dyn World> {
         let space = Space::new(self.make_index(), self.make_workers(&inbox, cancel));
-        let allocation_counters =
-            self.declared.systems.iter().map(|system| Counters::allocations_of(system.name)).collect();
+        let allocation_counters = self
+            .declared
+            .systems
+            .iter()
+            .map(|system| Counters::allocations_of(system.name))
+            .collect();
         Box::new(Running {
             saved: *self,
             scratch: G::Scratch::default(),
@@ -126,13 +145,19 @@ impl<G: Game> World for Running<G> {
 
     fn set(&mut self, knob: usize, value: &Value) -> bool {
         let saved = &mut self.saved;
-        let (settings, index, threads) =
-            (saved.tunables.settings.clone(), saved.tunables.engine.index, saved.tunables.engine.threads);
+        let (settings, index, threads) = (
+            saved.tunables.settings.clone(),
+            saved.tunables.engine.index,
+            saved.tunables.engine.threads,
+        );
         saved.declared.bindings[knob](&mut saved.tunables, value);
         IGNORED_SETTINGS.set(false);
-        saved.game.settings_changed(&settings, &saved.tunables.settings);
+        saved
+            .game
+            .settings_changed(&settings, &saved.tunables.settings);
         let is_workload = saved.declared.knobs[knob].kind == KnobKind::Workload;
-        let has_restarted = is_workload && IGNORED_SETTINGS.get() && saved.restart_if_changed(&settings);
+        let has_restarted =
+            is_workload && IGNORED_SETTINGS.get() && saved.restart_if_changed(&settings);
         if threads != saved.tunables.engine.threads {
             self.space.workers = saved.make_workers(&self.inbox, self.space.workers.cancel.clone());
         }
@@ -148,10 +173,20 @@ impl<G: Game> World for Running<G> {
     }
 
     fn periods(&self) -> Vec<Option<u32>> {
-        self.saved.declared.systems.iter().map(|system| self.saved.period_of(system)).collect()
+        self.saved
+            .declared
+            .systems
+            .iter()
+            .map(|system| self.saved.period_of(system))
+            .collect()
     }
 
-    fn tick(&mut self, number: u64, input: Option<Input>, counters: &mut Counters) -> Result<(), Halt> {
+    fn tick(
+        &mut self,
+        number: u64,
+        input: Option<Input>,
+        counters: &mut Counters,
+    ) -> Result<(), Halt> {
         // The autopilot stands in for the player, so its time is not the game's.
         let input = input.unwrap_or_else(|| self.saved.game.autopilot());
         let (declared, space) = (Arc::clone(&self.saved.declared), &mut self.space);
@@ -163,13 +198,26 @@ impl<G: Game> World for Running<G> {
         }
         for (index, system) in declared.systems.iter().enumerate() {
             let period = self.saved.period_of(system);
-            let Saved { game, tunables: Tunables { settings, cosmetic, .. }, backlogs, .. } = &mut self.saved;
+            let Saved {
+                game,
+                tunables: Tunables {
+                    settings, cosmetic, ..
+                },
+                backlogs,
+                ..
+            } = &mut self.saved;
             let backlog = &mut backlogs[index];
-            *backlog = Backlog { ticks: backlog.ticks + 1, input: input.after(backlog.input) };
+            *backlog = Backlog {
+                ticks: backlog.ticks + 1,
+                input: input.after(backlog.input),
+            };
             if period.is_some_and(|period| !number.is_multiple_of(period.into())) {
                 continue;
             }
-            let Backlog { ticks: elapsed, input } = std::mem::take(backlog);
+            let Backlog {
+                ticks: elapsed,
+                input,
+            } = std::mem::take(backlog);
             if period.is_none() {
                 continue;
             }
@@ -177,33 +225,79 @@ impl<G: Game> World for Running<G> {
             let ((), allocated) = Allocated::during(|| match system.body {
                 Body::State(run) => run(
                     game,
-                    &mut Tick { number, elapsed, input, settings, scratch: &mut self.scratch, space, counters },
+                    &mut Tick {
+                        number,
+                        elapsed,
+                        input,
+                        settings,
+                        scratch: &mut self.scratch,
+                        space,
+                        counters,
+                    },
                 ),
-                Body::Cosmetic(run) => run(game, cosmetic, &Moment { number, elapsed, settings, cues: &self.cues }),
+                Body::Cosmetic(run) => run(
+                    game,
+                    cosmetic,
+                    &Moment {
+                        number,
+                        elapsed,
+                        settings,
+                        cues: &self.cues,
+                    },
+                ),
             });
             drop(system_scope);
-            self.trace.iter_mut().for_each(|trace| trace.push((system.name, hash_of(game).0)));
+            self.trace
+                .iter_mut()
+                .for_each(|trace| trace.push((system.name, hash_of(game).0)));
             if let Some(Allocated { calls, .. }) = allocated {
                 counters.add("allocations", calls as f64);
                 counters.add(self.allocation_counters[index], calls as f64);
             }
             match space.take_error() {
-                Some(error @ SearchError::TooManyPairs(_)) => return Err(Halt::Refused(error.to_string())),
+                Some(error @ SearchError::TooManyPairs(_)) => {
+                    return Err(Halt::Refused(error.to_string()));
+                }
                 Some(SearchError::Cancelled) => return Err(Halt::Cancelled),
                 None if space.workers.cancel.is_raised() => return Err(Halt::Cancelled),
                 None => {}
             }
         }
         drop(scope);
-        counters.set("pairs", space.searches().map(|(pairs, _)| pairs.len()).sum::<usize>() as f64);
-        counters.set("pair_tests", space.searches().map(|(pairs, _)| pairs.tests()).sum::<u64>() as f64);
+        counters.set(
+            "pairs",
+            space
+                .searches()
+                .map(|(pairs, _)| pairs.len())
+                .sum::<usize>() as f64,
+        );
+        counters.set(
+            "pair_tests",
+            space
+                .searches()
+                .map(|(pairs, _)| pairs.tests())
+                .sum::<u64>() as f64,
+        );
         Ok(())
     }
 
     fn draw(&mut self, tick: u64, lag: f32, camera: Camera, out: &mut DrawList) -> (usize, Aabb) {
-        let Saved { game, tunables: Tunables { settings, cosmetic, engine }, .. } = &self.saved;
+        let Saved {
+            game,
+            tunables:
+                Tunables {
+                    settings,
+                    cosmetic,
+                    engine,
+                },
+            ..
+        } = &self.saved;
         out.begin(camera, engine.layer_cache, engine.sprite_cache);
-        let region = if engine.culling { camera.view().grown(Scene::<G>::MARGIN) } else { Aabb::EVERYTHING };
+        let region = if engine.culling {
+            camera.view().grown(Scene::<G>::MARGIN)
+        } else {
+            Aabb::EVERYTHING
+        };
         let mut scene = Scene {
             tick,
             lag,
@@ -234,7 +328,9 @@ impl<G: Game> World for Running<G> {
 
     fn state(&self) -> serde_json::Value {
         // Text holds the 128-bit state of a random stream, which `to_value` refuses.
-        serde_json::to_string(&self.saved.game).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
+        serde_json::to_string(&self.saved.game)
+            .and_then(|text| serde_json::from_str(&text))
+            .unwrap_or_default()
     }
 
     fn pool(&mut self, index: usize) -> &mut dyn Inspect {

@@ -60,7 +60,10 @@ impl Space {
         let _scope = self.scope.open();
         self.rebuild();
         self.within.ran = true;
-        self.error = self.error.or(self.index.pairs(&mut self.within.pairs, &self.workers).err());
+        self.error = self.error.or(self
+            .index
+            .pairs(&mut self.within.pairs, &self.workers)
+            .err());
         &mut self.within.pairs
     }
 
@@ -82,11 +85,17 @@ impl Space {
 
     /// Lists each (indexed box, box of `others`) that overlap. Index first, in the same tick.
     pub fn pairs_with(&mut self, others: impl IntoIterator<Item = Aabb>) -> &mut Pairs {
-        assert!(self.freshness == Freshness::ThisTick, "`pairs_with` needs boxes indexed in the same tick");
+        assert!(
+            self.freshness == Freshness::ThisTick,
+            "`pairs_with` needs boxes indexed in the same tick"
+        );
         refill(&mut self.others, others);
         let _scope = self.scope.open();
         self.between.ran = true;
-        self.error = self.error.or(self.index.pairs_with(&self.others, &mut self.between.pairs, &self.workers).err());
+        self.error = self.error.or(self
+            .index
+            .pairs_with(&self.others, &mut self.between.pairs, &self.workers)
+            .err());
         &mut self.between.pairs
     }
 
@@ -122,16 +131,24 @@ impl Space {
     }
 
     /// The rows that overlap `region`, ascending. Without a fresh index it tests them all.
-    pub(super) fn rows_in(&mut self, region: Aabb, len: usize, bounds: impl Fn(usize) -> Aabb) -> &[u32] {
+    pub(super) fn rows_in(
+        &mut self,
+        region: Aabb,
+        len: usize,
+        bounds: impl Fn(usize) -> Aabb,
+    ) -> &[u32] {
         self.rows.clear();
         if self.freshness != Freshness::ThisTick || self.boxes.len() != len {
-            self.rows.extend((0..len as u32).filter(|&row| bounds(row as usize).overlaps(region)));
+            self.rows
+                .extend((0..len as u32).filter(|&row| bounds(row as usize).overlaps(region)));
             return &self.rows;
         }
         *self.query_tests.get_or_insert(0) += self.index.query(region, &mut self.rows);
         // A bit a row sorts them in one pass.
         self.row_bits.resize(len.div_ceil(64), 0);
-        self.rows.drain(..).for_each(|row| self.row_bits[row as usize / 64] |= 1 << (row % 64));
+        self.rows
+            .drain(..)
+            .for_each(|row| self.row_bits[row as usize / 64] |= 1 << (row % 64));
         for (bits, first) in self.row_bits.iter_mut().zip((0..).step_by(64)) {
             while *bits != 0 {
                 self.rows.push(first + bits.trailing_zeros());
@@ -147,7 +164,10 @@ impl Space {
 
     /// The indexed boxes, and the others that the last tick tested against them.
     pub(crate) fn boxes(&self) -> (&[Aabb], &[Aabb]) {
-        (&self.boxes, if self.between.ran { &self.others } else { &[] })
+        (
+            &self.boxes,
+            if self.between.ran { &self.others } else { &[] },
+        )
     }
 
     /// The last tick's searches, each with the boxes that its pairs' second halves index.
@@ -168,7 +188,9 @@ impl Space {
             heat = heat.absorb(pairs.take_heat()?);
         }
         if self.between.ran {
-            self.index.pairs_with(&self.others, &mut pairs, &self.workers).ok()?;
+            self.index
+                .pairs_with(&self.others, &mut pairs, &self.workers)
+                .ok()?;
             heat = heat.absorb(pairs.take_heat()?);
         }
         Some(heat)

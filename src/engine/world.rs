@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use super::declare::PoolAccess;
 use super::running::Saved;
-use super::{Counters, Cue, Declare, EngineSettings, Framing, Game, Input, Inspect, Knobs, Settings, Space, Value};
+use super::{
+    Counters, Cue, Declare, EngineSettings, Framing, Game, Input, Inspect, Knobs, Settings, Space,
+    Value,
+};
 use crate::assets::Assets;
 use crate::draw::{Camera, DrawList};
 use crate::instrument::{Cancel, Inbox};
@@ -58,7 +61,11 @@ impl GameKind {
             knobs: declared.knobs.clone(),
             assets: declared.assets.clone(),
             systems: declared.systems.iter().map(|system| system.name).collect(),
-            pools: declared.pools.iter().map(|(name, pool)| (*name, matches!(pool, PoolAccess::State(_)))).collect(),
+            pools: declared
+                .pools
+                .iter()
+                .map(|(name, pool)| (*name, matches!(pool, PoolAccess::State(_))))
+                .collect(),
             start: Box::new(move |seed, settings| Box::new(Saved::new(&declared, seed, settings))),
         }
     }
@@ -90,7 +97,12 @@ pub trait World: Send {
     /// How often each system runs now; `None` where it is off.
     fn periods(&self) -> Vec<Option<u32>>;
     /// Runs tick `number`, on autopilot if there is no input.
-    fn tick(&mut self, number: u64, input: Option<Input>, counters: &mut Counters) -> Result<(), Halt>;
+    fn tick(
+        &mut self,
+        number: u64,
+        input: Option<Input>,
+        counters: &mut Counters,
+    ) -> Result<(), Halt>;
     /// Fills `out`, and returns how many entities are visible and the region drawn.
     fn draw(&mut self, tick: u64, lag: f32, camera: Camera, out: &mut DrawList) -> (usize, Aabb);
     /// Where the game wants the camera.

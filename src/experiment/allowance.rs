@@ -28,13 +28,20 @@ pub struct Allowance {
 impl Allowance {
     /// This many real seconds.
     pub fn seconds(seconds: f64) -> Self {
-        Self { seconds, most_seconds: seconds, cancel: Cancel::default(), clock: None }
+        Self {
+            seconds,
+            most_seconds: seconds,
+            cancel: Cancel::default(),
+            clock: None,
+        }
     }
 
     /// This many real seconds, or more if a recording or a schedule needs them.
     pub fn usually(seconds: f64) -> Self {
         Self {
-            most_seconds: (seconds * MOST_EXTENSION).min(MOST_EXTENDED_SECONDS).max(seconds),
+            most_seconds: (seconds * MOST_EXTENSION)
+                .min(MOST_EXTENDED_SECONDS)
+                .max(seconds),
             ..Self::seconds(seconds)
         }
     }
@@ -46,7 +53,11 @@ impl Allowance {
 
     pub(super) fn begin(&self) -> Timer {
         let clock = self.clock.unwrap_or(puffin::now_ns);
-        let limits = Limits { began: Instant::now(), end_s: self.seconds, piece_end_s: f64::INFINITY };
+        let limits = Limits {
+            began: Instant::now(),
+            end_s: self.seconds,
+            piece_end_s: f64::INFINITY,
+        };
         let limits = Arc::new(Mutex::new(limits));
         let stop = Cancel::default();
         let (alive, ended) = channel();
@@ -58,13 +69,22 @@ impl Allowance {
             move || {
                 while ended.recv_timeout(WATCH_PERIOD) == Err(RecvTimeoutError::Timeout) {
                     let limits = limits.lock();
-                    if allowance.cancel.is_raised() || allowance.clock.is_none() && limits.have_passed() {
+                    if allowance.cancel.is_raised()
+                        || allowance.clock.is_none() && limits.have_passed()
+                    {
                         stop.raise();
                     }
                 }
             }
         });
-        Timer { allowance: self.clone(), clock, start_ns: clock(), stop, limits, _alive: alive }
+        Timer {
+            allowance: self.clone(),
+            clock,
+            start_ns: clock(),
+            stop,
+            limits,
+            _alive: alive,
+        }
     }
 }
 
@@ -98,7 +118,11 @@ impl Timer {
     }
 
     pub fn remaining_s(&self) -> f64 {
-        if self.was_cancelled() { 0.0 } else { (self.limits.lock().end_s - self.elapsed_s()).max(0.0) }
+        if self.was_cancelled() {
+            0.0
+        } else {
+            (self.limits.lock().end_s - self.elapsed_s()).max(0.0)
+        }
     }
 
     pub fn was_cancelled(&self) -> bool {
@@ -130,6 +154,10 @@ impl Timer {
     /// At most `seconds` of what is left.
     pub fn portion(&self, seconds: f64) -> Allowance {
         let seconds = seconds.min(self.remaining_s());
-        Allowance { seconds, most_seconds: seconds, ..self.allowance.clone() }
+        Allowance {
+            seconds,
+            most_seconds: seconds,
+            ..self.allowance.clone()
+        }
     }
 }

@@ -76,12 +76,21 @@ impl fmt::Display for Finding {
         };
         match self.fault {
             None if self.has_failed() => {
-                write!(formatter, "FAILED: {claim}. {}", self.stopped.as_deref().unwrap_or_default())
+                write!(
+                    formatter,
+                    "FAILED: {claim}. {}",
+                    self.stopped.as_deref().unwrap_or_default()
+                )
             }
-            None if self.ticks_checked == 0 => write!(formatter, "not checked, for want of time: {claim}"),
+            None if self.ticks_checked == 0 => {
+                write!(formatter, "not checked, for want of time: {claim}")
+            }
             None => write!(formatter, "ok, over {} ticks: {claim}", self.ticks_checked),
             Some((tick, system)) => {
-                write!(formatter, "FAILED: {claim}. They differ at tick {tick}, in `{system}`. {advice}")
+                write!(
+                    formatter,
+                    "FAILED: {claim}. They differ at tick {tick}, in `{system}`. {advice}"
+                )
             }
         }
     }
@@ -106,24 +115,44 @@ fn traces(
         traces.extend(runner.simulation.world.trace().take());
         Ok(())
     });
-    Ok((traces, outcome.err().filter(|halt| *halt != Halt::Cancelled)))
+    Ok((
+        traces,
+        outcome.err().filter(|halt| *halt != Halt::Cancelled),
+    ))
 }
 
 /// The scenario with keys pressed at random in the second half of the run, since an autopilot
 /// seldom tries everything, and a game may have none.
 fn with_random_keys(scenario: &Scenario, ticks: u64) -> Scenario {
-    let (mut scenario, mut rng, mut input) = (scenario.clone(), SimRng::seed_from_u64(scenario.seed), Input::default());
-    for tick in (ticks / 2..ticks).step_by(TICKS_BETWEEN_KEYS).filter(|&tick| tick >= scenario.recorded_ticks) {
+    let (mut scenario, mut rng, mut input) = (
+        scenario.clone(),
+        SimRng::seed_from_u64(scenario.seed),
+        Input::default(),
+    );
+    for tick in (ticks / 2..ticks)
+        .step_by(TICKS_BETWEEN_KEYS)
+        .filter(|&tick| tick >= scenario.recorded_ticks)
+    {
         input.take_tick();
-        Key::VARIANTS.iter().for_each(|&key| input.set(key, rng.random_bool(0.2)));
-        scenario.log.push(Entry { tick, by: Author::User, event: Event::Input(Some(input)) });
+        Key::VARIANTS
+            .iter()
+            .for_each(|&key| input.set(key, rng.random_bool(0.2)));
+        scenario.log.push(Entry {
+            tick,
+            by: Author::User,
+            event: Event::Input(Some(input)),
+        });
     }
     scenario.log.sort_by_key(|entry| entry.tick);
     scenario
 }
 
 fn judge(claim: Claim, expected: &[Trace], (found, halt): &Traced) -> Finding {
-    let agreed = expected.iter().zip(found).take_while(|(expected, found)| expected.last() == found.last()).count();
+    let agreed = expected
+        .iter()
+        .zip(found)
+        .take_while(|(expected, found)| expected.last() == found.last())
+        .count();
     let first_wrong = expected
         .get(agreed)
         .zip(found.get(agreed))
@@ -132,7 +161,9 @@ fn judge(claim: Claim, expected: &[Trace], (found, halt): &Traced) -> Finding {
         claim,
         ticks_checked: agreed.saturating_sub(1) as u64,
         fault: first_wrong.map(|(_, (system, _))| (agreed as u64, *system)),
-        stopped: halt.as_ref().map(|halt| format!("At tick {}, {halt}", found.len())),
+        stopped: halt
+            .as_ref()
+            .map(|halt| format!("At tick {}, {halt}", found.len())),
     }
 }
 
@@ -140,12 +171,24 @@ fn judge(claim: Claim, expected: &[Trace], (found, halt): &Traced) -> Finding {
 /// It stops at a failure that makes the later claims meaningless.
 pub fn check(scenario: &Scenario, ticks: u64, allowance: &Allowance) -> Result<Vec<Finding>, Halt> {
     let scenario = &with_random_keys(scenario, ticks);
-    let claimed = scenario.kind.knobs.iter().filter(|knob| matches!(knob.kind, KnobKind::Exact | KnobKind::Quality));
+    let claimed = scenario
+        .kind
+        .knobs
+        .iter()
+        .filter(|knob| matches!(knob.kind, KnobKind::Exact | KnobKind::Quality));
     let variants: Vec<_> = claimed
         .flat_map(|knob| {
             // Three threads split work unevenly, whatever the machine.
-            let values = if knob.name == "threads" { vec![1.into(), 3.into()] } else { knob.candidates() };
-            let stride = if knob.domain.choices().is_empty() { values.len().div_ceil(3) } else { 1 };
+            let values = if knob.name == "threads" {
+                vec![1.into(), 3.into()]
+            } else {
+                knob.candidates()
+            };
+            let stride = if knob.domain.choices().is_empty() {
+                values.len().div_ceil(3)
+            } else {
+                1
+            };
             values
                 .into_iter()
                 .step_by(stride)
@@ -155,15 +198,23 @@ pub fn check(scenario: &Scenario, ticks: u64, allowance: &Allowance) -> Result<V
         .collect();
     let whole = allowance.begin();
     let mut runs_left = variants.len() + 3;
-    let mut run = |scenario: &Scenario, ticks: u64, before_tick: &mut dyn FnMut(&mut Runner) -> Result<(), Halt>| {
-        let timer = whole.portion(whole.remaining_s() / (runs_left as f64).sqrt() / 2.0).begin();
+    let mut run = |scenario: &Scenario,
+                   ticks: u64,
+                   before_tick: &mut dyn FnMut(&mut Runner) -> Result<(), Halt>| {
+        let timer = whole
+            .portion(whole.remaining_s() / (runs_left as f64).sqrt() / 2.0)
+            .begin();
         runs_left = (runs_left - 1).max(1);
         traces(scenario, ticks, timer.stop.clone(), before_tick)
     };
     let (expected, halt) = run(scenario, ticks, &mut |_| Ok(()))?;
     halt.map_or(Ok(()), Err)?;
     let ticks = expected.len() as u64 - 1;
-    let mut findings = vec![judge(Claim::Determinism, &expected, &run(scenario, ticks, &mut |_| Ok(()))?)];
+    let mut findings = vec![judge(
+        Claim::Determinism,
+        &expected,
+        &run(scenario, ticks, &mut |_| Ok(()))?,
+    )];
     if findings[0].has_failed() {
         return Ok(findings);
     }
@@ -176,20 +227,30 @@ pub fn check(scenario: &Scenario, ticks: u64, allowance: &Allowance) -> Result<V
         }
         Ok(())
     };
-    findings.push(judge(Claim::Rewind, &expected, &run(scenario, ticks, &mut detour)?));
+    findings.push(judge(
+        Claim::Rewind,
+        &expected,
+        &run(scenario, ticks, &mut detour)?,
+    ));
     let knobs = &scenario.kind.knobs;
     // A prerequisite may change the game by itself, so each set of them has a baseline of its own.
     let mut baselines = vec![(Settings::new(), expected)];
     for (knob, value) in variants {
         let mut needed = knobs.prerequisites(knob);
-        if needed.iter().all(|(name, value)| scenario.settings[name] == *value) {
+        if needed
+            .iter()
+            .all(|(name, value)| scenario.settings[name] == *value)
+        {
             needed.clear();
         }
         let mut variant = scenario.clone();
         for (name, value) in &needed {
             variant.pin(name, value);
         }
-        let position = baselines.iter().position(|(known, _)| *known == needed).unwrap_or(baselines.len());
+        let position = baselines
+            .iter()
+            .position(|(known, _)| *known == needed)
+            .unwrap_or(baselines.len());
         if position == baselines.len() {
             let (traces, _) = run(&variant, ticks, &mut |_| Ok(()))?;
             baselines.push((needed, traces));
@@ -200,15 +261,20 @@ pub fn check(scenario: &Scenario, ticks: u64, allowance: &Allowance) -> Result<V
         let mut switch_back = |runner: &mut Runner| {
             if runner.simulation.tick() == ticks - ticks / 8 {
                 for name in changed.keys() {
-                    runner
-                        .simulation
-                        .inject(Author::User, Event::Set(name.clone(), scenario.settings[name].clone()))?;
+                    runner.simulation.inject(
+                        Author::User,
+                        Event::Set(name.clone(), scenario.settings[name].clone()),
+                    )?;
                 }
             }
             Ok(())
         };
         let found = run(&variant, ticks, &mut switch_back)?;
-        findings.push(judge(Claim::Exact(knob.name.clone(), value), &baselines[position].1, &found));
+        findings.push(judge(
+            Claim::Exact(knob.name.clone(), value),
+            &baselines[position].1,
+            &found,
+        ));
     }
     Ok(findings)
 }

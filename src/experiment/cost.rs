@@ -43,19 +43,33 @@ impl Cost {
         if let Some(governor) = governor {
             governor.observe(runner, &mut frame, gpu)?;
         }
-        Ok(Self::of(&frame, runner.recorder.names(), gpu.map_or(0.0, |gpu| gpu.ms)))
+        Ok(Self::of(
+            &frame,
+            runner.recorder.names(),
+            gpu.map_or(0.0, |gpu| gpu.ms),
+        ))
     }
 
     fn of(frame: &Frame, names: &Names, gpu_ms: f64) -> Self {
         let cpu_ms = frame.own_work_ns(names) as f64 / 1e6;
-        let own_share = if frame.work_ns > 0 { cpu_ms / frame.work_ms() } else { 1.0 };
+        let own_share = if frame.work_ns > 0 {
+            cpu_ms / frame.work_ms()
+        } else {
+            1.0
+        };
         let mut calls = IndexMap::<Name, f64>::new();
         for span in &frame.spans {
             *calls.entry(span.name).or_default() += 1.0;
         }
         let mut scopes = IndexMap::new();
         for (name, calls) in calls {
-            scopes.insert(names[name].to_owned(), ScopeCost { ms: frame.scope_ms(name) * own_share, calls });
+            scopes.insert(
+                names[name].to_owned(),
+                ScopeCost {
+                    ms: frame.scope_ms(name) * own_share,
+                    calls,
+                },
+            );
         }
         Self {
             frames: 1.0,

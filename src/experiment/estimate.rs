@@ -69,21 +69,37 @@ impl Estimate {
     pub(super) fn of(pairs: &[[f64; 2]], evidence: Evidence) -> Self {
         let count = pairs.len() as f64;
         let [a, b] = [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).sum::<f64>() / count);
-        let unsure = Self { ratio: Some(b / a).filter(|ratio| ratio.is_finite()), p_value: 1.0, ..Self::default() };
+        let unsure = Self {
+            ratio: Some(b / a).filter(|ratio| ratio.is_finite()),
+            p_value: 1.0,
+            ..Self::default()
+        };
         if pairs.len() < evidence.min_pairs || a + b == 0.0 {
             return unsure;
         }
         if a == 0.0 || b == 0.0 {
-            return Self { verdict: if b == 0.0 { Verdict::Faster } else { Verdict::Slower }, p_value: 0.0, ..unsure };
+            return Self {
+                verdict: if b == 0.0 {
+                    Verdict::Faster
+                } else {
+                    Verdict::Slower
+                },
+                p_value: 0.0,
+                ..unsure
+            };
         }
         // Each pair's pull on the log of the ratio.
-        let spread: f64 = pairs.iter().map(|pair| (pair[1] / b - pair[0] / a).powi(2)).sum();
+        let spread: f64 = pairs
+            .iter()
+            .map(|pair| (pair[1] / b - pair[0] / a).powi(2))
+            .sum();
         let (effect, error) = ((b / a).ln(), (spread / (count - 1.0) / count).sqrt());
         let student = StudentsT::new(0.0, 1.0, count - 1.0).expect("there are at least two pairs");
         let mut margin = student.inverse_cdf(1.0 - ALPHA / 2.0) * error;
         if evidence.is_interim {
             let scale = spread + SEQUENCE_RHO;
-            margin = margin.max((scale * (scale / (SEQUENCE_RHO * ALPHA * ALPHA)).ln()).sqrt() / count);
+            margin =
+                margin.max((scale * (scale / (SEQUENCE_RHO * ALPHA * ALPHA)).ln()).sqrt() / count);
         }
         margin += evidence.common_bias + REPEAT_BIAS * effect.abs().min(1.0);
         let verdict = match effect.abs() {
@@ -98,7 +114,12 @@ impl Estimate {
             _ => Verdict::Inconclusive,
         };
         let p_value = 2.0 * student.sf((effect.abs() / error.max(1e-12)).min(1e6));
-        Self { verdict, interval: Some([effect - margin, effect + margin].map(f64::exp)), p_value, ..unsure }
+        Self {
+            verdict,
+            interval: Some([effect - margin, effect + margin].map(f64::exp)),
+            p_value,
+            ..unsure
+        }
     }
 
     /// From one run of each side, in which `slow_side` took `factor` times the other's time, if
@@ -107,10 +128,18 @@ impl Estimate {
         if !factor.is_finite() || factor < FAR_SLOWER {
             return None;
         }
-        let (verdict, ratio) =
-            if slow_side == 1 { (Verdict::Slower, factor) } else { (Verdict::Faster, factor.recip()) };
+        let (verdict, ratio) = if slow_side == 1 {
+            (Verdict::Slower, factor)
+        } else {
+            (Verdict::Faster, factor.recip())
+        };
         let interval = Some([ratio / ONE_RUN_ERROR, ratio * ONE_RUN_ERROR]);
-        let mut estimate = Self { verdict, ratio: Some(ratio), interval, ..Self::default() };
+        let mut estimate = Self {
+            verdict,
+            ratio: Some(ratio),
+            interval,
+            ..Self::default()
+        };
         if !has_finished {
             estimate.take_as_lower_bound(slow_side);
         }
@@ -146,12 +175,17 @@ impl Estimate {
 
     /// The width of its interval on a log scale; infinite without one.
     pub(super) fn width(&self) -> f64 {
-        self.interval.map_or(f64::INFINITY, |[low, high]| (high / low).ln())
+        self.interval
+            .map_or(f64::INFINITY, |[low, high]| (high / low).ln())
     }
 
     /// Takes back the verdict and the interval.
     pub(super) fn withhold(&mut self) {
-        *self = Self { ratio: self.ratio, p_value: 1.0, ..Self::default() };
+        *self = Self {
+            ratio: self.ratio,
+            p_value: 1.0,
+            ..Self::default()
+        };
     }
 
     /// Widens the interval by what the clock cannot resolve, and takes back a verdict that rests on less.
@@ -181,7 +215,11 @@ impl Estimate {
             .enumerate()
             .take_while(|(rank, estimate)| estimate.p_value <= ALPHA / (count - rank) as f64)
             .count();
-        for estimate in estimates.into_iter().skip(upheld).filter(|estimate| estimate.verdict != Verdict::Same) {
+        for estimate in estimates
+            .into_iter()
+            .skip(upheld)
+            .filter(|estimate| estimate.verdict != Verdict::Same)
+        {
             estimate.verdict = Verdict::Inconclusive;
         }
     }

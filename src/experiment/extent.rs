@@ -26,20 +26,33 @@ impl Extent {
     pub fn of(fork: &Fork, sides: &[&Settings], ticks_left: Option<u64>) -> Self {
         let start = fork.ticks.start;
         if fork.ticks.end < u64::MAX {
-            return Self { ticks: fork.ticks.clone(), is_open: false };
+            return Self {
+                ticks: fork.ticks.clone(),
+                is_open: false,
+            };
         }
         if fork.scenario.recorded_ticks > start {
-            return Self { ticks: start..fork.scenario.recorded_ticks, is_open: false };
+            return Self {
+                ticks: start..fork.scenario.recorded_ticks,
+                is_open: false,
+            };
         }
         let mut end = ticks_left.map(|ticks| start.saturating_add(ticks.max(1)));
-        for entry in fork.future().iter().filter(|entry| entry.tick >= start.max(1)) {
+        for entry in fork
+            .future()
+            .iter()
+            .filter(|entry| entry.tick >= start.max(1))
+        {
             if let Event::Set(name, _) = &entry.event
                 && !sides.iter().all(|side| side.contains_key(name))
             {
                 end = end.max(Some(entry.tick.saturating_add(TICKS_AFTER_LAST_CHANGE)));
             }
         }
-        Self { ticks: start..end.unwrap_or(start.saturating_add(MOST_OPEN_TICKS)), is_open: end.is_none() }
+        Self {
+            ticks: start..end.unwrap_or(start.saturating_add(MOST_OPEN_TICKS)),
+            is_open: end.is_none(),
+        }
     }
 
     pub fn len(&self) -> u64 {
@@ -62,8 +75,17 @@ pub struct Coverage {
 
 impl Coverage {
     pub(super) fn new(extent: &Extent, ticks_run: u64) -> Self {
-        let ticks = if extent.is_open { ticks_run } else { extent.len() };
-        Self { from: extent.ticks.start, ticks, ticks_run, is_open: extent.is_open }
+        let ticks = if extent.is_open {
+            ticks_run
+        } else {
+            extent.len()
+        };
+        Self {
+            from: extent.ticks.start,
+            ticks,
+            ticks_run,
+            is_open: extent.is_open,
+        }
     }
 
     /// Whether every tick was run.
@@ -76,7 +98,11 @@ impl std::fmt::Display for Coverage {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "{} of {} ticks", self.ticks_run, self.ticks)?;
         if self.is_open {
-            write!(formatter, " (from tick {}, as far as there was time; nothing is scheduled)", self.from)
+            write!(
+                formatter,
+                " (from tick {}, as far as there was time; nothing is scheduled)",
+                self.from
+            )
         } else {
             write!(formatter, " ({}..{})", self.from, self.from + self.ticks)
         }

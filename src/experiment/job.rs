@@ -27,10 +27,19 @@ impl<T: Send + Sync + 'static> Job<T> {
         let latest = Arc::new(Mutex::new(None));
         let (shared, granted) = (Arc::clone(&latest), allowance.clone());
         let thread = std::thread::spawn(move || {
-            let result = guarded(|| work(&granted, &mut |so_far| *shared.lock() = Some(Ok(Arc::new(so_far)))));
+            let result = guarded(|| {
+                work(&granted, &mut |so_far| {
+                    *shared.lock() = Some(Ok(Arc::new(so_far)))
+                })
+            });
             *shared.lock() = Some(result.map(Arc::new));
         });
-        Self { latest, allowance, started: Instant::now(), thread }
+        Self {
+            latest,
+            allowance,
+            started: Instant::now(),
+            thread,
+        }
     }
 }
 

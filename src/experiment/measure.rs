@@ -45,23 +45,42 @@ impl Gauge {
     pub fn for_workloads(fork: &Fork, timer: &Timer) -> Result<Self, Halt> {
         let (fork, _) = go_to_first_tick(fork, timer)?;
         let compositor = RefCell::new(fork.gpu.clone().map(Compositor::new));
-        Ok(Self { fork, track: None, coverage: Coverage::default(), compositor })
+        Ok(Self {
+            fork,
+            track: None,
+            coverage: Coverage::default(),
+            compositor,
+        })
     }
 
     /// For settings that do not. It runs through the extent once, under the present techniques or
     /// the default ones, whichever get there first.
     pub fn for_techniques(fork: &Fork, allowance: &Allowance) -> Result<Self, Halt> {
         let timer = allowance.begin();
-        let techniques = fork.scenario.kind.knobs.iter().filter(|knob| knob.kind == KnobKind::Exact);
-        let defaults: Settings = techniques.map(|knob| (knob.name.clone(), knob.default.clone())).collect();
+        let techniques = fork
+            .scenario
+            .kind
+            .knobs
+            .iter()
+            .filter(|knob| knob.kind == KnobKind::Exact);
+        let defaults: Settings = techniques
+            .map(|knob| (knob.name.clone(), knob.default.clone()))
+            .collect();
         let mut survey = Survey::start(fork, [&Settings::new(), &defaults], false, &timer)?;
         let mut gauge = Self::for_workloads(&survey.fork, &timer)?;
         if survey.extent.is_open {
             gauge.coverage = Coverage::new(&survey.extent, 0);
             return Ok(gauge);
         }
-        let has_scheduled_technique = |name: &String| fork.future().iter().any(|entry| entry.value_of(name).is_some());
-        if defaults.iter().all(|(name, value)| fork.settings()[name] == *value && !has_scheduled_technique(name)) {
+        let has_scheduled_technique = |name: &String| {
+            fork.future()
+                .iter()
+                .any(|entry| entry.value_of(name).is_some())
+        };
+        if defaults
+            .iter()
+            .all(|(name, value)| fork.settings()[name] == *value && !has_scheduled_technique(name))
+        {
             // The two are the same, so one is enough.
             survey.tracks[0].stalled_ms = Some(0.0);
         }
@@ -80,16 +99,30 @@ impl Gauge {
     }
 
     /// The frame cost under `settings`. It aims to take `usual_s`, and takes at most `allowance`.
-    pub fn measure(&self, settings: &Settings, usual_s: f64, allowance: &Allowance) -> Result<Reading, Halt> {
+    pub fn measure(
+        &self,
+        settings: &Settings,
+        usual_s: f64,
+        allowance: &Allowance,
+    ) -> Result<Reading, Halt> {
         let timer = allowance.begin();
-        let mut reading = Reading { frame_ms: None, coverage: Coverage { ticks_run: 0, ..self.coverage.clone() } };
+        let mut reading = Reading {
+            frame_ms: None,
+            coverage: Coverage {
+                ticks_run: 0,
+                ..self.coverage.clone()
+            },
+        };
         let outcome = match &self.track {
             Some(track) => self.measure_along(track, settings, usual_s, &timer, &mut reading),
             None => self.measure_from_start(settings, usual_s, &timer, &mut reading),
         };
         match outcome {
             Err(halt @ Halt::Panicked(_)) => Err(halt),
-            Err(Halt::Refused(_)) => Ok(Reading { frame_ms: None, ..reading }),
+            Err(Halt::Refused(_)) => Ok(Reading {
+                frame_ms: None,
+                ..reading
+            }),
             Ok(()) | Err(Halt::Cancelled) => Ok(reading),
         }
     }
@@ -110,12 +143,16 @@ impl Gauge {
         reading: &mut Reading,
     ) -> Result<(), Halt> {
         let mut runner = self.fork.start(settings, timer.clock, &timer.stop)?;
-        let extent = Extent::of(&self.fork, &[settings], runner.simulation.world.ticks_left());
+        let extent = Extent::of(
+            &self.fork,
+            &[settings],
+            runner.simulation.world.ticks_left(),
+        );
         let mut frames_ms = Vec::new();
         let mut run = || {
             while (frames_ms.len() as u64) < extent.len() {
-                let has_enough =
-                    frames_ms.len() > MOST_OPEN_FRAMES || frames_ms.len() >= 2 && timer.elapsed_s() >= usual_s;
+                let has_enough = frames_ms.len() > MOST_OPEN_FRAMES
+                    || frames_ms.len() >= 2 && timer.elapsed_s() >= usual_s;
                 if extent.is_open && has_enough {
                     break;
                 }
@@ -146,7 +183,9 @@ impl Gauge {
         reading: &mut Reading,
     ) -> Result<(), Halt> {
         if track.spent_s < usual_s {
-            let quick = timer.portion(usual_s.min(timer.remaining_s() / 3.0)).begin();
+            let quick = timer
+                .portion(usual_s.min(timer.remaining_s() / 3.0))
+                .begin();
             match self.measure_from_start(settings, usual_s, &quick, reading) {
                 Err(Halt::Cancelled) => reading.coverage.ticks_run = 0,
                 outcome => return outcome,
@@ -157,7 +196,9 @@ impl Gauge {
             let part_end_s = timer.elapsed_s() + usual_s / PARTS as f64;
             let from = typical_tick.saturating_sub(1).max(track.first_tick);
             let start = track.state_for(settings, from, &self.fork, timer)?;
-            let mut runner = self.fork.resume(&start, settings, timer.clock, &timer.stop)?;
+            let mut runner = self
+                .fork
+                .resume(&start, settings, timer.clock, &timer.stop)?;
             if from + 1 < track.reach() {
                 self.frame_ms(&mut runner, timer)?;
             }
@@ -173,7 +214,8 @@ impl Gauge {
             }
             let measured = first..runner.simulation.tick();
             reading.coverage.ticks_run += measured.end - measured.start;
-            total_ms += measured_ms * track.cost_ms(part).max(1e-9) / track.cost_ms(measured).max(1e-9);
+            total_ms +=
+                measured_ms * track.cost_ms(part).max(1e-9) / track.cost_ms(measured).max(1e-9);
         }
         reading.frame_ms = Some(total_ms / track.steps.len() as f64);
         Ok(())
@@ -187,7 +229,8 @@ fn parts(track: &Track) -> Vec<(Range<u64>, u64)> {
     let mut start = track.first_tick;
     let mut share = 0.0;
     for (tick, step) in (track.first_tick..).zip(&track.steps) {
-        share += EVEN_SHARE / track.steps.len() as f64 + (1.0 - EVEN_SHARE) * step.cost_ms / total_ms;
+        share +=
+            EVEN_SHARE / track.steps.len() as f64 + (1.0 - EVEN_SHARE) * step.cost_ms / total_ms;
         if share * PARTS as f64 >= 1.0 || tick + 1 == track.reach() {
             parts.push((start..tick + 1, middle_of_cost(track, start..tick + 1)));
             start = tick + 1;
@@ -214,7 +257,11 @@ fn mean(values: &[f64]) -> f64 {
 
 /// A mean keeps a periodic system in, and the median of several keeps a hiccup out.
 fn median_of_means(frames_ms: &[f64]) -> Option<f64> {
-    let chunk_frames = if frames_ms.len() < CHUNK_FRAMES { 1 } else { CHUNK_FRAMES };
+    let chunk_frames = if frames_ms.len() < CHUNK_FRAMES {
+        1
+    } else {
+        CHUNK_FRAMES
+    };
     let mut means_ms: Vec<f64> = frames_ms.chunks_exact(chunk_frames).map(mean).collect();
     means_ms.sort_by(f64::total_cmp);
     means_ms.get(means_ms.len().saturating_sub(1) / 2).copied()

@@ -39,6 +39,13 @@ use crate::engine::Settings;
 
 /// Settings as `a=1, b=2`.
 pub fn describe(settings: &Settings) -> String {
-    let assignments: Vec<_> = settings.iter().map(|(name, value)| format!("{name}={value}")).collect();
-    if assignments.is_empty() { "the present settings".into() } else { assignments.join(", ") }
+    let assignments: Vec<_> = settings
+        .iter()
+        .map(|(name, value)| format!("{name}={value}"))
+        .collect();
+    if assignments.is_empty() {
+        "the present settings".into()
+    } else {
+        assignments.join(", ")
+    }
 }

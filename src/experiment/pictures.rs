@@ -23,7 +23,13 @@ impl Pictures {
     pub const VISIBLE: u8 = 32;
 
     /// Renders both sides a moment after the fork's first tick.
-    pub fn take(fork: &Fork, a: &Settings, b: &Settings, gpu: Gpu, allowance: &Allowance) -> Result<Self, Halt> {
+    pub fn take(
+        fork: &Fork,
+        a: &Settings,
+        b: &Settings,
+        gpu: Gpu,
+        allowance: &Allowance,
+    ) -> Result<Self, Halt> {
         let (timer, mut compositor) = (allowance.begin(), Compositor::new(gpu));
         let mut shoot = |settings| {
             let mut runner = fork.start(settings, timer.clock, &timer.stop)?;
@@ -48,13 +54,23 @@ impl Pictures {
         });
         let (mut differing, mut total) = (0.0, 0.0);
         let difference = RgbaImage::from_fn(width, height, |x, y| {
-            let gaps @ [red, green, blue] = [0, 1, 2].map(|channel| a[(x, y)][channel].abs_diff(b[(x, y)][channel]));
+            let gaps @ [red, green, blue] =
+                [0, 1, 2].map(|channel| a[(x, y)][channel].abs_diff(b[(x, y)][channel]));
             differing += f64::from(gaps.iter().any(|&gap| gap > Self::VISIBLE));
             total += gaps.map(f64::from).iter().sum::<f64>() / 3.0;
-            Rgba([red.saturating_mul(4), green.saturating_mul(4), blue.saturating_mul(4), 255])
+            Rgba([
+                red.saturating_mul(4),
+                green.saturating_mul(4),
+                blue.saturating_mul(4),
+                255,
+            ])
         });
         let pixels = f64::from(width * height);
-        Self { images: [a, b, difference], differing: differing / pixels, mean_difference: total / pixels }
+        Self {
+            images: [a, b, difference],
+            differing: differing / pixels,
+            mean_difference: total / pixels,
+        }
     }
 
     /// How they differ, in a sentence.
@@ -69,6 +85,8 @@ impl Pictures {
     /// The three images in a row.
     pub fn side_by_side(&self) -> RgbaImage {
         let (width, height) = self.images[0].dimensions();
-        RgbaImage::from_fn(width * 3, height, |x, y| self.images[(x / width) as usize][(x % width, y)])
+        RgbaImage::from_fn(width * 3, height, |x, y| {
+            self.images[(x / width) as usize][(x % width, y)]
+        })
     }
 }

@@ -39,21 +39,33 @@ impl Rerun {
             .start
             .saturating_sub(Fork::WARM_TICKS)
             .max(fork.snapshot.as_ref().map_or(0, |snapshot| snapshot.tick()));
-        let snapshot = Fork { ticks: first..u64::MAX, ..fork.clone() }
-            .start(&nothing, timer.clock, &timer.stop)?
-            .simulation
-            .snapshot();
+        let snapshot = Fork {
+            ticks: first..u64::MAX,
+            ..fork.clone()
+        }
+        .start(&nothing, timer.clock, &timer.stop)?
+        .simulation
+        .snapshot();
         let (mut times_ns, mut before_ns, mut allocations) = (Vec::new(), Vec::new(), None);
         while times_ns.len() < MOST_RUNS && timer.remaining_s() > 0.0 {
             let mut runner = fork.resume(&snapshot, &nothing, timer.clock, &timer.stop)?;
-            let warmed = (first..fork.ticks.start)
-                .try_for_each(|_| runner.frame(1, 0.0).map(|frame| before_ns.push(frame.work_ns)));
-            let frame = match warmed.and_then(|()| runner.frame((fork.ticks.end - fork.ticks.start) as u32, 0.0)) {
+            let warmed = (first..fork.ticks.start).try_for_each(|_| {
+                runner
+                    .frame(1, 0.0)
+                    .map(|frame| before_ns.push(frame.work_ns))
+            });
+            let frame = match warmed
+                .and_then(|()| runner.frame((fork.ticks.end - fork.ticks.start) as u32, 0.0))
+            {
                 Err(Halt::Cancelled) => break,
                 frame => frame?,
             };
             times_ns.push(frame.work_ns);
-            allocations = runner.recorder.names().find("allocations").and_then(|name| frame.counter(name));
+            allocations = runner
+                .recorder
+                .names()
+                .find("allocations")
+                .and_then(|name| frame.counter(name));
         }
         Ok(Self {
             recorded_ms,
@@ -67,7 +79,11 @@ impl Rerun {
 
     /// Whether most of what the frame took above the usual comes back, or nearly all its time.
     pub fn is_real_work(&self) -> bool {
-        self.cost.p50_ms > self.usual_ms.midpoint(self.recorded_ms).min(self.recorded_ms * 0.8)
+        self.cost.p50_ms
+            > self
+                .usual_ms
+                .midpoint(self.recorded_ms)
+                .min(self.recorded_ms * 0.8)
     }
 
     /// The finding, in words.
@@ -81,7 +97,9 @@ impl Rerun {
             false => "The time does not come back",
         };
         let allocations = match self.recorded_allocations.zip(self.allocations) {
-            Some((then, _)) if is_faithful => format!("Its {} allocations are reproduced.", count(then)),
+            Some((then, _)) if is_faithful => {
+                format!("Its {} allocations are reproduced.", count(then))
+            }
             Some((then, now)) => format!(
                 "Its allocations cannot be reproduced ({} then, {} now): a copy's buffers have other spare room.",
                 count(then),
@@ -89,8 +107,13 @@ impl Rerun {
             ),
             None => "Allocations are not counted.".into(),
         };
-        let [then, median, least, most] =
-            [self.recorded_ms, self.cost.p50_ms, self.cost.min_ms, self.cost.max_ms].map(ms);
+        let [then, median, least, most] = [
+            self.recorded_ms,
+            self.cost.p50_ms,
+            self.cost.min_ms,
+            self.cost.max_ms,
+        ]
+        .map(ms);
         format!(
             "{finding}: it took {then} ms, and {} more runs take {median} ms ({least} to {most}). {allocations}",
             self.runs

@@ -7,11 +7,22 @@ pub fn snippet(start: &Settings, winner: &Settings) -> Option<String> {
     value("boxes").filter(|boxes| **boxes != "none".into())?;
     let (kind, make) = match value("broad_phase")?.to_string().as_str() {
         "brute" => ("Brute", "default()".into()),
-        "quadtree" => ("Quadtree", format!("new({}, {})", value("quadtree_capacity")?, value("quadtree_depth")?)),
+        "quadtree" => (
+            "Quadtree",
+            format!(
+                "new({}, {})",
+                value("quadtree_capacity")?,
+                value("quadtree_depth")?
+            ),
+        ),
         "linear-quadtree" => ("LinearQuadtree", "default()".into()),
         "grid" => (
             "Grid",
-            value("cell_size")?.as_number().map_or("default()".into(), |size| format!("with_cell_size({size:?})")),
+            value("cell_size")?
+                .as_number()
+                .map_or("default()".into(), |size| {
+                    format!("with_cell_size({size:?})")
+                }),
         ),
         "sweep" => ("Sweep", "default()".into()),
         _ => return None,

@@ -40,37 +40,67 @@ pub(super) struct Survey {
 }
 
 /// `fork` with a snapshot at its first tick, and one from a little before if there is such a moment.
-pub(super) fn go_to_first_tick(fork: &Fork, timer: &Timer) -> Result<(Fork, Option<Arc<Snapshot>>), Halt> {
+pub(super) fn go_to_first_tick(
+    fork: &Fork,
+    timer: &Timer,
+) -> Result<(Fork, Option<Arc<Snapshot>>), Halt> {
     let earliest = fork.snapshot.as_ref().map_or(0, |snapshot| snapshot.tick());
     if fork.ticks.start <= earliest {
         return Ok((fork.clone(), None));
     }
-    let before =
-        Fork { ticks: fork.ticks.start.saturating_sub(MOST_WARM_TICKS).max(earliest)..u64::MAX, ..fork.clone() };
+    let before = Fork {
+        ticks: fork
+            .ticks
+            .start
+            .saturating_sub(MOST_WARM_TICKS)
+            .max(earliest)..u64::MAX,
+        ..fork.clone()
+    };
     let mut runner = before.start(&Settings::new(), timer.clock, &timer.stop)?;
     let lead_in = Arc::new(runner.simulation.snapshot());
     runner.skip_to(fork.ticks.start)?;
-    Ok((Fork { snapshot: Some(Arc::new(runner.simulation.snapshot())), ..fork.clone() }, Some(lead_in)))
+    Ok((
+        Fork {
+            snapshot: Some(Arc::new(runner.simulation.snapshot())),
+            ..fork.clone()
+        },
+        Some(lead_in),
+    ))
 }
 
 impl Survey {
     /// Gets both sides to the first tick. It extends the timer if the extent has an end to be reached.
-    pub fn start(fork: &Fork, sides: [&Settings; 2], is_governed: bool, timer: &Timer) -> Result<Self, Halt> {
+    pub fn start(
+        fork: &Fork,
+        sides: [&Settings; 2],
+        is_governed: bool,
+        timer: &Timer,
+    ) -> Result<Self, Halt> {
         let usual_s = timer.remaining_s();
         timer.extend();
         let (fork, lead_in) = go_to_first_tick(fork, timer)?;
-        let mut tracks =
-            [Track::start(&fork, sides[0], is_governed, timer)?, Track::start(&fork, sides[1], is_governed, timer)?];
-        let ticks_left = tracks.iter().filter_map(|track| track.runner.simulation.world.ticks_left()).max();
+        let mut tracks = [
+            Track::start(&fork, sides[0], is_governed, timer)?,
+            Track::start(&fork, sides[1], is_governed, timer)?,
+        ];
+        let ticks_left = tracks
+            .iter()
+            .filter_map(|track| track.runner.simulation.world.ticks_left())
+            .max();
         let extent = Extent::of(&fork, &sides, ticks_left);
         if extent.is_open {
             timer.end_in(usual_s);
         }
         let [a_cycle, b_cycle] = tracks.each_ref().map(Track::cycle_ticks);
-        let cycle_ticks = (1..=b_cycle).map(|times| a_cycle * times).find(|ticks| ticks % b_cycle == 0);
+        let cycle_ticks = (1..=b_cycle)
+            .map(|times| a_cycle * times)
+            .find(|ticks| ticks % b_cycle == 0);
         let cycle_ticks = cycle_ticks.unwrap_or(a_cycle).min(600);
         for track in &mut tracks {
-            track.block_ticks = extent.len().div_ceil(MOST_BLOCKS).next_multiple_of(cycle_ticks);
+            track.block_ticks = extent
+                .len()
+                .div_ceil(MOST_BLOCKS)
+                .next_multiple_of(cycle_ticks);
         }
         Ok(Self {
             fork,
@@ -92,12 +122,20 @@ impl Survey {
     /// The side that has got further, or of two that are level the one that took less time.
     pub fn leader(&self) -> usize {
         let [a, b] = &self.tracks;
-        let is_b_ahead = if a.reach() == b.reach() { b.spent_s < a.spent_s } else { b.reach() > a.reach() };
+        let is_b_ahead = if a.reach() == b.reach() {
+            b.spent_s < a.spent_s
+        } else {
+            b.reach() > a.reach()
+        };
         if is_b_ahead { 1 } else { 0 }
     }
 
     /// Gives the sides turns until `is_enough` says so, both are through, or the time is up.
-    pub fn run(&mut self, timer: &Timer, mut is_enough: impl FnMut(&mut Self) -> bool) -> Result<(), Halt> {
+    pub fn run(
+        &mut self,
+        timer: &Timer,
+        mut is_enough: impl FnMut(&mut Self) -> bool,
+    ) -> Result<(), Halt> {
         while !is_enough(self)
             && let Some(side) = self.next_side(timer)
         {
@@ -127,10 +165,20 @@ impl Survey {
         if self.extent.is_open {
             let [a, b] = &self.tracks;
             // A stalled tick counts as reached, so that the other side runs it too.
-            let behind = if b.reach_with_stalled() < a.reach_with_stalled() { 1 } else { 0 };
-            return if can_go_on(&behind) { Some(behind) } else { None };
+            let behind = if b.reach_with_stalled() < a.reach_with_stalled() {
+                1
+            } else {
+                0
+            };
+            return if can_go_on(&behind) {
+                Some(behind)
+            } else {
+                None
+            };
         }
-        (0..2).filter(can_go_on).min_by(|&a, &b| self.tracks[a].spent_s.total_cmp(&self.tracks[b].spent_s))
+        (0..2)
+            .filter(can_go_on)
+            .min_by(|&a, &b| self.tracks[a].spent_s.total_cmp(&self.tracks[b].spent_s))
     }
 
     fn compare_states(&mut self, timer: &Timer) -> Result<(), Halt> {
@@ -150,11 +198,16 @@ impl Survey {
 
     fn name_difference(&self, tick: u64, timer: &Timer) -> Result<Difference, Halt> {
         let [a, b] = &self.tracks;
-        let copies = a.copy_at(tick, &self.fork, timer).and_then(|a| Ok((a, b.copy_at(tick, &self.fork, timer)?)));
+        let copies = a
+            .copy_at(tick, &self.fork, timer)
+            .and_then(|a| Ok((a, b.copy_at(tick, &self.fork, timer)?)));
         match copies {
             Ok((mut a, mut b)) => Ok(Difference::between(&mut a.simulation, &mut b.simulation)),
             // The tick is known even if there is no time left to name the field.
-            Err(Halt::Cancelled) => Ok(Difference { tick, ..Difference::default() }),
+            Err(Halt::Cancelled) => Ok(Difference {
+                tick,
+                ..Difference::default()
+            }),
             Err(halt) => Err(halt),
         }
     }
@@ -165,7 +218,9 @@ impl Survey {
             return self.extent.ticks.clone();
         }
         let behind = &self.tracks[1 - self.leader()];
-        let end = behind.reach_with_stalled().min(self.tracks[self.leader()].reach());
+        let end = behind
+            .reach_with_stalled()
+            .min(self.tracks[self.leader()].reach());
         self.extent.ticks.start..end
     }
 
@@ -176,7 +231,8 @@ impl Survey {
         let behind = &self.tracks[1 - self.leader()];
         let end = behind.reach_with_stalled();
         let ticks = end.saturating_sub(RECENT_TICKS).max(behind.first_tick + 1)..end;
-        Some(behind.cost_ms(ticks.clone()) / leader.cost_ms(ticks)).filter(|slowness| slowness.is_finite())
+        Some(behind.cost_ms(ticks.clone()) / leader.cost_ms(ticks))
+            .filter(|slowness| slowness.is_finite())
     }
 
     /// Each side's steps through the covered ticks, all of which the leader has run. Those that
@@ -189,7 +245,10 @@ impl Survey {
             let mut steps = track.steps_in(covered.clone()).to_vec();
             for step in leading.iter().skip(steps.len()) {
                 let cost_ms = step.cost_ms * slowness;
-                steps.push(Step { cost_ms, wall_s: step.wall_s + (cost_ms - step.cost_ms) / 1e3 });
+                steps.push(Step {
+                    cost_ms,
+                    wall_s: step.wall_s + (cost_ms - step.cost_ms) / 1e3,
+                });
             }
             steps
         })
@@ -202,6 +261,7 @@ impl Survey {
         let ahead = behind.reach()..leader.reach();
         let own_work_s = leader.spent_s - leader.cost_ms(self.extent.ticks.clone()) / 1e3;
         let share = (ahead.end - ahead.start) as f64 / leader.steps.len().max(1) as f64;
-        leader.cost_ms(ahead) / 1e3 * self.recent_slowness().unwrap_or(1.0) + own_work_s.max(0.0) * share
+        leader.cost_ms(ahead) / 1e3 * self.recent_slowness().unwrap_or(1.0)
+            + own_work_s.max(0.0) * share
     }
 }

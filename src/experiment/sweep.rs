@@ -103,35 +103,55 @@ impl SweepPlan {
             if values.is_empty() {
                 values = knob.domain.choices().to_vec();
             }
-            values.sort_by(|a, b| a.as_number().unwrap_or(0.0).total_cmp(&b.as_number().unwrap_or(0.0)));
+            values.sort_by(|a, b| {
+                a.as_number()
+                    .unwrap_or(0.0)
+                    .total_cmp(&b.as_number().unwrap_or(0.0))
+            });
             values.dedup();
             match values.len() {
                 1..=64 => Ok((knob.name.clone(), values)),
-                _ => Err(KnobError(format!("give from 1 to 64 values to sweep, as {}=V1,V2,…", knob.name))),
+                _ => Err(KnobError(format!(
+                    "give from 1 to 64 values to sweep, as {}=V1,V2,…",
+                    knob.name
+                ))),
             }
         };
-        let plan = Self { over: values_of(over)?, by: by.map(values_of).transpose()? };
+        let plan = Self {
+            over: values_of(over)?,
+            by: by.map(values_of).transpose()?,
+        };
         match &plan.by {
-            Some((name, _)) if *name == plan.over.0 => {
-                Err(KnobError(format!("`{name}` cannot be both the swept knob and the one that makes the curves")))
-            }
+            Some((name, _)) if *name == plan.over.0 => Err(KnobError(format!(
+                "`{name}` cannot be both the swept knob and the one that makes the curves"
+            ))),
             _ => Ok(plan),
         }
     }
 
     /// The knobs that it sets.
     pub fn knobs(&self) -> impl Iterator<Item = &String> {
-        [&self.over].into_iter().chain(&self.by).map(|(name, _)| name)
+        [&self.over]
+            .into_iter()
+            .chain(&self.by)
+            .map(|(name, _)| name)
     }
 
     /// Every value that it gives them.
     pub fn values(&self) -> impl Iterator<Item = &Value> {
-        [&self.over].into_iter().chain(&self.by).flat_map(|(_, values)| values)
+        [&self.over]
+            .into_iter()
+            .chain(&self.by)
+            .flat_map(|(_, values)| values)
     }
 
     fn gauge(&self, fork: &Fork, timer: &Timer) -> Result<Gauge, Halt> {
         let knobs = &fork.scenario.kind.knobs;
-        if self.knobs().any(|name| knobs.find(name).is_ok_and(|knob| knob.kind == KnobKind::Workload)) {
+        if self.knobs().any(|name| {
+            knobs
+                .find(name)
+                .is_ok_and(|knob| knob.kind == KnobKind::Workload)
+        }) {
             Gauge::for_workloads(fork, timer)
         } else {
             Gauge::for_techniques(fork, &timer.portion(timer.remaining_s() / 2.0))
@@ -139,15 +159,31 @@ impl SweepPlan {
     }
 
     /// Measures every point that fits the allowance, the light ones first.
-    pub fn run(&self, fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Sweep)) -> Result<Sweep, Halt> {
-        let swept = fork.scenario.kind.knobs.find(&self.over.0).map_err(|error| Halt::Refused(error.to_string()))?;
-        let is_varied = swept.needs.as_ref().zip(self.by.as_ref()).is_some_and(|((needed, _), (by, _))| needed == by);
+    pub fn run(
+        &self,
+        fork: &Fork,
+        allowance: &Allowance,
+        progress: &mut dyn FnMut(Sweep),
+    ) -> Result<Sweep, Halt> {
+        let swept = fork
+            .scenario
+            .kind
+            .knobs
+            .find(&self.over.0)
+            .map_err(|error| Halt::Refused(error.to_string()))?;
+        let is_varied = swept
+            .needs
+            .as_ref()
+            .zip(self.by.as_ref())
+            .is_some_and(|((needed, _), (by, _))| needed == by);
         swept
             .why_idle()
             .filter(|_| !is_varied && !swept.applies(fork.settings()))
             .map_or(Ok(()), |why| Err(Halt::Refused(why)))?;
         let timer = allowance.begin();
-        let choices = self.by.as_ref().map_or(vec![None], |(_, values)| values.iter().cloned().map(Some).collect());
+        let choices = self.by.as_ref().map_or(vec![None], |(_, values)| {
+            values.iter().cloned().map(Some).collect()
+        });
         let points = self
             .over
             .1
@@ -162,7 +198,8 @@ impl SweepPlan {
             })
             .collect();
         let number = |name: &str| fork.settings()[name].as_number();
-        let budget_ms = number("budget_ms").unwrap_or(1000.0 / number("target_fps").unwrap_or(60.0));
+        let budget_ms =
+            number("budget_ms").unwrap_or(1000.0 / number("target_fps").unwrap_or(60.0));
         let mut sweep = Sweep {
             format: 1,
             over: self.over.0.clone(),
@@ -184,21 +221,33 @@ impl SweepPlan {
         for index in 0..sweep.points.len() {
             sweep.analyse(fork.scenario.kind.name, choices.len());
             progress(sweep.clone());
-            let (Point { over, by, .. }, curve) = (sweep.points[index].clone(), &sweep.curves[index % choices.len()]);
+            let (Point { over, by, .. }, curve) = (
+                sweep.points[index].clone(),
+                &sweep.curves[index % choices.len()],
+            );
             let usual_s = timer.remaining_s() / (sweep.points.len() - index) as f64;
             let most_s = (usual_s * 4.0).min(timer.remaining_s() / 2.0).max(usual_s);
             // Only a run that has an end to reach uses more than the usual time.
             let open_s = (allowance.seconds / sweep.points.len() as f64).min(usual_s);
-            let is_open = sweep.points.iter().any(|point| point.coverage.is_open) || gauge.coverage.is_open;
-            let most_s = if is_open { most_s.min(open_s * 4.0) } else { most_s };
+            let is_open =
+                sweep.points.iter().any(|point| point.coverage.is_open) || gauge.coverage.is_open;
+            let most_s = if is_open {
+                most_s.min(open_s * 4.0)
+            } else {
+                most_s
+            };
             let expected_s = curve
                 .points
                 .last()
                 .zip(over.as_number())
-                .map(|([load, ms], next)| ms / 1e3 * (next / load).powf(curve.exponent.unwrap_or(1.0)));
+                .map(|([load, ms], next)| {
+                    ms / 1e3 * (next / load).powf(curve.exponent.unwrap_or(1.0))
+                });
             if expected_s.is_none_or(|expected_s| expected_s * 2.0 < most_s) && most_s > 0.0 {
-                let settings: Settings =
-                    [(sweep.over.clone(), over)].into_iter().chain(sweep.by.clone().zip(by)).collect();
+                let settings: Settings = [(sweep.over.clone(), over)]
+                    .into_iter()
+                    .chain(sweep.by.clone().zip(by))
+                    .collect();
                 let reading = gauge.measure(&settings, open_s * 0.8, &timer.portion(most_s))?;
                 sweep.points[index].frame_ms = reading.frame_ms;
                 sweep.points[index].coverage = reading.coverage;
@@ -216,29 +265,54 @@ fn between(from: [f64; 2], to: [f64; 2], share: f64) -> [f64; 2] {
 
 fn exponent(points: &[[f64; 2]]) -> Option<f64> {
     // Fixed costs flatten the start of a curve.
-    let upper: Vec<[f64; 2]> =
-        points[(points.len() / 2).min(points.len().checked_sub(2)?)..].iter().map(|point| point.map(f64::ln)).collect();
-    let [mean_x, mean_y] = [0, 1].map(|axis| upper.iter().map(|point| point[axis]).sum::<f64>() / upper.len() as f64);
-    let (rise, run) = upper
+    let upper: Vec<[f64; 2]> = points[(points.len() / 2).min(points.len().checked_sub(2)?)..]
         .iter()
-        .fold((0.0, 0.0), |(rise, run), [x, y]| (rise + (x - mean_x) * (y - mean_y), run + (x - mean_x).powi(2)));
+        .map(|point| point.map(f64::ln))
+        .collect();
+    let [mean_x, mean_y] =
+        [0, 1].map(|axis| upper.iter().map(|point| point[axis]).sum::<f64>() / upper.len() as f64);
+    let (rise, run) = upper.iter().fold((0.0, 0.0), |(rise, run), [x, y]| {
+        (
+            rise + (x - mean_x) * (y - mean_y),
+            run + (x - mean_x).powi(2),
+        )
+    });
     Some(rise / run)
 }
 
 fn crossovers(ours: &Curve, theirs: &Curve) -> Vec<Crossover> {
     let lead = |point: &[f64; 2]| {
-        theirs.points.iter().find(|other| other[0] == point[0]).map(|other| (*point, (other[1] / point[1]).ln()))
+        theirs
+            .points
+            .iter()
+            .find(|other| other[0] == point[0])
+            .map(|other| (*point, (other[1] / point[1]).ln()))
     };
-    let leads: Vec<_> = ours.points.iter().filter_map(lead).filter(|(_, lead)| lead.abs() > CLEAR_LEAD).collect();
-    let crossing = leads.array_windows().filter(|[(_, before), (_, after)]| before * after < 0.0).map(
-        |&[(from, before), (to, after)]| {
+    let leads: Vec<_> = ours
+        .points
+        .iter()
+        .filter_map(lead)
+        .filter(|(_, lead)| lead.abs() > CLEAR_LEAD)
+        .collect();
+    let crossing = leads
+        .array_windows()
+        .filter(|[(_, before), (_, after)]| before * after < 0.0)
+        .map(|&[(from, before), (to, after)]| {
             let ([over, frame_ms], (below, above)) = (
                 between(from, to, before / (before - after)),
-                if before > 0.0 { (ours, theirs) } else { (theirs, ours) },
+                if before > 0.0 {
+                    (ours, theirs)
+                } else {
+                    (theirs, ours)
+                },
             );
-            Crossover { over, frame_ms, below: below.name.clone(), above: above.name.clone() }
-        },
-    );
+            Crossover {
+                over,
+                frame_ms,
+                below: below.name.clone(),
+                above: above.name.clone(),
+            }
+        });
     crossing.collect()
 }
 
@@ -249,28 +323,55 @@ impl Sweep {
                 self.points[first..]
                     .iter()
                     .step_by(curves)
-                    .filter_map(|point| Some((point.over.as_number().filter(|load| *load > 0.0)?, point.frame_ms)))
+                    .filter_map(|point| {
+                        Some((
+                            point.over.as_number().filter(|load| *load > 0.0)?,
+                            point.frame_ms,
+                        ))
+                    })
             };
-            let points: Vec<[f64; 2]> =
-                loads().filter_map(|(load, frame_ms)| Some([load, frame_ms.filter(|ms| *ms > 0.0)?])).collect();
-            let largest_in_budget = points.iter().rposition(|point| point[1] <= self.budget_ms).map(|last| {
-                match (points[last], points.get(last + 1)) {
-                    (from, Some(&to)) => between(from, to, (self.budget_ms / from[1]).ln() / (to[1] / from[1]).ln())[0],
+            let points: Vec<[f64; 2]> = loads()
+                .filter_map(|(load, frame_ms)| Some([load, frame_ms.filter(|ms| *ms > 0.0)?]))
+                .collect();
+            let largest_in_budget = points
+                .iter()
+                .rposition(|point| point[1] <= self.budget_ms)
+                .map(|last| match (points[last], points.get(last + 1)) {
+                    (from, Some(&to)) => between(
+                        from,
+                        to,
+                        (self.budget_ms / from[1]).ln() / (to[1] / from[1]).ln(),
+                    )[0],
                     (from, None) => from[0],
-                }
-            });
+                });
             let (name, skipped) = (
-                self.points[first].by.as_ref().map_or(game.into(), Value::to_string),
-                loads().filter(|(_, ms)| ms.is_none()).map(|(load, _)| load).collect(),
+                self.points[first]
+                    .by
+                    .as_ref()
+                    .map_or(game.into(), Value::to_string),
+                loads()
+                    .filter(|(_, ms)| ms.is_none())
+                    .map(|(load, _)| load)
+                    .collect(),
             );
-            Curve { name, exponent: exponent(&points), largest_in_budget, points, skipped }
+            Curve {
+                name,
+                exponent: exponent(&points),
+                largest_in_budget,
+                points,
+                skipped,
+            }
         };
         self.curves = (0..curves).map(curve).collect();
         self.crossovers = self
             .curves
             .iter()
             .enumerate()
-            .flat_map(|(index, ours)| self.curves[..index].iter().flat_map(move |theirs| crossovers(ours, theirs)))
+            .flat_map(|(index, ours)| {
+                self.curves[..index]
+                    .iter()
+                    .flat_map(move |theirs| crossovers(ours, theirs))
+            })
             .collect();
         self.crossovers.sort_by(|a, b| a.over.total_cmp(&b.over));
     }
@@ -280,39 +381,58 @@ impl Sweep {
         let across = |label: &str, cell: &dyn Fn(&Curve) -> Option<String>| {
             [label.to_owned()]
                 .into_iter()
-                .chain(self.curves.iter().map(|curve| cell(curve).unwrap_or("–".into())))
+                .chain(
+                    self.curves
+                        .iter()
+                        .map(|curve| cell(curve).unwrap_or("–".into())),
+                )
                 .collect()
         };
         let row = |points: &[Point]| {
             [points[0].over.to_string()]
                 .into_iter()
-                .chain(points.iter().map(|point| point.frame_ms.map_or("skipped".into(), ms)))
+                .chain(
+                    points
+                        .iter()
+                        .map(|point| point.frame_ms.map_or("skipped".into(), ms)),
+                )
                 .collect()
         };
         let largest = |curve: &Curve| {
             curve.largest_in_budget.map(|load| {
                 format!(
                     "{}{}",
-                    if Some(load) == curve.points.last().map(|last| last[0]) { "≥ " } else { "" },
+                    if Some(load) == curve.points.last().map(|last| last[0]) {
+                        "≥ "
+                    } else {
+                        ""
+                    },
                     count(load.round())
                 )
             })
         };
         let fits = [
-            across("growth exponent", &|curve| curve.exponent.map(|exponent| format!("{exponent:.2}"))),
+            across("growth exponent", &|curve| {
+                curve.exponent.map(|exponent| format!("{exponent:.2}"))
+            }),
             across(&format!("most within {} ms", ms(self.budget_ms)), &largest),
         ];
-        [across(&format!("ms a frame, by {}", self.over), &|curve| Some(curve.name.clone()))]
-            .into_iter()
-            .chain(self.points.chunks(self.curves.len().max(1)).map(row))
-            .chain(fits.into_iter().filter(|_| self.is_over_load))
-            .collect()
+        [across(&format!("ms a frame, by {}", self.over), &|curve| {
+            Some(curve.name.clone())
+        })]
+        .into_iter()
+        .chain(self.points.chunks(self.curves.len().max(1)).map(row))
+        .chain(fits.into_iter().filter(|_| self.is_over_load))
+        .collect()
     }
 
     /// The two knobs at the cheapest point.
     pub fn cheapest(&self) -> Option<Settings> {
-        let (_, point) =
-            self.points.iter().filter_map(|point| Some((point.frame_ms?, point))).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        let (_, point) = self
+            .points
+            .iter()
+            .filter_map(|point| Some((point.frame_ms?, point)))
+            .min_by(|a, b| a.0.total_cmp(&b.0))?;
         Some(
             [(self.over.clone(), point.over.clone())]
                 .into_iter()
@@ -324,13 +444,26 @@ impl Sweep {
     /// What its points cover and what they leave out, in sentences.
     pub fn coverage_sentences(&self) -> Vec<String> {
         let tried = self.points.iter().filter(|point| point.coverage.ticks > 0);
-        let (measured, skipped): (Vec<&Point>, Vec<&Point>) = tried.partition(|point| point.frame_ms.is_some());
+        let (measured, skipped): (Vec<&Point>, Vec<&Point>) =
+            tried.partition(|point| point.frame_ms.is_some());
         let mut sentences = Vec::new();
-        if let Some(least) = measured.iter().map(|point| &point.coverage).min_by_key(|coverage| coverage.ticks_run) {
-            let spread = if least.is_whole() { "" } else { ", spread over them all" };
+        if let Some(least) = measured
+            .iter()
+            .map(|point| &point.coverage)
+            .min_by_key(|coverage| coverage.ticks_run)
+        {
+            let spread = if least.is_whole() {
+                ""
+            } else {
+                ", spread over them all"
+            };
             sentences.push(format!("Each point ran at least {least}{spread}."));
         }
-        if let Some(most) = skipped.iter().map(|point| &point.coverage).max_by_key(|coverage| coverage.ticks_run) {
+        if let Some(most) = skipped
+            .iter()
+            .map(|point| &point.coverage)
+            .max_by_key(|coverage| coverage.ticks_run)
+        {
             sentences.push(format!(
                 "A skipped point ran at most {most}, which is too few. Allow more seconds or choose a range."
             ));

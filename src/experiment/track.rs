@@ -35,13 +35,24 @@ pub(super) struct Stopwatch {
 
 impl Stopwatch {
     pub fn start(timer: &Timer) -> Self {
-        let reading = if timer.allowance.clock.is_none() { ThreadReading::now() } else { None };
-        Self { start_s: timer.elapsed_s(), reading }
+        let reading = if timer.allowance.clock.is_none() {
+            ThreadReading::now()
+        } else {
+            None
+        };
+        Self {
+            start_s: timer.elapsed_s(),
+            reading,
+        }
     }
 
     /// The time since the start, less that in which the machine ran something else.
     pub fn own_ms(&self, timer: &Timer) -> f64 {
-        let machine = self.reading.and_then(|reading| reading.elapsed()).unwrap_or_default().machine;
+        let machine = self
+            .reading
+            .and_then(|reading| reading.elapsed())
+            .unwrap_or_default()
+            .machine;
         (timer.elapsed_s() - self.start_s - machine.as_secs_f64()).max(0.0) * 1e3
     }
 }
@@ -73,12 +84,21 @@ pub(super) struct Track {
 }
 
 impl Track {
-    pub fn start(fork: &Fork, settings: &Settings, is_governed: bool, timer: &Timer) -> Result<Self, Halt> {
+    pub fn start(
+        fork: &Fork,
+        settings: &Settings,
+        is_governed: bool,
+        timer: &Timer,
+    ) -> Result<Self, Halt> {
         let runner = fork.start(settings, timer.clock, &timer.stop)?;
         let mut track = Self {
             settings: settings.clone(),
             compositor: fork.gpu.clone().map(Compositor::new),
-            governor: if is_governed { Some(Governor::new(&fork.scenario.kind)) } else { None },
+            governor: if is_governed {
+                Some(Governor::new(&fork.scenario.kind))
+            } else {
+                None
+            },
             first_tick: runner.simulation.tick(),
             runner,
             steps: Vec::new(),
@@ -103,25 +123,44 @@ impl Track {
 
     /// The same, counting a tick that was cut short.
     pub fn reach_with_stalled(&self) -> u64 {
-        if self.stalled_ms.is_some() { self.reach() + 1 } else { self.reach() }
+        if self.stalled_ms.is_some() {
+            self.reach() + 1
+        } else {
+            self.reach()
+        }
     }
 
     /// The steps of those of `ticks` that it has run.
     pub fn steps_in(&self, ticks: Range<u64>) -> &[Step] {
-        let position = |tick: u64| (tick.clamp(self.first_tick, self.reach()) - self.first_tick) as usize;
+        let position =
+            |tick: u64| (tick.clamp(self.first_tick, self.reach()) - self.first_tick) as usize;
         &self.steps[position(ticks.start)..position(ticks.end.max(ticks.start))]
     }
 
     /// What those of `ticks` cost that it has run, or begun.
     pub fn cost_ms(&self, ticks: Range<u64>) -> f64 {
-        let stalled_ms = if ticks.contains(&self.reach()) { self.stalled_ms.unwrap_or(0.0) } else { 0.0 };
-        self.steps_in(ticks).iter().map(|step| step.cost_ms).sum::<f64>() + stalled_ms
+        let stalled_ms = if ticks.contains(&self.reach()) {
+            self.stalled_ms.unwrap_or(0.0)
+        } else {
+            0.0
+        };
+        self.steps_in(ticks)
+            .iter()
+            .map(|step| step.cost_ms)
+            .sum::<f64>()
+            + stalled_ms
     }
 
     /// Runs one more tick, unless it takes over `patience_s`.
     pub fn advance(&mut self, hashes: bool, patience_s: f64, timer: &Timer) -> Result<(), Halt> {
         let stopwatch = Stopwatch::start(timer);
-        let next = || Cost::of_next_frame(&mut self.runner, self.compositor.as_mut(), self.governor.as_mut());
+        let next = || {
+            Cost::of_next_frame(
+                &mut self.runner,
+                self.compositor.as_mut(),
+                self.governor.as_mut(),
+            )
+        };
         match timer.within(patience_s, next) {
             Ok(cost) => {
                 let wall_s = stopwatch.own_ms(timer) / 1e3;
@@ -144,21 +183,29 @@ impl Track {
         let block = self.steps.len() / self.block_ticks as usize;
         self.blocks.resize_with(block + 1, Cost::default);
         self.blocks[block].add(cost, 1.0);
-        self.steps.push(Step { cost_ms: cost.limit_ms, wall_s });
+        self.steps.push(Step {
+            cost_ms: cost.limit_ms,
+            wall_s,
+        });
         self.since_snapshot_s += wall_s;
     }
 
     fn take_snapshot(&mut self, timer: &Timer) -> Result<(), Halt> {
         let start_s = timer.elapsed_s();
         let simulation = &mut self.runner.simulation;
-        let (snapshot, state_bytes) = guarded(|| Ok((simulation.snapshot(), simulation.world.hash().1)))?;
+        let (snapshot, state_bytes) =
+            guarded(|| Ok((simulation.snapshot(), simulation.world.hash().1)))?;
         let pool_bytes: usize = simulation.pools().iter().map(|pool| pool.stats.bytes).sum();
-        self.snapshots.push((Arc::new(snapshot), state_bytes.max(pool_bytes)));
+        self.snapshots
+            .push((Arc::new(snapshot), state_bytes.max(pool_bytes)));
         self.snapshot_cost_s = timer.elapsed_s() - start_s;
         self.since_snapshot_s = 0.0;
         let bytes: usize = self.snapshots.iter().map(|(_, bytes)| bytes).sum();
         if self.snapshots.len() > MOST_SNAPSHOTS || bytes > MOST_SNAPSHOT_BYTES {
-            self.snapshots = std::mem::take(&mut self.snapshots).into_iter().step_by(2).collect();
+            self.snapshots = std::mem::take(&mut self.snapshots)
+                .into_iter()
+                .step_by(2)
+                .collect();
             self.snapshot_spacing_s *= 2.0;
         }
         // One snapshot may have been interrupted, so the spacing only ever doubles.
@@ -171,25 +218,48 @@ impl Track {
 
     /// A copy of it after `tick` ticks, which it has reached.
     pub fn copy_at(&self, tick: u64, fork: &Fork, timer: &Timer) -> Result<Runner, Halt> {
-        let after = self.snapshots.partition_point(|(snapshot, _)| snapshot.tick() <= tick);
-        let mut runner = fork.resume(&self.snapshots[after.max(1) - 1].0, &self.settings, timer.clock, &timer.stop)?;
+        let after = self
+            .snapshots
+            .partition_point(|(snapshot, _)| snapshot.tick() <= tick);
+        let mut runner = fork.resume(
+            &self.snapshots[after.max(1) - 1].0,
+            &self.settings,
+            timer.clock,
+            &timer.stop,
+        )?;
         runner.skip_to(tick)?;
         Ok(runner)
     }
 
     /// Its state after `tick` ticks, with its own settings taken back and `settings` in their place.
-    pub fn state_for(&self, settings: &Settings, tick: u64, fork: &Fork, timer: &Timer) -> Result<Snapshot, Halt> {
+    pub fn state_for(
+        &self,
+        settings: &Settings,
+        tick: u64,
+        fork: &Fork,
+        timer: &Timer,
+    ) -> Result<Snapshot, Halt> {
         let mut runner = self.copy_at(tick, fork, timer)?;
         let knobs = &fork.scenario.kind.knobs;
         if *settings != self.settings {
             let unpinned = fork.settings_at(tick);
             let mut changes = Settings::new();
-            for name in self.settings.iter().flat_map(|(name, value)| knobs.expand(name, value).into_keys()) {
+            for name in self
+                .settings
+                .iter()
+                .flat_map(|(name, value)| knobs.expand(name, value).into_keys())
+            {
                 changes.insert(name.clone(), unpinned[&name].clone());
             }
-            changes.extend(settings.iter().flat_map(|(name, value)| knobs.expand(name, value)));
+            changes.extend(
+                settings
+                    .iter()
+                    .flat_map(|(name, value)| knobs.expand(name, value)),
+            );
             for (name, value) in changes {
-                runner.simulation.inject(Author::User, Event::Set(name, value))?;
+                runner
+                    .simulation
+                    .inject(Author::User, Event::Set(name, value))?;
             }
         }
         guarded(|| Ok(runner.simulation.snapshot()))
@@ -199,7 +269,12 @@ impl Track {
     pub fn cycle_ticks(&self) -> u64 {
         const LONGEST: u64 = 600;
         let periods = self.runner.simulation.world.periods();
-        let is_cycle = |ticks: &u64| periods.iter().flatten().all(|&period| ticks.is_multiple_of(period.into()));
+        let is_cycle = |ticks: &u64| {
+            periods
+                .iter()
+                .flatten()
+                .all(|&period| ticks.is_multiple_of(period.into()))
+        };
         (1..LONGEST).find(is_cycle).unwrap_or(LONGEST)
     }
 }

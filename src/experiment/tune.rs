@@ -68,7 +68,11 @@ impl Tuning {
             Some(confirmation) if !self.changes.is_empty() => format!(
                 "Confirmed: {} costs {}{} of the start ({:.1}× faster), with the same state over {} of {} ticks.",
                 describe(&self.changes),
-                if confirmation.estimate.is_bound { "at most " } else { "" },
+                if confirmation.estimate.is_bound {
+                    "at most "
+                } else {
+                    ""
+                },
                 crate::format::ratio(self.ratio),
                 self.ratio.recip(),
                 confirmation.ticks_checked,
@@ -85,7 +89,9 @@ impl Tuning {
             None if self.start_ms.is_none() => {
                 "The settings stay: no frame could be measured in the time allowed.".into()
             }
-            None => "The settings stay: nothing surely cheaper was found in the time allowed.".into(),
+            None => {
+                "The settings stay: nothing surely cheaper was found in the time allowed.".into()
+            }
         }
     }
 
@@ -107,7 +113,9 @@ impl Tuning {
             description: format!("{} tuned to {}", scenario.kind.name, describe(&self.best)),
             ..scenario.clone()
         };
-        self.changes.iter().for_each(|(name, value)| tuned.pin(name, value));
+        self.changes
+            .iter()
+            .for_each(|(name, value)| tuned.pin(name, value));
         tuned
     }
 }
@@ -128,7 +136,11 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn look(&self, settings: &Settings) -> Result<f64, Halt> {
-        let reading = self.gauge.measure(settings, self.look_s, &self.timer.portion(self.look_s * 8.0))?;
+        let reading = self.gauge.measure(
+            settings,
+            self.look_s,
+            &self.timer.portion(self.look_s * 8.0),
+        )?;
         Ok(reading.frame_ms.unwrap_or(f64::INFINITY))
     }
 
@@ -138,17 +150,32 @@ impl Search<'_> {
     }
 
     /// `settings` with the best parameters for the techniques that it chooses, and its cost.
-    fn with_parameters(&self, mut settings: Settings, of: impl Fn(&str) -> bool) -> Result<(Settings, f64), Halt> {
+    fn with_parameters(
+        &self,
+        mut settings: Settings,
+        of: impl Fn(&str) -> bool,
+    ) -> Result<(Settings, f64), Halt> {
         let mut cost_ms = self.look(&settings)?;
-        let is_parameter =
-            |knob: &&Knob| knob.kind == KnobKind::Exact && knob.needs.as_ref().is_some_and(|(name, _)| of(name));
+        let is_parameter = |knob: &&Knob| {
+            knob.kind == KnobKind::Exact && knob.needs.as_ref().is_some_and(|(name, _)| of(name))
+        };
         for knob in self.fork.scenario.kind.knobs.iter().filter(is_parameter) {
-            for value in if knob.applies(&self.fork.settings_with(&settings)) { knob.candidates() } else { Vec::new() }
-            {
+            for value in if knob.applies(&self.fork.settings_with(&settings)) {
+                knob.candidates()
+            } else {
+                Vec::new()
+            } {
                 let trial = with(&settings, &knob.name, &value);
                 // A hopeless value is cut short.
-                let frames = if self.gauge.coverage.is_open { 40.0 } else { 400.0 };
-                let quick = Search { look_s: (self.look_s / 3.0).min(cost_ms / 1e3 * frames), ..*self };
+                let frames = if self.gauge.coverage.is_open {
+                    40.0
+                } else {
+                    400.0
+                };
+                let quick = Search {
+                    look_s: (self.look_s / 3.0).min(cost_ms / 1e3 * frames),
+                    ..*self
+                };
                 if quick.look(&trial)? < cost_ms * 1.1
                     && let trial_ms = self.look(&trial)?
                     && trial_ms < cost_ms * PROMISING
@@ -177,26 +204,46 @@ pub fn compare_tuned(
     let whole = allowance.begin();
     whole.extend();
     let gauge = match Gauge::for_techniques(fork, &whole.portion(whole.remaining_s() / 4.0)) {
-        Err(Halt::Cancelled) => return compare(fork, a, b, &whole.portion(allowance.seconds), progress),
+        Err(Halt::Cancelled) => {
+            return compare(fork, a, b, &whole.portion(allowance.seconds), progress);
+        }
         gauge => gauge?,
     };
     let tuned = |side: &Settings| {
         let timer = whole.portion(allowance.seconds / 4.0).begin();
-        let search = Search { fork: &gauge.fork, gauge: &gauge, timer: &timer, look_s: allowance.seconds / 80.0 };
+        let search = Search {
+            fork: &gauge.fork,
+            gauge: &gauge,
+            timer: &timer,
+            look_s: allowance.seconds / 80.0,
+        };
         let (mut tuned, _) = search.with_parameters(side.clone(), |_| true)?;
         tuned.extend(side.clone());
         Ok(tuned)
     };
     let a = tuned(a)?;
     let b = tuned(b)?;
-    let rest = Allowance { most_seconds: whole.remaining_s(), ..whole.portion(allowance.seconds / 2.0) };
+    let rest = Allowance {
+        most_seconds: whole.remaining_s(),
+        ..whole.portion(allowance.seconds / 2.0)
+    };
     compare(fork, &a, &b, &rest, progress)
 }
 
 /// Tunes every exact knob from the fork's settings. `progress` gets what is known so far.
-pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)) -> Result<Tuning, Halt> {
+pub fn tune(
+    fork: &Fork,
+    allowance: &Allowance,
+    progress: &mut dyn FnMut(Tuning),
+) -> Result<Tuning, Halt> {
     let (whole, start) = (allowance.begin(), fork.settings());
-    let exact = || fork.scenario.kind.knobs.iter().filter(|knob| knob.kind == KnobKind::Exact);
+    let exact = || {
+        fork.scenario
+            .kind
+            .knobs
+            .iter()
+            .filter(|knob| knob.kind == KnobKind::Exact)
+    };
     let best_of = |merged: Settings| {
         exact()
             .filter(|knob| knob.applies(&merged))
@@ -210,7 +257,12 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
         cpu_only: fork.gpu.is_none(),
         ..Tuning::default()
     };
-    let mut say = |tuning: &Tuning, activity: String| progress(Tuning { activity, ..tuning.clone() });
+    let mut say = |tuning: &Tuning, activity: String| {
+        progress(Tuning {
+            activity,
+            ..tuning.clone()
+        })
+    };
     say(&tuning, "measuring the start".into());
     whole.extend();
     let gauge = match Gauge::for_techniques(fork, &whole.portion(whole.remaining_s() / 4.0)) {
@@ -221,11 +273,22 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
     if !tuning.coverage.is_whole() {
         return Ok(tuning);
     }
-    whole.end_in((allowance.seconds - whole.elapsed_s()).max(gauge.run_s() * RUNS_TO_COMPARE * COMPARISONS));
+    whole.end_in(
+        (allowance.seconds - whole.elapsed_s()).max(gauge.run_s() * RUNS_TO_COMPARE * COMPARISONS),
+    );
     let seconds = whole.remaining_s();
     let timer = whole.portion(seconds * 0.55).begin();
-    let search = Search { fork: &gauge.fork, gauge: &gauge, timer: &timer, look_s: seconds / 200.0 };
-    let first_look = gauge.measure(&Settings::new(), search.look_s * 2.0, &timer.portion(seconds / 8.0))?;
+    let search = Search {
+        fork: &gauge.fork,
+        gauge: &gauge,
+        timer: &timer,
+        look_s: seconds / 200.0,
+    };
+    let first_look = gauge.measure(
+        &Settings::new(),
+        search.look_s * 2.0,
+        &timer.portion(seconds / 8.0),
+    )?;
     tuning.start_ms = first_look.frame_ms;
     if gauge.coverage.is_open {
         tuning.coverage = first_look.coverage;
@@ -242,7 +305,8 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
     if !changes.is_empty() {
         let trial = search.compare(&Settings::new(), &changes, 20.0)?;
         changes.retain(|_, _| {
-            trial.same_state != Some(false) && trial.estimate.ratio.is_none_or(|ratio| ratio < PROMISING)
+            trial.same_state != Some(false)
+                && trial.estimate.ratio.is_none_or(|ratio| ratio < PROMISING)
         });
     }
     let mut worst = std::collections::HashMap::new();
@@ -250,13 +314,20 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
         say(&tuning, format!("trying {}", knob.name));
         let mut trials = Vec::new();
         for value in knob.candidates() {
-            trials.push((search.with_parameters(with(&changes, &knob.name, &value), |name| name == knob.name)?, value));
+            trials.push((
+                search.with_parameters(with(&changes, &knob.name, &value), |name| {
+                    name == knob.name
+                })?,
+                value,
+            ));
         }
         trials.retain(|((_, cost_ms), _)| cost_ms.is_finite());
         trials.sort_by(|((_, a), _), ((_, b), _)| a.total_cmp(b));
         let present = fork.settings_with(&changes);
-        for ((proposed, _), _) in
-            trials.iter().take_while(|((proposed, _), _)| fork.settings_with(proposed) != present).take(3)
+        for ((proposed, _), _) in trials
+            .iter()
+            .take_while(|((proposed, _), _)| fork.settings_with(proposed) != present)
+            .take(3)
         {
             if search.wins(&changes, proposed)? {
                 changes = proposed.clone();
@@ -271,27 +342,62 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
                 .map(|((_, cost_ms), value)| (&knob.name, (value, cost_ms))),
         );
     }
-    changes = best_of(fork.settings_with(&changes)).into_iter().filter(|(name, value)| start[name] != *value).collect();
+    changes = best_of(fork.settings_with(&changes))
+        .into_iter()
+        .filter(|(name, value)| start[name] != *value)
+        .collect();
 
     if !changes.is_empty() {
         say(&tuning, "confirming".into());
-        let confirmation =
-            compare(fork, &Settings::new(), &changes, &whole.portion(whole.remaining_s() * 0.7), &mut drop)?;
+        let confirmation = compare(
+            fork,
+            &Settings::new(),
+            &changes,
+            &whole.portion(whole.remaining_s() * 0.7),
+            &mut drop,
+        )?;
         if confirmation.is_clear_win() {
-            (tuning.best, tuning.changes, tuning.ratio) =
-                (best_of(fork.settings_with(&changes)), changes, confirmation.estimate.ratio.unwrap_or(1.0));
+            (tuning.best, tuning.changes, tuning.ratio) = (
+                best_of(fork.settings_with(&changes)),
+                changes,
+                confirmation.estimate.ratio.unwrap_or(1.0),
+            );
         }
-        tuning.coverage = Coverage { ticks_run: confirmation.b.ticks_run, ..confirmation.coverage.clone() };
+        tuning.coverage = Coverage {
+            ticks_run: confirmation.b.ticks_run,
+            ..confirmation.coverage.clone()
+        };
         // The first look was quick, and may have been disturbed.
-        tuning.start_ms = confirmation.a.frame.map(|frame| frame.mean_ms).or(tuning.start_ms);
+        tuning.start_ms = confirmation
+            .a
+            .frame
+            .map(|frame| frame.mean_ms)
+            .or(tuning.start_ms);
         tuning.confirmation = Some(confirmation);
     }
     say(&tuning, "ranking the techniques".into());
-    let Some(start_ms) = tuning.start_ms else { return Ok(tuning) };
-    let look_s = search.look_s.min(whole.remaining_s() / (tuning.changes.len() + 2).pow(2) as f64);
-    tuning.techniques = waterfall(&Search { timer: &whole, look_s, ..search }, &tuning.changes, start_ms)?;
-    let frame_ms = tuning.techniques.last().map_or(start_ms, |step| step.frame_ms);
-    for knob in exact().filter(|knob| knob.needs.is_none() && !tuning.changes.contains_key(&knob.name)) {
+    let Some(start_ms) = tuning.start_ms else {
+        return Ok(tuning);
+    };
+    let look_s = search
+        .look_s
+        .min(whole.remaining_s() / (tuning.changes.len() + 2).pow(2) as f64);
+    tuning.techniques = waterfall(
+        &Search {
+            timer: &whole,
+            look_s,
+            ..search
+        },
+        &tuning.changes,
+        start_ms,
+    )?;
+    let frame_ms = tuning
+        .techniques
+        .last()
+        .map_or(start_ms, |step| step.frame_ms);
+    for knob in
+        exact().filter(|knob| knob.needs.is_none() && !tuning.changes.contains_key(&knob.name))
+    {
         let value = &start[&knob.name];
         tuning.techniques.push(Step {
             knob: knob.name.clone(),
@@ -302,20 +408,31 @@ pub fn tune(fork: &Fork, allowance: &Allowance, progress: &mut dyn FnMut(Tuning)
             worst_alternative: None,
         });
     }
-    tuning.techniques.iter_mut().for_each(|step| step.worst_alternative = worst.remove(&step.knob));
+    tuning
+        .techniques
+        .iter_mut()
+        .for_each(|step| step.worst_alternative = worst.remove(&step.knob));
     Ok(tuning)
 }
 
 /// Makes the changes one at a time, always the one that saves most. Savings overlap, so this
 /// order is part of what each is said to be worth.
-fn waterfall(search: &Search<'_>, changes: &Settings, mut frame_ms: f64) -> Result<Vec<Step>, Halt> {
+fn waterfall(
+    search: &Search<'_>,
+    changes: &Settings,
+    mut frame_ms: f64,
+) -> Result<Vec<Step>, Halt> {
     let (mut left, mut made, mut steps) = (changes.clone(), Settings::new(), Vec::new());
     while !left.is_empty() {
-        let costs =
-            left.iter().map(|(name, value)| search.look(&with(&made, name, value))).collect::<Result<Vec<_>, _>>()?;
-        let cheapest =
-            (0..costs.len()).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).filter(|&index| costs[index].is_finite());
-        let Some((index, (knob, to))) = cheapest.and_then(|index| Some((index, left.shift_remove_index(index)?)))
+        let costs = left
+            .iter()
+            .map(|(name, value)| search.look(&with(&made, name, value)))
+            .collect::<Result<Vec<_>, _>>()?;
+        let cheapest = (0..costs.len())
+            .min_by(|&a, &b| costs[a].total_cmp(&costs[b]))
+            .filter(|&index| costs[index].is_finite());
+        let Some((index, (knob, to))) =
+            cheapest.and_then(|index| Some((index, left.shift_remove_index(index)?)))
         else {
             break;
         };
@@ -335,18 +452,34 @@ fn waterfall(search: &Search<'_>, changes: &Settings, mut frame_ms: f64) -> Resu
 
 impl Step {
     /// The titles of [`cells`](Self::cells).
-    pub const TITLES: [&str; 5] = ["technique", "change", "saves ms", "frame ms", "worst choice, the rest tuned"];
+    pub const TITLES: [&str; 5] = [
+        "technique",
+        "change",
+        "saves ms",
+        "frame ms",
+        "worst choice, the rest tuned",
+    ];
 
     /// Its row of a table.
     pub fn cells(&self) -> Vec<String> {
         use crate::format::ms;
-        let change =
-            if self.from == self.to { format!("stays {}", self.to) } else { format!("{} → {}", self.from, self.to) };
-        let worst = self.worst_alternative.as_ref().map(|(value, cost_ms)| format!("{value}: {} ms", ms(*cost_ms)));
+        let change = if self.from == self.to {
+            format!("stays {}", self.to)
+        } else {
+            format!("{} → {}", self.from, self.to)
+        };
+        let worst = self
+            .worst_alternative
+            .as_ref()
+            .map(|(value, cost_ms)| format!("{value}: {} ms", ms(*cost_ms)));
         vec![
             self.knob.clone(),
             change,
-            if self.from == self.to { String::new() } else { ms(self.saved_ms) },
+            if self.from == self.to {
+                String::new()
+            } else {
+                ms(self.saved_ms)
+            },
             ms(self.frame_ms),
             worst.unwrap_or_default(),
         ]

@@ -37,14 +37,19 @@ impl Allocated {
     pub fn during<R>(work: impl FnOnce() -> R) -> (R, Option<Self>) {
         let before = TOTALS.get();
         let result = work();
-        let used = Self::so_far()
-            .map(|after| Self { calls: after.calls - before.calls, net_bytes: after.net_bytes - before.net_bytes });
+        let used = Self::so_far().map(|after| Self {
+            calls: after.calls - before.calls,
+            net_bytes: after.net_bytes - before.net_bytes,
+        });
         (result, used)
     }
 
     pub(super) fn charge(calls: u64, bytes: i64) {
         let totals = TOTALS.get();
-        TOTALS.set(Self { calls: totals.calls + calls, net_bytes: totals.net_bytes + bytes });
+        TOTALS.set(Self {
+            calls: totals.calls + calls,
+            net_bytes: totals.net_bytes + bytes,
+        });
     }
 }
 

@@ -48,12 +48,20 @@ impl Inbox {
         puffin::set_scopes_on(true);
         const MINUTE_NS: u64 = 60_000_000_000;
         let has_real_clock = clock().abs_diff(puffin::now_ns()) < MINUTE_NS;
-        Self { streams: Arc::default(), clock, has_real_clock }
+        Self {
+            streams: Arc::default(),
+            clock,
+            has_real_clock,
+        }
     }
 
     /// The calling thread's totals, unless a pretended clock makes them meaningless.
     pub(crate) fn read_thread(&self) -> Option<super::ThreadReading> {
-        if self.has_real_clock { super::ThreadReading::now() } else { None }
+        if self.has_real_clock {
+            super::ThreadReading::now()
+        } else {
+            None
+        }
     }
 
     /// The time on this inbox's clock.
@@ -69,7 +77,12 @@ impl Inbox {
 
     /// Hands over what each thread has reported since the last call.
     pub fn drain(&self, mut receive: impl FnMut(&str, &[u8])) {
-        for (thread, stream) in self.streams.lock().iter_mut().filter(|(_, s)| !s.is_empty()) {
+        for (thread, stream) in self
+            .streams
+            .lock()
+            .iter_mut()
+            .filter(|(_, s)| !s.is_empty())
+        {
             receive(thread, stream);
             stream.clear();
         }
@@ -132,10 +145,18 @@ pub fn mute_this_thread() {
 fn unpack(frame: &FrameData, streams: &mut Streams, rename: impl Fn(&str) -> &str) {
     learn_names(frame.scope_delta.iter().cloned());
     let mut labels = ThreadLabels::default();
-    for (thread, info) in frame.unpacked().iter().flat_map(|frame| &frame.thread_streams) {
+    for (thread, info) in frame
+        .unpacked()
+        .iter()
+        .flat_map(|frame| &frame.thread_streams)
+    {
         // puffin_http profiles its own threads, which are no part of any game.
         if !thread.name.starts_with("puffin-server") {
-            append(streams, rename(&labels.next(&thread.name)), info.stream.bytes());
+            append(
+                streams,
+                rename(&labels.next(&thread.name)),
+                info.stream.bytes(),
+            );
         }
     }
 }
@@ -147,7 +168,12 @@ pub(crate) struct ThreadLabels(HashMap<String, usize>);
 impl ThreadLabels {
     pub fn next(&mut self, name: &str) -> String {
         let name = if name.is_empty() { "thread" } else { name };
-        match *self.0.entry(name.into()).and_modify(|count| *count += 1).or_insert(1) {
+        match *self
+            .0
+            .entry(name.into())
+            .and_modify(|count| *count += 1)
+            .or_insert(1)
+        {
             1 => name.into(),
             count => format!("{name} #{count}"),
         }
@@ -182,7 +208,11 @@ fn learn_names(scopes: impl Iterator<Item = Arc<ScopeDetails>>) {
 /// The name of a scope of this process. It is `None` while the first thread to use the scope
 /// is still inside its outermost one.
 pub fn scope_name(id: ScopeId) -> Option<String> {
-    let own = OWN_SCOPES.lock().iter().find(|(_, own)| **own == id).map(|(name, _)| (*name).to_owned());
+    let own = OWN_SCOPES
+        .lock()
+        .iter()
+        .find(|(_, own)| **own == id)
+        .map(|(name, _)| (*name).to_owned());
     own.or_else(|| Some(REPORTED_NAMES.lock().fetch_by_id(&id)?.name().to_string()))
 }
 
@@ -193,7 +223,8 @@ pub struct Scope(ScopeId);
 impl Scope {
     /// The process's one scope of this name.
     pub fn named(name: &'static str) -> Self {
-        let register = || ThreadProfiler::call(|thread| thread.register_named_scope(name, "", "", 0));
+        let register =
+            || ThreadProfiler::call(|thread| thread.register_named_scope(name, "", "", 0));
         Self(*OWN_SCOPES.lock().entry(name).or_insert_with(register))
     }
 

@@ -47,7 +47,12 @@ impl ThreadReading {
     pub fn now() -> Option<Self> {
         let began = Instant::now();
         let totals = system::totals()?;
-        Some(Self { totals, held_up_by_helpers: HELD_UP_BY_HELPERS.get(), began, ended: Instant::now() })
+        Some(Self {
+            totals,
+            held_up_by_helpers: HELD_UP_BY_HELPERS.get(),
+            began,
+            ended: Instant::now(),
+        })
     }
 
     /// What the thread has done since this reading.
@@ -60,11 +65,18 @@ impl ThreadReading {
         let cpu = self.totals.cpu.saturating_sub(earlier.totals.cpu);
         let waits = self.totals.waits.saturating_sub(earlier.totals.waits);
         let off_processor = (self.began - earlier.ended).saturating_sub(cpu);
-        let machine = if waits == 0 { off_processor } else { off_processor.min(self.queued_since(earlier)) };
+        let machine = if waits == 0 {
+            off_processor
+        } else {
+            off_processor.min(self.queued_since(earlier))
+        };
         ThreadTime {
             cpu,
             machine,
-            preemptions: self.totals.preemptions.saturating_sub(earlier.totals.preemptions),
+            preemptions: self
+                .totals
+                .preemptions
+                .saturating_sub(earlier.totals.preemptions),
             waits,
         }
     }
@@ -75,7 +87,10 @@ impl ThreadReading {
             _ => Duration::ZERO,
         };
         let spent_reading = (earlier.ended - earlier.began) + (self.ended - self.began);
-        queued.saturating_sub(spent_reading) + self.held_up_by_helpers.saturating_sub(earlier.held_up_by_helpers)
+        queued.saturating_sub(spent_reading)
+            + self
+                .held_up_by_helpers
+                .saturating_sub(earlier.held_up_by_helpers)
     }
 
     /// Notes that the calling thread waited this long for a helper that was ready and not running.
@@ -114,7 +129,12 @@ mod system {
         let preemptions = usage.ru_nivcsw as u64;
         let waits = usage.ru_nvcsw as u64;
         let cpu = Duration::new(clock.tv_sec as u64, clock.tv_nsec as u32);
-        Some(Totals { cpu, queued: queued(preemptions + waits), preemptions, waits })
+        Some(Totals {
+            cpu,
+            queued: queued(preemptions + waits),
+            preemptions,
+            waits,
+        })
     }
 
     /// The time in the queue can only have changed if there was a context switch.
@@ -125,8 +145,13 @@ mod system {
             return Some(queued);
         }
         let mut line = [0; 80];
-        let length = SCHEDULER_STATISTICS.try_with(|file| file.as_ref()?.read_at(&mut line, 0).ok()).ok()??;
-        let second_field = std::str::from_utf8(&line[..length]).ok()?.split(' ').nth(1)?;
+        let length = SCHEDULER_STATISTICS
+            .try_with(|file| file.as_ref()?.read_at(&mut line, 0).ok())
+            .ok()??;
+        let second_field = std::str::from_utf8(&line[..length])
+            .ok()?
+            .split(' ')
+            .nth(1)?;
         let queued = Duration::from_nanos(second_field.parse().ok()?);
         LAST_QUEUED.set(Some((switches, queued)));
         Some(queued)

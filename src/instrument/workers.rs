@@ -31,18 +31,24 @@ impl Workers {
         threads: usize,
         cancel: Cancel,
     ) -> Result<Self, rayon::ThreadPoolBuildError> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.saturating_sub(1)).start_handler(move |index| {
-            if let Some(inbox) = &inbox {
-                inbox.join(&format!("worker {}", index + 1));
-            }
-        });
-        let helpers = (threads > 1).then(|| pool.build().map(Arc::new)).transpose()?;
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.saturating_sub(1))
+            .start_handler(move |index| {
+                if let Some(inbox) = &inbox {
+                    inbox.join(&format!("worker {}", index + 1));
+                }
+            });
+        let helpers = (threads > 1)
+            .then(|| pool.build().map(Arc::new))
+            .transpose()?;
         Ok(Self { helpers, cancel })
     }
 
     /// How many threads there are, the caller's included.
     pub fn threads(&self) -> usize {
-        self.helpers.as_ref().map_or(1, |pool| pool.current_num_threads() + 1)
+        self.helpers
+            .as_ref()
+            .map_or(1, |pool| pool.current_num_threads() + 1)
     }
 
     /// Runs `work` on every part, side by side. What the other threads allocate is charged to
@@ -71,7 +77,10 @@ impl Workers {
                     }
                     // A short part cannot have held the caller up enough to show.
                     if handed_out.elapsed() > WAIT_AWAKE {
-                        delay += reading.and_then(|reading| reading.elapsed()).unwrap_or_default().machine;
+                        delay += reading
+                            .and_then(|reading| reading.elapsed())
+                            .unwrap_or_default()
+                            .machine;
                         let mut longest = longest_delay.lock();
                         *longest = delay.max(*longest);
                     }

@@ -50,13 +50,20 @@ impl<T> Node<T> {
     /// The same node at `position`, on a layer.
     #[must_use]
     pub fn at(self, position: Vec2, layer: usize) -> Self {
-        Self { position, layer, ..self }
+        Self {
+            position,
+            layer,
+            ..self
+        }
     }
 
     /// The same node, this many times as large.
     #[must_use]
     pub fn scaled(self, scale: f32) -> Self {
-        Self { scale: Vec2::splat(scale), ..self }
+        Self {
+            scale: Vec2::splat(scale),
+            ..self
+        }
     }
 
     /// Its parent, unless it is a root.
@@ -66,7 +73,8 @@ impl<T> Node<T> {
 
     fn placed_in(&self, (world_from_parent, is_parent_shown): Placement) -> Placement {
         (
-            world_from_parent * Affine2::from_scale_angle_translation(self.scale, self.rotation, self.position),
+            world_from_parent
+                * Affine2::from_scale_angle_translation(self.scale, self.rotation, self.position),
             is_parent_shown && self.visible,
         )
     }
@@ -117,11 +125,22 @@ impl<T: Serialize + DeserializeOwned> SceneGraph<T> {
     pub fn add(&mut self, parent: Option<Handle>, node: Node<T>) -> Handle {
         self.placements.clear();
         let parent = parent.filter(|&parent| self.nodes.get(parent).is_some());
-        let handle = self.nodes.spawn(Node { parent, ..node }).expect("the pool grows");
-        self.families.resize(self.families.len().max(handle.slot as usize + 1), Family::default());
+        let handle = self
+            .nodes
+            .spawn(Node { parent, ..node })
+            .expect("the pool grows");
+        self.families.resize(
+            self.families.len().max(handle.slot as usize + 1),
+            Family::default(),
+        );
         let older = parent.and_then(|parent| self.family(parent).child.replace(handle));
-        older.into_iter().for_each(|older| self.family(older).newer = Some(handle));
-        *self.family(handle) = Family { older, ..Family::default() };
+        older
+            .into_iter()
+            .for_each(|older| self.family(older).newer = Some(handle));
+        *self.family(handle) = Family {
+            older,
+            ..Family::default()
+        };
         handle
     }
 
@@ -130,15 +149,22 @@ impl<T: Serialize + DeserializeOwned> SceneGraph<T> {
         self.placements.clear();
         let mut at = handle;
         while self.nodes.get(handle).is_some() {
-            at = self.family(at).child.or_else(|| self.remove_leaf(at)).unwrap_or(handle);
+            at = self
+                .family(at)
+                .child
+                .or_else(|| self.remove_leaf(at))
+                .unwrap_or(handle);
         }
     }
 
     /// Returns its parent.
     fn remove_leaf(&mut self, leaf: Handle) -> Option<Handle> {
-        let (Family { older, newer, .. }, parent) = (*self.family(leaf), self.nodes.get(leaf)?.parent);
+        let (Family { older, newer, .. }, parent) =
+            (*self.family(leaf), self.nodes.get(leaf)?.parent);
         self.nodes.despawn(leaf);
-        older.into_iter().for_each(|older| self.family(older).newer = newer);
+        older
+            .into_iter()
+            .for_each(|older| self.family(older).newer = newer);
         match newer {
             Some(newer) => self.family(newer).older = older,
             None => self.family(parent?).child = older,
@@ -179,10 +205,16 @@ impl<T: Serialize + DeserializeOwned> SceneGraph<T> {
         let node = &self.nodes[row];
         let from_parent = || {
             node.placed_in(
-                node.parent.and_then(|parent| self.nodes.row_of(parent)).map_or(ROOT, |parent| self.placement(parent)),
+                node.parent
+                    .and_then(|parent| self.nodes.row_of(parent))
+                    .map_or(ROOT, |parent| self.placement(parent)),
             )
         };
-        self.placements.get(row).copied().flatten().unwrap_or_else(from_parent)
+        self.placements
+            .get(row)
+            .copied()
+            .flatten()
+            .unwrap_or_else(from_parent)
     }
 
     /// The transform from the space of the node in `row` to the world.
@@ -200,7 +232,12 @@ impl<T: Serialize + DeserializeOwned> SceneGraph<T> {
     ) {
         for (index, &layer) in layers.iter().enumerate() {
             out.layer(layer);
-            for (row, node) in self.nodes.iter().enumerate().filter(|(_, node)| node.layer == index) {
+            for (row, node) in self
+                .nodes
+                .iter()
+                .enumerate()
+                .filter(|(_, node)| node.layer == index)
+            {
                 let (world_from_node, is_shown) = self.placement(row);
                 if is_shown && is_seen(world_bounds(world_from_node, node.radius)) {
                     out.transformed(world_from_node, |out| draw(node, out));
@@ -212,7 +249,10 @@ impl<T: Serialize + DeserializeOwned> SceneGraph<T> {
 
 fn world_bounds(world_from_node: Affine2, radius: f32) -> Aabb {
     let rows = world_from_node.matrix2.transpose();
-    Aabb::around(world_from_node.translation, Vec2::new(rows.x_axis.length(), rows.y_axis.length()) * radius)
+    Aabb::around(
+        world_from_node.translation,
+        Vec2::new(rows.x_axis.length(), rows.y_axis.length()) * radius,
+    )
 }
 
 impl<T: Serialize + DeserializeOwned> Inspect for SceneGraph<T> {

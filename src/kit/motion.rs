@@ -29,7 +29,10 @@ impl Circle {
     /// Whether it shares a point with a box.
     #[inline]
     pub fn touches_box(self, bounds: Aabb) -> bool {
-        self.touches(Self { center: self.center.max(bounds.min).min(bounds.max), radius: 0.0 })
+        self.touches(Self {
+            center: self.center.max(bounds.min).min(bounds.max),
+            radius: 0.0,
+        })
     }
 }
 

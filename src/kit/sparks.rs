@@ -33,7 +33,11 @@ pub struct Sparks {
 
 impl Default for Sparks {
     fn default() -> Self {
-        Self { cap: 200, sparks: Pool::bounded(200), rng: SimRng::seed_from_u64(0) }
+        Self {
+            cap: 200,
+            sparks: Pool::bounded(200),
+            rng: SimRng::seed_from_u64(0),
+        }
     }
 }
 
@@ -46,7 +50,10 @@ impl Sparks {
     /// Throws `count` balls from `at`, or fewer under a cap below 200.
     pub fn burst(&mut self, at: Vec2, count: u32, speed: f32, radius: f32, color: Color) {
         self.sparks.set_limit(self.cap as usize);
-        for _ in 0..(count * self.cap).div_ceil(200).min(self.cap.saturating_sub(self.sparks.len() as u32)) {
+        for _ in 0..(count * self.cap)
+            .div_ceil(200)
+            .min(self.cap.saturating_sub(self.sparks.len() as u32))
+        {
             let velocity = Vec2::from_angle(self.rng.random_range(0.0..std::f32::consts::TAU))
                 * speed
                 * self.rng.random_range(0.2..1.0);
@@ -64,18 +71,23 @@ impl Sparks {
     pub fn advance(&mut self, ticks: u32) {
         let (ticks, drag) = (ticks as f32, 0.95_f32.powi(ticks as i32));
         self.sparks.retain(|spark| {
-            (spark.position, spark.velocity, spark.radius) =
-                (spark.position + spark.velocity * ticks, spark.velocity * drag, spark.radius - spark.decay * ticks);
+            (spark.position, spark.velocity, spark.radius) = (
+                spark.position + spark.velocity * ticks,
+                spark.velocity * drag,
+                spark.radius - spark.decay * ticks,
+            );
             spark.radius > 0.0
         });
     }
 
     /// Draws them as they were `lag` ticks ago.
     pub fn draw(&self, lag: f32, out: &mut DrawList) {
-        out.extend(
-            self.sparks
-                .iter()
-                .map(|spark| Quad::circle(spark.position - spark.velocity * lag, spark.radius, spark.color)),
-        );
+        out.extend(self.sparks.iter().map(|spark| {
+            Quad::circle(
+                spark.position - spark.velocity * lag,
+                spark.radius,
+                spark.color,
+            )
+        }));
     }
 }

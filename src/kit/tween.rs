@@ -34,7 +34,11 @@ pub struct Tween<T> {
 impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>> Tween<T> {
     /// Its value this many ticks after its start.
     pub fn at(&self, ticks: f32) -> T {
-        let time = if ticks < self.ticks { (ticks / self.ticks).max(0.0) } else { 1.0 };
+        let time = if ticks < self.ticks {
+            (ticks / self.ticks).max(0.0)
+        } else {
+            1.0
+        };
         let left = 1.0 - time;
         let share = match self.ease {
             Ease::Linear => time,

@@ -49,8 +49,13 @@ pub(super) struct Costs {
 
 impl ScopeCosts {
     fn factor(&self, levels: &[usize]) -> f64 {
-        (-self.steps.iter().filter(|step| step.level >= levels[step.lever]).map(|step| step.log_factor).sum::<f64>())
-            .exp()
+        (-self
+            .steps
+            .iter()
+            .filter(|step| step.level >= levels[step.lever])
+            .map(|step| step.log_factor)
+            .sum::<f64>())
+        .exp()
     }
 
     /// Corrects the steps between the two sets of levels from the last `frames` frames, and returns
@@ -58,21 +63,31 @@ impl ScopeCosts {
     fn learn(&mut self, from: &[usize], to: &[usize], frames: usize) -> f64 {
         let old_factor = self.factor(to);
         let first = self.loads_ms.len().saturating_sub(frames);
-        let after_ms: Vec<f64> = self.loads_ms.range(first..).map(|load| load * old_factor).collect();
+        let after_ms: Vec<f64> = self
+            .loads_ms
+            .range(first..)
+            .map(|load| load * old_factor)
+            .collect();
         let (Some((before, before_variance)), Some((after, after_variance))) =
             (summary(&self.before_ms), summary(&after_ms))
         else {
             return 0.0;
         };
-        let direction =
-            |step: &Step| f64::from(step.level >= from[step.lever]) - f64::from(step.level >= to[step.lever]);
+        let direction = |step: &Step| {
+            f64::from(step.level >= from[step.lever]) - f64::from(step.level >= to[step.lever])
+        };
         let surprise = (after / before).ln() - (old_factor / self.factor(from)).ln();
-        let doubt: f64 = self.steps.iter().map(|step| direction(step).abs() * step.variance).sum();
+        let doubt: f64 = self
+            .steps
+            .iter()
+            .map(|step| direction(step).abs() * step.variance)
+            .sum();
         if doubt == 0.0 {
             return 0.0;
         }
         // A result far outside the doubt is more likely a load that moved at the same time.
-        let total = (doubt + before_variance + after_variance + 1e-4).max(surprise * surprise / 6.0);
+        let total =
+            (doubt + before_variance + after_variance + 1e-4).max(surprise * surprise / 6.0);
         for step in self.steps.iter_mut().filter(|step| direction(step) != 0.0) {
             let correction = direction(step) * step.variance / total * surprise;
             if direction(step) > 0.0 {
@@ -81,10 +96,14 @@ impl ScopeCosts {
                 step.unconfirmed += correction.max(0.0);
             }
             step.log_factor = (step.log_factor + correction).max(0.0);
-            step.variance = step.variance * (1.0 - step.variance / total) + DRIFT_VARIANCE + step.unconfirmed.powi(2);
+            step.variance = step.variance * (1.0 - step.variance / total)
+                + DRIFT_VARIANCE
+                + step.unconfirmed.powi(2);
         }
         let new_factor = self.factor(to);
-        self.loads_ms.range_mut(first..).for_each(|load| *load *= old_factor / new_factor);
+        self.loads_ms
+            .range_mut(first..)
+            .for_each(|load| *load *= old_factor / new_factor);
         before - after
     }
 }
@@ -94,8 +113,11 @@ fn summary(times_ms: &[f64]) -> Option<(f64, f64)> {
     let ran = || times_ms.iter().filter(|&&ms| ms > 0.0);
     let count = ran().count() as f64;
     let mean = ran().sum::<f64>() / count;
-    let variance =
-        if count > 1.0 { ran().map(|ms| (ms / mean - 1.0).powi(2)).sum::<f64>() / (count - 1.0) } else { 0.02 };
+    let variance = if count > 1.0 {
+        ran().map(|ms| (ms / mean - 1.0).powi(2)).sum::<f64>() / (count - 1.0)
+    } else {
+        0.02
+    };
     (count > 0.0).then(|| (mean, variance / count))
 }
 
@@ -109,26 +131,31 @@ impl Costs {
         let mut scopes: Vec<ScopeCosts> = Vec::new();
         for (index, lever) in levers.iter().enumerate() {
             for name in &lever.scopes {
-                let at = scopes.iter().position(|scope| scope.name == *name).unwrap_or_else(|| {
-                    scopes.push(ScopeCosts {
-                        name: name.clone(),
-                        steps: Vec::new(),
-                        loads_ms: VecDeque::new(),
-                        before_ms: Vec::new(),
+                let at = scopes
+                    .iter()
+                    .position(|scope| scope.name == *name)
+                    .unwrap_or_else(|| {
+                        scopes.push(ScopeCosts {
+                            name: name.clone(),
+                            steps: Vec::new(),
+                            loads_ms: VecDeque::new(),
+                            before_ms: Vec::new(),
+                        });
+                        scopes.len() - 1
                     });
-                    scopes.len() - 1
-                });
-                scopes[at].steps.extend(lever.costs.windows(2).enumerate().map(|(level, costs)| {
-                    let log_factor = (costs[1].max(0.01) / costs[0].max(0.01)).ln();
-                    Step {
-                        lever: index,
-                        level,
-                        log_factor,
-                        variance: PRIOR_VARIANCE,
-                        unconfirmed: 0.0,
-                        is_confirmed: false,
-                    }
-                }));
+                scopes[at]
+                    .steps
+                    .extend(lever.costs.windows(2).enumerate().map(|(level, costs)| {
+                        let log_factor = (costs[1].max(0.01) / costs[0].max(0.01)).ln();
+                        Step {
+                            lever: index,
+                            level,
+                            log_factor,
+                            variance: PRIOR_VARIANCE,
+                            unconfirmed: 0.0,
+                            is_confirmed: false,
+                        }
+                    }));
             }
         }
         Self {
@@ -148,16 +175,31 @@ impl Costs {
         };
         let mut rest_ms = timings.work_ms;
         for scope in &mut self.scopes {
-            let cpu_ms: f64 = timings.scopes.iter().filter(|(name, _)| *name == scope.name).map(|(_, ms)| ms).sum();
+            let cpu_ms: f64 = timings
+                .scopes
+                .iter()
+                .filter(|(name, _)| *name == scope.name)
+                .map(|(_, ms)| ms)
+                .sum();
             rest_ms -= cpu_ms;
-            let load_ms =
-                if scope.name == Lever::GPU { timings.gpu_ms.unwrap_or(0.0) } else { cpu_ms } / scope.factor(levels);
+            let load_ms = if scope.name == Lever::GPU {
+                timings.gpu_ms.unwrap_or(0.0)
+            } else {
+                cpu_ms
+            } / scope.factor(levels);
             remember(&mut scope.loads_ms, load_ms);
         }
         remember(&mut self.rest_ms, rest_ms.max(0.0));
         self.frames_at_these_levels += 1;
-        let from = self.previous_levels.take_if(|_| self.frames_at_these_levels == Self::WINDOW)?;
-        Some(self.scopes.iter_mut().map(|scope| scope.learn(&from, levels, Self::WINDOW)).sum())
+        let from = self
+            .previous_levels
+            .take_if(|_| self.frames_at_these_levels == Self::WINDOW)?;
+        Some(
+            self.scopes
+                .iter_mut()
+                .map(|scope| scope.learn(&from, levels, Self::WINDOW))
+                .sum(),
+        )
     }
 
     pub fn levels_changed(&mut self, from: &[usize]) {
@@ -167,10 +209,22 @@ impl Costs {
         }
         for scope in &mut self.scopes {
             // A change that was not enough, or too much, has the most to teach.
-            self.previous_levels.iter().for_each(|earlier| _ = scope.learn(earlier, from, self.frames_at_these_levels));
-            let (recent, factor) = (scope.loads_ms.iter().rev().take(self.frames_at_these_levels), scope.factor(from));
-            scope.before_ms =
-                recent.filter(|&&ms| ms > 0.0).take(Self::FRAMES_BEFORE).map(|load| load * factor).collect();
+            self.previous_levels
+                .iter()
+                .for_each(|earlier| _ = scope.learn(earlier, from, self.frames_at_these_levels));
+            let (recent, factor) = (
+                scope
+                    .loads_ms
+                    .iter()
+                    .rev()
+                    .take(self.frames_at_these_levels),
+                scope.factor(from),
+            );
+            scope.before_ms = recent
+                .filter(|&&ms| ms > 0.0)
+                .take(Self::FRAMES_BEFORE)
+                .map(|load| load * factor)
+                .collect();
         }
         self.tried.extend(from.iter().copied().enumerate());
         (self.frames_at_these_levels, self.previous_levels) = (0, Some(from.to_vec()));
@@ -183,7 +237,10 @@ impl Costs {
 
     /// Each scope's factor at `levels`, for [`replayed_ms`](Self::replayed_ms).
     pub fn factors(&self, levels: &[usize]) -> Vec<f64> {
-        self.scopes.iter().map(|scope| scope.factor(levels)).collect()
+        self.scopes
+            .iter()
+            .map(|scope| scope.factor(levels))
+            .collect()
     }
 
     /// As [`factors`](Self::factors), but a level just above the `present` one that was never in use
@@ -202,10 +259,20 @@ impl Costs {
                 .map(|step| step.variance.sqrt().min(step.log_factor / 2.0))
                 .sum::<f64>()
         };
-        let is_climbed = |step: &&Step| (present[step.lever]..levels[step.lever]).contains(&step.level);
-        let unconfirmed =
-            |scope: &ScopeCosts| scope.steps.iter().filter(is_climbed).map(|step| step.unconfirmed).sum::<f64>();
-        self.scopes.iter().map(|scope| scope.factor(levels) * (-doubt(scope).max(unconfirmed(scope))).exp()).collect()
+        let is_climbed =
+            |step: &&Step| (present[step.lever]..levels[step.lever]).contains(&step.level);
+        let unconfirmed = |scope: &ScopeCosts| {
+            scope
+                .steps
+                .iter()
+                .filter(is_climbed)
+                .map(|step| step.unconfirmed)
+                .sum::<f64>()
+        };
+        self.scopes
+            .iter()
+            .map(|scope| scope.factor(levels) * (-doubt(scope).max(unconfirmed(scope))).exp())
+            .collect()
     }
 
     /// What the frame `age` frames ago would have cost with these factors.
@@ -215,7 +282,11 @@ impl Costs {
         };
         let (mut cpu_ms, mut gpu_ms) = (self.rest_ms[frame], 0.0);
         for (scope, factor) in self.scopes.iter().zip(factors) {
-            *if scope.name == Lever::GPU { &mut gpu_ms } else { &mut cpu_ms } += scope.loads_ms[frame] * factor;
+            *if scope.name == Lever::GPU {
+                &mut gpu_ms
+            } else {
+                &mut cpu_ms
+            } += scope.loads_ms[frame] * factor;
         }
         cpu_ms.max(gpu_ms)
     }
@@ -229,12 +300,28 @@ impl Costs {
     }
 
     pub fn reason_for(&self, from: &[usize], to: &[usize], budget_ms: f64) -> String {
-        let took = |scope: &ScopeCosts, levels| scope.loads_ms.back().unwrap_or(&0.0) * scope.factor(levels);
+        let took = |scope: &ScopeCosts, levels| {
+            scope.loads_ms.back().unwrap_or(&0.0) * scope.factor(levels)
+        };
         let relief = |scope| took(scope, from) - took(scope, to);
-        match self.scopes.iter().max_by(|a, b| relief(a).total_cmp(&relief(b))).filter(|scope| relief(scope) > 0.0) {
-            Some(scope) => format!("{} took {} ms of {}", scope.name, figure(took(scope, from)), figure(budget_ms)),
+        match self
+            .scopes
+            .iter()
+            .max_by(|a, b| relief(a).total_cmp(&relief(b)))
+            .filter(|scope| relief(scope) > 0.0)
+        {
+            Some(scope) => format!(
+                "{} took {} ms of {}",
+                scope.name,
+                figure(took(scope, from)),
+                figure(budget_ms)
+            ),
             None => {
-                format!("there is room, frames took {} ms of {}", figure(self.expected_ms(from)), figure(budget_ms))
+                format!(
+                    "there is room, frames took {} ms of {}",
+                    figure(self.expected_ms(from)),
+                    figure(budget_ms)
+                )
             }
         }
     }

@@ -15,7 +15,12 @@ pub struct Change {
 impl Change {
     pub(super) fn new(index: usize, lever: &Lever, from: usize, to: usize) -> Self {
         Self {
-            lever: index, level: to, text: format!("{} {} → {}", lever.name, lever.labels[from], lever.labels[to])
+            lever: index,
+            level: to,
+            text: format!(
+                "{} {} → {}",
+                lever.name, lever.labels[from], lever.labels[to]
+            ),
         }
     }
 }
@@ -38,10 +43,22 @@ pub struct Decision {
 impl fmt::Display for Decision {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.changes.is_empty() {
-            return write!(formatter, "no knob can help, so quality stays: {}", self.reason);
+            return write!(
+                formatter,
+                "no knob can help, so quality stays: {}",
+                self.reason
+            );
         }
-        let changes: Vec<_> = self.changes.iter().map(|change| change.text.as_str()).collect();
-        let (verb, past, sign) = if self.expected_ms < 0.0 { ("add", "added", -1.0) } else { ("save", "saved", 1.0) };
+        let changes: Vec<_> = self
+            .changes
+            .iter()
+            .map(|change| change.text.as_str())
+            .collect();
+        let (verb, past, sign) = if self.expected_ms < 0.0 {
+            ("add", "added", -1.0)
+        } else {
+            ("save", "saved", 1.0)
+        };
         write!(
             formatter,
             "{}: {}; expected to {verb} {}",
@@ -49,17 +66,32 @@ impl fmt::Display for Decision {
             self.reason,
             figure(self.expected_ms * sign)
         )?;
-        self.saved_ms.map_or(Ok(()), |saved_ms| write!(formatter, ", {past} {}", figure(saved_ms * sign)))
+        self.saved_ms.map_or(Ok(()), |saved_ms| {
+            write!(formatter, ", {past} {}", figure(saved_ms * sign))
+        })
     }
 }
 
 pub(super) fn figure(ms: f64) -> String {
-    format!("{:.*}", if ms.abs() < 1.0 { 2 } else { 1 }, if ms.abs() < 0.005 { 0.0 } else { ms })
+    format!(
+        "{:.*}",
+        if ms.abs() < 1.0 { 2 } else { 1 },
+        if ms.abs() < 0.005 { 0.0 } else { ms }
+    )
 }
 
 pub(super) fn helpless(timings: &Timings<'_>) -> String {
-    let frame = format!("the frame took {} ms of {}", figure(timings.cost_ms()), figure(timings.budget_ms));
-    match timings.scopes.iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, ms)| ms * 4.0 > timings.cost_ms()) {
+    let frame = format!(
+        "the frame took {} ms of {}",
+        figure(timings.cost_ms()),
+        figure(timings.budget_ms)
+    );
+    match timings
+        .scopes
+        .iter()
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .filter(|(_, ms)| ms * 4.0 > timings.cost_ms())
+    {
         Some((scope, ms)) => format!("{frame}, {} in {scope}", figure(*ms)),
         None => frame,
     }

@@ -30,9 +30,16 @@ impl Ladder {
         let rung = usize::from(share >= 40.0 / 60.0) + usize::from(share >= 55.0 / 60.0);
         let level_of = |(lever, &present): (&Lever, &usize)| {
             let allowed = lever.allowed(present);
-            (lever.top() * rung).div_ceil(2).clamp(*allowed.start(), *allowed.end())
+            (lever.top() * rung)
+                .div_ceil(2)
+                .clamp(*allowed.start(), *allowed.end())
         };
         let levels: Vec<usize> = levers.iter().zip(present).map(level_of).collect();
-        (levels != present).then(|| (levels, format!("the frame rate was {:.0}% of the target", share * 100.0)))
+        (levels != present).then(|| {
+            (
+                levels,
+                format!("the frame rate was {:.0}% of the target", share * 100.0),
+            )
+        })
     }
 }

@@ -29,7 +29,10 @@ impl Lever {
     /// # Panics
     /// If there are no levels, or not as many costs as worths.
     pub fn new(name: &str, worths: &[f64], costs: &[f64], scopes: &[&str]) -> Self {
-        assert!(!worths.is_empty() && worths.len() == costs.len(), "`{name}` needs a worth and a cost for each level");
+        assert!(
+            !worths.is_empty() && worths.len() == costs.len(),
+            "`{name}` needs a worth and a cost for each level"
+        );
         Self {
             name: name.into(),
             labels: (0..worths.len()).map(|level| level.to_string()).collect(),
@@ -44,7 +47,10 @@ impl Lever {
     /// With names for its first levels, in place of their numbers.
     #[must_use]
     pub fn labelled(mut self, labels: &[impl ToString]) -> Self {
-        self.labels.iter_mut().zip(labels).for_each(|(label, given)| *label = given.to_string());
+        self.labels
+            .iter_mut()
+            .zip(labels)
+            .for_each(|(label, given)| *label = given.to_string());
         self
     }
 
@@ -54,11 +60,19 @@ impl Lever {
     }
 
     pub(super) fn allowed(&self, present: usize) -> RangeInclusive<usize> {
-        if self.locked { present..=present } else { self.floor.min(self.top())..=self.top() }
+        if self.locked {
+            present..=present
+        } else {
+            self.floor.min(self.top())..=self.top()
+        }
     }
 }
 
 pub(super) fn quality(levers: &[Lever], levels: &[usize]) -> f64 {
-    let lost: f64 = levers.iter().zip(levels).map(|(lever, &level)| 1.0 - lever.worths[level]).sum();
+    let lost: f64 = levers
+        .iter()
+        .zip(levels)
+        .map(|(lever, &level)| 1.0 - lever.worths[level])
+        .sum();
     1.0 - lost / levers.len().max(1) as f64
 }

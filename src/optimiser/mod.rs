@@ -126,7 +126,11 @@ impl Optimiser {
             frames: 0,
             skipped: 0,
             skipped_at_decision: 0,
-            score: Score { missed: 0.0, quality: 1.0, changes: 0 },
+            score: Score {
+                missed: 0.0,
+                quality: 1.0,
+                changes: 0,
+            },
         }
     }
 
@@ -192,8 +196,8 @@ impl Optimiser {
 
     fn add_to_score(&mut self, timings: &Timings<'_>) {
         self.frames += 1;
-        self.score.missed +=
-            (f64::from(timings.cost_ms() > timings.budget_ms) - self.score.missed) / self.frames as f64;
+        self.score.missed += (f64::from(timings.cost_ms() > timings.budget_ms) - self.score.missed)
+            / self.frames as f64;
         self.score.quality += (self.quality() - self.score.quality) / self.frames as f64;
     }
 
@@ -211,9 +215,16 @@ impl Optimiser {
             Strategy::Off => return None,
             Strategy::Ladder => self.ladder.advise(timings, &self.levers, &self.levels)?,
             Strategy::Predictive => {
-                match self.predictive.advise(timings.budget_ms, &self.levers, &self.levels, &self.costs)? {
+                match self.predictive.advise(
+                    timings.budget_ms,
+                    &self.levers,
+                    &self.levels,
+                    &self.costs,
+                )? {
                     Advice::Move(levels) => {
-                        let reason = self.costs.reason_for(&self.levels, &levels, timings.budget_ms);
+                        let reason =
+                            self.costs
+                                .reason_for(&self.levels, &levels, timings.budget_ms);
                         (levels, reason)
                     }
                     Advice::Helpless => (self.levels.clone(), decision::helpless(timings)),
@@ -226,7 +237,9 @@ impl Optimiser {
             .zip(self.levels.iter().zip(&levels))
             .enumerate()
             .filter(|(_, (_, (from, to)))| from != to);
-        let changes: Vec<_> = moved.map(|(index, (lever, (&from, &to)))| Change::new(index, lever, from, to)).collect();
+        let changes: Vec<_> = moved
+            .map(|(index, (lever, (&from, &to)))| Change::new(index, lever, from, to))
+            .collect();
         self.score.changes += u64::from(!changes.is_empty());
         let expected_ms = self.predicted_ms() - self.costs.expected_ms(&levels);
         self.move_to(levels);
@@ -234,7 +247,13 @@ impl Optimiser {
             self.decisions.pop_front();
         }
         self.skipped_at_decision = self.skipped;
-        self.decisions.push_back(Decision { frame: self.frames - 1, changes, reason, expected_ms, saved_ms: None });
+        self.decisions.push_back(Decision {
+            frame: self.frames - 1,
+            changes,
+            reason,
+            expected_ms,
+            saved_ms: None,
+        });
         self.decisions.back()
     }
 

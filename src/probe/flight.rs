@@ -55,21 +55,26 @@ impl Flight {
         is_closing: bool,
     ) -> Result<(), FileError> {
         let (bytes_of, mut outcome) = (|(frame, boxes): &Take| frame.bytes() + boxes.len(), Ok(()));
-        self.panic_file.take_if(|_| !is_closing && !takes.is_empty());
+        self.panic_file
+            .take_if(|_| !is_closing && !takes.is_empty());
         for take in takes {
             let (frame, now_ns) = (take.0.clone(), take.0.start_ns);
             self.kept_bytes += bytes_of(&take);
             self.kept.push_back(take);
             while let Some(old) = self.kept.pop_front_if(|(old, _)| {
-                self.culprit.is_none() && now_ns - old.start_ns > self.window_ns || self.kept_bytes > MAX_KEPT_BYTES
+                self.culprit.is_none() && now_ns - old.start_ns > self.window_ns
+                    || self.kept_bytes > MAX_KEPT_BYTES
             }) {
                 self.kept_bytes -= bytes_of(&old);
             }
-            let is_over = frame.work_ns > self.budget_ns || frame.interval_ns.is_some_and(|ns| ns / 2 > self.budget_ns);
+            let is_over = frame.work_ns > self.budget_ns
+                || frame.interval_ns.is_some_and(|ns| ns / 2 > self.budget_ns);
             if is_over && frame.index >= FRAMES_TO_IGNORE && self.files < MAX_FILES {
                 self.culprit.get_or_insert(frame.index);
             }
-            if self.culprit.is_some_and(|culprit| frame.index >= culprit + FRAMES_AFTER)
+            if self
+                .culprit
+                .is_some_and(|culprit| frame.index >= culprit + FRAMES_AFTER)
                 && now_ns >= self.quiet_until_ns
             {
                 self.quiet_until_ns = now_ns.saturating_add(self.window_ns);
@@ -80,7 +85,11 @@ impl Flight {
             self.panic_file = Some(self.next_file("the program panicked"));
         }
         // The frame that panicked arrives only when unwinding drops the probe.
-        if let Some(file) = self.panic_file.clone().filter(|_| has_panicked || is_closing) {
+        if let Some(file) = self
+            .panic_file
+            .clone()
+            .filter(|_| has_panicked || is_closing)
+        {
             self.write(names, &file)
         } else if is_closing && self.culprit.is_some() {
             self.write_over_budget(names)
@@ -96,24 +105,41 @@ impl Flight {
 
     /// A name that no file has, and the note to go in it.
     fn next_file(&mut self, why: &str) -> (PathBuf, String) {
-        let frame = self.culprit.take().or(self.kept.back().map(|(frame, _)| frame.index)).unwrap_or(0);
+        let frame = self
+            .culprit
+            .take()
+            .or(self.kept.back().map(|(frame, _)| frame.index))
+            .unwrap_or(0);
         let stem = self.path.file_stem().unwrap_or_default().to_string_lossy();
         let name = |number: u32| {
             self.path.with_file_name(format!(
                 "{stem}-{frame}{}.framelab",
-                if number > 1 { format!("-{number}") } else { String::new() }
+                if number > 1 {
+                    format!("-{number}")
+                } else {
+                    String::new()
+                }
             ))
         };
         self.files += 1;
         (
-            (1..).map(name).find(|path| !path.exists()).expect("the numbers do not run out"),
+            (1..)
+                .map(name)
+                .find(|path| !path.exists())
+                .expect("the numbers do not run out"),
             format!("Written because {why}, at frame {frame}"),
         )
     }
 
     fn write(&mut self, names: &Names, (path, note): &(PathBuf, String)) -> Result<(), FileError> {
         Output::new(path)?.write(|out| {
-            let mut writer = Writer::begin(out, &Details { note: note.clone(), ..Details::here() })?;
+            let mut writer = Writer::begin(
+                out,
+                &Details {
+                    note: note.clone(),
+                    ..Details::here()
+                },
+            )?;
             write_takes(&mut writer, out, names, self.kept.make_contiguous())?;
             Writer::end(out)
         })

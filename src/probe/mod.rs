@@ -82,7 +82,8 @@ impl Link {
         change(&mut queue);
         queue.is_flush_wanted = true;
         self.changed.notify_all();
-        self.changed.wait_while_for(&mut queue, |queue| queue.is_flush_wanted, FLUSH_PATIENCE);
+        self.changed
+            .wait_while_for(&mut queue, |queue| queue.is_flush_wanted, FLUSH_PATIENCE);
     }
 }
 
@@ -108,37 +109,59 @@ impl Probe {
 
     /// Writes every frame to `path` as the game runs. It turns puffin's scopes on.
     pub fn record(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        Ok(Self::start(Medium::tape(Output::ending_in(path.as_ref(), &["framelab"])?.0)))
+        Ok(Self::start(Medium::tape(
+            Output::ending_in(path.as_ref(), &["framelab"])?.0,
+        )))
     }
 
     /// Keeps the last `seconds` in memory. It writes them beside `path`, with the frame's number
     /// added to the name, when a frame's scopes take more than `budget_ms` or the frame comes
     /// after twice that, and when the program panics.
-    pub fn flight_recorder(path: impl AsRef<Path>, seconds: f64, budget_ms: f64) -> Result<Self, FileError> {
+    pub fn flight_recorder(
+        path: impl AsRef<Path>,
+        seconds: f64,
+        budget_ms: f64,
+    ) -> Result<Self, FileError> {
         Output::ending_in(path.as_ref(), &["framelab"])?;
-        Ok(Self::start(Medium::Flight(Flight::new(path.as_ref(), seconds, budget_ms))))
+        Ok(Self::start(Medium::Flight(Flight::new(
+            path.as_ref(),
+            seconds,
+            budget_ms,
+        ))))
     }
 
     fn start(medium: Medium) -> Self {
         puffin::set_scopes_on(true);
         let link = Arc::<Link>::default();
-        let (for_sink, for_scribe, for_hook) = (Arc::clone(&link), Arc::clone(&link), Arc::downgrade(&link));
-        let sink = GlobalProfiler::lock().add_sink(Box::new(move |frame| for_sink.queue.lock().scopes.push(frame)));
+        let (for_sink, for_scribe, for_hook) =
+            (Arc::clone(&link), Arc::clone(&link), Arc::downgrade(&link));
+        let sink = GlobalProfiler::lock().add_sink(Box::new(move |frame| {
+            for_sink.queue.lock().scopes.push(frame)
+        }));
         ask_for_names();
-        let game_thread = ThreadLabels::default().next(std::thread::current().name().unwrap_or_default());
+        let game_thread =
+            ThreadLabels::default().next(std::thread::current().name().unwrap_or_default());
         std::thread::spawn(move || scribe::run(&for_scribe, medium, &game_thread));
         let earlier_hook = std::panic::take_hook();
         std::panic::set_hook(Box::new(move |panic| {
             earlier_hook(panic);
             let message = format!("panic: {}", panic.payload_as_str().unwrap_or("no message"));
             let home = std::env::home_dir().filter(|home| home.parent().is_some());
-            let message = home.map_or(message.clone(), |home| message.replace(&*home.to_string_lossy(), "~"));
-            for_hook.upgrade().into_iter().for_each(|link| link.flush(|queue| queue.panic = Some(message.clone())));
+            let message = home.map_or(message.clone(), |home| {
+                message.replace(&*home.to_string_lossy(), "~")
+            });
+            for_hook
+                .upgrade()
+                .into_iter()
+                .for_each(|link| link.flush(|queue| queue.panic = Some(message.clone())));
         }));
         Self(Some(Box::new(Active {
             link,
             sink,
-            parcel: Parcel { start_ns: puffin::now_ns(), ..Parcel::default() },
+            parcel: Parcel {
+                start_ns: puffin::now_ns(),
+                ..Parcel::default()
+            },
             has_begun: false,
             reading: None,
         })))
@@ -153,13 +176,17 @@ impl Probe {
     /// Sets a counter for this frame.
     #[inline]
     pub fn count(&mut self, name: &'static str, value: f64) {
-        self.0.iter_mut().for_each(|active| active.parcel.counters.push((name, value)));
+        self.0
+            .iter_mut()
+            .for_each(|active| active.parcel.counters.push((name, value)));
     }
 
     /// Notes that something happened in this frame.
     #[inline]
     pub fn mark(&mut self, text: impl std::fmt::Display) {
-        self.0.iter_mut().for_each(|active| active.parcel.markers.push(text.to_string()));
+        self.0
+            .iter_mut()
+            .for_each(|active| active.parcel.markers.push(text.to_string()));
     }
 
     /// Adds collision boxes to this frame, each an [`Aabb`] or `[min_x, min_y, max_x, max_y]`.
@@ -167,7 +194,11 @@ impl Probe {
     pub fn boxes(&mut self, boxes: impl IntoIterator<Item = impl Into<Aabb>>) {
         if let Some(active) = &mut self.0 {
             active.parcel.has_boxes = true;
-            active.parcel.boxes.boxes.extend(boxes.into_iter().map(Into::into));
+            active
+                .parcel
+                .boxes
+                .boxes
+                .extend(boxes.into_iter().map(Into::into));
         }
     }
 
@@ -176,7 +207,12 @@ impl Probe {
     pub fn other_boxes(&mut self, boxes: impl IntoIterator<Item = impl Into<Aabb>>) {
         if let Some(active) = &mut self.0 {
             active.parcel.has_boxes = true;
-            active.parcel.boxes.others.get_or_insert_default().extend(boxes.into_iter().map(Into::into));
+            active
+                .parcel
+                .boxes
+                .others
+                .get_or_insert_default()
+                .extend(boxes.into_iter().map(Into::into));
         }
     }
 
@@ -190,11 +226,18 @@ impl Active {
     fn end_frame(&mut self, is_last: bool) {
         end_global_frame();
         let reading = ThreadReading::now();
-        self.parcel.thread_time = reading.zip(self.reading).map(|(now, earlier)| now.since(&earlier));
+        self.parcel.thread_time = reading
+            .zip(self.reading)
+            .map(|(now, earlier)| now.since(&earlier));
         self.reading = reading;
         let (now_ns, mut queue) = (puffin::now_ns(), self.link.queue.lock());
-        let mut parcel =
-            std::mem::replace(&mut self.parcel, Parcel { start_ns: now_ns, ..queue.spares.pop().unwrap_or_default() });
+        let mut parcel = std::mem::replace(
+            &mut self.parcel,
+            Parcel {
+                start_ns: now_ns,
+                ..queue.spares.pop().unwrap_or_default()
+            },
+        );
         parcel.scopes.append(&mut queue.scopes);
         // The call may stand at the top of the loop or at the bottom, which leaves one end empty.
         let is_an_end = !std::mem::replace(&mut self.has_begun, true) || is_last;
@@ -212,9 +255,17 @@ impl Active {
             return ask_for_names();
         }
         let boxes = parcel.boxes.boxes.len() + parcel.boxes.others.as_ref().map_or(0, Vec::len);
-        queue.bytes +=
-            1024 + boxes * size_of::<Aabb>() + parcel.scopes.iter().map(|frame| frame.meta().num_bytes).sum::<usize>();
-        queue.parcels.push(Parcel { end_ns: now_ns, ..parcel });
+        queue.bytes += 1024
+            + boxes * size_of::<Aabb>()
+            + parcel
+                .scopes
+                .iter()
+                .map(|frame| frame.meta().num_bytes)
+                .sum::<usize>();
+        queue.parcels.push(Parcel {
+            end_ns: now_ns,
+            ..parcel
+        });
     }
 }
 

@@ -28,9 +28,23 @@ pub(super) enum Medium {
     Nothing,
 }
 
-pub(super) fn write_takes(writer: &mut Writer, out: &mut dyn Write, names: &Names, takes: &[Take]) -> io::Result<()> {
-    takes.iter().try_for_each(|(_, boxes)| out.write_all(boxes))?;
-    writer.frames(out, names, &takes.iter().map(|(frame, _)| Arc::clone(frame)).collect::<Vec<_>>())
+pub(super) fn write_takes(
+    writer: &mut Writer,
+    out: &mut dyn Write,
+    names: &Names,
+    takes: &[Take],
+) -> io::Result<()> {
+    takes
+        .iter()
+        .try_for_each(|(_, boxes)| out.write_all(boxes))?;
+    writer.frames(
+        out,
+        names,
+        &takes
+            .iter()
+            .map(|(frame, _)| Arc::clone(frame))
+            .collect::<Vec<_>>(),
+    )
 }
 
 impl Medium {
@@ -38,12 +52,20 @@ impl Medium {
         Self::Tape(Growing::new(output), None)
     }
 
-    fn take(&mut self, names: &Names, takes: Vec<Take>, has_panicked: bool, is_closing: bool) -> Result<(), FileError> {
+    fn take(
+        &mut self,
+        names: &Names,
+        takes: Vec<Take>,
+        has_panicked: bool,
+        is_closing: bool,
+    ) -> Result<(), FileError> {
         match self {
             Self::Tape(_, None) if takes.is_empty() => Ok(()),
             Self::Tape(file, writer) => {
                 file.note(|out| {
-                    let mut begun = writer.take().map_or_else(|| Writer::begin(out, &Details::here()), Ok)?;
+                    let mut begun = writer
+                        .take()
+                        .map_or_else(|| Writer::begin(out, &Details::here()), Ok)?;
                     write_takes(&mut begun, out, names, &takes)?;
                     *writer = Some(begun);
                     if is_closing { Writer::end(out) } else { Ok(()) }
@@ -83,18 +105,36 @@ impl Scribe<'_> {
     /// Leaves the parcel empty.
     fn open(&mut self, parcel: &mut Parcel) -> Take {
         parcel.scopes.drain(..).for_each(|scopes| {
-            self.inbox.adopt(&scopes, |thread| if thread == self.game_thread { GAME_THREAD } else { thread })
+            self.inbox.adopt(&scopes, |thread| {
+                if thread == self.game_thread {
+                    GAME_THREAD
+                } else {
+                    thread
+                }
+            })
         });
-        let (mut frame, mut chunk) = (self.recorder.end_frame(parcel.start_ns, parcel.markers.drain(..)), Vec::new());
+        let (mut frame, mut chunk) = (
+            self.recorder
+                .end_frame(parcel.start_ns, parcel.markers.drain(..)),
+            Vec::new(),
+        );
         // Another thread's scope may have begun frames ago, or be on the GPU's clock.
         let game_thread = self.recorder.names().find(GAME_THREAD);
-        let own_spans = frame.spans.iter().filter(|span| Some(span.thread) == game_thread);
-        frame.start_ns = own_spans.map(|span| span.start_ns).fold(frame.start_ns, i64::min);
+        let own_spans = frame
+            .spans
+            .iter()
+            .filter(|span| Some(span.thread) == game_thread);
+        frame.start_ns = own_spans
+            .map(|span| span.start_ns)
+            .fold(frame.start_ns, i64::min);
         if let Some(time) = parcel.thread_time.take() {
             self.recorder.count_thread_time(&mut frame, time);
         }
         frame.interval_ns = Some(parcel.end_ns - parcel.start_ns).filter(|ns| *ns > 0);
-        parcel.counters.drain(..).for_each(|(name, value)| self.recorder.count(&mut frame, name, value));
+        parcel
+            .counters
+            .drain(..)
+            .for_each(|(name, value)| self.recorder.count(&mut frame, name, value));
         if std::mem::take(&mut parcel.has_boxes) && self.boxes_left > 0 {
             self.boxes_left = Writer::boxes(&mut chunk, frame.index, &parcel.boxes)
                 .map_or(0, |()| self.boxes_left.saturating_sub(chunk.len() as u64));
@@ -116,29 +156,47 @@ pub(super) fn run(link: &Link, mut medium: Medium, game_thread: &str) {
         recorder: Recorder::new(inbox.clone()),
         inbox,
         game_thread,
-        boxes_left: if let Medium::Tape(..) = medium { MAX_TAPE_BOXES_BYTES } else { u64::MAX },
+        boxes_left: if let Medium::Tape(..) = medium {
+            MAX_TAPE_BOXES_BYTES
+        } else {
+            u64::MAX
+        },
         frames_without_scopes: Some(0),
     };
     let mut has_failed = false;
     loop {
         let mut queue = link.queue.lock();
-        link.changed.wait_while_for(&mut queue, |queue| !queue.is_flush_wanted, PERIOD);
-        let (is_flushing, is_closing, panic) = (queue.is_flush_wanted, queue.is_closing, queue.panic.take());
-        let (mut parcels, lost_frames) = (std::mem::take(&mut queue.parcels), std::mem::take(&mut queue.lost_frames));
+        link.changed
+            .wait_while_for(&mut queue, |queue| !queue.is_flush_wanted, PERIOD);
+        let (is_flushing, is_closing, panic) =
+            (queue.is_flush_wanted, queue.is_closing, queue.panic.take());
+        let (mut parcels, lost_frames) = (
+            std::mem::take(&mut queue.parcels),
+            std::mem::take(&mut queue.lost_frames),
+        );
         queue.bytes = 0;
         drop(queue);
         let has_panicked = panic.is_some();
-        let lost = (lost_frames > 0).then(|| format!("{lost_frames} frames were lost, because the disk was too slow"));
-        parcels.last_mut().into_iter().for_each(|parcel| parcel.markers.extend(lost.clone()));
+        let lost = (lost_frames > 0)
+            .then(|| format!("{lost_frames} frames were lost, because the disk was too slow"));
+        parcels
+            .last_mut()
+            .into_iter()
+            .for_each(|parcel| parcel.markers.extend(lost.clone()));
         parcels.extend(panic.map(|message| Parcel {
             start_ns: puffin::now_ns(),
             markers: vec![message],
             ..Parcel::default()
         }));
-        let takes: Vec<Take> = parcels.iter_mut().map(|parcel| scribe.open(parcel)).collect();
+        let takes: Vec<Take> = parcels
+            .iter_mut()
+            .map(|parcel| scribe.open(parcel))
+            .collect();
         let lack_of_scopes = scribe.lack_of_scopes(&takes, is_closing);
-        let trouble =
-            medium.take(scribe.recorder.names(), takes, has_panicked, is_closing).err().map(|error| error.to_string());
+        let trouble = medium
+            .take(scribe.recorder.names(), takes, has_panicked, is_closing)
+            .err()
+            .map(|error| error.to_string());
         let mut queue = link.queue.lock();
         parcels.truncate(MAX_SPARES.saturating_sub(queue.spares.len()));
         queue.spares.append(&mut parcels);
@@ -151,9 +209,11 @@ pub(super) fn run(link: &Link, mut medium: Medium, game_thread: &str) {
             queue.trouble = Some(latest.clone());
         }
         // A flush that was asked for meanwhile has not been done.
-        queue.is_flush_wanted &= !is_flushing || queue.panic.is_some() || queue.is_closing != is_closing;
+        queue.is_flush_wanted &=
+            !is_flushing || queue.panic.is_some() || queue.is_closing != is_closing;
         drop(queue);
-        news.iter().for_each(|trouble| _ = writeln!(io::stderr(), "framelab probe: {trouble}"));
+        news.iter()
+            .for_each(|trouble| _ = writeln!(io::stderr(), "framelab probe: {trouble}"));
         link.changed.notify_all();
         if is_closing {
             return;

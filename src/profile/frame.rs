@@ -122,7 +122,9 @@ impl Frame {
         let ns = |name| (self.counter_named(names, name).unwrap_or(0.0) * 1e6) as i64;
         // The thread may have been kept waiting outside the frame's scopes.
         let at_least_ns = ns(counters::CPU_MS).min(self.work_ns);
-        self.work_ns.saturating_sub(ns(counters::MACHINE_MS)).max(at_least_ns)
+        self.work_ns
+            .saturating_sub(ns(counters::MACHINE_MS))
+            .max(at_least_ns)
     }
 
     /// The rest of its work's time.
@@ -132,17 +134,23 @@ impl Frame {
 
     /// The threads that have scopes in it.
     pub(crate) fn threads(&self) -> impl Iterator<Item = Name> {
-        self.spans.chunk_by(|a, b| a.thread == b.thread).map(|spans| spans[0].thread)
+        self.spans
+            .chunk_by(|a, b| a.thread == b.thread)
+            .map(|spans| spans[0].thread)
     }
 
     /// What limits its rate: its work, or its picture's time on the GPU if that is longer.
     pub(crate) fn limit_ms(&self, names: &Names) -> f64 {
-        self.work_ms().max(self.counter_named(names, counters::GPU_MS).unwrap_or(0.0))
+        self.work_ms()
+            .max(self.counter_named(names, counters::GPU_MS).unwrap_or(0.0))
     }
 
     /// The last value of a counter.
     pub fn counter(&self, name: Name) -> Option<f64> {
-        self.counters.iter().rfind(|sample| sample.name == name).map(|sample| sample.value)
+        self.counters
+            .iter()
+            .rfind(|sample| sample.name == name)
+            .map(|sample| sample.value)
     }
 
     /// Each span's duration less that of the spans directly inside it.
@@ -161,12 +169,16 @@ impl Frame {
 
     /// The outermost spans of one thread, without what a trace's first frame holds of the time before it.
     pub(crate) fn outermost(&self, thread: Name) -> impl Iterator<Item = &Span> {
-        self.spans.iter().filter(move |span| span.thread == thread && span.depth == 0 && span.start_ns >= self.start_ns)
+        self.spans.iter().filter(move |span| {
+            span.thread == thread && span.depth == 0 && span.start_ns >= self.start_ns
+        })
     }
 
     /// The time that one thread spent in scopes.
     pub(crate) fn busy_ns(&self, thread: Name) -> i64 {
-        self.outermost(thread).fold(0, |total_ns, span| total_ns.saturating_add(span.duration_ns))
+        self.outermost(thread).fold(0, |total_ns, span| {
+            total_ns.saturating_add(span.duration_ns)
+        })
     }
 
     /// Splits the work of one thread into systems: the outermost scopes, except that `tick`, or
@@ -174,10 +186,17 @@ impl Frame {
     pub(super) fn parts_ms(&self, thread: Name, names: &Names) -> Vec<(Name, f64)> {
         let tick = names.find("tick");
         let is_wrapped = self.outermost(thread).count() == 1;
-        let spans: Vec<&Span> = self.spans.iter().filter(|span| span.thread == thread).collect();
+        let spans: Vec<&Span> = self
+            .spans
+            .iter()
+            .filter(|span| span.thread == thread)
+            .collect();
         let mut parts = IndexMap::<Name, f64>::new();
         let mut opened = None;
-        for span in spans.iter().filter(|span| span.depth <= 1 && span.start_ns >= self.start_ns) {
+        for span in spans
+            .iter()
+            .filter(|span| span.depth <= 1 && span.start_ns >= self.start_ns)
+        {
             let ms = span.duration_ns as f64 / 1e6;
             if span.depth == 0 {
                 opened = (is_wrapped || Some(span.name) == tick).then_some(span.name);
@@ -196,7 +215,9 @@ impl Frame {
         let mut open: Vec<&Span> = Vec::new();
         for span in self.spans.iter().map(Some).chain([None]) {
             let depth = span.map_or(0, |span| span.depth as usize).min(open.len());
-            open.drain(depth..).rev().try_for_each(|span| visit(span, false))?;
+            open.drain(depth..)
+                .rev()
+                .try_for_each(|span| visit(span, false))?;
             span.map_or(Ok(()), |span| visit(open.push_mut(span), true))?;
         }
         Ok(())
@@ -204,6 +225,9 @@ impl Frame {
 
     /// The memory that it holds.
     pub fn bytes(&self) -> usize {
-        size_of::<Self>() + size_of_val(&self.spans[..]) + size_of_val(&self.counters[..]) + self.markers.len() * 64
+        size_of::<Self>()
+            + size_of_val(&self.spans[..])
+            + size_of_val(&self.counters[..])
+            + self.markers.len() * 64
     }
 }

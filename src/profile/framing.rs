@@ -30,21 +30,36 @@ impl Profile {
         {
             return Some(self.cut_at(&self.calls_as_frames(scope, thread), Some(thread)));
         }
-        let markers = self.frames.iter().flat_map(|frame| &frame.markers).filter(|marker| marker.text == name);
+        let markers = self
+            .frames
+            .iter()
+            .flat_map(|frame| &frame.markers)
+            .filter(|marker| marker.text == name);
         let mut times_ns: Vec<i64> = markers.map(|marker| marker.time_ns).collect();
         times_ns.sort_unstable();
         times_ns.dedup();
         let mut bounds = Vec::new();
         for &[start_ns, next_ns] in times_ns.array_windows() {
-            bounds.push(Bounds { start_ns, work_ns: next_ns - start_ns, off_cpu_us: 0 });
+            bounds.push(Bounds {
+                start_ns,
+                work_ns: next_ns - start_ns,
+                off_cpu_us: 0,
+            });
         }
-        if bounds.is_empty() { None } else { Some(self.cut_at(&bounds, self.main_thread)) }
+        if bounds.is_empty() {
+            None
+        } else {
+            Some(self.cut_at(&bounds, self.main_thread))
+        }
     }
 
     /// The same trace with a frame for each of the sorted `marks_ns`, of which there is at least one.
     /// A frame's work is the tasks that `thread` runs in it, from the one that made its mark on.
     pub(crate) fn framed_at_marks(&self, thread: Name, marks_ns: &[i64]) -> Self {
-        let tasks: Vec<&Span> = self.spans().filter(|span| span.thread == thread && span.depth == 0).collect();
+        let tasks: Vec<&Span> = self
+            .spans()
+            .filter(|span| span.thread == thread && span.depth == 0)
+            .collect();
         let mut bounds: Vec<Bounds> = Vec::new();
         for &mark_ns in marks_ns {
             let begun = &tasks[..tasks.partition_point(|task| task.start_ns <= mark_ns)];
@@ -53,7 +68,10 @@ impl Profile {
                 _ => mark_ns,
             };
             if bounds.last().is_none_or(|last| last.start_ns < start_ns) {
-                bounds.push(Bounds { start_ns, ..Bounds::default() });
+                bounds.push(Bounds {
+                    start_ns,
+                    ..Bounds::default()
+                });
             }
         }
         // What the thread does long after the last frame, such as ending the recording, is no part of it.
@@ -73,7 +91,10 @@ impl Profile {
     /// game's rate, the one that takes the most time.
     pub fn likeliest_frame_scope(&self) -> Option<&str> {
         let mut calls = FxHashMap::<(Name, Name), (Vec<i64>, i64)>::default();
-        for span in self.spans().filter(|span| span.depth <= DEEPEST_FRAME_SCOPE) {
+        for span in self
+            .spans()
+            .filter(|span| span.depth <= DEEPEST_FRAME_SCOPE)
+        {
             let (starts_ns, total_ns) = calls.entry((span.name, span.thread)).or_default();
             starts_ns.push(span.start_ns);
             *total_ns = total_ns.saturating_add(span.duration_ns);
@@ -81,12 +102,15 @@ impl Profile {
         let length_ns = self.spans().map(Span::end_ns).max()? - self.origin_ns();
         // A game draws frames for most of its run.
         calls.retain(|_, (starts_ns, _)| {
-            is_like_frames(starts_ns) && starts_ns[starts_ns.len() - 1] - starts_ns[0] > length_ns / 4
+            is_like_frames(starts_ns)
+                && starts_ns[starts_ns.len() - 1] - starts_ns[0] > length_ns / 4
         });
         let most_calls = calls.values().map(|(starts_ns, _)| starts_ns.len()).max()?;
         // A rare job can be regular too, and a step of physics may run a few times a frame.
         calls.retain(|_, (starts_ns, _)| starts_ns.len() * 5 > most_calls);
-        let ((scope, _), _) = calls.into_iter().max_by_key(|(key, (_, total_ns))| (*total_ns, *key))?;
+        let ((scope, _), _) = calls
+            .into_iter()
+            .max_by_key(|(key, (_, total_ns))| (*total_ns, *key))?;
         Some(&self.names[scope])
     }
 
@@ -102,11 +126,17 @@ impl Profile {
             *count += 1;
             *total_ns = total_ns.saturating_add(span.duration_ns);
         }
-        calls.into_iter().max_by_key(|&(thread, calls)| (calls, thread)).map(|(thread, _)| thread)
+        calls
+            .into_iter()
+            .max_by_key(|&(thread, calls)| (calls, thread))
+            .map(|(thread, _)| thread)
     }
 
     fn calls_as_frames(&self, scope: Name, thread: Name) -> Vec<Bounds> {
-        let mut calls: Vec<&Span> = self.spans().filter(|span| span.name == scope && span.thread == thread).collect();
+        let mut calls: Vec<&Span> = self
+            .spans()
+            .filter(|span| span.name == scope && span.thread == thread)
+            .collect();
         calls.sort_by_key(|call| (call.start_ns, -call.duration_ns));
         calls.dedup_by(|later, kept| later.end_ns() <= kept.end_ns());
         let bounds = |call: &Span| Bounds {
@@ -119,22 +149,43 @@ impl Profile {
 
     fn cut_at(&self, bounds: &[Bounds], main_thread: Option<Name>) -> Self {
         let mut frames: Vec<Frame> = Vec::new();
-        for (index, &Bounds { start_ns, work_ns, .. }) in (0..).zip(bounds) {
+        for (
+            index,
+            &Bounds {
+                start_ns, work_ns, ..
+            },
+        ) in (0..).zip(bounds)
+        {
             let interval_ns = frames.last().map(|last| start_ns - last.start_ns);
-            frames.push(Frame { index, start_ns, work_ns, interval_ns, ..Frame::default() });
+            frames.push(Frame {
+                index,
+                start_ns,
+                work_ns,
+                interval_ns,
+                ..Frame::default()
+            });
         }
-        let mut profile = Self { main_thread, ..self.cut_into(frames) };
+        let mut profile = Self {
+            main_thread,
+            ..self.cut_into(frames)
+        };
         let outdated = counters::OF_THREAD.map(|name| self.names.find(name));
         let knows_off_cpu = bounds.iter().any(|frame| frame.off_cpu_us > 0);
         for (frame, bounds) in profile.frames.iter_mut().zip(bounds) {
             let frame = Arc::make_mut(frame);
             // Another program's counter may have the name of one of ours.
             if !self.is_unframed {
-                frame.counters.retain(|sample| !outdated.contains(&Some(sample.name)));
+                frame
+                    .counters
+                    .retain(|sample| !outdated.contains(&Some(sample.name)));
             }
             if knows_off_cpu {
                 let name = Names::intern_shared(&mut profile.names, counters::OFF_CPU_MS);
-                frame.counters.push(Sample { name, time_ns: frame.start_ns, value: bounds.off_cpu_us as f64 / 1e3 });
+                frame.counters.push(Sample {
+                    name,
+                    time_ns: frame.start_ns,
+                    value: bounds.off_cpu_us as f64 / 1e3,
+                });
             }
         }
         profile
@@ -144,14 +195,20 @@ impl Profile {
     /// began. What comes before the first frame goes with it, so that no total changes.
     pub(crate) fn cut_into(&self, mut frames: Vec<Frame>) -> Self {
         let starts_ns: Vec<i64> = frames.iter().map(|frame| frame.start_ns).collect();
-        let position_at = |time_ns: i64| starts_ns.partition_point(|&start_ns| start_ns <= time_ns).saturating_sub(1);
+        let position_at = |time_ns: i64| {
+            starts_ns
+                .partition_point(|&start_ns| start_ns <= time_ns)
+                .saturating_sub(1)
+        };
         for source in &self.frames {
             deal_spans(&source.spans, &starts_ns, &mut frames);
             for sample in &source.counters {
                 frames[position_at(sample.time_ns)].counters.push(*sample);
             }
             for marker in &source.markers {
-                frames[position_at(marker.time_ns)].markers.push(marker.clone());
+                frames[position_at(marker.time_ns)]
+                    .markers
+                    .push(marker.clone());
             }
             for sample in &source.functions {
                 frames[position_at(sample.start_ns)].functions.push(*sample);
@@ -176,7 +233,11 @@ fn deal_spans(spans: &[Span], starts_ns: &[i64], frames: &mut [Frame]) {
     let mut begun = 0_usize;
     let mut enclosing: Vec<(usize, u32)> = Vec::new();
     for span in spans {
-        let from_ns = if begun == 0 { i64::MIN } else { starts_ns[begun - 1] };
+        let from_ns = if begun == 0 {
+            i64::MIN
+        } else {
+            starts_ns[begun - 1]
+        };
         let to_ns = starts_ns.get(begun).copied().unwrap_or(i64::MAX);
         if !(from_ns..to_ns).contains(&span.start_ns) {
             begun = starts_ns.partition_point(|&start_ns| start_ns <= span.start_ns);
@@ -187,7 +248,9 @@ fn deal_spans(spans: &[Span], starts_ns: &[i64], frames: &mut [Frame]) {
             _ => 0,
         };
         enclosing.push((begun, depth));
-        frames[begun.saturating_sub(1)].spans.push(Span { depth, ..*span });
+        frames[begun.saturating_sub(1)]
+            .spans
+            .push(Span { depth, ..*span });
     }
 }
 
@@ -195,9 +258,16 @@ fn is_like_frames(starts_ns: &[i64]) -> bool {
     if starts_ns.len() < LEAST_FRAMES {
         return false;
     }
-    let mut intervals_ns: Vec<i64> = starts_ns.array_windows().map(|[start, next]| next - start).collect();
+    let mut intervals_ns: Vec<i64> = starts_ns
+        .array_windows()
+        .map(|[start, next]| next - start)
+        .collect();
     let middle = intervals_ns.len() / 2;
     let usual_ns = *intervals_ns.select_nth_unstable(middle).1;
-    let regular = intervals_ns.iter().filter(|&&ns| (ns - usual_ns).abs() <= usual_ns / 2).count();
-    FRAME_INTERVALS_NS.contains(&usual_ns) && regular as f64 >= intervals_ns.len() as f64 * REGULAR_SHARE
+    let regular = intervals_ns
+        .iter()
+        .filter(|&&ns| (ns - usual_ns).abs() <= usual_ns / 2)
+        .count();
+    FRAME_INTERVALS_NS.contains(&usual_ns)
+        && regular as f64 >= intervals_ns.len() as f64 * REGULAR_SHARE
 }

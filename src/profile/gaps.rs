@@ -46,11 +46,15 @@ impl Profile {
     fn count_kept_for_slowness(&self) -> Option<usize> {
         let count = self.frames.len();
         let before_latest = count.saturating_sub(VIEWER_LATEST);
-        if before_latest <= VIEWER_SLOWEST && self.follows_gap(before_latest) && self.are_slow(before_latest) {
+        if before_latest <= VIEWER_SLOWEST
+            && self.follows_gap(before_latest)
+            && self.are_slow(before_latest)
+        {
             return Some(before_latest);
         }
         let mut possible = (LEAST_SLOW_FRAMES..count.min(VIEWER_SLOWEST + 1)).rev();
-        possible.find(|&slow| self.follows_gap(slow) && self.is_scattered(slow) && self.are_slow(slow))
+        possible
+            .find(|&slow| self.follows_gap(slow) && self.is_scattered(slow) && self.are_slow(slow))
     }
 
     /// Whether the first `count` frames are a small part of those that ran until then, and the rest are not.
@@ -62,11 +66,23 @@ impl Profile {
 
     /// Whether the first `count` frames are, on the whole, slower than most of the rest.
     fn are_slow(&self, count: usize) -> bool {
-        let mut later_ns: Vec<i64> = self.frames.range(count..).map(|frame| frame.work_ns).collect();
+        let mut later_ns: Vec<i64> = self
+            .frames
+            .range(count..)
+            .map(|frame| frame.work_ns)
+            .collect();
         later_ns.sort_unstable();
         let usual_ns = later_ns[later_ns.len() / 2];
-        let slower = self.frames.range(..count).filter(|frame| frame.work_ns > usual_ns).count();
-        let faster = self.frames.range(..count).filter(|frame| frame.work_ns < usual_ns).count();
+        let slower = self
+            .frames
+            .range(..count)
+            .filter(|frame| frame.work_ns > usual_ns)
+            .count();
+        let faster = self
+            .frames
+            .range(..count)
+            .filter(|frame| frame.work_ns < usual_ns)
+            .count();
         slower > 4 * faster
     }
 }

@@ -78,15 +78,27 @@ impl Profile {
     /// The frames that stand for the run, or all of them if there are no such frames.
     #[must_use]
     pub(crate) fn typical(&self) -> Self {
-        if self.range().end > self.first_typical { self.slice(self.first_typical..u64::MAX) } else { self.clone() }
+        if self.range().end > self.first_typical {
+            self.slice(self.first_typical..u64::MAX)
+        } else {
+            self.clone()
+        }
     }
 
     /// The frames whose index is in `range`.
     #[must_use]
     pub fn slice(&self, range: Range<u64>) -> Self {
         let position = |index| self.frames.partition_point(|frame| frame.index < index);
-        let frames = self.frames.range(position(range.start)..position(range.end.max(range.start))).cloned().collect();
-        Self { names: Arc::clone(&self.names), frames, ..*self }
+        let frames = self
+            .frames
+            .range(position(range.start)..position(range.end.max(range.start)))
+            .cloned()
+            .collect();
+        Self {
+            names: Arc::clone(&self.names),
+            frames,
+            ..*self
+        }
     }
 
     /// About twenty minutes of frames at 60 a second; what a window keeps.
@@ -95,13 +107,17 @@ impl Profile {
     /// Drops frames, all but the last, until `held_bytes` is within the budget.
     pub(crate) fn forget_oldest(&mut self, held_bytes: &mut usize, budget_bytes: usize) {
         while *held_bytes > budget_bytes && self.frames.len() > 1 {
-            *held_bytes = held_bytes.saturating_sub(self.frames.pop_front().map_or(0, |frame| frame.bytes()));
+            *held_bytes =
+                held_bytes.saturating_sub(self.frames.pop_front().map_or(0, |frame| frame.bytes()));
         }
     }
 
     /// The indices from the first frame to past the last.
     pub fn range(&self) -> Range<u64> {
-        self.frames.front().zip(self.frames.back()).map_or(0..0, |(first, last)| first.index..last.index + 1)
+        self.frames
+            .front()
+            .zip(self.frames.back())
+            .map_or(0..0, |(first, last)| first.index..last.index + 1)
     }
 
     /// The earliest time in it.
@@ -112,13 +128,22 @@ impl Profile {
                 .iter()
                 .map(|sample| sample.time_ns)
                 .chain(frame.markers.iter().map(|marker| marker.time_ns));
-            frame.spans.iter().map(|span| span.start_ns).chain(others).fold(frame.start_ns, i64::min)
+            frame
+                .spans
+                .iter()
+                .map(|span| span.start_ns)
+                .chain(others)
+                .fold(frame.start_ns, i64::min)
         };
         self.frames.iter().map(earliest).min().unwrap_or(0)
     }
 
     /// The frame with this index.
     pub fn frame(&self, index: u64) -> Option<&Arc<Frame>> {
-        self.frames.get(self.frames.binary_search_by_key(&index, |frame| frame.index).ok()?)
+        self.frames.get(
+            self.frames
+                .binary_search_by_key(&index, |frame| frame.index)
+                .ok()?,
+        )
     }
 }

@@ -4,7 +4,9 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 /// A position in a profile's [`Names`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 pub struct Name(pub u32);
 
 /// The names of one profile, each stored once. It only grows.
@@ -14,12 +16,15 @@ pub struct Names(IndexSet<Arc<str>, rustc_hash::FxBuildHasher>);
 impl Names {
     /// The name for `text`, added if it is new.
     pub fn intern(&mut self, text: &str) -> Name {
-        self.find(text).unwrap_or_else(|| Name(self.0.insert_full(text.into()).0 as u32))
+        self.find(text)
+            .unwrap_or_else(|| Name(self.0.insert_full(text.into()).0 as u32))
     }
 
     /// As [`intern`](Self::intern), copying a shared table only when the name is new.
     pub fn intern_shared(names: &mut Arc<Self>, text: &str) -> Name {
-        names.find(text).unwrap_or_else(|| Arc::make_mut(names).intern(text))
+        names
+            .find(text)
+            .unwrap_or_else(|| Arc::make_mut(names).intern(text))
     }
 
     /// The name for `text`, if there is one.

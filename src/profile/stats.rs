@@ -22,7 +22,8 @@ impl Distribution {
     pub fn of(mut times_ns: Vec<i64>) -> Option<Self> {
         times_ns.sort_unstable();
         let len = times_ns.len();
-        let percentile = |percent: usize| times_ns[(len * percent).div_ceil(100).max(1) - 1] as f64 / 1e6;
+        let percentile =
+            |percent: usize| times_ns[(len * percent).div_ceil(100).max(1) - 1] as f64 / 1e6;
         let mean = |times_ns: &[i64]| total_ms(times_ns) / times_ns.len() as f64;
         (len > 0).then(|| Self {
             mean_ms: mean(&times_ns),
@@ -82,7 +83,10 @@ impl Distribution {
         if untypical < times_ns.len() {
             times_ns.drain(..untypical);
         }
-        Some(Self { max_ms, ..Self::of(times_ns)? })
+        Some(Self {
+            max_ms,
+            ..Self::of(times_ns)?
+        })
     }
 }
 
@@ -101,9 +105,18 @@ impl Profile {
     }
 
     fn distribution(&self, time_ns: impl Fn(&Frame) -> Option<i64>) -> Option<Distribution> {
-        let slowest = self.frames.iter().take_while(|frame| frame.index < self.first_typical);
+        let slowest = self
+            .frames
+            .iter()
+            .take_while(|frame| frame.index < self.first_typical);
         let untypical = slowest.filter_map(|frame| time_ns(frame)).count();
-        Distribution::of_typical(self.frames.iter().filter_map(|frame| time_ns(frame)).collect(), untypical)
+        Distribution::of_typical(
+            self.frames
+                .iter()
+                .filter_map(|frame| time_ns(frame))
+                .collect(),
+            untypical,
+        )
     }
 
     /// The calls of every scope, at the position of its name.
@@ -144,7 +157,13 @@ impl Profile {
             if let Some(call) = Distribution::of_typical(calls.times_ns, calls.untypical) {
                 let total_ms = calls.total_ns as f64 / 1e6;
                 let self_ms = calls.self_ns.max(0) as f64 / 1e6;
-                stats.push(ScopeStats { name: name.into(), count, total_ms, self_ms, call });
+                stats.push(ScopeStats {
+                    name: name.into(),
+                    count,
+                    total_ms,
+                    self_ms,
+                    call,
+                });
             }
         }
         stats.sort_by(|a, b| b.total_ms.total_cmp(&a.total_ms));
@@ -155,8 +174,14 @@ impl Profile {
     pub fn counter_stats(&self) -> IndexMap<String, CounterStats> {
         let mut counters = IndexMap::<_, (f64, CounterStats), rustc_hash::FxBuildHasher>::default();
         for sample in self.frames.iter().flat_map(|frame| &frame.counters) {
-            let (count, stats) =
-                counters.entry(sample.name).or_insert((0.0, CounterStats { mean: 0.0, max: sample.value, last: 0.0 }));
+            let (count, stats) = counters.entry(sample.name).or_insert((
+                0.0,
+                CounterStats {
+                    mean: 0.0,
+                    max: sample.value,
+                    last: 0.0,
+                },
+            ));
             *count += 1.0;
             *stats = CounterStats {
                 mean: stats.mean + (sample.value - stats.mean) / *count,
@@ -164,6 +189,9 @@ impl Profile {
                 last: sample.value,
             };
         }
-        counters.into_iter().map(|(name, (_, stats))| (self.names[name].to_owned(), stats)).collect()
+        counters
+            .into_iter()
+            .map(|(name, (_, stats))| (self.names[name].to_owned(), stats))
+            .collect()
     }
 }

@@ -35,7 +35,10 @@ fn take_time(bytes: &mut &[u8]) -> Result<i64, &'static str> {
 pub(crate) fn drop_untimed(spans: &mut Vec<Span>, first: usize) -> usize {
     let mut dropped_depths: Vec<u32> = Vec::new();
     let is_untimed = |span: &mut Span| {
-        while dropped_depths.pop_if(|depth| *depth >= span.depth).is_some() {}
+        while dropped_depths
+            .pop_if(|depth| *depth >= span.depth)
+            .is_some()
+        {}
         if span.duration_ns < 0 {
             dropped_depths.push(span.depth);
             return true;
@@ -48,7 +51,9 @@ pub(crate) fn drop_untimed(spans: &mut Vec<Span>, first: usize) -> usize {
 
 fn take_text<'a>(bytes: &mut &'a [u8]) -> Result<&'a [u8], &'static str> {
     let [len] = take(bytes)?;
-    bytes.split_off(..usize::from(len)).ok_or("a scope is cut short")
+    bytes
+        .split_off(..usize::from(len))
+        .ok_or("a scope is cut short")
 }
 
 /// Appends one thread's spans, and returns how many it left out for their impossible times.
@@ -66,7 +71,9 @@ pub(crate) fn read(
         match take(bytes)? {
             [b'('] if open.len() == MAX_DEPTH => return Err("scopes nest more than 1,000 deep"),
             [b'('] => {
-                let id = has_ids.then(|| take(bytes).map(u32::from_le_bytes)).transpose()?;
+                let id = has_ids
+                    .then(|| take(bytes).map(u32::from_le_bytes))
+                    .transpose()?;
                 let (start_ns, text) = (take_time(bytes)?, take_text(bytes)?);
                 let name = match id {
                     Some(id) => name_of(Label::Id(id)),
@@ -76,7 +83,14 @@ pub(crate) fn read(
                     }
                 };
                 let _size_of_children = take::<8>(bytes)?;
-                spans.push(Span { name, thread, depth: open.len() as u32, start_ns, duration_ns: -1, off_cpu_us: 0 });
+                spans.push(Span {
+                    name,
+                    thread,
+                    depth: open.len() as u32,
+                    start_ns,
+                    duration_ns: -1,
+                    off_cpu_us: 0,
+                });
                 open.push(spans.len() - 1);
             }
             [b')'] => {

@@ -22,7 +22,10 @@ impl Profile {
         let mut threads = FxHashMap::<Name, Vec<&Span>>::default();
         for (position, frame) in self.frames.iter().enumerate() {
             visit(Visit::Frame(frame))?;
-            let next_ns = self.frames.get(position + 1).map_or(i64::MAX, |next| next.start_ns);
+            let next_ns = self
+                .frames
+                .get(position + 1)
+                .map_or(i64::MAX, |next| next.start_ns);
             for spans in frame.spans.chunk_by(|a, b| a.thread == b.thread) {
                 let open = threads.entry(spans[0].thread).or_default();
                 for span in spans {
@@ -31,7 +34,8 @@ impl Profile {
                         0 => top.end_ns() <= span.start_ns || top.end_ns() < span.end_ns(),
                         depth => top.depth >= depth,
                     };
-                    std::iter::from_fn(|| open.pop_if(has_ended)).try_for_each(|ended| visit(Visit::Close(ended)))?;
+                    std::iter::from_fn(|| open.pop_if(has_ended))
+                        .try_for_each(|ended| visit(Visit::Close(ended)))?;
                     visit(Visit::Open(span, open.last().copied()))?;
                     open.push(span);
                 }
@@ -39,6 +43,9 @@ impl Profile {
                     .try_for_each(|ended| visit(Visit::Close(ended)))?;
             }
         }
-        threads.into_values().flat_map(|open| open.into_iter().rev()).try_for_each(|span| visit(Visit::Close(span)))
+        threads
+            .into_values()
+            .flat_map(|open| open.into_iter().rev())
+            .try_for_each(|span| visit(Visit::Close(span)))
     }
 }

@@ -31,7 +31,12 @@ pub struct Thresholds {
 
 impl Default for Thresholds {
     fn default() -> Self {
-        Self { fps: 30.0, frame_ms: 33.0, memory_mb: 100.0, climb_mb: 1.0 }
+        Self {
+            fps: 30.0,
+            frame_ms: 33.0,
+            memory_mb: 100.0,
+            climb_mb: 1.0,
+        }
     }
 }
 
@@ -63,22 +68,42 @@ impl Watchdog {
 
     fn observe(&mut self, frame: &Frame, memory_bytes: Option<f64>) {
         self.intervals_ns.extend(frame.interval_ns);
-        self.intervals_ns.drain(..self.intervals_ns.len().saturating_sub(RATE_FRAMES));
+        self.intervals_ns
+            .drain(..self.intervals_ns.len().saturating_sub(RATE_FRAMES));
         // A little slack, so that a game paced at the threshold is not under it.
         let (limits, slow_ns) = (self.thresholds, (1.05e9 / self.thresholds.fps) as i64);
-        let is_slow = self.intervals_ns.iter().filter(|&&ns| ns > slow_ns).count() > RATE_FRAMES * 2 / 3;
+        let is_slow =
+            self.intervals_ns.iter().filter(|&&ns| ns > slow_ns).count() > RATE_FRAMES * 2 / 3;
         let faults = [
             is_slow.then(|| format!("the frame rate is under {} a second", limits.fps)),
-            (frame.work_ms() > limits.frame_ms)
-                .then(|| format!("a frame took {} ms, over {}", ms(frame.work_ms()), limits.frame_ms)),
+            (frame.work_ms() > limits.frame_ms).then(|| {
+                format!(
+                    "a frame took {} ms, over {}",
+                    ms(frame.work_ms()),
+                    limits.frame_ms
+                )
+            }),
             memory_bytes
                 .filter(|held| *held > limits.memory_mb * 1e6)
-                .map(|held| format!("the game holds {}, over {} MB", bytes(held as usize), limits.memory_mb)),
+                .map(|held| {
+                    format!(
+                        "the game holds {}, over {} MB",
+                        bytes(held as usize),
+                        limits.memory_mb
+                    )
+                }),
         ];
         for (fault, episode) in faults.into_iter().zip(&mut self.episodes) {
-            let is_new =
-                std::mem::replace(episode, if fault.is_some() { CALM_FRAMES } else { episode.saturating_sub(1) }) == 0;
-            self.warnings.extend(fault.filter(|_| is_new).map(|text| (frame.index, text)));
+            let is_new = std::mem::replace(
+                episode,
+                if fault.is_some() {
+                    CALM_FRAMES
+                } else {
+                    episode.saturating_sub(1)
+                },
+            ) == 0;
+            self.warnings
+                .extend(fault.filter(|_| is_new).map(|text| (frame.index, text)));
         }
         let climb = memory_bytes.and_then(|held| self.climb(held));
         self.warnings.extend(climb.map(|climb| {
@@ -91,7 +116,8 @@ impl Watchdog {
                 ),
             )
         }));
-        self.warnings.drain(..self.warnings.len().saturating_sub(WARNINGS_KEPT));
+        self.warnings
+            .drain(..self.warnings.len().saturating_sub(WARNINGS_KEPT));
     }
 
     /// The rise in bytes, at the start of an episode of climbing.
@@ -110,8 +136,14 @@ impl Watchdog {
         self.lows.drain(..self.lows.len().saturating_sub(STRETCHES));
         // A leak into a buffer that doubles climbs in steps; a single step is no climb.
         let (climb, least_step) = (low - self.lows[0], self.thresholds.climb_mb * 1e6 / 20.0);
-        let steps = self.lows.iter().zip(self.lows.range(1..)).filter(|(from, to)| *to - *from > least_step).count();
-        let is_climbing = self.lows.len() == STRETCHES && steps >= 3 && climb > self.thresholds.climb_mb * 1e6;
+        let steps = self
+            .lows
+            .iter()
+            .zip(self.lows.range(1..))
+            .filter(|(from, to)| *to - *from > least_step)
+            .count();
+        let is_climbing =
+            self.lows.len() == STRETCHES && steps >= 3 && climb > self.thresholds.climb_mb * 1e6;
         (is_climbing && !std::mem::replace(&mut self.is_climbing, true)).then_some(climb)
     }
 }

@@ -57,13 +57,20 @@ pub(super) struct Batches {
 impl Batches {
     /// The vertex or instance buffer, in pieces.
     pub fn vertex_bytes(&self) -> impl Iterator<Item = &[u8]> + Clone {
-        let instances = self.instances.iter().map(|layer| bytemuck::cast_slice(layer));
-        instances.chain([bytemuck::cast_slice(&self.corners), bytemuck::cast_slice(&self.mesh.vertices)])
+        let instances = self
+            .instances
+            .iter()
+            .map(|layer| bytemuck::cast_slice(layer));
+        instances.chain([
+            bytemuck::cast_slice(&self.corners),
+            bytemuck::cast_slice(&self.mesh.vertices),
+        ])
     }
 
     /// Where the `painter` geometry begins in that buffer.
     pub fn mesh_offset(&self) -> u64 {
-        (self.vertex_bytes().map(<[u8]>::len).sum::<usize>() - size_of_val(&self.mesh.vertices[..])) as u64
+        (self.vertex_bytes().map(<[u8]>::len).sum::<usize>() - size_of_val(&self.mesh.vertices[..]))
+            as u64
     }
 
     pub fn bytes(&self) -> usize {

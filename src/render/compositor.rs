@@ -85,7 +85,10 @@ impl Compositor {
     }
 
     /// Draws `picture` on an idle GPU, and returns what that cost this thread and the GPU.
-    pub fn draw_and_wait(&mut self, picture: &Picture) -> Result<(Duration, Option<GpuTime>), GpuError> {
+    pub fn draw_and_wait(
+        &mut self,
+        picture: &Picture,
+    ) -> Result<(Duration, Option<GpuTime>), GpuError> {
         self.gpu.wait()?;
         let (_, upload) = self.submit_timed(picture, DebugView::default(), true);
         self.gpu.wait()?;
@@ -103,20 +106,42 @@ impl Compositor {
         let view = self.submit(picture, debug, is_waited_for).clone();
         let elapsed = began.elapsed();
         // A driver may block until the GPU has room, and a software one takes the processor.
-        let upload = reading.and_then(|reading| reading.elapsed()).map_or(elapsed, |time| time.cpu.min(elapsed));
+        let upload = reading
+            .and_then(|reading| reading.elapsed())
+            .map_or(elapsed, |time| time.cpu.min(elapsed));
         (view, upload)
     }
 
-    fn submit(&mut self, picture: &Picture, debug: DebugView, is_waited_for: bool) -> &wgpu::TextureView {
+    fn submit(
+        &mut self,
+        picture: &Picture,
+        debug: DebugView,
+        is_waited_for: bool,
+    ) -> &wgpu::TextureView {
         // Collecting the last result frees the timer for this picture.
         self.gpu_time();
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let (mut is_first, mut unused) = (true, std::mem::take(&mut self.cached));
-        let baked = picture.sprites.iter().chain(&picture.tiles).map(|(_, batches)| &**batches);
-        for image in baked.chain([&picture.main]).flat_map(|batches| &batches.images) {
-            let load =
-                || Surface::holding(&self.gpu, &self.pipelines, image.size_px(), bytemuck::cast_slice(image.pixels()));
-            self.cached.entry(image.id()).or_insert_with(|| unused.remove(&image.id()).unwrap_or_else(load));
+        let baked = picture
+            .sprites
+            .iter()
+            .chain(&picture.tiles)
+            .map(|(_, batches)| &**batches);
+        for image in baked
+            .chain([&picture.main])
+            .flat_map(|batches| &batches.images)
+        {
+            let load = || {
+                Surface::holding(
+                    &self.gpu,
+                    &self.pipelines,
+                    image.size_px(),
+                    bytemuck::cast_slice(image.pixels()),
+                )
+            };
+            self.cached
+                .entry(image.id())
+                .or_insert_with(|| unused.remove(&image.id()).unwrap_or_else(load));
         }
         // Tiles stamp sprites, so the sheet comes first.
         for (id, batches) in picture.sprites.iter().chain(&picture.tiles) {
@@ -130,15 +155,32 @@ impl Compositor {
                     DebugView::default(),
                     std::mem::take(&mut is_first),
                 );
-                Surface { vertices: None, indices: None, multisampled: None, ..surface }
+                Surface {
+                    vertices: None,
+                    indices: None,
+                    multisampled: None,
+                    ..surface
+                }
             });
             self.cached.insert(*id, surface);
         }
         let size_px = picture.camera().size_px;
-        let output = self.output.take().filter(|output| output.size_px() == size_px);
-        let mut output = output.unwrap_or_else(|| Surface::new(&self.gpu, &self.pipelines, size_px));
-        self.pass(&mut encoder, &mut output, &picture.main, picture, debug, is_first);
-        self.timer.submit(&self.gpu, encoder, picture.frame, is_waited_for);
+        let output = self
+            .output
+            .take()
+            .filter(|output| output.size_px() == size_px);
+        let mut output =
+            output.unwrap_or_else(|| Surface::new(&self.gpu, &self.pipelines, size_px));
+        self.pass(
+            &mut encoder,
+            &mut output,
+            &picture.main,
+            picture,
+            debug,
+            is_first,
+        );
+        self.timer
+            .submit(&self.gpu, encoder, picture.frame, is_waited_for);
         &self.output.insert(output).view
     }
 
@@ -151,7 +193,11 @@ impl Compositor {
         debug: DebugView,
         is_first: bool,
     ) {
-        let (gpu, camera, is_main) = (&self.gpu, batches.camera, std::ptr::eq(batches, &picture.main));
+        let (gpu, camera, is_main) = (
+            &self.gpu,
+            batches.camera,
+            std::ptr::eq(batches, &picture.main),
+        );
         let view = [
             camera.origin_px.x,
             camera.origin_px.y,
@@ -159,15 +205,27 @@ impl Compositor {
             camera.size_px.y as f32,
             camera.px_per_unit,
         ];
-        gpu.queue.write_buffer(&target.camera, 0, bytemuck::bytes_of(&view));
+        gpu.queue
+            .write_buffer(&target.camera, 0, bytemuck::bytes_of(&view));
         upload(gpu, &mut target.vertices, batches.vertex_bytes());
         target.set_multisampling(gpu, batches.has_hard_edges);
-        upload(gpu, &mut target.indices, [bytemuck::cast_slice(&batches.mesh.indices)].into_iter());
-        if self.quad_indices.as_ref().map_or(0, wgpu::Buffer::size) < batches.corners.len() as u64 * 24 {
+        upload(
+            gpu,
+            &mut target.indices,
+            [bytemuck::cast_slice(&batches.mesh.indices)].into_iter(),
+        );
+        if self.quad_indices.as_ref().map_or(0, wgpu::Buffer::size)
+            < batches.corners.len() as u64 * 24
+        {
             let quads = (batches.corners.len() * 24).next_power_of_two() as u32 / 24;
-            let indices: Vec<u32> =
-                (0..quads).flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner)).collect();
-            upload(gpu, &mut self.quad_indices, [bytemuck::cast_slice(&indices)].into_iter());
+            let indices: Vec<u32> = (0..quads)
+                .flat_map(|quad| [0, 1, 2, 2, 1, 3].map(|corner| quad * 4 + corner))
+                .collect();
+            upload(
+                gpu,
+                &mut self.quad_indices,
+                [bytemuck::cast_slice(&indices)].into_iter(),
+            );
         }
 
         let background = if debug.overdraw {
@@ -178,8 +236,10 @@ impl Compositor {
             Color::default()
         };
         let [r, g, b, a] = background.0.map(|channel| f64::from(channel) / 255.0);
-        let ops =
-            wgpu::Operations { load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }), store: wgpu::StoreOp::Store };
+        let ops = wgpu::Operations {
+            load: wgpu::LoadOp::Clear(wgpu::Color { r, g, b, a }),
+            store: wgpu::StoreOp::Store,
+        };
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
                 view: target.multisampled.as_ref().unwrap_or(&target.view),
@@ -192,22 +252,40 @@ impl Compositor {
         });
         pass.set_bind_group(0, &target.as_target, &[]);
         let mut bound = None;
-        for batch in
-            batches.batches.iter().take(debug.batches.unwrap_or(usize::MAX)).filter(|batch| !batch.range.is_empty())
+        for batch in batches
+            .batches
+            .iter()
+            .take(debug.batches.unwrap_or(usize::MAX))
+            .filter(|batch| !batch.range.is_empty())
         {
-            let indices = if batch.kind == RendererKind::Mesh { &self.quad_indices } else { &target.indices };
-            if let (true, Some(vertices), Some(indices)) =
-                (bound.replace(batch.kind) != Some(batch.kind), &target.vertices, indices)
-            {
+            let indices = if batch.kind == RendererKind::Mesh {
+                &self.quad_indices
+            } else {
+                &target.indices
+            };
+            if let (true, Some(vertices), Some(indices)) = (
+                bound.replace(batch.kind) != Some(batch.kind),
+                &target.vertices,
+                indices,
+            ) {
                 pass.set_vertex_buffer(
                     0,
-                    vertices.slice(if batch.kind == RendererKind::Painter { batches.mesh_offset() } else { 0 }..),
+                    vertices.slice(
+                        if batch.kind == RendererKind::Painter {
+                            batches.mesh_offset()
+                        } else {
+                            0
+                        }..,
+                    ),
                 );
                 pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
             }
             let cached = match batch.style.texture {
                 Texture::None => None,
-                Texture::Sprites => picture.sprites.as_ref().and_then(|(id, _)| self.cached.get(id)),
+                Texture::Sprites => picture
+                    .sprites
+                    .as_ref()
+                    .and_then(|(id, _)| self.cached.get(id)),
                 Texture::Tile(id) | Texture::Image(id) => self.cached.get(&id),
             };
             let key = PipelineKey {
@@ -218,26 +296,45 @@ impl Compositor {
                 counts_overdraw: debug.overdraw,
             };
             pass.set_pipeline(self.pipelines.get(&gpu.device, key));
-            pass.set_bind_group(1, cached.map_or(&self.discs, |surface| &surface.as_source), &[]);
+            pass.set_bind_group(
+                1,
+                cached.map_or(&self.discs, |surface| &surface.as_source),
+                &[],
+            );
             match batch.kind {
                 RendererKind::Instanced => pass.draw(0..4, batch.range.clone()),
-                RendererKind::Mesh => pass.draw_indexed(batch.range.start * 6..batch.range.end * 6, 0, 0..1),
+                RendererKind::Mesh => {
+                    pass.draw_indexed(batch.range.start * 6..batch.range.end * 6, 0, 0..1)
+                }
                 RendererKind::Painter => pass.draw_indexed(batch.range.clone(), 0, 0..1),
             }
         }
     }
 
     /// Draws `picture` and waits for its pixels.
-    pub fn photograph(&mut self, picture: &Picture, debug: DebugView) -> Result<RgbaImage, GpuError> {
+    pub fn photograph(
+        &mut self,
+        picture: &Picture,
+        debug: DebugView,
+    ) -> Result<RgbaImage, GpuError> {
         let texture = self.submit(picture, debug, false).texture().clone();
         let (width, height, gpu) = (texture.width(), texture.height(), &self.gpu);
         let stride = (width * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let buffer = gpu.buffer((stride * height) as usize, Usage::MAP_READ | Usage::COPY_DST);
+        let buffer = gpu.buffer(
+            (stride * height) as usize,
+            Usage::MAP_READ | Usage::COPY_DST,
+        );
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride), ..Default::default() };
+        let layout = wgpu::TexelCopyBufferLayout {
+            bytes_per_row: Some(stride),
+            ..Default::default()
+        };
         encoder.copy_texture_to_buffer(
             texture.as_image_copy(),
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            wgpu::TexelCopyBufferInfo {
+                buffer: &buffer,
+                layout,
+            },
             texture.size(),
         );
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., drop);

@@ -30,8 +30,8 @@ impl Gpu {
             power_preference: wgpu::PowerPreference::HighPerformance,
             ..Default::default()
         };
-        let adapter =
-            pollster::block_on(instance.request_adapter(&options)).map_err(|error| GpuError(error.to_string()))?;
+        let adapter = pollster::block_on(instance.request_adapter(&options))
+            .map_err(|error| GpuError(error.to_string()))?;
         let (device, queue) = pollster::block_on(adapter.request_device(&Self::wishes(&adapter)))
             .map_err(|error| GpuError(error.to_string()))?;
         Ok(Self::sharing(&adapter, device, queue))
@@ -40,7 +40,12 @@ impl Gpu {
     /// A device that a window already has.
     pub fn sharing(adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let info = adapter.get_info();
-        Self { device, queue, name: info.name, is_software: info.device_type == wgpu::DeviceType::Cpu }
+        Self {
+            device,
+            queue,
+            name: info.name,
+            is_software: info.device_type == wgpu::DeviceType::Cpu,
+        }
     }
 
     /// What to ask of an adapter: its own limits, and timestamps if it has them.
@@ -54,12 +59,17 @@ impl Gpu {
 
     /// Whether it can time its own work.
     pub fn has_timestamps(&self) -> bool {
-        self.device.features().contains(wgpu::Features::TIMESTAMP_QUERY)
+        self.device
+            .features()
+            .contains(wgpu::Features::TIMESTAMP_QUERY)
     }
 
     /// Blocks until all that was submitted is done.
     pub fn wait(&self) -> Result<(), GpuError> {
-        self.device.poll(wgpu::PollType::wait_indefinitely()).map(drop).map_err(|error| GpuError(error.to_string()))
+        self.device
+            .poll(wgpu::PollType::wait_indefinitely())
+            .map(drop)
+            .map_err(|error| GpuError(error.to_string()))
     }
 
     pub(super) fn buffer(&self, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {

@@ -52,12 +52,20 @@ pub(super) struct GpuTimer {
 /// (wgpu issue 9414), and no work takes longer than the wait for it.
 fn believable_ms([start, end]: [u64; 2], period_ns: f32, waited_ms: f64) -> Option<f64> {
     let ms = end.checked_sub(start)? as f64 * f64::from(period_ns) / 1e6;
-    if start > 0 && ms > 0.0 && ms <= waited_ms * 1.1 + 0.05 { Some(ms) } else { None }
+    if start > 0 && ms > 0.0 && ms <= waited_ms * 1.1 + 0.05 {
+        Some(ms)
+    } else {
+        None
+    }
 }
 
 impl Timestamps {
     fn new(gpu: &Gpu) -> Self {
-        let description = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 };
+        let description = wgpu::QuerySetDescriptor {
+            label: None,
+            ty: wgpu::QueryType::Timestamp,
+            count: 2,
+        };
         Self {
             queries: gpu.device.create_query_set(&description),
             resolved: gpu.buffer(16, Usage::QUERY_RESOLVE | Usage::COPY_SRC),
@@ -89,7 +97,11 @@ impl Timestamps {
 impl GpuTimer {
     pub fn new(gpu: &Gpu) -> Self {
         // A software driver's timestamps leave out most of its work.
-        let timestamps = if gpu.has_timestamps() && !gpu.is_software { Some(Timestamps::new(gpu)) } else { None };
+        let timestamps = if gpu.has_timestamps() && !gpu.is_software {
+            Some(Timestamps::new(gpu))
+        } else {
+            None
+        };
         Self {
             timestamps,
             pending: None,
@@ -102,11 +114,16 @@ impl GpuTimer {
     /// Whether the next picture's time can be had only by waiting for it. A software driver works
     /// on the processor, so waiting for it loses nothing.
     pub fn wants_wait(&self, gpu: &Gpu) -> bool {
-        gpu.is_software || !self.has_good_timestamps && self.pictures_since_wait >= PICTURES_PER_WAIT
+        gpu.is_software
+            || !self.has_good_timestamps && self.pictures_since_wait >= PICTURES_PER_WAIT
     }
 
     /// What the first and the last pass of a picture are to write.
-    pub fn writes(&self, is_first: bool, is_last: bool) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
+    pub fn writes(
+        &self,
+        is_first: bool,
+        is_last: bool,
+    ) -> Option<wgpu::RenderPassTimestampWrites<'_>> {
         if self.pending.is_some() || !(is_first || is_last) {
             return None;
         }
@@ -118,8 +135,18 @@ impl GpuTimer {
     }
 
     /// Submits the passes of a frame's picture, and times them unless others are being timed.
-    pub fn submit(&mut self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder, frame: u64, is_waited_for: bool) {
-        self.pictures_since_wait = if is_waited_for { 0 } else { self.pictures_since_wait.saturating_add(1) };
+    pub fn submit(
+        &mut self,
+        gpu: &Gpu,
+        mut encoder: wgpu::CommandEncoder,
+        frame: u64,
+        is_waited_for: bool,
+    ) {
+        self.pictures_since_wait = if is_waited_for {
+            0
+        } else {
+            self.pictures_since_wait.saturating_add(1)
+        };
         if self.pending.is_some() {
             gpu.queue.submit([encoder.finish()]);
             return;
@@ -131,7 +158,12 @@ impl GpuTimer {
         let submitted = Instant::now();
         gpu.queue.submit([commands]);
         let done = Arc::<OnceLock<Instant>>::default();
-        self.pending = Some(Submission { frame, submitted, done: Arc::clone(&done), is_waited_for });
+        self.pending = Some(Submission {
+            frame,
+            submitted,
+            done: Arc::clone(&done),
+            is_waited_for,
+        });
         gpu.queue.on_submitted_work_done(move || {
             done.get_or_init(Instant::now);
         });
@@ -139,19 +171,34 @@ impl GpuTimer {
 
     /// The time of the last picture that is done.
     pub fn latest(&mut self, gpu: &Gpu) -> Option<GpuTime> {
-        let Some(pending) = &self.pending else { return self.latest };
-        let Some(&done) = pending.done.get() else { return self.latest };
-        if self.timestamps.as_ref().is_some_and(|timestamps| timestamps.is_mapped.get().is_none()) {
+        let Some(pending) = &self.pending else {
+            return self.latest;
+        };
+        let Some(&done) = pending.done.get() else {
+            return self.latest;
+        };
+        if self
+            .timestamps
+            .as_ref()
+            .is_some_and(|timestamps| timestamps.is_mapped.get().is_none())
+        {
             return self.latest;
         }
-        let waited_ms = done.saturating_duration_since(pending.submitted).as_secs_f64() * 1e3;
+        let waited_ms = done
+            .saturating_duration_since(pending.submitted)
+            .as_secs_f64()
+            * 1e3;
         let values = self.timestamps.as_ref().and_then(Timestamps::read);
-        let timestamped_ms =
-            values.and_then(|values| believable_ms(values, gpu.queue.get_timestamp_period(), waited_ms));
+        let timestamped_ms = values
+            .and_then(|values| believable_ms(values, gpu.queue.get_timestamp_period(), waited_ms));
         self.has_good_timestamps = timestamped_ms.is_some();
         if self.has_good_timestamps || pending.is_waited_for {
             let ms = timestamped_ms.unwrap_or(waited_ms);
-            self.latest = Some(GpuTime { frame: pending.frame, ms, is_timestamped: self.has_good_timestamps });
+            self.latest = Some(GpuTime {
+                frame: pending.frame,
+                ms,
+                is_timestamped: self.has_good_timestamps,
+            });
         }
         self.pending = None;
         self.latest
@@ -165,7 +212,15 @@ mod tests {
     #[test]
     fn timestamps_that_are_zero_out_of_order_or_longer_than_the_wait_are_not_believed() {
         assert_eq!(believable_ms([1_000_000, 2_000_000], 2.0, 2.5), Some(2.0));
-        for values in [[0, 0], [0, 900], [900, 0], [900, 900], [900, 800], [1, 9_000_000], [5, u64::MAX]] {
+        for values in [
+            [0, 0],
+            [0, 900],
+            [900, 0],
+            [900, 900],
+            [900, 800],
+            [1, 9_000_000],
+            [5, u64::MAX],
+        ] {
             assert_eq!(believable_ms(values, 2.0, 2.5), None, "{values:?}");
         }
     }
@@ -173,14 +228,21 @@ mod tests {
     /// The software driver's timestamps are not used, but they exercise the path of a real GPU's.
     #[test]
     fn timestamps_are_read_back_for_one_picture_after_another() {
-        let gpu = Gpu { is_software: false, ..Gpu::headless().unwrap() };
+        let gpu = Gpu {
+            is_software: false,
+            ..Gpu::headless().unwrap()
+        };
         let mut compositor = crate::render::Compositor::new(gpu);
         let mut picture = crate::render::Picture::default();
-        picture.main.camera = crate::draw::Camera::looking_at(glam::Vec2::ZERO, 1.0, glam::UVec2::splat(256));
+        picture.main.camera =
+            crate::draw::Camera::looking_at(glam::Vec2::ZERO, 1.0, glam::UVec2::splat(256));
         for frame in 0..3 {
             picture.frame = frame;
             let (_, time) = compositor.draw_and_wait(&picture).unwrap();
-            assert!(time.is_some_and(|time| time.frame == frame && time.ms > 0.0), "{time:?}");
+            assert!(
+                time.is_some_and(|time| time.frame == frame && time.ms > 0.0),
+                "{time:?}"
+            );
         }
     }
 }

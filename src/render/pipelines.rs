@@ -56,7 +56,12 @@ impl Pipelines {
             bind_group_layouts: &[&view_layout, &texture_layout],
             ..Default::default()
         });
-        Self { view_layout, texture_layout, layout, made: FxHashMap::default() }
+        Self {
+            view_layout,
+            texture_layout,
+            layout,
+            made: FxHashMap::default(),
+        }
     }
 
     pub fn get(&mut self, device: &wgpu::Device, key: PipelineKey) -> &wgpu::RenderPipeline {

@@ -21,7 +21,9 @@ impl Renderer {
         (picture.background, picture.newly_baked_bytes) = (list.background, 0);
         picture.main.begin(kind, list.camera());
         for (index, (layer, canvas)) in list.finish().iter_mut().enumerate() {
-            picture.main.add(index, layer.name, canvas, &mut self.painter);
+            picture
+                .main
+                .add(index, layer.name, canvas, &mut self.painter);
         }
         let mut batches_of = |baked: &Arc<Baked>| {
             let batches = self.baked.remove(&baked.id).unwrap_or_else(|| {
@@ -37,14 +39,18 @@ impl Renderer {
         picture.tiles.clear();
         picture.tiles.extend(list.baked_tiles().map(batches_of));
         self.baked.clear();
-        self.baked.extend(picture.tiles.iter().chain(&picture.sprites).cloned());
+        self.baked
+            .extend(picture.tiles.iter().chain(&picture.sprites).cloned());
     }
 }
 
 impl Batches {
     fn begin(&mut self, kind: RendererKind, camera: Camera) {
         if kind != self.kind {
-            *self = Self { kind, ..Self::default() };
+            *self = Self {
+                kind,
+                ..Self::default()
+            };
         }
         (self.camera, self.dropped, self.quads, self.has_hard_edges) = (camera, 0, 0, false);
         self.images.clear();
@@ -55,19 +61,35 @@ impl Batches {
         self.mesh.indices.clear();
     }
 
-    fn add(&mut self, index: usize, layer: &'static str, canvas: &mut Canvas, painter: &mut Painter) {
+    fn add(
+        &mut self,
+        index: usize,
+        layer: &'static str,
+        canvas: &mut Canvas,
+        painter: &mut Painter,
+    ) {
         let (first_quad, first_vertex) = (
             self.quads,
-            painter::add_vertices(&canvas.vertices, self.camera, self.mesh_offset() as usize, &mut self.mesh),
+            painter::add_vertices(
+                &canvas.vertices,
+                self.camera,
+                self.mesh_offset() as usize,
+                &mut self.mesh,
+            ),
         );
         self.images.append(&mut canvas.images);
         self.has_hard_edges |= canvas.has_hard_edges;
         for (style, run) in canvas.runs() {
-            let (kind, wanted) =
-                if style.is_triangles { (RendererKind::Painter, run.len() / 3) } else { (self.kind, run.len()) };
+            let (kind, wanted) = if style.is_triangles {
+                (RendererKind::Painter, run.len() / 3)
+            } else {
+                (self.kind, run.len())
+            };
             let (start_quad, start_index) = (self.quads, self.mesh.indices.len() as u32);
             let items = match first_vertex {
-                Some(first) if style.is_triangles => painter::add_indices(&canvas.indices[run], first, &mut self.mesh),
+                Some(first) if style.is_triangles => {
+                    painter::add_indices(&canvas.indices[run], first, &mut self.mesh)
+                }
                 None if style.is_triangles => 0,
                 _ => self.add_quads(&canvas.quads[run], style.texture != Texture::None, painter),
             };
@@ -77,10 +99,17 @@ impl Batches {
                 start_quad..self.quads
             };
             self.dropped += wanted - items;
-            self.batches.push(Batch { layer, style, items, kind, range });
+            self.batches.push(Batch {
+                layer,
+                style,
+                items,
+                kind,
+                range,
+            });
         }
         if self.kind == RendererKind::Instanced {
-            self.instances.resize_with(self.instances.len().max(index + 1), Vec::new);
+            self.instances
+                .resize_with(self.instances.len().max(index + 1), Vec::new);
             std::mem::swap(&mut self.instances[index], &mut canvas.quads);
             self.instances[index].truncate((self.quads - first_quad) as usize);
         }
@@ -89,15 +118,28 @@ impl Batches {
     /// Returns how many fit.
     fn add_quads(&mut self, quads: &[Quad], is_textured: bool, painter: &mut Painter) -> usize {
         let free_bytes = MAX_BUFFER_BYTES.saturating_sub(size_of_val(&self.mesh.vertices[..]));
-        let room = |bytes_each: usize| (free_bytes / bytes_each).saturating_sub(self.quads as usize).min(quads.len());
+        let room = |bytes_each: usize| {
+            (free_bytes / bytes_each)
+                .saturating_sub(self.quads as usize)
+                .min(quads.len())
+        };
         let fitting = match self.kind {
-            RendererKind::Painter => return painter.paint(quads, is_textured, self.camera, &mut self.mesh),
+            RendererKind::Painter => {
+                return painter.paint(quads, is_textured, self.camera, &mut self.mesh);
+            }
             RendererKind::Instanced => room(size_of::<Quad>()),
             RendererKind::Mesh => {
                 // Room for a smoothed edge; a texture brings its own.
-                let (fitting, margin) =
-                    (room(size_of::<[Corner; 4]>()), if is_textured { 0.0 } else { 0.5 / self.camera.px_per_unit });
-                self.corners.extend(quads[..fitting].iter().map(|quad| corners(quad, margin)));
+                let (fitting, margin) = (
+                    room(size_of::<[Corner; 4]>()),
+                    if is_textured {
+                        0.0
+                    } else {
+                        0.5 / self.camera.px_per_unit
+                    },
+                );
+                self.corners
+                    .extend(quads[..fitting].iter().map(|quad| corners(quad, margin)));
                 fitting
             }
         };

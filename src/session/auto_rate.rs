@@ -30,20 +30,38 @@ impl AutoRate {
     /// picture cost, and the time since the last presented one.
     pub fn observe(&mut self, ticking_ms_a_second: f64, picture_ms: f64, interval_ms: Option<f64>) {
         for (rung, rate) in RATES.into_iter().enumerate() {
-            let allowed_ms = if rung < self.rung { 1000.0 * HEADROOM } else { 1000.0 };
+            let allowed_ms = if rung < self.rung {
+                1000.0 * HEADROOM
+            } else {
+                1000.0
+            };
             self.late[rung] += u32::from(ticking_ms_a_second + picture_ms * rate > allowed_ms);
         }
         self.presented_late += u32::from(interval_ms.is_some_and(|ms| ms * self.fps() > 1300.0));
         self.frames += 1;
         if self.frames == FRAMES_PER_LOOK {
-            let is_sustained = |late: &u32| f64::from(*late) <= f64::from(FRAMES_PER_LOOK) * TOLERATED;
+            let is_sustained =
+                |late: &u32| f64::from(*late) <= f64::from(FRAMES_PER_LOOK) * TOLERATED;
             let is_window_slow = self.presented_late > FRAMES_PER_LOOK / 4;
-            let highest =
-                self.rung * usize::from(is_window_slow || self.looks_to_wait > 0) + usize::from(is_window_slow);
-            let rung = self.late.iter().position(is_sustained).unwrap_or(usize::MAX).max(highest).min(RATES.len() - 1);
-            let looks_to_wait =
-                if is_window_slow { LOOKS_AFTER_SLOW_WINDOW } else { self.looks_to_wait.saturating_sub(1) };
-            *self = Self { rung, looks_to_wait, ..Self::default() };
+            let highest = self.rung * usize::from(is_window_slow || self.looks_to_wait > 0)
+                + usize::from(is_window_slow);
+            let rung = self
+                .late
+                .iter()
+                .position(is_sustained)
+                .unwrap_or(usize::MAX)
+                .max(highest)
+                .min(RATES.len() - 1);
+            let looks_to_wait = if is_window_slow {
+                LOOKS_AFTER_SLOW_WINDOW
+            } else {
+                self.looks_to_wait.saturating_sub(1)
+            };
+            *self = Self {
+                rung,
+                looks_to_wait,
+                ..Self::default()
+            };
         }
     }
 }

@@ -25,8 +25,18 @@ pub struct Fork {
 impl From<Scenario> for Fork {
     /// All of a recording, or a preset for as long as wanted.
     fn from(scenario: Scenario) -> Self {
-        let end = if scenario.recorded_ticks > 0 { scenario.recorded_ticks } else { u64::MAX };
-        Self { scenario, snapshot: None, ticks: 0..end, viewport: Viewport::default(), gpu: None }
+        let end = if scenario.recorded_ticks > 0 {
+            scenario.recorded_ticks
+        } else {
+            u64::MAX
+        };
+        Self {
+            scenario,
+            snapshot: None,
+            ticks: 0..end,
+            viewport: Viewport::default(),
+            gpu: None,
+        }
     }
 }
 
@@ -36,12 +46,18 @@ impl Fork {
 
     /// Every knob at its snapshot.
     pub fn settings(&self) -> &Settings {
-        self.snapshot.as_ref().map_or(&self.scenario.settings, |snapshot| snapshot.settings())
+        self.snapshot
+            .as_ref()
+            .map_or(&self.scenario.settings, |snapshot| snapshot.settings())
     }
 
     /// The same, with `changes` in place of their knobs.
     pub(crate) fn settings_with(&self, changes: &Settings) -> Settings {
-        self.settings().clone().into_iter().chain(changes.clone()).collect()
+        self.settings()
+            .clone()
+            .into_iter()
+            .chain(changes.clone())
+            .collect()
     }
 
     /// Every knob as the tick after `tick` ticks is about to begin, if nothing is pinned.
@@ -57,7 +73,10 @@ impl Fork {
 
     /// The entries of the log that come after its snapshot.
     pub(crate) fn future(&self) -> &[Entry] {
-        let applied = self.snapshot.as_ref().map_or(0, |snapshot| snapshot.applied());
+        let applied = self
+            .snapshot
+            .as_ref()
+            .map_or(0, |snapshot| snapshot.applied());
         self.scenario.log.get(applied..).unwrap_or_default()
     }
 
@@ -65,7 +84,10 @@ impl Fork {
     #[must_use]
     pub fn for_any_load(self) -> Self {
         Self {
-            viewport: Viewport { size_px: self.viewport.size_px, ..Viewport::default() },
+            viewport: Viewport {
+                size_px: self.viewport.size_px,
+                ..Viewport::default()
+            },
             gpu: self.gpu.clone(),
             ..self.scenario.restarted(self.settings(), None).into()
         }
@@ -78,7 +100,9 @@ impl Fork {
             // A workload is set before the world is made, as `--set` would.
             None if self.ticks.start == 0 => Arc::new(Snapshot::at_start(&self.pinning(pinned))?),
             snapshot => {
-                let snapshot = snapshot.clone().map_or_else(|| Snapshot::at_start(&self.scenario).map(Arc::new), Ok)?;
+                let snapshot = snapshot
+                    .clone()
+                    .map_or_else(|| Snapshot::at_start(&self.scenario).map(Arc::new), Ok)?;
                 let mut runner = self.resume(&snapshot, &Settings::new(), clock, cancel)?;
                 runner.skip_to(self.ticks.start)?;
                 Arc::new(runner.simulation.snapshot())
@@ -96,19 +120,26 @@ impl Fork {
         cancel: &Cancel,
     ) -> Result<Runner, Halt> {
         let Scenario { kind, log, .. } = self.pinning(pinned);
-        let settings: Settings = pinned.iter().flat_map(|(name, value)| kind.knobs.expand(name, value)).collect();
+        let settings: Settings = pinned
+            .iter()
+            .flat_map(|(name, value)| kind.knobs.expand(name, value))
+            .collect();
         let mut runner = Runner::resume(kind, log, snapshot, clock, cancel.clone());
         runner.viewport = self.viewport;
         runner.simulation.keeps_log = false;
-        settings
-            .into_iter()
-            .try_for_each(|(name, value)| runner.simulation.inject(Author::User, Event::Set(name, value)))?;
+        settings.into_iter().try_for_each(|(name, value)| {
+            runner
+                .simulation
+                .inject(Author::User, Event::Set(name, value))
+        })?;
         Ok(runner)
     }
 
     fn pinning(&self, pinned: &Settings) -> Scenario {
         let mut scenario = self.scenario.clone();
-        pinned.iter().for_each(|(name, value)| scenario.pin(name, value));
+        pinned
+            .iter()
+            .for_each(|(name, value)| scenario.pin(name, value));
         scenario
     }
 }

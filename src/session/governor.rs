@@ -50,9 +50,20 @@ pub(crate) struct Governor {
 
 impl Governor {
     pub fn new(kind: &GameKind) -> Self {
-        let knobs: Vec<Knob> = kind.knobs.iter().filter(|knob| knob.lever.is_some()).cloned().collect();
-        let optimiser = Optimiser::new(Strategy::Off, knobs.iter().filter_map(|knob| knob.lever.clone()).collect());
-        let scopes = optimiser.levers().iter().flat_map(|lever| lever.scopes.iter().cloned());
+        let knobs: Vec<Knob> = kind
+            .knobs
+            .iter()
+            .filter(|knob| knob.lever.is_some())
+            .cloned()
+            .collect();
+        let optimiser = Optimiser::new(
+            Strategy::Off,
+            knobs.iter().filter_map(|knob| knob.lever.clone()).collect(),
+        );
+        let scopes = optimiser
+            .levers()
+            .iter()
+            .flat_map(|lever| lever.scopes.iter().cloned());
         let watched = Vec::from_iter(scopes.collect::<indexmap::IndexSet<String>>());
         Self {
             last_parts_ms: vec![0.0; watched.len() + 1],
@@ -63,7 +74,10 @@ impl Governor {
             restrictions: vec![Restriction::default(); knobs.len()],
             slowdown: 1.0,
             only_watches: false,
-            level_counters: knobs.iter().map(|knob| format!("level.{}", knob.name)).collect(),
+            level_counters: knobs
+                .iter()
+                .map(|knob| format!("level.{}", knob.name))
+                .collect(),
             knobs,
             cleaned_at_bytes: 0.0,
         }
@@ -82,13 +96,22 @@ impl Governor {
     }
 
     fn hold_memory(&mut self, runner: &mut Runner, frame: &Frame) {
-        let held = runner.recorder.names().find("memory_bytes").and_then(|name| frame.counter(name)).unwrap_or(0.0);
+        let held = runner
+            .recorder
+            .names()
+            .find("memory_bytes")
+            .and_then(|name| frame.counter(name))
+            .unwrap_or(0.0);
         let limit = f64::from(runner.simulation.world.engine().memory_limit_mb) * 1e6;
         if held < limit * MEMORY_PRESSURE {
             self.cleaned_at_bytes = 0.0;
         } else if held > self.cleaned_at_bytes * GROWTH_BETWEEN_CLEAN_UPS {
-            let [held_text, limit, freed] = [held as usize, limit as usize, runner.free_memory()].map(bytes);
-            runner.simulation.happenings.push(format!("memory at {held_text} of {limit}: freed {freed}"));
+            let [held_text, limit, freed] =
+                [held as usize, limit as usize, runner.free_memory()].map(bytes);
+            runner
+                .simulation
+                .happenings
+                .push(format!("memory at {held_text} of {limit}: freed {freed}"));
             self.cleaned_at_bytes = held;
         }
     }
@@ -97,12 +120,21 @@ impl Governor {
     fn follow_settings(&mut self, runner: &Runner, frame: &Frame) {
         let engine = runner.simulation.world.engine();
         let settings = runner.simulation.settings();
-        self.optimiser.strategy = if self.only_watches { Strategy::Off } else { engine.optimiser };
+        self.optimiser.strategy = if self.only_watches {
+            Strategy::Off
+        } else {
+            engine.optimiser
+        };
         for (lever, (knob, restriction)) in self.knobs.iter().zip(&self.restrictions).enumerate() {
-            let level = knob.domain.choices().iter().position(|level| *level == settings[&knob.name]);
+            let level = knob
+                .domain
+                .choices()
+                .iter()
+                .position(|level| *level == settings[&knob.name]);
             self.optimiser.set_level(lever, level.unwrap_or(usize::MAX));
             let is_forbidden = knob.kind != KnobKind::Quality && !engine.optimise_gameplay;
-            self.optimiser.restrict(lever, restriction.locked || is_forbidden, restriction.floor);
+            self.optimiser
+                .restrict(lever, restriction.locked || is_forbidden, restriction.floor);
         }
         if self.levels != self.optimiser.levels() {
             self.levels = self.optimiser.levels().to_vec();
@@ -119,7 +151,11 @@ impl Governor {
         parts_ms.push((frame.work_ms() - parts_ms.iter().sum::<f64>()).max(0.0));
         let mut lost_ms = frame.lost_to_machine_ms(names);
         for floors_ms in [&self.last_parts_ms, &vec![0.0; parts_ms.len()]] {
-            let above_ms: f64 = parts_ms.iter().zip(floors_ms).map(|(ms, floor_ms)| (ms - floor_ms).max(0.0)).sum();
+            let above_ms: f64 = parts_ms
+                .iter()
+                .zip(floors_ms)
+                .map(|(ms, floor_ms)| (ms - floor_ms).max(0.0))
+                .sum();
             let taken_ms = lost_ms.min(above_ms);
             if taken_ms > 0.0 {
                 for (ms, floor_ms) in parts_ms.iter_mut().zip(floors_ms) {
@@ -132,28 +168,52 @@ impl Governor {
     }
 
     /// Ends a frame: adds its budget and quality to its counters, and lets the optimiser act on it.
-    pub fn observe(&mut self, runner: &mut Runner, frame: &mut Frame, gpu: Option<GpuTime>) -> Result<(), Halt> {
+    pub fn observe(
+        &mut self,
+        runner: &mut Runner,
+        frame: &mut Frame,
+        gpu: Option<GpuTime>,
+    ) -> Result<(), Halt> {
         self.hold_memory(runner, frame);
         self.follow_settings(runner, frame);
         let budget_ms = self.budget_ms(runner);
         runner.recorder.count(frame, counters::BUDGET_MS, budget_ms);
-        runner.recorder.count(frame, counters::QUALITY, self.optimiser.quality());
+        runner
+            .recorder
+            .count(frame, counters::QUALITY, self.optimiser.quality());
         self.measure_parts(frame, runner.recorder.names());
         let work_ms = frame.own_work_ns(runner.recorder.names()) as f64 / 1e6;
-        let scopes: Vec<(&str, f64)> =
-            self.watched.iter().map(String::as_str).zip(self.last_parts_ms.clone()).collect();
-        let timings = Timings { budget_ms, work_ms, gpu_ms: gpu.map(|gpu| gpu.ms), scopes: &scopes };
+        let scopes: Vec<(&str, f64)> = self
+            .watched
+            .iter()
+            .map(String::as_str)
+            .zip(self.last_parts_ms.clone())
+            .collect();
+        let timings = Timings {
+            budget_ms,
+            work_ms,
+            gpu_ms: gpu.map(|gpu| gpu.ms),
+            scopes: &scopes,
+        };
         // In a window the GPU's time comes late, and that of the old levels would teach that the change did nothing.
         let is_outdated = gpu.is_some_and(|gpu| gpu.frame < self.levels_since && gpu.ms > work_ms);
         if is_outdated && frame.index < self.levels_since + FRAMES_TO_WAIT_FOR_GPU {
             self.optimiser.skip(&timings);
             return Ok(());
         }
-        for change in self.optimiser.observe(&timings).iter().flat_map(|decision| &decision.changes) {
+        for change in self
+            .optimiser
+            .observe(&timings)
+            .iter()
+            .flat_map(|decision| &decision.changes)
+        {
             let knob = &self.knobs[change.lever];
             runner.simulation.inject(
                 Author::Optimiser,
-                Event::Set(knob.name.clone(), knob.domain.choices()[change.level].clone()),
+                Event::Set(
+                    knob.name.clone(),
+                    knob.domain.choices()[change.level].clone(),
+                ),
             )?;
         }
         Ok(())
@@ -168,7 +228,11 @@ mod tests {
     /// The changes of quality after 100 frames in which `effects` takes 40 ms more than usual,
     /// of which `machine_ms` are the machine's.
     fn changes_under_load(machine_ms: f64) -> u64 {
-        let scenario = Catalog::built_in().load("tanks").unwrap().with(&["optimiser=predictive"]).unwrap();
+        let scenario = Catalog::built_in()
+            .load("tanks")
+            .unwrap()
+            .with(&["optimiser=predictive"])
+            .unwrap();
         // On a clock that stands still, the frames hold only the times that are put in them.
         let mut runner = Runner::start(&scenario, || 0, Default::default()).unwrap();
         let mut governor = Governor::new(&scenario.kind);
@@ -176,8 +240,17 @@ mod tests {
             let mut frame = runner.frame(1, 0.0).unwrap();
             let effects = runner.recorder.names().find("effects");
             frame.work_ns = if index < 10 { 1_000_000 } else { 41_000_000 };
-            frame.spans.iter_mut().find(|span| Some(span.name) == effects).unwrap().duration_ns = frame.work_ns;
-            runner.recorder.count(&mut frame, counters::MACHINE_MS, if index < 10 { 0.0 } else { machine_ms });
+            frame
+                .spans
+                .iter_mut()
+                .find(|span| Some(span.name) == effects)
+                .unwrap()
+                .duration_ns = frame.work_ns;
+            runner.recorder.count(
+                &mut frame,
+                counters::MACHINE_MS,
+                if index < 10 { 0.0 } else { machine_ms },
+            );
             governor.observe(&mut runner, &mut frame, None).unwrap();
         }
         governor.optimiser.score().changes

@@ -79,31 +79,44 @@ impl Headless<'_> {
     pub fn run_watched(mut self, scenario: &Scenario, mut watch: impl FnMut(&Capture)) -> Finished {
         let mut capture = Capture {
             run: Some(scenario.to_run()),
-            details: Details { note: self.note.clone(), ..Details::here() },
+            details: Details {
+                note: self.note.clone(),
+                ..Details::here()
+            },
             ..Capture::default()
         };
         let mut governor = Governor::new(&scenario.kind);
 
         let mut pools_since_warmup = Vec::new();
-        let result = Runner::start(scenario, self.clock, self.cancel.clone()).and_then(|mut runner| {
-            let result = (0..self.ticks).try_for_each(|_| {
-                // A recording's log holds the optimiser's decisions already.
-                governor.only_watches = runner.simulation.tick() < scenario.recorded_ticks;
-                self.frame(&mut runner, &mut governor, &mut capture)?;
-                self.follow_pools(&mut runner, &mut pools_since_warmup);
-                watch(&capture);
+        let result =
+            Runner::start(scenario, self.clock, self.cancel.clone()).and_then(|mut runner| {
+                let result = (0..self.ticks).try_for_each(|_| {
+                    // A recording's log holds the optimiser's decisions already.
+                    governor.only_watches = runner.simulation.tick() < scenario.recorded_ticks;
+                    self.frame(&mut runner, &mut governor, &mut capture)?;
+                    self.follow_pools(&mut runner, &mut pools_since_warmup);
+                    watch(&capture);
+                    Ok(())
+                });
+                let run: &mut Run = capture.run.get_or_insert_default();
+                run.outcome = runner.outcome();
+                run.outcome.optimiser = Some(governor.optimiser.score());
+                result?;
+                if run
+                    .hashes
+                    .last()
+                    .is_none_or(|(tick, _)| *tick != self.ticks)
+                {
+                    run.hashes.push((self.ticks, runner.simulation.hash()?));
+                }
                 Ok(())
             });
-            let run: &mut Run = capture.run.get_or_insert_default();
-            run.outcome = runner.outcome();
-            run.outcome.optimiser = Some(governor.optimiser.score());
-            result?;
-            if run.hashes.last().is_none_or(|(tick, _)| *tick != self.ticks) {
-                run.hashes.push((self.ticks, runner.simulation.hash()?));
-            }
-            Ok(())
-        });
-        Finished { capture, halt: result.err(), warmup_ticks: self.warmup_ticks, pools_since_warmup }
+        Finished {
+            capture,
+            halt: result.err(),
+            warmup_ticks: self.warmup_ticks,
+            pools_since_warmup,
+        }
     }
 
     fn follow_pools(&self, runner: &mut Runner, pools: &mut Vec<PoolReport>) {
@@ -115,11 +128,19 @@ impl Headless<'_> {
             return;
         }
         for (index, pool) in pools.iter_mut().enumerate() {
-            pool.stats.high_water = pool.stats.high_water.max(runner.simulation.world.pool(index).stats().live);
+            pool.stats.high_water = pool
+                .stats
+                .high_water
+                .max(runner.simulation.world.pool(index).stats().live);
         }
     }
 
-    fn frame(&mut self, runner: &mut Runner, governor: &mut Governor, capture: &mut Capture) -> Result<(), Halt> {
+    fn frame(
+        &mut self,
+        runner: &mut Runner,
+        governor: &mut Governor,
+        capture: &mut Capture,
+    ) -> Result<(), Halt> {
         let (mut frame, run) = (runner.frame(1, 0.0)?, capture.run.get_or_insert_default());
         let gpu = match &mut self.compositor {
             Some(compositor) => runner.present(&mut frame, compositor)?,
@@ -127,12 +148,18 @@ impl Headless<'_> {
         };
         run.outcome.ticks = runner.simulation.tick();
         if self.hashes_every_tick {
-            run.hashes.push((run.outcome.ticks, runner.simulation.hash()?));
+            run.hashes
+                .push((run.outcome.ticks, runner.simulation.hash()?));
         }
         let applied = runner.simulation.applied();
 
         governor.observe(runner, &mut frame, gpu)?;
-        run.log.splice(applied..applied, runner.simulation.log()[applied..runner.simulation.applied()].iter().cloned());
+        run.log.splice(
+            applied..applied,
+            runner.simulation.log()[applied..runner.simulation.applied()]
+                .iter()
+                .cloned(),
+        );
         capture.profile.names = Arc::clone(runner.recorder.names());
         capture.profile.frames.push_back(Arc::new(frame));
         Ok(())

@@ -45,7 +45,8 @@ impl History {
     pub fn is_due(&mut self, work: Duration, tick: u64) -> bool {
         self.work_since += work;
         let last_tick = self.snapshots[self.snapshots.len() - 1].0.tick();
-        let is_far = tick >= last_tick + MIN_TICKS_BETWEEN || tick > last_tick && self.work_since > MAX_WORK_BETWEEN;
+        let is_far = tick >= last_tick + MIN_TICKS_BETWEEN
+            || tick > last_tick && self.work_since > MAX_WORK_BETWEEN;
         is_far && self.work_since >= self.checkpoint_cost * WORK_PER_CHECKPOINT
     }
 
@@ -55,9 +56,16 @@ impl History {
         let (hash, state_bytes) = guarded(|| Ok(simulation.world.hash()))?;
         let last = &self.snapshots[self.snapshots.len() - 1].0;
         if simulation.tick() > last.tick() {
-            let bytes = state_bytes + simulation.pools().iter().map(|pool| pool.stats.bytes).sum::<usize>() + 4096;
+            let bytes = state_bytes
+                + simulation
+                    .pools()
+                    .iter()
+                    .map(|pool| pool.stats.bytes)
+                    .sum::<usize>()
+                + 4096;
             self.bytes += bytes;
-            self.snapshots.push_back((Arc::new(guarded(|| Ok(simulation.snapshot()))?), bytes));
+            self.snapshots
+                .push_back((Arc::new(guarded(|| Ok(simulation.snapshot()))?), bytes));
             while self.bytes > BUDGET_BYTES && self.snapshots.len() > 1 {
                 self.bytes -= self.snapshots.pop_front().map_or(0, |(_, bytes)| bytes);
             }
@@ -68,14 +76,20 @@ impl History {
 
     /// The latest snapshot at or before `tick`, or else the earliest there is.
     pub fn at_or_before(&self, tick: u64) -> &Arc<Snapshot> {
-        &self.snapshots[self.snapshots.partition_point(|(snapshot, _)| snapshot.tick() <= tick).max(1) - 1].0
+        &self.snapshots[self
+            .snapshots
+            .partition_point(|(snapshot, _)| snapshot.tick() <= tick)
+            .max(1)
+            - 1]
+        .0
     }
 
     /// Drops the snapshots of a future that will not happen now.
     pub fn forget_after(&mut self, tick: u64, applied: usize) {
         while self.snapshots.len() > 1
-            && let Some((_, bytes)) =
-                self.snapshots.pop_back_if(|(snapshot, _)| (snapshot.tick(), snapshot.applied()) > (tick, applied))
+            && let Some((_, bytes)) = self.snapshots.pop_back_if(|(snapshot, _)| {
+                (snapshot.tick(), snapshot.applied()) > (tick, applied)
+            })
         {
             self.bytes -= bytes;
         }

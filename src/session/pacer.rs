@@ -21,7 +21,10 @@ pub struct Pacer {
 impl Pacer {
     /// Starts, or starts again after a pause, at `now`.
     pub fn new(now: Duration) -> Self {
-        Self { last_due: now, debt_ticks: STARTING_DEBT_TICKS }
+        Self {
+            last_due: now,
+            debt_ticks: STARTING_DEBT_TICKS,
+        }
     }
 
     /// When the next frame is due; at once without a limit.
@@ -40,16 +43,27 @@ impl Pacer {
     ) -> (u32, f32) {
         let (due, period) = (self.next_due(fps), self.next_due(fps) - self.last_due);
         if now > due + STALL {
-            self.last_due = now - period.max(Duration::from_secs_f64(ticks_per_second.recip())).min(now);
+            self.last_due = now
+                - period
+                    .max(Duration::from_secs_f64(ticks_per_second.recip()))
+                    .min(now);
         }
-        let due = if now > due + period.min(STALL) { now } else { due };
-        let elapsed_ticks = (due - std::mem::replace(&mut self.last_due, due)).as_secs_f64() * ticks_per_second;
+        let due = if now > due + period.min(STALL) {
+            now
+        } else {
+            due
+        };
+        let elapsed_ticks =
+            (due - std::mem::replace(&mut self.last_due, due)).as_secs_f64() * ticks_per_second;
         // When ticks take longer than the time that they stand for, more of them only add delay.
         let can_catch_up = tick_cost.as_secs_f64() * ticks_per_second < 1.0;
         let usual_ticks = period.as_secs_f64() * ticks_per_second;
         let affordable_ticks = (period.as_secs_f64() / tick_cost.as_secs_f64()).max(1.0);
-        self.debt_ticks +=
-            elapsed_ticks.min(if can_catch_up { usual_ticks + MAX_CATCH_UP_TICKS } else { affordable_ticks.floor() });
+        self.debt_ticks += elapsed_ticks.min(if can_catch_up {
+            usual_ticks + MAX_CATCH_UP_TICKS
+        } else {
+            affordable_ticks.floor()
+        });
         let ticks = self.debt_ticks as u32;
         self.debt_ticks -= f64::from(ticks);
         (ticks, (1.0 - self.debt_ticks) as f32)

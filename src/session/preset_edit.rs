@@ -15,7 +15,10 @@ impl Scenario {
         let text = if is_same_file(path, self.name.as_ref()) {
             let original = crate::store::read_text(path, preset::MAX_BYTES)?;
             self.edit_preset(catalog, &original).ok_or_else(|| {
-                FileError::new(path, "it has changed, or cannot be edited in place; choose another file")
+                FileError::new(
+                    path,
+                    "it has changed, or cannot be edited in place; choose another file",
+                )
             })?
         } else {
             self.to_toml()
@@ -25,28 +28,52 @@ impl Scenario {
 
     /// `None` unless the edited text reads back as this scenario.
     fn edit_preset(&self, catalog: &Catalog, original: &str) -> Option<String> {
-        let before =
-            preset::parse(catalog, &self.name, original).ok().filter(|before| before.kind.name == self.kind.name)?;
+        let before = preset::parse(catalog, &self.name, original)
+            .ok()
+            .filter(|before| before.kind.name == self.kind.name)?;
         let mut document: DocumentMut = original.parse().ok()?;
         let root = document.as_table_mut();
         if before.seed != self.seed {
             put(root, "seed", &preset::seed_value(self.seed));
         }
-        for knob in self.kind.knobs.iter().filter(|knob| knob.name != crate::engine::Knobs::QUALITY) {
+        for knob in self
+            .kind
+            .knobs
+            .iter()
+            .filter(|knob| knob.name != crate::engine::Knobs::QUALITY)
+        {
             let value = &self.settings[&knob.name];
             if before.settings[&knob.name] != *value {
                 if find(root, "settings").is_none() {
                     root.insert("settings", toml_edit::table());
                 }
-                put(find(root, "settings")?.as_table_like_mut()?, &knob.name, value);
+                put(
+                    find(root, "settings")?.as_table_like_mut()?,
+                    &knob.name,
+                    value,
+                );
             }
         }
-        let steps: Vec<_> = self.log.iter().filter(|entry| entry.by == Author::Preset).cloned().collect();
-        for (old, new) in before.log.iter().zip(&steps).filter(|(old, new)| old != new) {
-            let crate::capture::Event::Set(name, value) = &new.event else { continue };
+        let steps: Vec<_> = self
+            .log
+            .iter()
+            .filter(|entry| entry.by == Author::Preset)
+            .cloned()
+            .collect();
+        for (old, new) in before
+            .log
+            .iter()
+            .zip(&steps)
+            .filter(|(old, new)| old != new)
+        {
+            let crate::capture::Event::Set(name, value) = &new.event else {
+                continue;
+            };
             for step in steps_of(root) {
-                let is_at_tick = find(step, "tick").and_then(|tick| tick.as_integer()) == Some(old.tick as i64);
-                if is_at_tick && let Some(set) = find(step, "set").and_then(Item::as_table_like_mut) {
+                let is_at_tick =
+                    find(step, "tick").and_then(|tick| tick.as_integer()) == Some(old.tick as i64);
+                if is_at_tick && let Some(set) = find(step, "set").and_then(Item::as_table_like_mut)
+                {
                     put(set, name, value);
                 }
             }
@@ -56,7 +83,8 @@ impl Scenario {
             edited = edited.replace("\r\n", "\n").replace('\n', "\r\n");
         }
         let after = preset::parse(catalog, &self.name, &edited).ok()?;
-        let is_faithful = after.seed == self.seed && after.settings == self.settings && after.log == steps;
+        let is_faithful =
+            after.seed == self.seed && after.settings == self.settings && after.log == steps;
         is_faithful.then_some(edited)
     }
 }
@@ -78,10 +106,14 @@ fn find<'a>(table: &'a mut dyn TableLike, name: &str) -> Option<&'a mut Item> {
 
 fn steps_of(root: &mut dyn TableLike) -> Vec<&mut dyn TableLike> {
     match find(root, "at") {
-        Some(Item::ArrayOfTables(steps)) => steps.iter_mut().map(|step| step as &mut dyn TableLike).collect(),
-        Some(Item::Value(toml_edit::Value::Array(steps))) => {
-            steps.iter_mut().filter_map(|step| Some(step.as_inline_table_mut()? as &mut dyn TableLike)).collect()
-        }
+        Some(Item::ArrayOfTables(steps)) => steps
+            .iter_mut()
+            .map(|step| step as &mut dyn TableLike)
+            .collect(),
+        Some(Item::Value(toml_edit::Value::Array(steps))) => steps
+            .iter_mut()
+            .filter_map(|step| Some(step.as_inline_table_mut()? as &mut dyn TableLike))
+            .collect(),
         _ => Vec::new(),
     }
 }

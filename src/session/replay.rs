@@ -32,8 +32,15 @@ impl Agreement {
 
     /// Runs `scenario` without drawing, as far as it agrees with `recorded`.
     pub fn check(scenario: &Scenario, recorded: &Run, cancel: Cancel) -> Result<Self, Halt> {
-        let (mut runner, mut agreement) = (Runner::start(scenario, puffin::now_ns, cancel)?, Self::default());
-        for &(tick, hash) in recorded.hashes.iter().filter(|(tick, _)| *tick <= scenario.recorded_ticks) {
+        let (mut runner, mut agreement) = (
+            Runner::start(scenario, puffin::now_ns, cancel)?,
+            Self::default(),
+        );
+        for &(tick, hash) in recorded
+            .hashes
+            .iter()
+            .filter(|(tick, _)| *tick <= scenario.recorded_ticks)
+        {
             runner.skip_to(tick)?;
             agreement.note(tick, runner.simulation.hash()? == hash);
             if agreement.first_divergence.is_some() {
@@ -46,7 +53,11 @@ impl Agreement {
     fn note(&mut self, tick: u64, agrees: bool) {
         if self.first_divergence.is_none() {
             self.ticks_checked += 1;
-            *if agrees { &mut self.last_agreement } else { &mut self.first_divergence } = Some(tick);
+            *if agrees {
+                &mut self.last_agreement
+            } else {
+                &mut self.first_divergence
+            } = Some(tick);
         }
     }
 
@@ -54,10 +65,14 @@ impl Agreement {
     pub fn sentence(&self) -> String {
         match (self.first_divergence, self.last_agreement) {
             (Some(first), Some(last)) => {
-                format!("The replay differs from the recording at tick {first}; they last agreed at tick {last}.")
+                format!(
+                    "The replay differs from the recording at tick {first}; they last agreed at tick {last}."
+                )
             }
             (Some(first), None) => {
-                format!("The replay differs from the recording at tick {first}, the first that was checked.")
+                format!(
+                    "The replay differs from the recording at tick {first}, the first that was checked."
+                )
             }
             (None, Some(last)) => format!(
                 "The replay agrees with the recording on all {} ticks checked, up to tick {last}.",

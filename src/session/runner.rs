@@ -51,7 +51,13 @@ impl Runner {
     }
 
     /// At a snapshot that was taken under the same `log` so far.
-    pub fn resume(kind: Arc<GameKind>, log: Vec<Entry>, snapshot: &Snapshot, clock: Clock, cancel: Cancel) -> Self {
+    pub fn resume(
+        kind: Arc<GameKind>,
+        log: Vec<Entry>,
+        snapshot: &Snapshot,
+        clock: Clock,
+        cancel: Cancel,
+    ) -> Self {
         let inbox = Inbox::new(clock);
         let (viewport, picture, list, renderer) = Default::default();
         Self {
@@ -79,16 +85,22 @@ impl Runner {
         self.simulation.counters.drain().for_each(drop);
         self.simulation.world.cues().clear();
         self.pools.clear();
-        self.pools.extend((0..self.simulation.kind.pools.len()).map(|pool| self.simulation.world.pool(pool).stats()));
+        self.pools.extend(
+            (0..self.simulation.kind.pools.len())
+                .map(|pool| self.simulation.world.pool(pool).stats()),
+        );
         let reading = inbox.read_thread();
         let (start_ns, first_tick) = (inbox.now_ns(), self.simulation.tick());
-        let (stepped, allocated) = Allocated::during(|| (0..ticks).try_for_each(|_| self.simulation.step()));
+        let (stepped, allocated) =
+            Allocated::during(|| (0..ticks).try_for_each(|_| self.simulation.step()));
         let visible = stepped.and_then(|()| self.redraw(lag))?;
         let thread_time = reading.and_then(|reading| reading.elapsed());
         let pool_bytes = self.account_for_pools(allocated);
         inbox.adopt_strays();
 
-        let mut frame = self.recorder.end_frame(start_ns, self.simulation.happenings.drain(..));
+        let mut frame = self
+            .recorder
+            .end_frame(start_ns, self.simulation.happenings.drain(..));
         frame.ticks = Some(first_tick..self.simulation.tick());
         self.picture.frame = frame.index;
         frame.counters.reserve(32);
@@ -96,7 +108,10 @@ impl Runner {
             self.recorder.count_thread_time(&mut frame, time);
         }
         let mut count = |name: &str, value: f64| self.recorder.count(&mut frame, name, value);
-        self.simulation.counters.drain().for_each(|(name, value)| count(name, value));
+        self.simulation
+            .counters
+            .drain()
+            .for_each(|(name, value)| count(name, value));
         let mut memory_bytes = pool_bytes + self.retained_bytes.max(0) as usize;
         count("pool_bytes", pool_bytes as f64);
         self.simulation
@@ -107,11 +122,26 @@ impl Runner {
             .into_iter()
             .for_each(|tests| count("culling_tests", tests as f64));
         let caches = [
-            (["layer_cache_hits", "layer_cache_misses", "layer_cache_bytes"], self.list.layer_cache_stats()),
-            (["sprite_cache_hits", "sprite_cache_misses", "sprite_cache_bytes"], self.list.sprite_cache_stats()),
+            (
+                [
+                    "layer_cache_hits",
+                    "layer_cache_misses",
+                    "layer_cache_bytes",
+                ],
+                self.list.layer_cache_stats(),
+            ),
+            (
+                [
+                    "sprite_cache_hits",
+                    "sprite_cache_misses",
+                    "sprite_cache_bytes",
+                ],
+                self.list.sprite_cache_stats(),
+            ),
         ];
-        for (names, stats) in
-            caches.into_iter().filter_map(|(names, stats)| Some((names, stats.filter(|stats| stats.bytes > 0)?)))
+        for (names, stats) in caches
+            .into_iter()
+            .filter_map(|(names, stats)| Some((names, stats.filter(|stats| stats.bytes > 0)?)))
         {
             names
                 .into_iter()
@@ -135,7 +165,12 @@ impl Runner {
     }
 
     /// Adds to a frame what it cost to get its picture on screen.
-    pub(crate) fn charge_picture(&mut self, frame: &mut Frame, upload: Duration, gpu: Option<GpuTime>) {
+    pub(crate) fn charge_picture(
+        &mut self,
+        frame: &mut Frame,
+        upload: Duration,
+        gpu: Option<GpuTime>,
+    ) {
         self.recorder.add_upload(frame, upload);
         if let Some(gpu) = gpu {
             self.recorder.count(frame, counters::GPU_MS, gpu.ms);
@@ -143,11 +178,20 @@ impl Runner {
     }
 
     /// Renders the last picture, waits for it, and charges that to its frame.
-    pub(crate) fn present(&mut self, frame: &mut Frame, compositor: &mut Compositor) -> Result<Option<GpuTime>, Halt> {
+    pub(crate) fn present(
+        &mut self,
+        frame: &mut Frame,
+        compositor: &mut Compositor,
+    ) -> Result<Option<GpuTime>, Halt> {
         let began = Instant::now();
-        let (upload, gpu) =
-            compositor.draw_and_wait(&self.picture).map_err(|error| Halt::Refused(error.to_string()))?;
-        self.recorder.count(frame, "submit_and_wait_ms", began.elapsed().as_secs_f64() * 1e3);
+        let (upload, gpu) = compositor
+            .draw_and_wait(&self.picture)
+            .map_err(|error| Halt::Refused(error.to_string()))?;
+        self.recorder.count(
+            frame,
+            "submit_and_wait_ms",
+            began.elapsed().as_secs_f64() * 1e3,
+        );
         self.charge_picture(frame, upload, gpu);
         Ok(gpu)
     }
@@ -173,7 +217,10 @@ impl Runner {
 
     /// Shrinks the pools and drops the caches, which no game can observe. Returns the bytes freed.
     pub fn free_memory(&mut self) -> usize {
-        let caches = [self.list.layer_cache_stats(), self.list.sprite_cache_stats()];
+        let caches = [
+            self.list.layer_cache_stats(),
+            self.list.sprite_cache_stats(),
+        ];
         self.drop_caches();
         let shrink = |index| {
             let pool = self.simulation.world.pool(index);
@@ -192,19 +239,28 @@ impl Runner {
         self.simulation.inbox.join(GAME_THREAD);
         let (tick, world) = (self.simulation.tick(), &mut self.simulation.world);
         guarded(|| {
-            let (camera, scope) =
-                (self.viewport.camera(&world.framing(lag), world.engine().render_scale), self.scopes[0].open());
+            let (camera, scope) = (
+                self.viewport
+                    .camera(&world.framing(lag), world.engine().render_scale),
+                self.scopes[0].open(),
+            );
             let (visible, region) = world.draw(tick, lag, camera, &mut self.list);
             drop(scope);
 
-            for (layer, canvas) in self.list.finish().iter_mut().filter(|(_, canvas)| canvas.runs().next().is_some()) {
+            for (layer, canvas) in self
+                .list
+                .finish()
+                .iter_mut()
+                .filter(|(_, canvas)| canvas.runs().next().is_some())
+            {
                 self.layers.insert(*layer);
                 if self.hidden_layers.contains(&layer.name) {
                     canvas.clear();
                 }
             }
             let _scope = self.scopes[1].open();
-            self.renderer.render(world.engine().renderer, &mut self.list, &mut self.picture);
+            self.renderer
+                .render(world.engine().renderer, &mut self.list, &mut self.picture);
             self.drawn_region = region;
             Ok(visible)
         })
@@ -244,13 +300,22 @@ impl Runner {
 
     /// The work that a frame may take.
     pub fn budget_ms(&self) -> f64 {
-        self.simulation.world.engine().budget_ms.unwrap_or(1000.0 / self.target_fps().unwrap_or(60.0))
+        self.simulation
+            .world
+            .engine()
+            .budget_ms
+            .unwrap_or(1000.0 / self.target_fps().unwrap_or(60.0))
     }
 
     /// How the run stands, without the optimiser's score.
     pub fn outcome(&mut self) -> Outcome {
         let mut settings = self.simulation.settings().clone();
         settings["budget_ms"] = Value::Number(self.budget_ms());
-        Outcome { ticks: self.simulation.tick(), settings, pools: self.simulation.pools(), optimiser: None }
+        Outcome {
+            ticks: self.simulation.tick(),
+            settings,
+            pools: self.simulation.pools(),
+            optimiser: None,
+        }
     }
 }

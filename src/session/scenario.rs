@@ -55,7 +55,11 @@ impl Scenario {
 
     /// What a run did. A knob that the game no longer has is passed over, and the hashes show
     /// whether it mattered.
-    pub(super) fn recorded(kind: Arc<GameKind>, run: &Run, folder: &std::path::Path) -> Result<Self, String> {
+    pub(super) fn recorded(
+        kind: Arc<GameKind>,
+        run: &Run,
+        folder: &std::path::Path,
+    ) -> Result<Self, String> {
         if run.outcome.ticks > MAX_RECORDED_TICKS || !run.log.is_sorted_by_key(|entry| entry.tick) {
             return Err("its log is out of order or impossibly long".into());
         }
@@ -77,10 +81,22 @@ impl Scenario {
             // A recording holds no absolute path, so its file is also looked for beside it.
             Some(Domain::File(_)) => knobs
                 .check(name, value)
-                .or_else(|_| knobs.check(name, &folder.join(value.to_string()).to_string_lossy().as_ref().into()))
+                .or_else(|_| {
+                    knobs.check(
+                        name,
+                        &folder
+                            .join(value.to_string())
+                            .to_string_lossy()
+                            .as_ref()
+                            .into(),
+                    )
+                })
                 .map(Some)
                 .map_err(|error| format!("it needs the file {value} beside it: {error}")),
-            Some(_) => knobs.check(name, value).map(Some).map_err(|error| format!("the game has changed: {error}")),
+            Some(_) => knobs
+                .check(name, value)
+                .map(Some)
+                .map_err(|error| format!("the game has changed: {error}")),
         };
         for (name, value) in &run.settings {
             check(name, value)?
@@ -126,7 +142,12 @@ impl Scenario {
     /// back to where they began.
     #[must_use]
     pub fn restarted(&self, settings: &Settings, seed: Option<u64>) -> Self {
-        let log: Vec<Entry> = self.log.iter().filter(|entry| entry.by == Author::Preset).cloned().collect();
+        let log: Vec<Entry> = self
+            .log
+            .iter()
+            .filter(|entry| entry.by == Author::Preset)
+            .cloned()
+            .collect();
         let mut settings = settings.clone();
         for entry in &log {
             if let Event::Set(name, _) = &entry.event
@@ -135,7 +156,13 @@ impl Scenario {
                 self.kind.knobs.assign(&mut settings, name, first);
             }
         }
-        Self { seed: seed.unwrap_or(self.seed), settings, log, recorded_ticks: 0, ..self.clone() }
+        Self {
+            seed: seed.unwrap_or(self.seed),
+            settings,
+            log,
+            recorded_ticks: 0,
+            ..self.clone()
+        }
     }
 
     /// The record of a run of it that has not begun.

@@ -12,7 +12,10 @@ const BURST_TICKS: u64 = 180;
 /// Runs game code, and turns a panic into an error.
 pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T, Halt>) -> Result<T, Halt> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        let message = panic
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(panic.downcast_ref::<&str>().copied());
         Err(Halt::Panicked(message.unwrap_or("no message").into()))
     })
 }
@@ -37,7 +40,15 @@ impl Snapshot {
     /// The moment before a scenario's first tick.
     pub fn at_start(scenario: &Scenario) -> Result<Self, Halt> {
         let world = guarded(|| Ok(scenario.kind.start(scenario.seed, &scenario.settings)))?;
-        Ok(Self { position: Position { tick: 0, applied: 0, input: None, settings: scenario.settings.clone() }, world })
+        Ok(Self {
+            position: Position {
+                tick: 0,
+                applied: 0,
+                input: None,
+                settings: scenario.settings.clone(),
+            },
+            world,
+        })
     }
 
     /// Ticks before it.
@@ -75,9 +86,20 @@ pub struct Simulation {
 
 impl Simulation {
     /// Goes on from `snapshot`, which was taken under the same `log` so far.
-    pub fn resume(kind: Arc<GameKind>, log: Vec<Entry>, snapshot: &Snapshot, inbox: Inbox, cancel: Cancel) -> Self {
-        let (world, position) =
-            (snapshot.world.duplicate().resume(inbox.clone(), cancel.clone()), snapshot.position.clone());
+    pub fn resume(
+        kind: Arc<GameKind>,
+        log: Vec<Entry>,
+        snapshot: &Snapshot,
+        inbox: Inbox,
+        cancel: Cancel,
+    ) -> Self {
+        let (world, position) = (
+            snapshot
+                .world
+                .duplicate()
+                .resume(inbox.clone(), cancel.clone()),
+            snapshot.position.clone(),
+        );
         Self {
             kind,
             world,
@@ -93,14 +115,26 @@ impl Simulation {
 
     /// The present moment.
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { position: self.position.clone(), world: self.world.save() }
+        Snapshot {
+            position: self.position.clone(),
+            world: self.world.save(),
+        }
     }
 
     /// Goes back, or forward, to one of its own snapshots.
     pub fn restore(&mut self, snapshot: &Snapshot) {
         let log = std::mem::take(&mut self.log);
-        let restored = Self::resume(Arc::clone(&self.kind), log, snapshot, self.inbox.clone(), self.cancel.clone());
-        *self = Self { keeps_log: self.keeps_log, ..restored };
+        let restored = Self::resume(
+            Arc::clone(&self.kind),
+            log,
+            snapshot,
+            self.inbox.clone(),
+            self.cancel.clone(),
+        );
+        *self = Self {
+            keeps_log: self.keeps_log,
+            ..restored
+        };
     }
 
     /// Ticks so far.
@@ -131,8 +165,10 @@ impl Simulation {
     /// Whether no knob or entity has changed since the last tick. Only such a state's hash can be
     /// checked by a replay.
     pub(super) fn is_as_ticked(&self) -> bool {
-        let mut since =
-            self.log[..self.position.applied].iter().rev().take_while(|entry| entry.tick == self.position.tick);
+        let mut since = self.log[..self.position.applied]
+            .iter()
+            .rev()
+            .take_while(|entry| entry.tick == self.position.tick);
         since.all(|entry| matches!(entry.event, Event::Input(_)))
     }
 
@@ -147,7 +183,10 @@ impl Simulation {
             .pools
             .iter()
             .enumerate()
-            .map(|(index, (name, _))| PoolReport { name: (*name).into(), stats: self.world.pool(index).stats() })
+            .map(|(index, (name, _))| PoolReport {
+                name: (*name).into(),
+                stats: self.world.pool(index).stats(),
+            })
             .collect()
     }
 
@@ -155,7 +194,14 @@ impl Simulation {
     pub fn inject(&mut self, by: Author, mut event: Event) -> Result<(), Halt> {
         self.apply(by, &mut event)?;
         if self.keeps_log {
-            self.log.insert(self.position.applied, Entry { tick: self.position.tick, by, event });
+            self.log.insert(
+                self.position.applied,
+                Entry {
+                    tick: self.position.tick,
+                    by,
+                    event,
+                },
+            );
             self.position.applied += 1;
         }
         Ok(())
@@ -165,7 +211,8 @@ impl Simulation {
     pub fn forget_future(&mut self) {
         let burst_end = self.burst_end().cloned();
         let future = self.log.split_off(self.position.applied);
-        let is_kept = |entry: &Entry| entry.by == Author::Preset || Some(entry) == burst_end.as_ref();
+        let is_kept =
+            |entry: &Entry| entry.by == Author::Preset || Some(entry) == burst_end.as_ref();
         self.log.extend(future.into_iter().filter(is_kept));
     }
 
@@ -174,9 +221,14 @@ impl Simulation {
     pub(super) fn burst_end(&self) -> Option<&Entry> {
         let knob = self.kind.knobs.iter().find(|knob| knob.burst.is_some())?;
         let (past, future) = self.log.split_at(self.position.applied);
-        let mut recent = past.iter().rev().take_while(|entry| entry.tick + BURST_TICKS >= self.position.tick);
+        let mut recent = past
+            .iter()
+            .rev()
+            .take_while(|entry| entry.tick + BURST_TICKS >= self.position.tick);
         let start = recent.find(|entry| entry.value_of(&knob.name).is_some())?;
-        let end = future.iter().find(|entry| entry.value_of(&knob.name).is_some())?;
+        let end = future
+            .iter()
+            .find(|entry| entry.value_of(&knob.name).is_some())?;
         let is_burst = [start.by, end.by] == [Author::User; 2]
             && end.tick == start.tick + BURST_TICKS
             && knob.bursting(end.value_of(&knob.name)?) == *start.value_of(&knob.name)?;
@@ -187,8 +239,18 @@ impl Simulation {
     pub(super) fn schedule_burst_end(&mut self, knob: &str, usual: Value) {
         let tick = self.position.tick + BURST_TICKS;
         let place = self.log.partition_point(|entry| entry.tick <= tick);
-        if self.log[self.position.applied..place].iter().all(|entry| entry.value_of(knob).is_none()) {
-            self.log.insert(place, Entry { tick, by: Author::User, event: Event::Set(knob.into(), usual) });
+        if self.log[self.position.applied..place]
+            .iter()
+            .all(|entry| entry.value_of(knob).is_none())
+        {
+            self.log.insert(
+                place,
+                Entry {
+                    tick,
+                    by: Author::User,
+                    event: Event::Set(knob.into(), usual),
+                },
+            );
         }
     }
 
@@ -213,7 +275,10 @@ impl Simulation {
     /// Runs one tick.
     pub fn step(&mut self) -> Result<(), Halt> {
         self.catch_up(usize::MAX)?;
-        guarded(|| self.world.tick(self.position.tick, self.position.input, &mut self.counters))?;
+        guarded(|| {
+            self.world
+                .tick(self.position.tick, self.position.input, &mut self.counters)
+        })?;
         self.position.tick += 1;
         // A press belongs to one tick; a held key lasts until the next entry.
         self.position.input.as_mut().map(Input::take_tick);
@@ -233,12 +298,18 @@ impl Simulation {
                 let old = self.position.settings[&*name].clone();
                 if old != *value {
                     let has_restarted = guarded(|| Ok(self.world.set(knob, value)))?;
-                    self.kind.knobs.assign(&mut self.position.settings, name, value);
+                    self.kind
+                        .knobs
+                        .assign(&mut self.position.settings, name, value);
                     self.happenings.push(format!(
                         "{name} {} → {}{}",
                         old.shareable(),
                         value.shareable(),
-                        if by == Author::Optimiser { " (optimiser)" } else { "" }
+                        if by == Author::Optimiser {
+                            " (optimiser)"
+                        } else {
+                            ""
+                        }
                     ));
                     if has_restarted {
                         self.happenings
@@ -248,15 +319,24 @@ impl Simulation {
             }
             Event::Edit(pool_name, handle, fields, hash) => {
                 let gone = || Halt::Refused(format!("{pool_name} {handle} is gone"));
-                let pool =
-                    self.world.pool(self.kind.pools.iter().position(|(name, _)| name == pool_name).ok_or_else(gone)?);
+                let pool = self.world.pool(
+                    self.kind
+                        .pools
+                        .iter()
+                        .position(|(name, _)| name == pool_name)
+                        .ok_or_else(gone)?,
+                );
                 let by_handle = pool.row_of(*handle);
                 let by_hash = hash.and_then(|hash| {
-                    by_handle.into_iter().chain(0..pool.stats().live).find(|&row| pool.row_hash(row) == hash)
+                    by_handle
+                        .into_iter()
+                        .chain(0..pool.stats().live)
+                        .find(|&row| pool.row_hash(row) == hash)
                 });
                 let row = by_hash.or(by_handle).ok_or_else(gone)?;
                 *hash = Some(pool.row_hash(row));
-                pool.set_fields(row, fields.clone()).map_err(Halt::Refused)?;
+                pool.set_fields(row, fields.clone())
+                    .map_err(Halt::Refused)?;
                 self.world.edited();
                 self.happenings.push(format!("edited {pool_name} {handle}"));
             }

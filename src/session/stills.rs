@@ -24,10 +24,14 @@ pub fn add_stills(
 ) -> Result<(), Halt> {
     let mut groups = capture.profile.spikes();
     groups.retain(|group| !group.is_machine());
-    let worst = groups.iter().take(MOST_PICTURES).map(|group| group.worst_frame);
+    let worst = groups
+        .iter()
+        .take(MOST_PICTURES)
+        .map(|group| group.worst_frame);
     let missing = worst.filter(|frame| !capture.pictures.contains_key(frame));
-    let mut wanted: Vec<(u64, u64)> =
-        missing.filter_map(|frame| Some((capture.profile.frame(frame)?.ticks.as_ref()?.end, frame))).collect();
+    let mut wanted: Vec<(u64, u64)> = missing
+        .filter_map(|frame| Some((capture.profile.frame(frame)?.ticks.as_ref()?.end, frame)))
+        .collect();
     if wanted.is_empty() {
         return Ok(());
     }
@@ -35,13 +39,20 @@ pub fn add_stills(
 
     let (mut compositor, mut last) = (Compositor::new(gpu().map_err(refused)?), None::<Runner>);
     for (tick, frame) in wanted {
-        let Some(mut fork) =
-            fork_at(tick).filter(|fork| fork.snapshot.as_ref().is_none_or(|snapshot| snapshot.tick() <= tick))
-        else {
+        let Some(mut fork) = fork_at(tick).filter(|fork| {
+            fork.snapshot
+                .as_ref()
+                .is_none_or(|snapshot| snapshot.tick() <= tick)
+        }) else {
             continue;
         };
-        fork.snapshot = fork.snapshot.or(last.take().map(|runner| Arc::new(runner.simulation.snapshot())));
-        let ((image, runner), mut png) = (still(fork, tick, SIZE_PX, &mut compositor, cancel)?, Vec::new());
+        fork.snapshot = fork.snapshot.or(last
+            .take()
+            .map(|runner| Arc::new(runner.simulation.snapshot())));
+        let ((image, runner), mut png) = (
+            still(fork, tick, SIZE_PX, &mut compositor, cancel)?,
+            Vec::new(),
+        );
         last = Some(runner);
         image
             .write_with_encoder(image::codecs::png::PngEncoder::new(&mut png))
@@ -59,12 +70,24 @@ pub fn still(
     compositor: &mut Compositor,
     cancel: &Cancel,
 ) -> Result<(RgbaImage, Runner), Halt> {
-    let fork = Fork { ticks: tick..u64::MAX, viewport: Viewport { size_px, ..Viewport::default() }, ..fork };
+    let fork = Fork {
+        ticks: tick..u64::MAX,
+        viewport: Viewport {
+            size_px,
+            ..Viewport::default()
+        },
+        ..fork
+    };
     let mut runner = fork.start(&Settings::new(), puffin::now_ns, cancel)?;
     runner.redraw(0.0)?;
-    let image = compositor.photograph(&runner.picture, DebugView::default()).map_err(refused)?;
+    let image = compositor
+        .photograph(&runner.picture, DebugView::default())
+        .map_err(refused)?;
     // Under `render_scale` the window stretches the picture too.
-    Ok((imageops::resize(&image, size_px.x, size_px.y, imageops::FilterType::Triangle), runner))
+    Ok((
+        imageops::resize(&image, size_px.x, size_px.y, imageops::FilterType::Triangle),
+        runner,
+    ))
 }
 
 fn refused(error: GpuError) -> Halt {

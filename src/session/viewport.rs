@@ -17,7 +17,11 @@ pub struct Viewport {
 impl Default for Viewport {
     /// The fixed viewport of runs without a window.
     fn default() -> Self {
-        Self { size_px: UVec2::new(1024, 768), zoom: 1.0, center: None }
+        Self {
+            size_px: UVec2::new(1024, 768),
+            zoom: 1.0,
+            center: None,
+        }
     }
 }
 
@@ -25,17 +29,31 @@ impl Viewport {
     /// The camera for a picture `scale` times this size.
     pub fn camera(&self, framing: &Framing, scale: f32) -> Camera {
         let size_px = (self.size_px.as_vec2() * scale).round().max(Vec2::ONE);
-        let px_per_unit =
-            (size_px / framing.size).min_element() * self.zoom.max(*framing.zoom.start()).min(*framing.zoom.end());
+        let px_per_unit = (size_px / framing.size).min_element()
+            * self
+                .zoom
+                .max(*framing.zoom.start())
+                .min(*framing.zoom.end());
         let slack = (framing.world.size() - size_px / px_per_unit).max(Vec2::ZERO) / 2.0;
-        let offset = (self.center.unwrap_or(framing.center) - framing.world.center()).max(-slack).min(slack);
-        Camera::looking_at(framing.world.center() + offset, px_per_unit, size_px.as_uvec2())
+        let offset = (self.center.unwrap_or(framing.center) - framing.world.center())
+            .max(-slack)
+            .min(slack);
+        Camera::looking_at(
+            framing.world.center() + offset,
+            px_per_unit,
+            size_px.as_uvec2(),
+        )
     }
 
     /// Drags the picture by `delta_px`, and zooms by `factor` about the pixel `pivot_px`.
     pub fn pan_and_zoom(&mut self, framing: &Framing, delta_px: Vec2, factor: f32, pivot_px: Vec2) {
         let held = self.camera(framing, 1.0).world_from_px(pivot_px - delta_px);
-        self.zoom = (self.zoom * factor).max(*framing.zoom.start()).min(*framing.zoom.end());
-        self.center = Some(held + (self.size_px.as_vec2() / 2.0 - pivot_px) / self.camera(framing, 1.0).px_per_unit);
+        self.zoom = (self.zoom * factor)
+            .max(*framing.zoom.start())
+            .min(*framing.zoom.end());
+        self.center = Some(
+            held + (self.size_px.as_vec2() / 2.0 - pivot_px)
+                / self.camera(framing, 1.0).px_per_unit,
+        );
     }
 }

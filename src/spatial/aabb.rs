@@ -116,5 +116,9 @@ impl Entry {
 /// The boxes that can overlap anything.
 #[inline]
 pub(super) fn valid_entries(boxes: &[Aabb]) -> impl Iterator<Item = Entry> + Clone {
-    boxes.iter().zip(0..).map(|(&bounds, id)| Entry { bounds, id }).filter(|entry| entry.bounds.is_valid())
+    boxes
+        .iter()
+        .zip(0..)
+        .map(|(&bounds, id)| Entry { bounds, id })
+        .filter(|entry| entry.bounds.is_valid())
 }

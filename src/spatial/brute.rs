@@ -25,22 +25,45 @@ impl BroadPhase for Brute {
 
     fn pairs(&mut self, out: &mut Pairs, workers: &Workers) -> Result<(), SearchError> {
         out.search_each(false, self.entries.len(), workers, |turn, sink| {
-            turn.for_each(|index| test_against(&self.entries[index + 1..], self.entries[index], sink));
+            turn.for_each(|index| {
+                test_against(&self.entries[index + 1..], self.entries[index], sink)
+            });
         })
     }
 
-    fn pairs_with(&mut self, others: &[Aabb], out: &mut Pairs, workers: &Workers) -> Result<(), SearchError> {
-        out.search_others(others, workers, |other, sink| test_against(&self.entries, other, sink))
+    fn pairs_with(
+        &mut self,
+        others: &[Aabb],
+        out: &mut Pairs,
+        workers: &Workers,
+    ) -> Result<(), SearchError> {
+        out.search_others(others, workers, |other, sink| {
+            test_against(&self.entries, other, sink)
+        })
     }
 
     fn query(&self, region: Aabb, found: &mut Vec<u32>) -> usize {
-        found.extend(self.entries.iter().filter(|entry| entry.is_in(region)).map(|entry| entry.id));
+        found.extend(
+            self.entries
+                .iter()
+                .filter(|entry| entry.is_in(region))
+                .map(|entry| entry.id),
+        );
         self.entries.len()
     }
 
     fn cells(&self, _: Aabb, visit: &mut dyn FnMut(Cell) -> bool) {
-        if let Some(bounds) = self.entries.iter().map(|entry| entry.bounds).reduce(Aabb::union) {
-            visit(Cell { bounds, depth: 0, boxes: self.entries.len() as u32 });
+        if let Some(bounds) = self
+            .entries
+            .iter()
+            .map(|entry| entry.bounds)
+            .reduce(Aabb::union)
+        {
+            visit(Cell {
+                bounds,
+                depth: 0,
+                boxes: self.entries.len() as u32,
+            });
         }
     }
 

@@ -46,7 +46,10 @@ impl Columns {
         move |row, entry| {
             assert!(row < len);
             let [min_x, min_y, max_x, max_y]: [u32; 4] = bytemuck::cast(entry.bounds);
-            for (column, word) in [min_x, min_y, max_x, max_y, entry.id].into_iter().enumerate() {
+            for (column, word) in [min_x, min_y, max_x, max_y, entry.id]
+                .into_iter()
+                .enumerate()
+            {
                 // SAFETY: `row < len < stride`, and `resize` made five strides of words.
                 unsafe { *words.get_unchecked_mut(column * stride + row) = word };
             }
@@ -57,7 +60,10 @@ impl Columns {
     pub fn get(&self, row: usize) -> Entry {
         let float = |column| f32::from_bits(self.lanes(column, row, 1)[0]);
         let bounds = Aabb::new(Vec2::new(float(0), float(1)), Vec2::new(float(2), float(3)));
-        Entry { bounds, id: self.lanes(4, row, 1)[0] }
+        Entry {
+            bounds,
+            id: self.lanes(4, row, 1)[0],
+        }
     }
 
     #[inline(always)]
@@ -70,13 +76,21 @@ impl Columns {
 
     #[inline(always)]
     fn load<S: Simd>(&self, simd: S, column: usize, row: usize) -> S::f32s {
-        S::f32s::from_slice(simd, bytemuck::cast_slice(self.lanes(column, row, S::f32s::LEN)))
+        S::f32s::from_slice(
+            simd,
+            bytemuck::cast_slice(self.lanes(column, row, S::f32s::LEN)),
+        )
     }
 
     /// The left, top, right and bottom edges of the vector of rows from `row` on.
     #[inline(always)]
     pub fn edges<S: Simd>(&self, simd: S, row: usize) -> [S::f32s; 4] {
-        [self.load(simd, 0, row), self.load(simd, 1, row), self.load(simd, 2, row), self.load(simd, 3, row)]
+        [
+            self.load(simd, 0, row),
+            self.load(simd, 1, row),
+            self.load(simd, 2, row),
+            self.load(simd, 3, row),
+        ]
     }
 
     #[inline(always)]
@@ -109,8 +123,14 @@ impl Columns {
         let mut row = rows.start;
         while row < self.len {
             let ids = self.ids(simd, row);
-            let hits = self.overlapping(simd, probe.bounds, row, rows.end) & (ids & (probe.id & COPY)).simd_eq(0);
-            out.append(simd, ids & !COPY, S::u32s::splat(simd, probe.id & !COPY), hits);
+            let hits = self.overlapping(simd, probe.bounds, row, rows.end)
+                & (ids & (probe.id & COPY)).simd_eq(0);
+            out.append(
+                simd,
+                ids & !COPY,
+                S::u32s::splat(simd, probe.id & !COPY),
+                hits,
+            );
             row += lanes;
             if row >= rows.end {
                 break;
@@ -120,7 +140,12 @@ impl Columns {
 
     /// Appends the ids of those `rows` that overlap `region`, and returns how many it tested.
     pub fn query(&self, region: Aabb, rows: Range<usize>, found: &mut Vec<u32>) -> usize {
-        found.extend(rows.clone().map(|row| self.get(row)).filter(|entry| entry.is_in(region)).map(|entry| entry.id));
+        found.extend(
+            rows.clone()
+                .map(|row| self.get(row))
+                .filter(|entry| entry.is_in(region))
+                .map(|entry| entry.id),
+        );
         rows.len()
     }
 }

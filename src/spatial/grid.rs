@@ -42,7 +42,10 @@ impl Grid {
     /// Cells of this side, or larger where there would be more than four a box. The default
     /// picks a size from the boxes.
     pub fn with_cell_size(cell_size: f32) -> Self {
-        Self { cell_size: Some(cell_size), ..Self::default() }
+        Self {
+            cell_size: Some(cell_size),
+            ..Self::default()
+        }
     }
 
     fn levels(&self) -> &[Level] {
@@ -53,17 +56,28 @@ impl Grid {
     fn add_level(&mut self, min_side: f32) -> f32 {
         let waiting = &mut self.waiting;
         let extent = Extent::of(waiting.len(), |index| waiting[index].bounds);
-        let (Aabb { min, max }, size, count) = (extent.bounds, extent.bounds.size(), waiting.len() as f32);
-        let side_for = |cells: f32| (size.element_product() / cells).sqrt().max(size.max_element() / cells);
+        let (Aabb { min, max }, size, count) =
+            (extent.bounds, extent.bounds.size(), waiting.len() as f32);
+        let side_for = |cells: f32| {
+            (size.element_product() / cells)
+                .sqrt()
+                .max(size.max_element() / cells)
+        };
         let automatic = (extent.usual_side * 1.25).max(side_for(count / AUTOMATIC_BOXES_PER_CELL));
-        let side = self.cell_size.filter(|_| self.depth == 0).unwrap_or(automatic);
+        let side = self
+            .cell_size
+            .filter(|_| self.depth == 0)
+            .unwrap_or(automatic);
         let side = side.max(side_for(count * MAX_CELLS_PER_BOX)).max(min_side);
 
         self.depth += 1;
-        self.levels.resize_with(self.depth.max(self.levels.len()), Level::default);
+        self.levels
+            .resize_with(self.depth.max(self.levels.len()), Level::default);
         let level = &mut self.levels[self.depth - 1];
-        let (x, y) =
-            (Axis::new(min.x, max.x, (size.x / side) as usize), Axis::new(min.y, max.y, (size.y / side) as usize));
+        let (x, y) = (
+            Axis::new(min.x, max.x, (size.x / side) as usize),
+            Axis::new(min.y, max.y, (size.y / side) as usize),
+        );
         (level.x, level.y) = (x, y);
         let starts = scratch(&mut level.starts, x.cells() * y.cells() + 1);
         starts.fill(0);
@@ -72,13 +86,24 @@ impl Grid {
         for (cell, Entry { bounds, .. }) in cell_of.iter_mut().zip(&*waiting) {
             let (column, row) = (x.cell(bounds.min.x), y.cell(bounds.min.y));
             let fits = (x.cell(bounds.max.x) <= column + 1) & (y.cell(bounds.max.y) <= row + 1);
-            *cell = if fits { (row * width + column) as u32 } else { TOO_LARGE };
+            *cell = if fits {
+                (row * width + column) as u32
+            } else {
+                TOO_LARGE
+            };
         }
-        cell_of.iter().filter(|&&cell| cell != TOO_LARGE).for_each(|&cell| cursors[cell as usize] += 1);
+        cell_of
+            .iter()
+            .filter(|&&cell| cell != TOO_LARGE)
+            .for_each(|&cell| cursors[cell as usize] += 1);
 
         // Scattering indices and then gathering boxes misses the cache twice a box, not five times.
         let order = scratch(&mut self.order, offsets_from_counts(cursors));
-        for (&cell, index) in cell_of.iter().zip(0..).filter(|(cell, _)| **cell != TOO_LARGE) {
+        for (&cell, index) in cell_of
+            .iter()
+            .zip(0..)
+            .filter(|(cell, _)| **cell != TOO_LARGE)
+        {
             order[cursors[cell as usize] as usize] = index;
             cursors[cell as usize] += 1;
         }
@@ -96,7 +121,10 @@ impl Level {
     #[inline(always)]
     fn reach(&self, region: Aabb) -> (Range<usize>, Range<usize>) {
         let along = |axis: Axis, min, max| axis.cell(min).saturating_sub(1)..axis.cell(max) + 1;
-        (along(self.x, region.min.x, region.max.x), along(self.y, region.min.y, region.max.y))
+        (
+            along(self.x, region.min.x, region.max.x),
+            along(self.y, region.min.y, region.max.y),
+        )
     }
 
     #[inline(always)]
@@ -109,7 +137,8 @@ impl Level {
     fn look_up<S: Simd>(&self, simd: S, probe: Entry, out: &mut Writer<'_>) {
         let (columns, rows) = self.reach(probe.bounds);
         for row in rows {
-            self.columns.scan(simd, probe, self.boxes_in(&columns, row), out);
+            self.columns
+                .scan(simd, probe, self.boxes_in(&columns, row), out);
         }
     }
 
@@ -118,9 +147,15 @@ impl Level {
     fn look_ahead<S: Simd>(&self, simd: S, index: usize, out: &mut Writer<'_>) {
         let probe = self.columns.get(index);
         let ((columns, _), row) = (self.reach(probe.bounds), self.y.cell(probe.bounds.min.y));
-        self.columns.scan(simd, probe, index + 1..self.boxes_in(&columns, row).end, out);
+        self.columns.scan(
+            simd,
+            probe,
+            index + 1..self.boxes_in(&columns, row).end,
+            out,
+        );
         if row + 1 < self.y.cells() {
-            self.columns.scan(simd, probe, self.boxes_in(&columns, row + 1), out);
+            self.columns
+                .scan(simd, probe, self.boxes_in(&columns, row + 1), out);
         }
     }
 }
@@ -155,10 +190,20 @@ impl BroadPhase for Grid {
 
     fn pairs(&mut self, out: &mut Pairs, workers: &Workers) -> Result<(), SearchError> {
         let boxes = self.levels().iter().map(|level| level.columns.len()).sum();
-        out.search_each(false, boxes, workers, |turn, sink| with_simd!(simd => search(simd, self.levels(), turn, sink)))
+        out.search_each(
+            false,
+            boxes,
+            workers,
+            |turn, sink| with_simd!(simd => search(simd, self.levels(), turn, sink)),
+        )
     }
 
-    fn pairs_with(&mut self, others: &[Aabb], out: &mut Pairs, workers: &Workers) -> Result<(), SearchError> {
+    fn pairs_with(
+        &mut self,
+        others: &[Aabb],
+        out: &mut Pairs,
+        workers: &Workers,
+    ) -> Result<(), SearchError> {
         out.search_others(others, workers, |other, sink| {
             for level in self.levels() {
                 with_simd!(simd => level.look_up(simd, other, &mut sink.writer()));
@@ -170,7 +215,13 @@ impl BroadPhase for Grid {
         let mut tests = 0;
         for level in self.levels().iter().filter(|_| region.is_valid()) {
             let (columns, rows) = level.reach(region);
-            tests += rows.map(|row| level.columns.query(region, level.boxes_in(&columns, row), found)).sum::<usize>();
+            tests += rows
+                .map(|row| {
+                    level
+                        .columns
+                        .query(region, level.boxes_in(&columns, row), found)
+                })
+                .sum::<usize>();
         }
         tests
     }
@@ -182,14 +233,25 @@ impl BroadPhase for Grid {
                 columns.clone().all(|column| {
                     let ((left, right), (top, bottom)) = (level.x.span(column), level.y.span(row));
                     let boxes = level.boxes_in(&(column..column + 1), row).len() as u32;
-                    visit(Cell { bounds: [left, top, right, bottom].into(), depth, boxes })
+                    visit(Cell {
+                        bounds: [left, top, right, bottom].into(),
+                        depth,
+                        boxes,
+                    })
                 })
             })
         });
     }
 
     fn size(&self) -> IndexSize {
-        let nodes = self.levels().iter().map(|level| level.x.cells() * level.y.cells()).sum();
-        IndexSize { nodes, depth: self.depth.saturating_sub(1) as u32 }
+        let nodes = self
+            .levels()
+            .iter()
+            .map(|level| level.x.cells() * level.y.cells())
+            .sum();
+        IndexSize {
+            nodes,
+            depth: self.depth.saturating_sub(1) as u32,
+        }
     }
 }

@@ -47,7 +47,12 @@ pub trait BroadPhase: Send {
     fn pairs(&mut self, out: &mut Pairs, workers: &Workers) -> Result<(), SearchError>;
 
     /// Lists each (indexed box, box of `others`) that overlap, in no fixed order.
-    fn pairs_with(&mut self, others: &[Aabb], out: &mut Pairs, workers: &Workers) -> Result<(), SearchError>;
+    fn pairs_with(
+        &mut self,
+        others: &[Aabb],
+        out: &mut Pairs,
+        workers: &Workers,
+    ) -> Result<(), SearchError>;
 
     /// Appends the boxes that overlap `region`, and returns how many it tested.
     fn query(&self, region: Aabb, found: &mut Vec<u32>) -> usize;

@@ -37,7 +37,13 @@ impl Pairs {
 
     /// Refuses a search that finds more than `limit` pairs.
     pub fn with_limit(limit: usize) -> Self {
-        Self { sinks: Vec::new(), between_sets: false, limit, blank_heat: None, sorted: Vec::new() }
+        Self {
+            sinks: Vec::new(),
+            between_sets: false,
+            limit,
+            blank_heat: None,
+            sorted: Vec::new(),
+        }
     }
 
     /// Makes the following searches record where they spend their tests.
@@ -47,7 +53,10 @@ impl Pairs {
 
     /// The last search's heat map, if one was asked for.
     pub fn take_heat(&mut self) -> Option<HeatMap> {
-        self.sinks.iter_mut().filter_map(|sink| sink.heat.take()).reduce(HeatMap::absorb)
+        self.sinks
+            .iter_mut()
+            .filter_map(|sink| sink.heat.take())
+            .reduce(HeatMap::absorb)
     }
 
     /// How many pairs overlap.
@@ -73,7 +82,13 @@ impl Pairs {
         self.sinks
             .iter()
             .flat_map(|sink| sink.firsts[..sink.len].iter().zip(&sink.seconds))
-            .map(move |(&a, &b)| if between_sets { (a, b) } else { (a.min(b), a.max(b)) })
+            .map(move |(&a, &b)| {
+                if between_sets {
+                    (a, b)
+                } else {
+                    (a.min(b), a.max(b))
+                }
+            })
     }
 
     /// The pairs in ascending order, which is the same for every broad phase.
@@ -94,7 +109,9 @@ impl Pairs {
         workers: &Workers,
         search: impl FnOnce(&mut Tester<'_>),
     ) -> Result<(), SearchError> {
-        self.search(between_sets, workers, |sinks| search(&mut Tester(&mut sinks[0])))
+        self.search(between_sets, workers, |sinks| {
+            search(&mut Tester(&mut sinks[0]))
+        })
     }
 
     /// Runs a search that gets one emptied sink a thread.
@@ -155,7 +172,13 @@ impl Pairs {
     ) -> Result<(), SearchError> {
         self.search_each(true, others.len(), workers, |turn, sink| {
             for index in turn.filter(|&index| others[index].is_valid()) {
-                look_up(Entry { bounds: others[index], id: index as u32 }, sink);
+                look_up(
+                    Entry {
+                        bounds: others[index],
+                        id: index as u32,
+                    },
+                    sink,
+                );
             }
         })
     }

@@ -69,7 +69,10 @@ impl Sink {
         self.tests += tests as u64;
         if let Some(heat) = &mut self.heat {
             let center = probe.center();
-            heat.charge(if self.transposed { center.yx() } else { center }, tests as u64);
+            heat.charge(
+                if self.transposed { center.yx() } else { center },
+                tests as u64,
+            );
         }
     }
 
@@ -115,12 +118,20 @@ impl Writer<'_> {
             self.sink.len = self.len;
             self.sink.grow(lanes);
             (self.len, self.room) = (self.sink.len, self.sink.firsts.len());
-            (self.firsts, self.seconds) = (self.sink.firsts.as_mut_ptr(), self.sink.seconds.as_mut_ptr());
+            (self.firsts, self.seconds) = (
+                self.sink.firsts.as_mut_ptr(),
+                self.sink.seconds.as_mut_ptr(),
+            );
         }
-        for (column, values) in [(self.firsts, firsts.compress(hits)), (self.seconds, seconds)] {
+        for (column, values) in [
+            (self.firsts, firsts.compress(hits)),
+            (self.seconds, seconds),
+        ] {
             // SAFETY: both columns are `room` long, at least `len + lanes`, and belong to the
             // sink, which nothing else can reach while it is borrowed here.
-            values.store_slice(unsafe { std::slice::from_raw_parts_mut(column.add(self.len), lanes) });
+            values.store_slice(unsafe {
+                std::slice::from_raw_parts_mut(column.add(self.len), lanes)
+            });
         }
         self.len += hits.to_bitmask().count_ones() as usize;
     }

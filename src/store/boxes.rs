@@ -19,7 +19,13 @@ pub fn read_boxes(path: &Path) -> Result<Vec<BoxSets>, FileError> {
         from_csv(&encoding_rs::UTF_8.decode(&bytes).0)
     };
     ticks
-        .and_then(|ticks| if ticks.is_empty() { Err("it holds no boxes".into()) } else { Ok(ticks) })
+        .and_then(|ticks| {
+            if ticks.is_empty() {
+                Err("it holds no boxes".into())
+            } else {
+                Ok(ticks)
+            }
+        })
         .map_err(|cause| FileError::new(path, cause))
 }
 
@@ -48,15 +54,23 @@ fn rows(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
 
 fn column(header: &csv::StringRecord, name: &str) -> Option<usize> {
     let letters = |text: &str| text.to_lowercase().replace(['_', '-', ' '], "");
-    header.iter().position(|cell| letters(cell) == letters(name))
+    header
+        .iter()
+        .position(|cell| letters(cell) == letters(name))
 }
 
 fn from_csv(text: &str) -> Result<Vec<BoxSets>, String> {
     // A lone carriage return also ends a line, and the reader does not count those.
     let line_at = |record: &csv::StringRecord| {
-        let start = record.position().map_or(0, |position| position.byte() as usize);
+        let start = record
+            .position()
+            .map_or(0, |position| position.byte() as usize);
         let before = &text[..text.len() - text[start..].trim_start_matches(['\r', '\n']).len()];
-        before.matches('\n').count().max(before.matches('\r').count()) + 1
+        before
+            .matches('\n')
+            .count()
+            .max(before.matches('\r').count())
+            + 1
     };
     let starts = [b',', b';', b'\t'].into_iter().flat_map(|delimiter| {
         rows(text, delimiter)
@@ -66,26 +80,49 @@ fn from_csv(text: &str) -> Result<Vec<BoxSets>, String> {
             .enumerate()
             .map(move |(row, record)| (delimiter, row, record))
     });
-    let likeness = |record: &csv::StringRecord| COLUMNS.iter().filter(|name| column(record, name).is_some()).count();
-    let best =
-        starts.filter(|(.., record)| likeness(record) > 1).min_by_key(|(.., record)| COLUMNS.len() - likeness(record));
+    let likeness = |record: &csv::StringRecord| {
+        COLUMNS
+            .iter()
+            .filter(|name| column(record, name).is_some())
+            .count()
+    };
+    let best = starts
+        .filter(|(.., record)| likeness(record) > 1)
+        .min_by_key(|(.., record)| COLUMNS.len() - likeness(record));
     let (delimiter, header_row, header) = best.ok_or_else(|| {
-        format!("it is neither a probe's capture nor a CSV file with the columns {}", COLUMNS.join(", "))
+        format!(
+            "it is neither a probe's capture nor a CSV file with the columns {}",
+            COLUMNS.join(", ")
+        )
     })?;
     let place = |name| {
-        column(&header, name).ok_or_else(|| format!("line {}: the header has no column `{name}`", line_at(&header)))
+        column(&header, name).ok_or_else(|| {
+            format!(
+                "line {}: the header has no column `{name}`",
+                line_at(&header)
+            )
+        })
     };
-    let (places, group_place) =
-        (COLUMNS.into_iter().map(place).collect::<Result<Vec<_>, _>>()?, column(&header, "group"));
-    if let Some(name) = COLUMNS
-        .into_iter()
-        .zip(&places)
-        .find_map(|(name, &place)| column(&header.iter().skip(place + 1).collect(), name).map(|_| name))
-    {
-        return Err(format!("line {}: the header has the column `{name}` twice", line_at(&header)));
+    let (places, group_place) = (
+        COLUMNS
+            .into_iter()
+            .map(place)
+            .collect::<Result<Vec<_>, _>>()?,
+        column(&header, "group"),
+    );
+    if let Some(name) = COLUMNS.into_iter().zip(&places).find_map(|(name, &place)| {
+        column(&header.iter().skip(place + 1).collect(), name).map(|_| name)
+    }) {
+        return Err(format!(
+            "line {}: the header has the column `{name}` twice",
+            line_at(&header)
+        ));
     }
 
-    let (mut by_tick, mut groups) = (BTreeMap::<i64, BTreeMap<String, Vec<Aabb>>>::new(), BTreeSet::new());
+    let (mut by_tick, mut groups) = (
+        BTreeMap::<i64, BTreeMap<String, Vec<Aabb>>>::new(),
+        BTreeSet::new(),
+    );
     for record in rows(text, delimiter).into_records().skip(header_row + 1) {
         let record = record.map_err(|error| error.to_string())?;
         if record.iter().all(str::is_empty) {
@@ -95,31 +132,68 @@ fn from_csv(text: &str) -> Result<Vec<BoxSets>, String> {
         let number = |index: usize| {
             let cell = record.get(places[index]).unwrap_or_default();
             // Where cells are not split by commas, a comma is the decimal sign.
-            let number =
-                cell.parse().ok().or_else(|| cell.replace(',', ".").parse().ok().filter(|_| delimiter != b','));
+            let number = cell.parse().ok().or_else(|| {
+                cell.replace(',', ".")
+                    .parse()
+                    .ok()
+                    .filter(|_| delimiter != b',')
+            });
             number
                 .filter(|number: &f64| (*number as f32).is_finite())
-                .ok_or_else(|| fault(format!("`{}` is `{cell}`, which is not a number", COLUMNS[index])))
+                .ok_or_else(|| {
+                    fault(format!(
+                        "`{}` is `{cell}`, which is not a number",
+                        COLUMNS[index]
+                    ))
+                })
         };
-        let (tick, bounds) =
-            (number(0)?, Aabb::from([number(2)?, number(3)?, number(4)?, number(5)?].map(|edge| edge as f32)));
-        let group = group_place.and_then(|place| record.get(place)).unwrap_or_default().to_lowercase();
+        let (tick, bounds) = (
+            number(0)?,
+            Aabb::from([number(2)?, number(3)?, number(4)?, number(5)?].map(|edge| edge as f32)),
+        );
+        let group = group_place
+            .and_then(|place| record.get(place))
+            .unwrap_or_default()
+            .to_lowercase();
         groups.insert(group.clone());
-        if record.iter().skip(header.len()).any(|cell| !cell.is_empty()) {
-            return Err(fault(format!("it has more cells than the header's {}", header.len())));
+        if record
+            .iter()
+            .skip(header.len())
+            .any(|cell| !cell.is_empty())
+        {
+            return Err(fault(format!(
+                "it has more cells than the header's {}",
+                header.len()
+            )));
         } else if tick.fract() != 0.0 || !bounds.is_valid() {
             return Err(fault(
-                if bounds.is_valid() { "the tick is not a whole number" } else { "a minimum is above its maximum" }
-                    .into(),
+                if bounds.is_valid() {
+                    "the tick is not a whole number"
+                } else {
+                    "a minimum is above its maximum"
+                }
+                .into(),
             ));
         } else if groups.len() > 2 {
-            return Err(fault(format!("`{group}` is a third group, and pairs are between two")));
+            return Err(fault(format!(
+                "`{group}` is a third group, and pairs are between two"
+            )));
         }
-        by_tick.entry(tick as i64).or_default().entry(group).or_default().push(bounds);
+        by_tick
+            .entry(tick as i64)
+            .or_default()
+            .entry(group)
+            .or_default()
+            .push(bounds);
     }
     let sets = |mut by_group: BTreeMap<String, Vec<Aabb>>| {
-        let mut sets = groups.iter().map(|group| by_group.remove(group).unwrap_or_default());
-        BoxSets { boxes: sets.next().unwrap_or_default(), others: sets.next() }
+        let mut sets = groups
+            .iter()
+            .map(|group| by_group.remove(group).unwrap_or_default());
+        BoxSets {
+            boxes: sets.next().unwrap_or_default(),
+            others: sets.next(),
+        }
     };
     Ok(by_tick.into_values().map(sets).collect())
 }

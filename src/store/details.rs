@@ -22,14 +22,19 @@ impl Details {
     /// This build on this machine.
     pub fn here() -> Self {
         use std::env::consts::{ARCH, OS};
-        let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+        let system =
+            System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
         let cpus = system.as_ref().map_or(&[][..], System::cpus);
         let processor = cpus.first().map_or("", |cpu| cpu.brand().trim());
         Self {
             build: format!(
                 "framelab {}, {}",
                 env!("CARGO_PKG_VERSION"),
-                if cfg!(debug_assertions) { "debug" } else { "release" }
+                if cfg!(debug_assertions) {
+                    "debug"
+                } else {
+                    "release"
+                }
             ),
             machine: format!("{OS} {ARCH}, {processor}, {} cores", cpus.len()),
             ..Self::default()

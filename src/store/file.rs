@@ -19,7 +19,10 @@ pub struct FileError {
 
 impl FileError {
     pub(crate) fn new(path: &Path, cause: impl ToString) -> Self {
-        Self { path: path.to_owned(), cause: cause.to_string() }
+        Self {
+            path: path.to_owned(),
+            cause: cause.to_string(),
+        }
     }
 }
 
@@ -35,7 +38,9 @@ impl Output {
     pub fn new(path: impl Into<PathBuf>) -> Result<Self, FileError> {
         let output = Self { path: path.into() };
         let target = output.target().map_err(|error| output.error(&error))?;
-        check_replaceable(&target).and_then(|()| draft_beside(&target)).map_err(|error| output.error(&error))?;
+        check_replaceable(&target)
+            .and_then(|()| draft_beside(&target))
+            .map_err(|error| output.error(&error))?;
         Ok(output)
     }
 
@@ -53,14 +58,21 @@ impl Output {
 
     /// Writes a draft beside the file, and then puts it in the file's place. If only that last
     /// step fails, the draft is kept under another name, which the error gives.
-    pub fn write(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), FileError> {
+    pub fn write(
+        &self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<(), FileError> {
         self.write_and_keep_open(write).map(drop)
     }
 
     /// Writes an image as PNG.
     #[cfg(feature = "workbench")]
     pub fn write_png(&self, image: &image::RgbaImage) -> Result<(), FileError> {
-        self.write(|out| image.write_with_encoder(image::codecs::png::PngEncoder::new(out)).map_err(io::Error::other))
+        self.write(|out| {
+            image
+                .write_with_encoder(image::codecs::png::PngEncoder::new(out))
+                .map_err(io::Error::other)
+        })
     }
 
     pub(crate) fn write_and_keep_open(
@@ -76,14 +88,18 @@ impl Output {
             if let Err(error) = check_replaceable(&target) {
                 return Err(keep_aside(draft, &target, &error));
             }
-            draft.persist(&target).map_err(|failed| keep_aside(failed.file, &target, &failed.error))
+            draft
+                .persist(&target)
+                .map_err(|failed| keep_aside(failed.file, &target, &failed.error))
         };
         attempt().map_err(|error| self.error(&error))
     }
 
     /// The file that is to be replaced: a link is written through.
     fn target(&self) -> io::Result<PathBuf> {
-        self.path.canonicalize().or_else(|_| std::path::absolute(&self.path))
+        self.path
+            .canonicalize()
+            .or_else(|_| std::path::absolute(&self.path))
     }
 
     pub(crate) fn error(&self, error: &io::Error) -> FileError {
@@ -103,7 +119,9 @@ fn check_replaceable(target: &Path) -> io::Result<()> {
 fn draft_beside(target: &Path) -> io::Result<NamedTempFile> {
     let folder = target.parent().unwrap_or(Path::new("."));
     // A plain new file gets the user's usual permissions, which a temporary one would not.
-    let draft = tempfile::Builder::new().prefix(".framelab-").make_in(folder, |path| File::create_new(path))?;
+    let draft = tempfile::Builder::new()
+        .prefix(".framelab-")
+        .make_in(folder, |path| File::create_new(path))?;
     if let Ok(existing) = target.metadata()
         && existing.is_file()
     {
@@ -116,7 +134,8 @@ fn draft_beside(target: &Path) -> io::Result<NamedTempFile> {
 fn keep_aside(draft: NamedTempFile, target: &Path, cause: &io::Error) -> io::Error {
     let name = target.file_name().unwrap_or_default().to_string_lossy();
     let (stem, extension) = name.split_once('.').unwrap_or((&name, "out"));
-    let spare = free_path(|number| target.with_file_name(format!("{stem}-kept-{number}.{extension}")));
+    let spare =
+        free_path(|number| target.with_file_name(format!("{stem}-kept-{number}.{extension}")));
     let kept = match draft.persist_noclobber(&spare) {
         Ok(_) => Ok(spare),
         Err(failed) => failed.file.keep().map(|(_, path)| path),
@@ -147,17 +166,23 @@ pub(crate) fn is_same_file(a: &Path, b: &Path) -> bool {
 /// The position of the longest of `extensions` that `path` ends in.
 fn pick_extension(path: &Path, extensions: &[&str]) -> Result<usize, FileError> {
     let name = path.to_string_lossy().to_lowercase();
-    let matching = (0..extensions.len()).filter(|&index| name.ends_with(&format!(".{}", extensions[index])));
-    matching.max_by_key(|&index| extensions[index].len()).ok_or_else(|| {
-        let typed = path.extension().unwrap_or_default().to_string_lossy();
-        FileError::new(
-            path,
-            format!(
-                "its extension picks the format; {}",
-                suggestion(&typed, extensions.iter().map(|extension| format!(".{extension}")))
-            ),
-        )
-    })
+    let matching =
+        (0..extensions.len()).filter(|&index| name.ends_with(&format!(".{}", extensions[index])));
+    matching
+        .max_by_key(|&index| extensions[index].len())
+        .ok_or_else(|| {
+            let typed = path.extension().unwrap_or_default().to_string_lossy();
+            FileError::new(
+                path,
+                format!(
+                    "its extension picks the format; {}",
+                    suggestion(
+                        &typed,
+                        extensions.iter().map(|extension| format!(".{extension}"))
+                    )
+                ),
+            )
+        })
 }
 
 /// All of a file of at most `limit` bytes.
@@ -171,7 +196,10 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
             file.take(limit + 1).read_to_end(&mut bytes)?;
         }
         match size.max(bytes.len() as u64) > limit {
-            true => Err(io::Error::other(format!("it is larger than the limit of {}", ByteSize(limit)))),
+            true => Err(io::Error::other(format!(
+                "it is larger than the limit of {}",
+                ByteSize(limit)
+            ))),
             false => Ok(bytes),
         }
     };
@@ -180,5 +208,8 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
 
 /// A text file of at most `limit` bytes: UTF-8, or UTF-16 with a byte order mark.
 pub fn read_text(path: &Path, limit: u64) -> Result<String, FileError> {
-    Ok(encoding_rs::UTF_8.decode(&read_bytes(path, limit)?).0.into_owned())
+    Ok(encoding_rs::UTF_8
+        .decode(&read_bytes(path, limit)?)
+        .0
+        .into_owned())
 }

@@ -13,11 +13,18 @@ pub(crate) struct Growing {
 
 impl Growing {
     pub fn new(output: Output) -> Self {
-        Self { output, file: None, pending: Vec::new() }
+        Self {
+            output,
+            file: None,
+            pending: Vec::new(),
+        }
     }
 
     /// Adds to what the next flush writes, without touching the disk.
-    pub fn note(&mut self, write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>) -> Result<(), FileError> {
+    pub fn note(
+        &mut self,
+        write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>,
+    ) -> Result<(), FileError> {
         write(&mut self.pending).map_err(|error| self.output.error(&error))
     }
 
@@ -25,15 +32,24 @@ impl Growing {
         let pending = std::mem::take(&mut self.pending);
         match &mut self.file {
             _ if pending.is_empty() => {}
-            Some(file) => file.write_all(&pending).map_err(|error| self.output.error(&error))?,
-            None => self.file = Some(self.output.write_and_keep_open(|out| out.write_all(&pending))?),
+            Some(file) => file
+                .write_all(&pending)
+                .map_err(|error| self.output.error(&error))?,
+            None => {
+                self.file = Some(
+                    self.output
+                        .write_and_keep_open(|out| out.write_all(&pending))?,
+                )
+            }
         }
         Ok(())
     }
 
     pub fn close(mut self) -> Result<(), FileError> {
         self.flush()?;
-        let Some(mut file) = self.file else { return Ok(()) };
+        let Some(mut file) = self.file else {
+            return Ok(());
+        };
         file.sync_all().map_err(|error| self.output.error(&error))?;
         if self.output.path().is_file() {
             return Ok(());

@@ -26,7 +26,12 @@ impl Writer {
     }
 
     /// Writes the names that are new, then the frames.
-    pub fn frames(&mut self, out: &mut dyn Write, names: &Names, frames: &[Arc<Frame>]) -> io::Result<()> {
+    pub fn frames(
+        &mut self,
+        out: &mut dyn Write,
+        names: &Names,
+        frames: &[Arc<Frame>],
+    ) -> io::Result<()> {
         let new_names: Vec<&str> = names.iter().skip(self.names_written).collect();
         if !new_names.is_empty() {
             self.names_written += new_names.len();
@@ -46,7 +51,11 @@ impl Writer {
     }
 
     pub fn packed(out: &mut dyn Write, tag: Tag, value: &impl serde::Serialize) -> io::Result<()> {
-        chunks::write(out, tag, &postcard::to_stdvec(value).map_err(io::Error::other)?)
+        chunks::write(
+            out,
+            tag,
+            &postcard::to_stdvec(value).map_err(io::Error::other)?,
+        )
     }
 
     pub fn end(out: &mut dyn Write) -> io::Result<()> {

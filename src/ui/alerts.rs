@@ -41,7 +41,9 @@ impl Bench {
         }
         alerts.watchdog.thresholds = self.preferences.thresholds;
         alerts.watchdog.update(&capture.profile);
-        let found = alerts.spikes.update(&capture.profile, is_final, SEARCH_TIME);
+        let found = alerts
+            .spikes
+            .update(&capture.profile, is_final, SEARCH_TIME);
         drop(capture);
         alerts.is_searching = found.has_more;
         alerts.are_groups_outdated |= !found.spikes.is_empty();
@@ -52,14 +54,21 @@ impl Bench {
             alerts.groups = SpikeGroup::of(alerts.spikes.spikes(), &self.timeline.all);
         }
         // Only a spike of the game's own that takes much of the budget is worth an interruption.
-        let is_serious = |spike: &&Spike| spike.cause != Cause::Machine && spike.ms > self.status.budget_ms / 2.0;
+        let is_serious = |spike: &&Spike| {
+            spike.cause != Cause::Machine && spike.ms > self.status.budget_ms / 2.0
+        };
         if is_moving && let Some(spike) = found.spikes.iter().find(is_serious) {
             self.act_on_spike(spike.frame);
         }
     }
 
     fn act_on_spike(&mut self, frame: u64) {
-        if self.alerts.saves_on_spike && self.alerts.last_saved.is_none_or(|last| frame > last + FRAMES_AROUND_SPIKE) {
+        if self.alerts.saves_on_spike
+            && self
+                .alerts
+                .last_saved
+                .is_none_or(|last| frame > last + FRAMES_AROUND_SPIKE)
+        {
             self.alerts.last_saved = Some(frame);
             self.save_spike(frame, frame.saturating_sub(FRAMES_AROUND_SPIKE)..u64::MAX);
         }

@@ -25,7 +25,12 @@ pub struct App {
 
 impl App {
     /// A workbench that shows `start`.
-    pub fn new(creation: &eframe::CreationContext<'_>, catalog: Catalog, start: Start, paused: bool) -> Self {
+    pub fn new(
+        creation: &eframe::CreationContext<'_>,
+        catalog: Catalog,
+        start: Start,
+        paused: bool,
+    ) -> Self {
         crate::instrument::mute_this_thread();
         // The flame graph complains if they are off, even when it shows a file.
         puffin::set_scopes_on(true);
@@ -47,7 +52,11 @@ impl App {
 
     /// The panels' titles, in groups that share a place.
     pub fn tab_groups(&self) -> Vec<Vec<String>> {
-        self.dock.state.iter_leaves().map(|(_, leaf)| leaf.tabs.clone()).collect()
+        self.dock
+            .state
+            .iter_leaves()
+            .map(|(_, leaf)| leaf.tabs.clone())
+            .collect()
     }
 
     /// Brings a panel to the front.
@@ -57,12 +66,23 @@ impl App {
 
     /// Brings every panel that there is into the layout.
     pub fn open_every_panel(&mut self) {
-        super::panels::all().iter().for_each(|panel| self.dock.reveal(panel.title()));
+        super::panels::all()
+            .iter()
+            .for_each(|panel| self.dock.reveal(panel.title()));
     }
 
     fn load_wide_font_if_needed(&mut self) {
-        let (bench, Some((source, count))) = (&mut self.bench, &mut self.names_checked) else { return };
-        let (names, known) = (&bench.timeline.shown.names, if *source == bench.source.name { *count } else { 0 });
+        let (bench, Some((source, count))) = (&mut self.bench, &mut self.names_checked) else {
+            return;
+        };
+        let (names, known) = (
+            &bench.timeline.shown.names,
+            if *source == bench.source.name {
+                *count
+            } else {
+                0
+            },
+        );
         source.clone_from(&bench.source.name);
         *count = names.iter().len();
         let markers = bench
@@ -74,16 +94,23 @@ impl App {
             .flat_map(|frame| frame.markers.last())
             .map(|marker| marker.text.as_str());
         let note = bench.with_capture(|capture| fonts::needs_wide(&capture.details.note));
-        let is_needed = note || names.iter().skip(known).chain(markers).chain([source.as_str()]).any(fonts::needs_wide);
+        let is_needed = note
+            || names
+                .iter()
+                .skip(known)
+                .chain(markers)
+                .chain([source.as_str()])
+                .any(fonts::needs_wide);
         if is_needed {
             self.names_checked = None;
             bench.in_background("Looking for a font…".into(), false, || {
                 let font = fonts::find_wide();
                 Box::new(|bench| {
-                    bench.message = font
-                        .is_none()
-                        .then(|| Err("This system has no font for Chinese, Japanese or Korean names".into()));
-                    font.into_iter().for_each(|font| bench.context.add_font(font));
+                    bench.message = font.is_none().then(|| {
+                        Err("This system has no font for Chinese, Japanese or Korean names".into())
+                    });
+                    font.into_iter()
+                        .for_each(|font| bench.context.add_font(font));
                 })
             });
         }
@@ -96,9 +123,12 @@ impl eframe::App for App {
         bench.refresh();
         Action::run_shortcuts(bench);
         bench.show_dialog();
-        egui::TopBottomPanel::top("toolbar").show(context, |ui| toolbar::top(ui, bench, &mut self.dock));
+        egui::TopBottomPanel::top("toolbar")
+            .show(context, |ui| toolbar::top(ui, bench, &mut self.dock));
         guide::show(context, bench);
-        egui::TopBottomPanel::bottom("status").show(context, |ui| toolbar::bottom(ui, bench, self.own_cost_ms.shown()));
+        egui::TopBottomPanel::bottom("status").show(context, |ui| {
+            toolbar::bottom(ui, bench, self.own_cost_ms.shown())
+        });
         // The game's panel is where that is told, and where it can be taken back.
         let is_in_trouble = bench.status.trouble.is_some() || bench.is_stuck();
         if !std::mem::replace(&mut self.was_in_trouble, is_in_trouble) && is_in_trouble {
@@ -112,14 +142,20 @@ impl eframe::App for App {
             self.dock.reveal(title);
         }
         // Each open panel asks again for what it needs.
-        (bench.watch.page, bench.watch.index_figures, bench.watch.optimiser, bench.watch.open_nodes) =
-            Default::default();
+        (
+            bench.watch.page,
+            bench.watch.index_figures,
+            bench.watch.optimiser,
+            bench.watch.open_nodes,
+        ) = Default::default();
         self.dock.show(context, bench);
         bench.update_files();
         bench.update_lab();
         bench.update_sound();
         bench.update_recording();
-        self.server.iter_mut().for_each(|server| bench.with_capture(|capture| server.send(&capture.profile)));
+        self.server
+            .iter_mut()
+            .for_each(|server| bench.with_capture(|capture| server.send(&capture.profile)));
         if let Some(live) = &bench.live {
             live.watch(&bench.watch);
             if !std::mem::take(&mut bench.is_game_shown) {
@@ -132,7 +168,8 @@ impl eframe::App for App {
         }
         self.load_wide_font_if_needed();
         let upload = std::mem::take(&mut self.bench.upload);
-        self.own_cost_ms.add((start.elapsed() - upload).as_secs_f64() * 1e3);
+        self.own_cost_ms
+            .add((start.elapsed() - upload).as_secs_f64() * 1e3);
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {

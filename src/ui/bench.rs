@@ -117,28 +117,45 @@ impl Bench {
 
     /// The session's scenario with the knobs as they are now.
     pub fn present_scenario(&self) -> Option<Scenario> {
-        self.live.as_ref().map(|live| live.scenario.restarted(&self.status.lasting_settings(), None))
+        self.live.as_ref().map(|live| {
+            live.scenario
+                .restarted(&self.status.lasting_settings(), None)
+        })
     }
 
     pub(super) fn kind(&self) -> Option<Arc<GameKind>> {
-        self.live.as_ref().map(|live| Arc::clone(&live.scenario.kind))
+        self.live
+            .as_ref()
+            .map(|live| Arc::clone(&live.scenario.kind))
     }
 
     /// Sends a command to the session, if there is one.
     pub fn send(&self, command: Command) {
-        self.live.iter().zip([command]).for_each(|(live, command)| live.send(command));
+        self.live
+            .iter()
+            .zip([command])
+            .for_each(|(live, command)| live.send(command));
     }
 
     /// Selects one frame and takes the game back to it.
     pub fn go_to(&mut self, index: u64) {
         let Some(ticks) = self.with_capture(|capture| {
-            let boxed = capture.boxes.contains_key(&index).then(|| 0..capture.boxes.range(..=index).count() as u64);
-            capture.profile.frame(index).map(|frame| frame.ticks.clone().or(boxed))
+            let boxed = capture
+                .boxes
+                .contains_key(&index)
+                .then(|| 0..capture.boxes.range(..=index).count() as u64);
+            capture
+                .profile
+                .frame(index)
+                .map(|frame| frame.ticks.clone().or(boxed))
         }) else {
             return;
         };
         self.timeline.select(index..index + 1);
-        match ticks.map(|ticks| ticks.end).filter(|tick| *tick >= self.status.reach.start) {
+        match ticks
+            .map(|ticks| ticks.end)
+            .filter(|tick| *tick >= self.status.reach.start)
+        {
             Some(tick) => self.send(Command::Seek(tick)),
             None if self.live.is_some() => {
                 self.message = Some(Ok(format!(
@@ -152,7 +169,11 @@ impl Bench {
     /// As [`set`](Self::set), for a value that may be wrong or no change.
     pub(super) fn set_typed(&mut self, name: &str, value: &Value) {
         let Some(kind) = self.kind() else { return };
-        if !kind.knobs.find(name).is_ok_and(|knob| matches!(knob.domain, Domain::File(_))) {
+        if !kind
+            .knobs
+            .find(name)
+            .is_ok_and(|knob| matches!(knob.domain, Domain::File(_)))
+        {
             return self.set_checked(kind.knobs.check(name, value));
         }
         // Checking a file means reading it.
@@ -169,7 +190,13 @@ impl Bench {
 
     fn set_checked(&mut self, checked: Result<(String, Value), KnobError>) {
         match checked {
-            Ok((name, value)) if self.status.settings.get(&name).is_some_and(|present| *present != value) => {
+            Ok((name, value))
+                if self
+                    .status
+                    .settings
+                    .get(&name)
+                    .is_some_and(|present| *present != value) =>
+            {
                 self.set(&name, value);
             }
             Ok(_) => {}
@@ -180,24 +207,38 @@ impl Bench {
     /// Sets a knob to a checked value, and measures the cost on both sides of the change.
     pub fn set(&mut self, name: &str, value: Value) {
         let frame = self.timeline.all.end;
-        let last =
-            self.last_changed.replace(name.into()).and_then(|last| Some((last == name, self.changes.get(&last)?)));
+        let last = self
+            .last_changed
+            .replace(name.into())
+            .and_then(|last| Some((last == name, self.changes.get(&last)?)));
         let (from, before_ms) = match last {
             Some((true, change)) if change.at.elapsed() < ONE_GESTURE && change.from != value => {
                 (change.from.clone(), change.before_ms)
             }
             // Knobs that are set together are measured together.
-            Some((_, change)) if change.frame == frame => (self.status.settings[name].clone(), change.before_ms),
+            Some((_, change)) if change.frame == frame => {
+                (self.status.settings[name].clone(), change.before_ms)
+            }
             _ => {
-                let since =
-                    frame.saturating_sub(FRAMES_AROUND_CHANGE).max(last.map_or(0, |(_, change)| change.frame + 1));
+                let since = frame
+                    .saturating_sub(FRAMES_AROUND_CHANGE)
+                    .max(last.map_or(0, |(_, change)| change.frame + 1));
                 (
                     self.status.settings[name].clone(),
                     self.with_capture(|capture| mean_ms(&capture.profile.slice(since..frame))),
                 )
             }
         };
-        self.changes.insert(name.into(), KnobChange { from, before_ms, after_ms: None, frame, at: Instant::now() });
+        self.changes.insert(
+            name.into(),
+            KnobChange {
+                from,
+                before_ms,
+                after_ms: None,
+                frame,
+                at: Instant::now(),
+            },
+        );
         self.send(Command::Set(name.into(), value));
     }
 
@@ -222,10 +263,19 @@ impl Bench {
         }
         let Some(frames) = due else { return };
         self.timeline.summarise(frames);
-        if let Some(frame) = self.last_changed.as_ref().and_then(|name| Some(self.changes.get(name)?.frame)) {
+        if let Some(frame) = self
+            .last_changed
+            .as_ref()
+            .and_then(|name| Some(self.changes.get(name)?.frame))
+        {
             // The first frame after a change pays for the change itself.
-            let after_ms = self
-                .with_capture(|capture| mean_ms(&capture.profile.slice(frame + 2..frame + 2 + FRAMES_AROUND_CHANGE)));
+            let after_ms = self.with_capture(|capture| {
+                mean_ms(
+                    &capture
+                        .profile
+                        .slice(frame + 2..frame + 2 + FRAMES_AROUND_CHANGE),
+                )
+            });
             self.changes
                 .values_mut()
                 .filter(|change| change.frame == frame)
@@ -235,16 +285,30 @@ impl Bench {
 
     /// Whether one frame has run for so long that the user should be told.
     pub(super) fn is_stuck(&self) -> bool {
-        self.status.busy.is_some_and(|busy| busy.as_secs_f64() > 0.7)
+        self.status
+            .busy
+            .is_some_and(|busy| busy.as_secs_f64() > 0.7)
     }
 
     /// The latest value of a counter among the frames that the figures cover.
     pub(super) fn counter(&self, name: &str) -> Option<f64> {
-        self.timeline.figures.counters.get(name).map(|stats| stats.last)
+        self.timeline
+            .figures
+            .counters
+            .get(name)
+            .map(|stats| stats.last)
     }
 }
 
 fn mean_ms(profile: &Profile) -> Option<f64> {
-    let total_ms: f64 = profile.frames.iter().map(|frame| frame.limit_ms(&profile.names)).sum();
-    if profile.frames.is_empty() { None } else { Some(total_ms / profile.frames.len() as f64) }
+    let total_ms: f64 = profile
+        .frames
+        .iter()
+        .map(|frame| frame.limit_ms(&profile.names))
+        .sum();
+    if profile.frames.is_empty() {
+        None
+    } else {
+        Some(total_ms / profile.frames.len() as f64)
+    }
 }

@@ -9,13 +9,25 @@ use super::{Bench, Start, widgets};
 use crate::capture::Attachment;
 
 const GESTURES: [(&str, &str); 8] = [
-    ("Select an entity", "click it, or right-click in a game that takes clicks"),
+    (
+        "Select an entity",
+        "click it, or right-click in a game that takes clicks",
+    ),
     ("Pan and zoom the game", "drag, and the wheel or a pinch"),
     ("Rewind to a frame", "click it in the frame graph"),
-    ("Next or previous frame", "→ and ← after a click in the graph"),
+    (
+        "Next or previous frame",
+        "→ and ← after a click in the graph",
+    ),
     ("Select a range of frames", "drag in the graph"),
-    ("Zoom and pan the graph", "the wheel, and Shift with the wheel"),
-    ("Move a panel", "drag its tab; right-click it to float or close it"),
+    (
+        "Zoom and pan the graph",
+        "the wheel, and Shift with the wheel",
+    ),
+    (
+        "Move a panel",
+        "drag its tab; right-click it to float or close it",
+    ),
     ("Open a file", "drop it on the window"),
 ];
 
@@ -40,15 +52,19 @@ impl Bench {
             context.send_viewport_cmd(egui::ViewportCommand::CancelClose);
             self.dialog = Some(Dialog::Unsaved);
         }
-        let Some(mut dialog) = self.dialog.take() else { return };
+        let Some(mut dialog) = self.dialog.take() else {
+            return;
+        };
         let id = egui::Id::new(std::mem::discriminant(&dialog));
         let area = egui::Modal::default_area(id).anchor(egui::Align2::CENTER_TOP, [0.0, 90.0]);
-        let modal = egui::Modal::new(id).area(area).show(&context, |ui| match &mut dialog {
-            Dialog::Palette(palette) => palette.show(ui, self),
-            Dialog::Shortcuts => shortcuts(ui, self),
-            Dialog::Attach(address) => attach(ui, self, address),
-            Dialog::Unsaved => unsaved(ui, self),
-        });
+        let modal = egui::Modal::new(id)
+            .area(area)
+            .show(&context, |ui| match &mut dialog {
+                Dialog::Palette(palette) => palette.show(ui, self),
+                Dialog::Shortcuts => shortcuts(ui, self),
+                Dialog::Attach(address) => attach(ui, self, address),
+                Dialog::Unsaved => unsaved(ui, self),
+            });
         if !modal.inner && !modal.should_close() {
             self.dialog.get_or_insert(dialog);
         }
@@ -93,27 +109,34 @@ fn attach(ui: &mut Ui, bench: &mut Bench, address: &mut String) -> bool {
 fn unsaved(ui: &mut Ui, bench: &mut Bench) -> bool {
     let (shown, set_aside) = {
         let sessions = bench.sessions.lock();
-        (sessions.is_shown_unsaved().then(|| sessions.shown.describe()), sessions.set_aside())
+        (
+            sessions
+                .is_shown_unsaved()
+                .then(|| sessions.shown.describe()),
+            sessions.set_aside(),
+        )
     };
     ui.set_width(420.0);
     ui.strong("Quitting would lose work.");
     ui.label("These hold input, changes, a note or frames that no file has.");
     let mut is_done = false;
-    egui::ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
-        if let Some(shown) = shown
-            && save_row(ui, &format!("On show: {shown}"))
-        {
-            bench.timeline.selection = None;
-            Action::SaveCapture.run(bench);
-            is_done = true;
-        }
-        for session in set_aside {
-            if save_row(ui, &format!("Earlier: {}", session.describe())) {
-                bench.ask_to_save_set_aside(session);
+    egui::ScrollArea::vertical()
+        .max_height(300.0)
+        .show(ui, |ui| {
+            if let Some(shown) = shown
+                && save_row(ui, &format!("On show: {shown}"))
+            {
+                bench.timeline.selection = None;
+                Action::SaveCapture.run(bench);
                 is_done = true;
             }
-        }
-    });
+            for session in set_aside {
+                if save_row(ui, &format!("Earlier: {}", session.describe())) {
+                    bench.ask_to_save_set_aside(session);
+                    is_done = true;
+                }
+            }
+        });
     ui.separator();
     ui.horizontal(|ui| {
         if ui.button("Quit without saving").clicked() {

@@ -29,7 +29,10 @@ pub(super) struct Files {
 
 impl Drop for Files {
     fn drop(&mut self) {
-        self.tasks.drain(..).filter(|(_, writes)| *writes).for_each(|(task, _)| drop(task.join()));
+        self.tasks
+            .drain(..)
+            .filter(|(_, writes)| *writes)
+            .for_each(|(task, _)| drop(task.join()));
     }
 }
 
@@ -45,7 +48,10 @@ impl Bench {
     }
 
     pub(super) fn file_stem(&self) -> String {
-        let name = Path::new(&self.source.name).file_name().unwrap_or_default().to_string_lossy();
+        let name = Path::new(&self.source.name)
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy();
         name.split('.')
             .next()
             .filter(|stem| !stem.is_empty() && self.source.attachment.is_none())
@@ -54,13 +60,24 @@ impl Bench {
     }
 
     /// Asks where to save a file, suggesting a name from the session's and `extension`.
-    pub(super) fn ask_to_save(&mut self, title: &str, extension: &str, then: impl FnOnce(&mut Self, &Path) + 'static) {
-        let mut dialog = self.dialog(title).default_file_name(&format!("{}.{extension}", self.file_stem()));
+    pub(super) fn ask_to_save(
+        &mut self,
+        title: &str,
+        extension: &str,
+        then: impl FnOnce(&mut Self, &Path) + 'static,
+    ) {
+        let mut dialog = self
+            .dialog(title)
+            .default_file_name(&format!("{}.{extension}", self.file_stem()));
         dialog.save_file();
         self.files.dialog = Some((dialog, Box::new(then)));
     }
 
-    pub(super) fn ask_for_file(&mut self, title: &str, then: impl FnOnce(&mut Self, &Path) + 'static) {
+    pub(super) fn ask_for_file(
+        &mut self,
+        title: &str,
+        then: impl FnOnce(&mut Self, &Path) + 'static,
+    ) {
         let mut dialog = self.dialog(title);
         dialog.pick_file();
         self.files.dialog = Some((dialog, Box::new(then)));
@@ -73,7 +90,12 @@ impl Bench {
             .anchor(egui::Align2::CENTER_CENTER, [0.0; 2])
     }
 
-    pub(super) fn in_background(&mut self, doing: String, writes: bool, work: impl FnOnce() -> Then + Send + 'static) {
+    pub(super) fn in_background(
+        &mut self,
+        doing: String,
+        writes: bool,
+        work: impl FnOnce() -> Then + Send + 'static,
+    ) {
         self.message = Some(Ok(doing));
         let task = std::thread::spawn(move || {
             crate::instrument::mute_this_thread();
@@ -101,14 +123,22 @@ impl Bench {
     pub(super) fn watch_preset(&mut self) {
         self.files.is_preset_changed = Arc::default();
         let path = Path::new(&self.source.name).to_owned();
-        if !path.is_file() || self.catalog.preset_names().contains(&self.source.name.as_str()) {
+        if !path.is_file()
+            || self
+                .catalog
+                .preset_names()
+                .contains(&self.source.name.as_str())
+        {
             return;
         }
         self.preferences.remember(&path);
         if self.source.why_no_game.is_some() || self.source.verification.is_some() {
             return;
         }
-        let (flag, context) = (Arc::downgrade(&self.files.is_preset_changed), self.context.clone());
+        let (flag, context) = (
+            Arc::downgrade(&self.files.is_preset_changed),
+            self.context.clone(),
+        );
         let modified = move || path.metadata().and_then(|file| file.modified()).ok();
         let mut last = modified();
         std::thread::spawn(move || {
@@ -134,10 +164,17 @@ impl Bench {
         });
     }
 
-    pub(super) fn ask_to_save_text(&mut self, what: &'static str, extension: &'static str, text: String) {
+    pub(super) fn ask_to_save_text(
+        &mut self,
+        what: &'static str,
+        extension: &'static str,
+        text: String,
+    ) {
         self.ask_to_save(&format!("Save {what}"), extension, move |bench, path| {
             let write = move |path: &Path| {
-                Output::ending_in(path, &[extension])?.0.write(|out| out.write_all(text.as_bytes()))?;
+                Output::ending_in(path, &[extension])?
+                    .0
+                    .write(|out| out.write_all(text.as_bytes()))?;
                 Ok(what.into())
             };
             bench.save(path, write, |_| ());
@@ -152,16 +189,20 @@ impl Bench {
         on_success: impl FnOnce(&mut Self) + Send + 'static,
     ) {
         let path = path.to_owned();
-        self.in_background(format!("Saving to {}…", path.display()), true, move || {
-            let outcome = write(&path)
-                .map(|what| format!("Saved {what} to {}", path.display()))
-                .map_err(|error| error.to_string());
-            Box::new(move |bench| {
-                if bench.message.insert(outcome).is_ok() {
-                    on_success(bench);
-                }
-            })
-        });
+        self.in_background(
+            format!("Saving to {}…", path.display()),
+            true,
+            move || {
+                let outcome = write(&path)
+                    .map(|what| format!("Saved {what} to {}", path.display()))
+                    .map_err(|error| error.to_string());
+                Box::new(move |bench| {
+                    if bench.message.insert(outcome).is_ok() {
+                        on_success(bench);
+                    }
+                })
+            },
+        );
     }
 
     pub(super) fn update_files(&mut self) {
@@ -170,14 +211,24 @@ impl Bench {
             dialog.update(&context);
             if let Some(path) = dialog.take_picked() {
                 self.folder = path.parent().unwrap_or(&path).into();
-                self.files.dialog.take().into_iter().for_each(|(_, then)| then(self, &path));
+                self.files
+                    .dialog
+                    .take()
+                    .into_iter()
+                    .for_each(|(_, then)| then(self, &path));
             } else if *dialog.state() != DialogState::Open
                 || context.input(|input| input.key_pressed(egui::Key::Escape))
             {
                 self.files.dialog = None;
             }
         }
-        if let Some(path) = context.input(|input| input.raw.dropped_files.first().and_then(|file| file.path.clone())) {
+        if let Some(path) = context.input(|input| {
+            input
+                .raw
+                .dropped_files
+                .first()
+                .and_then(|file| file.path.clone())
+        }) {
             self.open(&path.to_string_lossy());
         } else if self.files.is_preset_changed.swap(false, Relaxed) {
             self.open(&self.source.name.clone());
@@ -187,10 +238,17 @@ impl Bench {
 
     pub(super) fn finish_tasks(&mut self) {
         let context = self.context.clone();
-        for (task, _) in self.files.tasks.extract_if(.., |(task, _)| task.is_finished()).collect::<Vec<_>>() {
+        for (task, _) in self
+            .files
+            .tasks
+            .extract_if(.., |(task, _)| task.is_finished())
+            .collect::<Vec<_>>()
+        {
             match task.join() {
                 Ok(then) => then(self),
-                Err(_) => self.message = Some(Err("Reading or writing a file failed unexpectedly".into())),
+                Err(_) => {
+                    self.message = Some(Err("Reading or writing a file failed unexpectedly".into()))
+                }
             }
             context.request_repaint();
         }

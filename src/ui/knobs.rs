@@ -14,7 +14,10 @@ pub(super) fn knob(ui: &mut Ui, bench: &mut Bench, knob: &Knob) {
             ui.label(RichText::new(&knob.name).color(ui.visuals().strong_text_color()));
         }
         control(ui, bench, knob, &knob.name);
-        if matches!(knob.kind, KnobKind::Exact | KnobKind::Approximate | KnobKind::Quality) || knob.name == "optimiser"
+        if matches!(
+            knob.kind,
+            KnobKind::Exact | KnobKind::Approximate | KnobKind::Quality
+        ) || knob.name == "optimiser"
         {
             compare_button(ui, bench, knob);
         }
@@ -29,30 +32,62 @@ pub(super) fn knob(ui: &mut Ui, bench: &mut Bench, knob: &Knob) {
             change.from
         ))
         .small();
-        ui.label(match change.after_ms.zip(change.before_ms).map(|(after, before)| after / before) {
-            Some(..0.9) => text.color(theme::GOOD),
-            Some(1.1..) => text.color(theme::BAD),
-            _ => text,
-        });
+        ui.label(
+            match change
+                .after_ms
+                .zip(change.before_ms)
+                .map(|(after, before)| after / before)
+            {
+                Some(..0.9) => text.color(theme::GOOD),
+                Some(1.1..) => text.color(theme::BAD),
+                _ => text,
+            },
+        );
     }
     ui.add_space(3.0);
 }
 
 /// One click compares the knob as it is with its likeliest alternative.
 fn compare_button(ui: &mut Ui, bench: &mut Bench, knob: &Knob) {
-    let Some(present) = bench.status.settings.get(&knob.name).filter(|value| **value != "mixed".into()) else { return };
-    let last = bench.changes.get(&knob.name).map(|change| change.from.clone());
-    let mut alternatives = [knob.default.clone()].into_iter().chain(last).chain(knob.candidates().into_iter().rev());
-    let Some(other) = alternatives.find(|value| value != present && *value != "mixed".into()) else { return };
+    let Some(present) = bench
+        .status
+        .settings
+        .get(&knob.name)
+        .filter(|value| **value != "mixed".into())
+    else {
+        return;
+    };
+    let last = bench
+        .changes
+        .get(&knob.name)
+        .map(|change| change.from.clone());
+    let mut alternatives = [knob.default.clone()]
+        .into_iter()
+        .chain(last)
+        .chain(knob.candidates().into_iter().rev());
+    let Some(other) = alternatives.find(|value| value != present && *value != "mixed".into())
+    else {
+        return;
+    };
     let response = ui.add_enabled(
         !bench.lab.is_busy(),
         egui::Button::new(RichText::new("A/B").small().color(theme::ACCENT))
             .small()
             .wrap_mode(egui::TextWrapMode::Extend),
     );
-    response
-        .widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("compare {}", knob.name)));
-    if response.on_hover_text(format!("Run the same ticks with {present} and with {other}")).clicked() {
+    response.widget_info(|| {
+        egui::WidgetInfo::labeled(
+            egui::WidgetType::Button,
+            true,
+            format!("compare {}", knob.name),
+        )
+    });
+    if response
+        .on_hover_text(format!(
+            "Run the same ticks with {present} and with {other}"
+        ))
+        .clicked()
+    {
         bench.compare_with([(knob.name.clone(), other)].into(), None);
     }
 }
@@ -63,11 +98,14 @@ fn is_switch(knob: &Knob) -> bool {
 
 /// The widget that a knob's declaration calls for. `label` goes on a switch.
 pub(super) fn control(ui: &mut Ui, bench: &mut Bench, knob: &Knob, label: &str) {
-    let Some(present) = bench.status.settings.get(&knob.name).cloned() else { return };
+    let Some(present) = bench.status.settings.get(&knob.name).cloned() else {
+        return;
+    };
     let mut chosen = None;
     match &knob.domain {
         Domain::File(_) => {
-            chosen = text_field(ui, (&knob.name, "typed"), &present.to_string(), 120.0).map(Value::Text);
+            chosen =
+                text_field(ui, (&knob.name, "typed"), &present.to_string(), 120.0).map(Value::Text);
             if ui.button("Pick…").clicked() {
                 let name = knob.name.clone();
                 bench.ask_for_file(&knob.help, move |bench, path| {
@@ -78,7 +116,10 @@ pub(super) fn control(ui: &mut Ui, bench: &mut Bench, knob: &Knob, label: &str) 
         Domain::Choice(_) if is_switch(knob) => {
             let mut is_on = present == true.into();
             chosen = ui
-                .checkbox(&mut is_on, RichText::new(label).color(ui.visuals().strong_text_color()))
+                .checkbox(
+                    &mut is_on,
+                    RichText::new(label).color(ui.visuals().strong_text_color()),
+                )
                 .changed()
                 .then(|| is_on.into());
         }
@@ -96,13 +137,20 @@ pub(super) fn control(ui: &mut Ui, bench: &mut Bench, knob: &Knob, label: &str) 
                 }
             }
         }
-        Domain::Range { limits, whole, words } => {
+        Domain::Range {
+            limits,
+            whole,
+            words,
+        } => {
             if words.is_empty() {
                 // The value is sent when the drag ends: some changes rebuild the whole world.
                 let id = ui.id().with(&knob.name);
-                let mut number =
-                    ui.data_mut(|data| data.remove_temp(id)).or(present.as_number()).unwrap_or(*limits.start());
-                ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - 116.0).clamp(40.0, 160.0);
+                let mut number = ui
+                    .data_mut(|data| data.remove_temp(id))
+                    .or(present.as_number())
+                    .unwrap_or(*limits.start());
+                ui.spacing_mut().slider_width =
+                    (ui.available_size_before_wrap().x - 116.0).clamp(40.0, 160.0);
                 let slider = egui::Slider::new(&mut number, limits.clone())
                     .logarithmic(limits.end() / limits.start() > 30.0)
                     .show_value(false)
@@ -121,10 +169,15 @@ pub(super) fn control(ui: &mut Ui, bench: &mut Bench, knob: &Knob, label: &str) 
                 if words.is_empty() { 56.0 } else { 32.0 },
             )
             .map(Value::Text));
-            for &word in words.iter().filter(|&&word| present != word.into() && !label.is_empty()) {
+            for &word in words
+                .iter()
+                .filter(|&&word| present != word.into() && !label.is_empty())
+            {
                 chosen = chosen.or(ui.small_button(word).clicked().then(|| word.into()));
             }
         }
     }
-    chosen.iter().for_each(|value| bench.set_typed(&knob.name, value));
+    chosen
+        .iter()
+        .for_each(|value| bench.set_typed(&knob.name, value));
 }

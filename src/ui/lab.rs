@@ -8,7 +8,9 @@ use egui::Ui;
 
 use super::{Bench, theme};
 use crate::engine::{Halt, Settings};
-use crate::experiment::{Allowance, Comparison, Job, Pictures, Rerun, Sweep, Tuning, compare, compare_tuned};
+use crate::experiment::{
+    Allowance, Comparison, Job, Pictures, Rerun, Sweep, Tuning, compare, compare_tuned,
+};
 use crate::optimiser::{Score, Strategy};
 use crate::session::Fork;
 use crate::session::live::Command;
@@ -42,7 +44,11 @@ impl Lab {
         fn runs<T>(job: &Option<Job<T>>) -> bool {
             job.as_ref().is_some_and(|job| !job.is_finished())
         }
-        runs(&self.comparison) || runs(&self.sweep) || runs(&self.tuning) || runs(&self.rerun) || runs(&self.scoreboard)
+        runs(&self.comparison)
+            || runs(&self.sweep)
+            || runs(&self.tuning)
+            || runs(&self.rerun)
+            || runs(&self.scoreboard)
     }
 }
 
@@ -59,37 +65,75 @@ impl Bench {
         let (reply, answer) = channel();
         self.lab.resumes |= !self.status.paused;
         self.send(Command::Pause(true));
-        self.send(Command::Fork(ticks.as_ref().map(|ticks| ticks.start), reply));
-        let gpu = self.shared_gpu().filter(|gpu| self.lab.always_renders || draws && !gpu.is_software);
+        self.send(Command::Fork(
+            ticks.as_ref().map(|ticks| ticks.start),
+            reply,
+        ));
+        let gpu = self
+            .shared_gpu()
+            .filter(|gpu| self.lab.always_renders || draws && !gpu.is_software);
         Job::spawn(Allowance::usually(seconds), move |allowance, progress| {
-            let fork: Fork = answer.recv().map_err(|_| Halt::Refused("the game is no longer running".into()))?;
-            work(Fork { ticks: ticks.unwrap_or(fork.ticks.clone()), gpu, ..fork }, allowance, progress)
+            let fork: Fork = answer
+                .recv()
+                .map_err(|_| Halt::Refused("the game is no longer running".into()))?;
+            work(
+                Fork {
+                    ticks: ticks.unwrap_or(fork.ticks.clone()),
+                    gpu,
+                    ..fork
+                },
+                allowance,
+                progress,
+            )
         })
     }
 
     /// The ticks of the selected frames, if history still holds them.
     pub(super) fn selected_ticks(&self) -> Option<Range<u64>> {
-        let selection = self.timeline.selection.as_ref().filter(|_| self.live.is_some())?;
-        let ticks_of = |index| self.with_capture(|capture| capture.profile.frame(index)?.ticks.clone());
+        let selection = self
+            .timeline
+            .selection
+            .as_ref()
+            .filter(|_| self.live.is_some())?;
+        let ticks_of =
+            |index| self.with_capture(|capture| capture.profile.frame(index)?.ticks.clone());
         Some(ticks_of(selection.start)?.start..ticks_of(selection.end - 1)?.end)
             .filter(|ticks| !ticks.is_empty() && ticks.start >= self.status.reach.start)
     }
 
     /// Compares the knobs as they are with `b`, on these ticks or from now on.
     pub(super) fn compare_with(&mut self, b: Settings, ticks: Option<Range<u64>>) {
-        let a: Settings = b.keys().map(|name| (name.clone(), self.status.settings[name].clone())).collect();
-        let draws = self.kind().is_some_and(|kind| kind.knobs.any_draws(b.keys()));
+        let a: Settings = b
+            .keys()
+            .map(|name| (name.clone(), self.status.settings[name].clone()))
+            .collect();
+        let draws = self
+            .kind()
+            .is_some_and(|kind| kind.knobs.any_draws(b.keys()));
         let gpu = self.shared_gpu().filter(|_| draws);
-        let run = if self.lab.tunes_sides { compare_tuned } else { compare };
+        let run = if self.lab.tunes_sides {
+            compare_tuned
+        } else {
+            compare
+        };
         let job = self.experiment(
             self.lab.compare_seconds.unwrap_or(Lab::COMPARE_SECONDS),
             ticks,
             draws,
             move |fork, allowance, progress| {
-                let comparison = run(&fork, &a, &b, allowance, &mut |so_far| progress((so_far, None)))?;
+                let comparison = run(&fork, &a, &b, allowance, &mut |so_far| {
+                    progress((so_far, None))
+                })?;
                 progress((comparison.clone(), None));
                 let pictures = gpu.and_then(|gpu| {
-                    Pictures::take(&fork, &comparison.a.settings, &comparison.b.settings, gpu, allowance).ok()
+                    Pictures::take(
+                        &fork,
+                        &comparison.a.settings,
+                        &comparison.b.settings,
+                        gpu,
+                        allowance,
+                    )
+                    .ok()
                 });
                 Ok((comparison, pictures))
             },
@@ -99,7 +143,9 @@ impl Bench {
 
     /// Sets knobs to what an experiment found best.
     pub(super) fn adopt(&mut self, settings: &Settings) {
-        settings.iter().for_each(|(name, value)| self.set_typed(name, value));
+        settings
+            .iter()
+            .for_each(|(name, value)| self.set_typed(name, value));
         if self.timeline.selection.is_some() {
             self.timeline.follow_game();
             self.send(Command::Pause(false));
@@ -110,7 +156,13 @@ impl Bench {
     pub(super) fn update_lab(&mut self) {
         if self.lab.is_busy() {
             self.context.request_repaint_after_secs(0.2);
-        } else if self.source.verification.as_ref().is_some_and(|job| !job.is_finished()) && !self.lab.resumes {
+        } else if self
+            .source
+            .verification
+            .as_ref()
+            .is_some_and(|job| !job.is_finished())
+            && !self.lab.resumes
+        {
             self.context.request_repaint_after_secs(0.5);
         } else if std::mem::take(&mut self.lab.resumes) {
             self.send(Command::Pause(false));
@@ -123,19 +175,30 @@ pub(super) fn follow<T>(ui: &mut Ui, job: Option<&Job<T>>) -> Option<Arc<T>> {
     let job = job?;
     if !job.is_finished() {
         ui.horizontal(|ui| {
-            if ui.button("Cancel").on_hover_text("Stop, and keep what has been measured").clicked() {
+            if ui
+                .button("Cancel")
+                .on_hover_text("Stop, and keep what has been measured")
+                .clicked()
+            {
                 job.cancel();
             }
             ui.add(egui::ProgressBar::new(job.progress() as f32));
         });
     }
-    job.latest()?.map_err(|halt| ui.colored_label(theme::BAD, halt.to_string())).ok()
+    job.latest()?
+        .map_err(|halt| ui.colored_label(theme::BAD, halt.to_string()))
+        .ok()
 }
 
 /// The settings that every experiment has.
 pub(super) fn options(ui: &mut Ui, seconds: &mut f64, always_renders: &mut bool) {
-    ui.add(egui::DragValue::new(seconds).range(0.2..=600.0).speed(0.1).suffix(" s"))
-        .on_hover_text("How long to measure for. A long recording or schedule takes more.");
+    ui.add(
+        egui::DragValue::new(seconds)
+            .range(0.2..=600.0)
+            .speed(0.1)
+            .suffix(" s"),
+    )
+    .on_hover_text("How long to measure for. A long recording or schedule takes more.");
     ui.checkbox(always_renders, "Render too")
         .on_hover_text("Measure uploading and GPU time on any adapter. A real GPU is always used for knobs that draw.");
 }

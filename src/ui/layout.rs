@@ -41,8 +41,16 @@ impl Dock {
     }
 
     pub fn save(&self, storage: &mut dyn eframe::Storage) {
-        eframe::set_value(storage, STORAGE_KEYS[usize::from(!self.has_game)], &self.state);
-        eframe::set_value(storage, STORAGE_KEYS[usize::from(self.has_game)], &self.other);
+        eframe::set_value(
+            storage,
+            STORAGE_KEYS[usize::from(!self.has_game)],
+            &self.state,
+        );
+        eframe::set_value(
+            storage,
+            STORAGE_KEYS[usize::from(self.has_game)],
+            &self.other,
+        );
     }
 
     /// A trace has a layout of its own, without the panels that need a game.
@@ -53,7 +61,12 @@ impl Dock {
     }
 
     pub fn menu(&mut self, ui: &mut Ui) {
-        for title in self.panels.iter().map(|panel| panel.title()).collect::<Vec<_>>() {
+        for title in self
+            .panels
+            .iter()
+            .map(|panel| panel.title())
+            .collect::<Vec<_>>()
+        {
             let place = self.state.find_tab(&title.to_owned());
             if ui.checkbox(&mut place.is_some(), title).changed() {
                 match place {
@@ -65,7 +78,11 @@ impl Dock {
     }
 
     pub fn reset(&mut self) {
-        self.state = if self.has_game { default_layout(&self.panels) } else { trace_layout() };
+        self.state = if self.has_game {
+            default_layout(&self.panels)
+        } else {
+            trace_layout()
+        };
     }
 
     /// Brings a panel to the front. A closed one reopens beside its usual neighbours.
@@ -73,14 +90,25 @@ impl Dock {
         if let Some(place) = self.state.find_tab(&title.to_owned()) {
             return self.state.set_active_tab(place);
         }
-        let home = self.panels.iter().find(|panel| panel.title() == title).map(|panel| panel.home());
-        let mut neighbours = self.panels.iter().filter(|panel| Some(panel.home()) == home);
+        let home = self
+            .panels
+            .iter()
+            .find(|panel| panel.title() == title)
+            .map(|panel| panel.home());
+        let mut neighbours = self
+            .panels
+            .iter()
+            .filter(|panel| Some(panel.home()) == home);
         match neighbours.find_map(|panel| self.state.find_tab(&panel.title().to_owned())) {
             Some((surface, node, _)) => self.state[surface][node].append_tab(title.into()),
-            None if self.state.main_surface().num_tabs() == 0 => self.state.push_to_first_leaf(title.into()),
+            None if self.state.main_surface().num_tabs() == 0 => {
+                self.state.push_to_first_leaf(title.into())
+            }
             None => {
                 let window = self.state.add_window(vec![title.into()]);
-                self.state.get_window_state_mut(window).map(|window| window.set_size(egui::vec2(520.0, 400.0)));
+                self.state
+                    .get_window_state_mut(window)
+                    .map(|window| window.set_size(egui::vec2(520.0, 400.0)));
             }
         }
     }
@@ -99,7 +127,13 @@ impl Dock {
             .show_leaf_collapse_buttons(false)
             .show_leaf_close_all_buttons(false)
             .show_close_buttons(false)
-            .show(context, &mut Viewer { panels: &mut self.panels, bench });
+            .show(
+                context,
+                &mut Viewer {
+                    panels: &mut self.panels,
+                    bench,
+                },
+            );
     }
 }
 
@@ -107,17 +141,29 @@ impl Dock {
 fn is_sound(state: &DockState<String>) -> bool {
     let is_sound_tree = |tree: &Tree<String>| {
         let is_there = |index: NodeIndex| index.0 < tree.len() && !tree[index].is_empty();
-        tree.iter().zip((0..).map(NodeIndex)).all(|(node, index)| match node {
-            Node::Empty => true,
-            _ if index.parent().is_some_and(|parent| !tree[parent].is_parent()) => false,
-            Node::Leaf(leaf) => leaf.active.0 < leaf.tabs.len(),
-            Node::Vertical(split) | Node::Horizontal(split) => {
-                (0.0..=1.0).contains(&split.fraction) && is_there(index.left()) && is_there(index.right())
-            }
-        })
+        tree.iter()
+            .zip((0..).map(NodeIndex))
+            .all(|(node, index)| match node {
+                Node::Empty => true,
+                _ if index
+                    .parent()
+                    .is_some_and(|parent| !tree[parent].is_parent()) =>
+                {
+                    false
+                }
+                Node::Leaf(leaf) => leaf.active.0 < leaf.tabs.len(),
+                Node::Vertical(split) | Node::Horizontal(split) => {
+                    (0.0..=1.0).contains(&split.fraction)
+                        && is_there(index.left())
+                        && is_there(index.right())
+                }
+            })
     };
     matches!(state.get_surface(SurfaceIndex::main()), Some(Surface::Main(tree)) if tree.num_tabs() > 0)
-        && state.iter_surfaces().filter_map(Surface::node_tree).all(is_sound_tree)
+        && state
+            .iter_surfaces()
+            .filter_map(Surface::node_tree)
+            .all(is_sound_tree)
 }
 
 fn default_layout(panels: &[Box<dyn Panel>]) -> DockState<String> {
@@ -156,7 +202,9 @@ impl TabViewer for Viewer<'_> {
     }
 
     fn on_tab_button(&mut self, title: &mut String, response: &egui::Response) {
-        response.widget_info(|| egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("{title} tab")));
+        response.widget_info(|| {
+            egui::WidgetInfo::labeled(egui::WidgetType::Button, true, format!("{title} tab"))
+        });
     }
 
     fn ui(&mut self, ui: &mut Ui, title: &mut String) {
@@ -172,6 +220,11 @@ impl TabViewer for Viewer<'_> {
     }
 
     fn scroll_bars(&self, title: &String) -> [bool; 2] {
-        [false, self.panels.iter().any(|panel| panel.title() == title && panel.scrolls())]
+        [
+            false,
+            self.panels
+                .iter()
+                .any(|panel| panel.title() == title && panel.scrolls()),
+        ]
     }
 }

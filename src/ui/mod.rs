@@ -63,10 +63,19 @@ fn save_on_signal(bench: &Bench) {
 }
 
 fn options(name: &str, size: [f32; 2]) -> eframe::NativeOptions {
-    let wgpu_setup = WgpuSetupCreateNew { device_descriptor: Arc::new(Gpu::wishes), ..Default::default() }.into();
+    let wgpu_setup = WgpuSetupCreateNew {
+        device_descriptor: Arc::new(Gpu::wishes),
+        ..Default::default()
+    }
+    .into();
     eframe::NativeOptions {
-        viewport: egui::ViewportBuilder::default().with_inner_size(size).with_app_id(name),
-        wgpu_options: WgpuConfiguration { wgpu_setup, ..Default::default() },
+        viewport: egui::ViewportBuilder::default()
+            .with_inner_size(size)
+            .with_app_id(name),
+        wgpu_options: WgpuConfiguration {
+            wgpu_setup,
+            ..Default::default()
+        },
         ..Default::default()
     }
 }
@@ -103,7 +112,12 @@ pub(crate) fn open(catalog: Catalog, start: Start, server: Option<Server>) -> ef
 /// The workbench with no display, paused at the start, for tests and pictures.
 pub fn offscreen(catalog: Catalog, start: impl Into<Start>) -> Harness<'static, App> {
     let start = start.into();
-    if let Start::Game(scenario) | Start::Capture { scenario: Ok(scenario), .. } = &start {
+    if let Start::Game(scenario)
+    | Start::Capture {
+        scenario: Ok(scenario),
+        ..
+    } = &start
+    {
         scenario.kind.assets.load(|| ());
     }
     let mut harness = Harness::builder()
@@ -121,9 +135,16 @@ pub fn settle(harness: &mut Harness<'_, App>) {
         harness.step();
         loop {
             let bench = &harness.state().bench;
-            if bench.is_busy_with_files() || bench.timeline.is_summarising() || bench.alerts.is_searching {
+            if bench.is_busy_with_files()
+                || bench.timeline.is_summarising()
+                || bench.alerts.is_searching
+            {
                 harness.step();
-            } else if bench.live.as_ref().is_none_or(|live| live.poll().is_settled) {
+            } else if bench
+                .live
+                .as_ref()
+                .is_none_or(|live| live.poll().is_settled)
+            {
                 break;
             }
             std::thread::sleep(std::time::Duration::from_millis(1));
@@ -134,7 +155,11 @@ pub fn settle(harness: &mut Harness<'_, App>) {
 
 /// A picture of the whole workbench after `ticks` ticks.
 pub fn photograph(catalog: Catalog, start: Start, ticks: u64) -> Result<image::RgbaImage, String> {
-    let command = if let Start::Game(_) = start { Command::Step(ticks) } else { Command::Seek(ticks) };
+    let command = if let Start::Game(_) = start {
+        Command::Step(ticks)
+    } else {
+        Command::Seek(ticks)
+    };
     let mut harness = offscreen(catalog, start);
     harness.state().bench.send(command);
     settle(&mut harness);

@@ -7,7 +7,9 @@ use egui::{Vec2, ViewportCommand};
 
 /// Has such a window shrink to the largest size that can be drawn, and go undrawn until it has.
 pub(super) fn shrink_instead_of_panicking(creation: &eframe::CreationContext<'_>) {
-    let Some(state) = &creation.wgpu_render_state else { return };
+    let Some(state) = &creation.wgpu_render_state else {
+        return;
+    };
     let has_complained = AtomicBool::new(false);
     state.device.on_uncaptured_error(Arc::new(move |error| {
         if !has_complained.swap(true, Relaxed) {
@@ -22,5 +24,7 @@ pub(super) fn shrink_instead_of_panicking(creation: &eframe::CreationContext<'_>
             context.send_viewport_cmd(ViewportCommand::InnerSize(size.min(largest)));
         }
     };
-    creation.egui_ctx.on_begin_pass("oversize", Arc::new(shrink));
+    creation
+        .egui_ctx
+        .on_begin_pass("oversize", Arc::new(shrink));
 }

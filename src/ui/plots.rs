@@ -14,7 +14,9 @@ pub(super) type Series = Vec<[f64; 2]>;
 /// With too many points, each is the highest of several, so that no peak is lost.
 fn thinned(points: Series) -> Series {
     let stretches = points.chunks(points.len().div_ceil(MAX_POINTS).max(1));
-    stretches.filter_map(|stretch| stretch.iter().copied().max_by(|a, b| a[1].total_cmp(&b[1]))).collect()
+    stretches
+        .filter_map(|stretch| stretch.iter().copied().max_by(|a, b| a[1].total_cmp(&b[1])))
+        .collect()
 }
 
 pub(super) fn by_frame(profile: &Profile, value: impl Fn(&Frame) -> Option<f64>) -> Series {
@@ -22,33 +24,62 @@ pub(super) fn by_frame(profile: &Profile, value: impl Fn(&Frame) -> Option<f64>)
         profile
             .frames
             .iter()
-            .filter_map(|frame| Some([frame.index as f64, value(frame).filter(|value| value.is_finite())?]))
+            .filter_map(|frame| {
+                Some([
+                    frame.index as f64,
+                    value(frame).filter(|value| value.is_finite())?,
+                ])
+            })
             .collect(),
     )
 }
 
 /// By frame, or in a trace without frames by time.
 pub(super) fn counter(profile: &Profile, name: &str, scale: f64) -> Series {
-    let Some(name) = profile.names.find(name) else { return Series::new() };
+    let Some(name) = profile.names.find(name) else {
+        return Series::new();
+    };
     if !profile.is_unframed {
         return by_frame(profile, |frame| Some(frame.counter(name)? * scale));
     }
-    let samples = profile.frames.iter().flat_map(|frame| &frame.counters).filter(|sample| sample.name == name);
-    thinned(samples.map(|sample| [sample.time_ns as f64 / 1e6, sample.value * scale]).collect())
+    let samples = profile
+        .frames
+        .iter()
+        .flat_map(|frame| &frame.counters)
+        .filter(|sample| sample.name == name);
+    thinned(
+        samples
+            .map(|sample| [sample.time_ns as f64 / 1e6, sample.value * scale])
+            .collect(),
+    )
 }
 
 /// Named lines from zero up, under a key that does not hide them.
-pub(super) fn lines<'a>(ui: &mut Ui, id: &str, height: f32, series: impl IntoIterator<Item = (&'a str, Series)>) {
-    let series: Vec<_> =
-        series.into_iter().zip((0..).map(theme::series)).filter(|((_, points), _)| !points.is_empty()).collect();
-    let Some(top) = series.iter().flat_map(|((_, points), _)| points).map(|point| point[1].abs()).reduce(f64::max)
+pub(super) fn lines<'a>(
+    ui: &mut Ui,
+    id: &str,
+    height: f32,
+    series: impl IntoIterator<Item = (&'a str, Series)>,
+) {
+    let series: Vec<_> = series
+        .into_iter()
+        .zip((0..).map(theme::series))
+        .filter(|((_, points), _)| !points.is_empty())
+        .collect();
+    let Some(top) = series
+        .iter()
+        .flat_map(|((_, points), _)| points)
+        .map(|point| point[1].abs())
+        .reduce(f64::max)
     else {
         return;
     };
     if series.iter().any(|((name, _), _)| !name.is_empty()) {
         ui.horizontal_wrapped(|ui| {
             ui.spacing_mut().interact_size.y = 12.0;
-            series.iter().for_each(|((name, _), color)| widgets::key(ui, *color, name));
+            series
+                .iter()
+                .for_each(|((name, _), color)| widgets::key(ui, *color, name));
         });
     }
     let plot = widgets::fixed_plot(id)
@@ -62,7 +93,9 @@ pub(super) fn lines<'a>(ui: &mut Ui, id: &str, height: f32, series: impl IntoIte
         .y_grid_spacer(few_marks)
         .y_axis_formatter(|mark, _| count(mark.value));
     plot.show(ui, |plot| {
-        series.into_iter().for_each(|((name, points), color)| plot.line(Line::new(name, points).color(color)))
+        series
+            .into_iter()
+            .for_each(|((name, points), color)| plot.line(Line::new(name, points).color(color)))
     });
 }
 
@@ -75,6 +108,13 @@ pub(super) fn few_marks(input: egui_plot::GridInput) -> Vec<egui_plot::GridMark>
         .map(|factor| factor * unit)
         .find(|step| step * 4.0 >= high - low)
         .unwrap_or(unit * 10.0);
-    let marks = (0..5).map(|mark| ((low / step).ceil() + f64::from(mark)) * step).filter(|value| *value <= high);
-    marks.map(|value| egui_plot::GridMark { value: value + 0.0, step_size: step * 20.0 }).collect()
+    let marks = (0..5)
+        .map(|mark| ((low / step).ceil() + f64::from(mark)) * step)
+        .filter(|value| *value <= high);
+    marks
+        .map(|value| egui_plot::GridMark {
+            value: value + 0.0,
+            step_size: step * 20.0,
+        })
+        .collect()
 }

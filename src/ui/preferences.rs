@@ -32,8 +32,14 @@ impl Default for Preferences {
 impl Preferences {
     /// A window with no storage is one for tests and pictures, which needs no guide or sound.
     pub fn load(storage: Option<&dyn eframe::Storage>) -> Self {
-        let offscreen = Self { shows_guide: false, is_muted: true, ..Self::default() };
-        storage.map_or(offscreen, |storage| eframe::get_value(storage, STORAGE_KEY).unwrap_or_default())
+        let offscreen = Self {
+            shows_guide: false,
+            is_muted: true,
+            ..Self::default()
+        };
+        storage.map_or(offscreen, |storage| {
+            eframe::get_value(storage, STORAGE_KEY).unwrap_or_default()
+        })
     }
 
     pub fn save(&self, storage: &mut dyn eframe::Storage) {
@@ -41,7 +47,10 @@ impl Preferences {
     }
 
     pub fn remember(&mut self, file: &std::path::Path) {
-        let Ok(file) = std::path::absolute(file).map(|path| path.to_string_lossy().into_owned()) else { return };
+        let Ok(file) = std::path::absolute(file).map(|path| path.to_string_lossy().into_owned())
+        else {
+            return;
+        };
         self.recent_files.retain(|known| *known != file);
         self.recent_files.insert(0, file);
         self.recent_files.truncate(RECENT_FILES);

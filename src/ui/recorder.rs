@@ -16,15 +16,25 @@ pub(super) struct Recorder {
 }
 
 impl Recorder {
-    pub fn start(path: &Path, session: Session, on_failure: impl FnOnce() + Send + 'static) -> Result<Self, String> {
+    pub fn start(
+        path: &Path,
+        session: Session,
+        on_failure: impl FnOnce() + Send + 'static,
+    ) -> Result<Self, String> {
         let destination = Destination::new(path).map_err(|error| error.to_string())?;
-        let recording = destination.recording().ok_or("A recording's name ends in .framelab")?;
+        let recording = destination
+            .recording()
+            .ok_or("A recording's name ends in .framelab")?;
         let (stop, stops) = channel();
         let thread = std::thread::spawn(move || {
             crate::instrument::mute_this_thread();
             record(recording, &session, &stops).inspect_err(|_| on_failure())
         });
-        Ok(Self { path: path.into(), stop, thread })
+        Ok(Self {
+            path: path.into(),
+            stop,
+            thread,
+        })
     }
 
     /// Whether it has stopped by itself, because the file could not be written.
@@ -37,8 +47,14 @@ impl Recorder {
         // If the thread has failed, joining it gives the cause.
         let _ = self.stop.send(game);
         match self.thread.join() {
-            Ok(Ok(0)) => Err(format!("There was no frame to record, so {} was not written", self.path.display())),
-            Ok(Ok(frames)) => Ok(format!("The recording is complete: {frames} frames in {}", self.path.display())),
+            Ok(Ok(0)) => Err(format!(
+                "There was no frame to record, so {} was not written",
+                self.path.display()
+            )),
+            Ok(Ok(frames)) => Ok(format!(
+                "The recording is complete: {frames} frames in {}",
+                self.path.display()
+            )),
             Ok(Err(error)) => Err(error.to_string()),
             Err(_) => Err("Recording failed unexpectedly".into()),
         }
@@ -46,7 +62,11 @@ impl Recorder {
 }
 
 /// Returns how many frames it wrote.
-fn record(mut recording: Recording, session: &Session, stops: &Receiver<Option<Game>>) -> Result<usize, FileError> {
+fn record(
+    mut recording: Recording,
+    session: &Session,
+    stops: &Receiver<Option<Game>>,
+) -> Result<usize, FileError> {
     let mut written = Capture::default();
     let mut next_frame = 0;
     let game = loop {
@@ -57,8 +77,12 @@ fn record(mut recording: Recording, session: &Session, stops: &Receiver<Option<G
         if is_new {
             let profile = capture.profile.slice(next_frame..u64::MAX);
             next_frame = capture.profile.range().end;
-            written =
-                Capture { profile, run: capture.run.clone(), details: capture.details.clone(), ..Capture::default() };
+            written = Capture {
+                profile,
+                run: capture.run.clone(),
+                details: capture.details.clone(),
+                ..Capture::default()
+            };
         }
         drop(capture);
         if is_new {

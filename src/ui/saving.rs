@@ -24,7 +24,8 @@ pub(super) struct Game {
 impl Game {
     /// The capture as it is now: from the game if there is one and it answers, since it adds its present hash.
     pub fn copy_capture(game: Option<&Self>, session: &Session) -> Capture {
-        game.and_then(|game| game.remote.copy_capture()).unwrap_or_else(|| session.capture.lock().clone())
+        game.and_then(|game| game.remote.copy_capture())
+            .unwrap_or_else(|| session.capture.lock().clone())
     }
 
     pub fn add_pictures(&self, capture: &mut Capture) {
@@ -53,14 +54,25 @@ impl Save {
             let game = game.clone();
             move || Game::copy_capture(game.as_ref(), &session)
         });
-        Self { session, game, copy, frames }
+        Self {
+            session,
+            game,
+            copy,
+            frames,
+        }
     }
 
     /// Returns what the file holds, in words.
     fn write(self, path: &Path) -> Result<String, FileError> {
         let destination = Destination::new(path)?;
-        let mut capture = self.copy.join().map_err(|_| FileError::new(path, "the capture could not be copied"))?;
-        let has_all_frames = self.frames.as_ref().is_none_or(|frames| frames.start <= capture.profile.range().start);
+        let mut capture = self
+            .copy
+            .join()
+            .map_err(|_| FileError::new(path, "the capture could not be copied"))?;
+        let has_all_frames = self
+            .frames
+            .as_ref()
+            .is_none_or(|frames| frames.start <= capture.profile.range().start);
         if let Some(frames) = self.frames {
             capture = capture.narrowed_to(frames);
         }
@@ -73,24 +85,41 @@ impl Save {
             game.add_pictures(&mut capture);
         }
         destination.save(&capture)?;
-        self.session.mark_saved(&capture, destination.format, has_all_frames);
-        Ok(describe_frames(&capture, destination.format.frames_held(&capture.profile)))
+        self.session
+            .mark_saved(&capture, destination.format, has_all_frames);
+        Ok(describe_frames(
+            &capture,
+            destination.format.frames_held(&capture.profile),
+        ))
     }
 }
 
 fn describe_frames(capture: &Capture, count: usize) -> String {
-    if capture.profile.is_unframed { "the trace".into() } else { format!("{count} frames") }
+    if capture.profile.is_unframed {
+        "the trace".into()
+    } else {
+        format!("{count} frames")
+    }
 }
 
 impl Bench {
     pub(super) fn shared_gpu(&self) -> Option<Gpu> {
-        self.gpu.as_ref().map(|state| Gpu::sharing(&state.adapter, state.device.clone(), state.queue.clone()))
+        self.gpu
+            .as_ref()
+            .map(|state| Gpu::sharing(&state.adapter, state.device.clone(), state.queue.clone()))
     }
 
     /// The running game, if the capture on show is its own.
     fn game(&self) -> Option<Game> {
-        let live = self.live.as_ref().filter(|_| self.source.why_no_game.is_none())?;
-        Some(Game { remote: live.remote(), gpu: self.shared_gpu(), hurry: self.sessions.lock().hurry.clone() })
+        let live = self
+            .live
+            .as_ref()
+            .filter(|_| self.source.why_no_game.is_none())?;
+        Some(Game {
+            remote: live.remote(),
+            gpu: self.shared_gpu(),
+            hurry: self.sessions.lock().hurry.clone(),
+        })
     }
 
     fn begin_save(&self, frames: Option<Range<u64>>) -> Save {
@@ -100,30 +129,47 @@ impl Bench {
 
     /// Saves the selected range of frames, or else all of them.
     pub(super) fn ask_to_export(&mut self, format: Format) {
-        let frames = self.timeline.selection.clone().filter(|range| range.end - range.start > 1);
+        let frames = self
+            .timeline
+            .selection
+            .clone()
+            .filter(|range| range.end - range.start > 1);
         let range = frames.clone().unwrap_or(0..u64::MAX);
-        let what = self.with_capture(|capture| match format.frames_held(&capture.profile.slice(range)) {
-            0 => None,
-            count => Some(describe_frames(capture, count)),
-        });
+        let what =
+            self.with_capture(
+                |capture| match format.frames_held(&capture.profile.slice(range)) {
+                    0 => None,
+                    count => Some(describe_frames(capture, count)),
+                },
+            );
         let Some(what) = what else {
             self.message = Some(Err("There are no frames to save yet".into()));
             return;
         };
         let save = self.begin_save(frames);
-        self.ask_to_save(&format!("Save {what}"), format.names().0, move |bench, path| bench.save_capture(path, save));
+        self.ask_to_save(
+            &format!("Save {what}"),
+            format.names().0,
+            move |bench, path| bench.save_capture(path, save),
+        );
     }
 
     pub(super) fn ask_to_save_set_aside(&mut self, session: Session) {
         let title = format!("Save {}", session.describe());
         let save = Save::new(session, None, None);
-        self.ask_to_save(&title, Format::Framelab.names().0, |bench, path| bench.save_capture(path, save));
+        self.ask_to_save(&title, Format::Framelab.names().0, |bench, path| {
+            bench.save_capture(path, save)
+        });
     }
 
     /// Under a name that no earlier capture has.
     pub(super) fn save_spike(&mut self, frame: u64, frames: Range<u64>) {
-        let path =
-            free_path(|number| self.folder.join(format!("{}-spike-{frame}-{number}.framelab", self.file_stem())));
+        let path = free_path(|number| {
+            self.folder.join(format!(
+                "{}-spike-{frame}-{number}.framelab",
+                self.file_stem()
+            ))
+        });
         self.save_capture(&path, self.begin_save(Some(frames)));
     }
 
@@ -145,7 +191,9 @@ impl Bench {
     pub fn record_to(&mut self, path: &Path) {
         let session = self.sessions.lock().shown.clone();
         let context = self.context.clone();
-        match Recorder::start(path, session, move || context.request_repaint_after_secs(0.1)) {
+        match Recorder::start(path, session, move || {
+            context.request_repaint_after_secs(0.1)
+        }) {
             Ok(recorder) => {
                 self.sessions.lock().recorder = Some(recorder);
                 self.message = Some(Ok(format!("Recording to {}", path.display())));
@@ -156,7 +204,12 @@ impl Bench {
     }
 
     pub(super) fn update_recording(&mut self) {
-        let has_failed = self.sessions.lock().recorder.as_ref().is_some_and(Recorder::has_failed);
+        let has_failed = self
+            .sessions
+            .lock()
+            .recorder
+            .as_ref()
+            .is_some_and(Recorder::has_failed);
         if has_failed {
             self.stop_recording();
         }
@@ -164,7 +217,9 @@ impl Bench {
 
     /// Finishes the file that is being recorded to, if there is one, in the background.
     pub fn stop_recording(&mut self) {
-        let Some(recorder) = self.sessions.lock().recorder.take() else { return };
+        let Some(recorder) = self.sessions.lock().recorder.take() else {
+            return;
+        };
         let game = self.game();
         self.in_background("Finishing the recording…".into(), true, move || {
             let outcome = recorder.finish(game);

@@ -16,13 +16,19 @@ pub(super) struct Sound {
 impl Bench {
     pub(super) fn update_sound(&mut self) {
         let (mixer, is_muted) = (self.sound.mixer.clone(), self.preferences.is_muted);
-        mixer.set_volume(if is_muted { 0.0 } else { self.preferences.volume });
-        if !is_muted && mixer.voices() > 0 && !std::mem::replace(&mut self.sound.is_asked_for, true) {
+        mixer.set_volume(if is_muted {
+            0.0
+        } else {
+            self.preferences.volume
+        });
+        if !is_muted && mixer.voices() > 0 && !std::mem::replace(&mut self.sound.is_asked_for, true)
+        {
             self.in_background("Opening the sound device…".into(), false, || {
                 let speaker = Speaker::open(mixer);
                 Box::new(|bench| {
-                    bench.message =
-                        speaker.is_none().then(|| Ok("There is no sound device, so the games are silent".into()));
+                    bench.message = speaker
+                        .is_none()
+                        .then(|| Ok("There is no sound device, so the games are silent".into()));
                     bench.sound.speaker = speaker;
                 })
             });

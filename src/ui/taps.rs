@@ -17,7 +17,9 @@ impl Plugin for SlowTaps {
         input.events.splice(..0, self.held_back.drain(..));
         let mut has_pressed = false;
         let is_early_release = |event: &Event| match event {
-            Event::PointerButton { pressed, .. } => std::mem::replace(&mut has_pressed, *pressed) && !pressed,
+            Event::PointerButton { pressed, .. } => {
+                std::mem::replace(&mut has_pressed, *pressed) && !pressed
+            }
             _ => false,
         };
         if let Some(release) = input.events.iter().position(is_early_release) {

@@ -17,8 +17,12 @@ pub const SELECTED: Color32 = Color32::from_rgb(0x5C, 0xF2, 0xFF);
 
 pub fn install(context: &Context) {
     context.all_styles_mut(|style| {
-        style.text_styles.insert(TextStyle::Small, egui::FontId::proportional(11.0));
-        style.text_styles.insert(TextStyle::Monospace, egui::FontId::monospace(11.0));
+        style
+            .text_styles
+            .insert(TextStyle::Small, egui::FontId::proportional(11.0));
+        style
+            .text_styles
+            .insert(TextStyle::Monospace, egui::FontId::monospace(11.0));
         style.interaction.selectable_labels = false;
         style.spacing.scroll = egui::style::ScrollStyle::thin();
         style.visuals.weak_text_alpha = 0.8;
@@ -48,7 +52,10 @@ pub fn scope(name: Name) -> Color32 {
 
 /// Blue under half the budget, green under it, yellow under double, red beyond.
 pub fn against_budget(cost_ms: f64, budget_ms: f64) -> Color32 {
-    [ACCENT, GOOD, FAIR, BAD][[0.5, 1.0, 2.0].into_iter().filter(|share| cost_ms > budget_ms * share).count()]
+    [ACCENT, GOOD, FAIR, BAD][[0.5, 1.0, 2.0]
+        .into_iter()
+        .filter(|share| cost_ms > budget_ms * share)
+        .count()]
 }
 
 pub fn frame_rate(fps: f64) -> Color32 {

@@ -62,14 +62,22 @@ impl Default for Timeline {
 
 impl Timeline {
     pub(super) fn window(&self) -> Range<u64> {
-        let start =
-            self.frozen_at.unwrap_or(self.all.end).min(self.all.end).saturating_sub(self.span).max(self.all.start);
+        let start = self
+            .frozen_at
+            .unwrap_or(self.all.end)
+            .min(self.all.end)
+            .saturating_sub(self.span)
+            .max(self.all.start);
         start..start + self.span
     }
 
     /// Copies the frames that are needed, and returns those whose figures are due.
     pub(super) fn follow(&mut self, profile: &Profile, is_moving: bool) -> Option<Profile> {
-        if let Some(Ok(figures)) = self.coming.take_if(|coming| coming.is_finished()).map(JoinHandle::join) {
+        if let Some(Ok(figures)) = self
+            .coming
+            .take_if(|coming| coming.is_finished())
+            .map(JoinHandle::join)
+        {
             self.figures = figures;
         }
         self.all = profile.range();
@@ -84,9 +92,13 @@ impl Timeline {
             recent.end.saturating_sub(RECENT_FRAMES)..recent.end
         };
         let wanted = self.selection.clone().unwrap_or(latest);
-        let can_wait = |since: &Instant| is_moving && self.selection.is_none() && since.elapsed() < REFRESH;
+        let can_wait =
+            |since: &Instant| is_moving && self.selection.is_none() && since.elapsed() < REFRESH;
         if self.coming.is_some()
-            || self.figures_of.as_ref().is_some_and(|(range, since)| *range == wanted || can_wait(since))
+            || self
+                .figures_of
+                .as_ref()
+                .is_some_and(|(range, since)| *range == wanted || can_wait(since))
         {
             return None;
         }
@@ -122,7 +134,11 @@ impl Timeline {
     /// Picks frames, and holds the graph still with them in view.
     pub fn select(&mut self, frames: Range<u64>) {
         let window = self.window();
-        let end = if window.contains(&frames.start) { window.end } else { frames.start + self.span / 2 };
+        let end = if window.contains(&frames.start) {
+            window.end
+        } else {
+            frames.start + self.span / 2
+        };
         (self.frozen_at, self.selection) = (Some(end.min(self.all.end)), Some(frames));
     }
 
@@ -132,7 +148,10 @@ impl Timeline {
 
     /// What the figures cover, in words.
     pub(super) fn describe(&self) -> String {
-        let (range, count) = (self.figures.frames.range(), self.figures.frames.frames.len());
+        let (range, count) = (
+            self.figures.frames.range(),
+            self.figures.frames.frames.len(),
+        );
         match (&self.selection, self.frozen_at) {
             _ if self.shown.is_unframed => "the whole trace".into(),
             (None, None) => format!("the last {count} frames"),

@@ -24,7 +24,14 @@ pub(super) fn top(ui: &mut Ui, bench: &mut Bench, dock: &mut Dock) {
         });
         ui.menu_button("Presets", |ui| {
             for name in bench.catalog.clone().preset_names() {
-                let about = |ui: &mut Ui| drop(bench.catalog.load(name).map(|preset| ui.label(preset.description)));
+                let about = |ui: &mut Ui| {
+                    drop(
+                        bench
+                            .catalog
+                            .load(name)
+                            .map(|preset| ui.label(preset.description)),
+                    )
+                };
                 if ui.button(name).on_hover_ui(about).clicked() {
                     bench.open(name);
                 }
@@ -32,7 +39,9 @@ pub(super) fn top(ui: &mut Ui, bench: &mut Bench, dock: &mut Dock) {
         });
         ui.menu_button("Sound", |ui| super::sound::menu(ui, bench));
         ui.menu_button("Help", |ui| {
-            [Action::Palette, Action::Shortcuts, Action::Guide].into_iter().for_each(|action| action.button(ui, bench))
+            [Action::Palette, Action::Shortcuts, Action::Guide]
+                .into_iter()
+                .for_each(|action| action.button(ui, bench))
         });
         if bench.is_recording() {
             ui.colored_label(theme::BAD, "⏺ recording");
@@ -59,7 +68,9 @@ fn file_menu(ui: &mut Ui, bench: &mut Bench) {
     });
     Action::Attach.button(ui, bench);
     ui.separator();
-    [Action::SaveCapture, Action::Record, Action::SavePreset].into_iter().for_each(|action| action.button(ui, bench));
+    [Action::SaveCapture, Action::Record, Action::SavePreset]
+        .into_iter()
+        .for_each(|action| action.button(ui, bench));
     let set_aside = bench.sessions.lock().set_aside();
     if !set_aside.is_empty() {
         ui.menu_button("Save an earlier session", |ui| {
@@ -85,29 +96,45 @@ fn file_menu(ui: &mut Ui, bench: &mut Bench) {
 }
 
 fn transport(ui: &mut Ui, bench: &mut Bench) {
-    for action in [Action::PlayOrPause, Action::StepBack, Action::Step, Action::Restart] {
+    for action in [
+        Action::PlayOrPause,
+        Action::StepBack,
+        Action::Step,
+        Action::Restart,
+    ] {
         action.button(ui, bench);
     }
-    egui::ComboBox::from_id_salt("speed").width(56.0).selected_text(format!("{}×", bench.status.speed)).show_ui(
-        ui,
-        |ui| {
+    egui::ComboBox::from_id_salt("speed")
+        .width(56.0)
+        .selected_text(format!("{}×", bench.status.speed))
+        .show_ui(ui, |ui| {
             for speed in SPEEDS {
-                if ui.selectable_label(speed == bench.status.speed, format!("{speed}×")).clicked() {
+                if ui
+                    .selectable_label(speed == bench.status.speed, format!("{speed}×"))
+                    .clicked()
+                {
                     bench.send(Command::Speed(speed));
                 }
             }
-        },
-    );
+        });
     let Some(live) = &bench.live else { return };
     let (mut is_piloted, seed) = (live.input().is_none(), live.scenario.seed);
-    if ui.checkbox(&mut is_piloted, "Autopilot").on_hover_text("A key press in the game takes over").changed() {
+    if ui
+        .checkbox(&mut is_piloted, "Autopilot")
+        .on_hover_text("A key press in the game takes over")
+        .changed()
+    {
         *live.input() = (!is_piloted).then(Default::default);
     }
     ui.label("seed");
     if let Some(typed) = super::widgets::text_field(ui, "seed", &seed.to_string(), 48.0) {
         match typed.trim().parse() {
             Ok(seed) => bench.restart(Some(seed)),
-            Err(_) => bench.message = Some(Err(format!("A seed is a whole number from 0 up, not `{typed}`"))),
+            Err(_) => {
+                bench.message = Some(Err(format!(
+                    "A seed is a whole number from 0 up, not `{typed}`"
+                )))
+            }
         }
     }
     ui.separator();

@@ -38,7 +38,12 @@ pub(super) struct Session {
 impl Session {
     /// One with nothing to save yet.
     pub fn new(stem: String, capture: SharedCapture, is_attached: bool) -> Self {
-        let session = Self { stem, capture, is_attached, saved: Arc::default() };
+        let session = Self {
+            stem,
+            capture,
+            is_attached,
+            saved: Arc::default(),
+        };
         if !is_attached {
             *session.saved.lock() = session.own_content(&session.capture.lock());
         }
@@ -48,9 +53,16 @@ impl Session {
     fn own_content(&self, capture: &Capture) -> OwnContent {
         let log = capture.run.iter().flat_map(|run| &run.log);
         OwnContent {
-            entries: log.filter(|entry| entry.by == Author::User).cloned().collect(),
+            entries: log
+                .filter(|entry| entry.by == Author::User)
+                .cloned()
+                .collect(),
             note: capture.details.note.clone(),
-            frames_end: if self.is_attached { capture.profile.range().end } else { 0 },
+            frames_end: if self.is_attached {
+                capture.profile.range().end
+            } else {
+                0
+            },
         }
     }
 
@@ -92,12 +104,15 @@ impl Session {
     fn drop_timings(&self) {
         let mut capture = self.capture.lock();
         if capture.run.is_some() {
-            capture.profile = capture.profile.slice(capture.profile.range().end.saturating_sub(1)..u64::MAX);
+            capture.profile = capture
+                .profile
+                .slice(capture.profile.range().end.saturating_sub(1)..u64::MAX);
         }
     }
 
     fn rescue(&self, folder: &Path) -> Result<PathBuf, FileError> {
-        let path = free_path(|number| folder.join(format!("{}-unsaved-{number}.framelab", self.stem)));
+        let path =
+            free_path(|number| folder.join(format!("{}-unsaved-{number}.framelab", self.stem)));
         let copy = self.capture.lock().clone();
         Destination::new(&path)?.save(&copy)?;
         self.mark_saved(&copy, Format::Framelab, true);
@@ -136,7 +151,12 @@ impl Sessions {
 
     /// Those that were set aside and are still unsaved, the latest first.
     pub fn set_aside(&self) -> Vec<Session> {
-        self.set_aside.iter().rev().filter(|session| session.is_unsaved()).cloned().collect()
+        self.set_aside
+            .iter()
+            .rev()
+            .filter(|session| session.is_unsaved())
+            .cloned()
+            .collect()
     }
 
     /// Whether the one on show has anything that no file has or is getting.
@@ -153,7 +173,12 @@ impl Sessions {
         if let Some(recorder) = self.recorder.take() {
             outcomes.push(recorder.finish(None).unwrap_or_else(|cause| cause));
         }
-        for session in self.set_aside.iter().chain([&self.shown]).filter(|session| session.is_unsaved()) {
+        for session in self
+            .set_aside
+            .iter()
+            .chain([&self.shown])
+            .filter(|session| session.is_unsaved())
+        {
             outcomes.push(match session.rescue(Path::new(".")) {
                 Ok(path) => format!("Saved {} to {}", session.describe(), path.display()),
                 Err(error) => error.to_string(),

@@ -18,8 +18,15 @@ pub(super) struct Readout {
 impl Readout {
     pub fn add(&mut self, value: f64) {
         (self.sum, self.samples) = (self.sum + value, self.samples + 1.0);
-        if self.since.is_none_or(|since| since.elapsed().as_secs_f64() > 0.5) {
-            *self = Self { since: Some(Instant::now()), shown: self.sum / self.samples, ..Self::default() };
+        if self
+            .since
+            .is_none_or(|since| since.elapsed().as_secs_f64() > 0.5)
+        {
+            *self = Self {
+                since: Some(Instant::now()),
+                shown: self.sum / self.samples,
+                ..Self::default()
+            };
         }
     }
 
@@ -36,14 +43,22 @@ fn figure(ui: &mut Ui, text: impl Into<String>) {
 }
 
 /// Labels with their figures.
-pub(super) fn figures<'a>(ui: &mut Ui, id: &str, rows: impl IntoIterator<Item = (&'a str, String)>) {
-    egui::Grid::new(id).num_columns(2).striped(true).min_row_height(14.0).show(ui, |ui| {
-        for (label, value) in rows {
-            ui.label(label);
-            figure(ui, value);
-            ui.end_row();
-        }
-    });
+pub(super) fn figures<'a>(
+    ui: &mut Ui,
+    id: &str,
+    rows: impl IntoIterator<Item = (&'a str, String)>,
+) {
+    egui::Grid::new(id)
+        .num_columns(2)
+        .striped(true)
+        .min_row_height(14.0)
+        .show(ui, |ui| {
+            for (label, value) in rows {
+                ui.label(label);
+                figure(ui, value);
+                ui.end_row();
+            }
+        });
 }
 
 pub(super) fn note(ui: &mut Ui, text: impl Into<String>) {
@@ -64,42 +79,73 @@ pub(super) fn swatch(ui: &mut Ui, color: Color32) {
 pub(super) fn key(ui: &mut Ui, color: Color32, name: &str) {
     let mut job = egui::text::LayoutJob::default();
     for (text, color) in [("■ ", color), (name, ui.visuals().text_color())] {
-        job.append(text, 0.0, egui::TextFormat::simple(egui::TextStyle::Small.resolve(ui.style()), color));
+        job.append(
+            text,
+            0.0,
+            egui::TextFormat::simple(egui::TextStyle::Small.resolve(ui.style()), color),
+        );
     }
     ui.add(egui::Label::new(job).extend());
 }
 
 /// A field that returns its text once the user has finished changing it.
-pub(super) fn text_field(ui: &mut Ui, id: impl std::hash::Hash, value: &str, width: f32) -> Option<String> {
+pub(super) fn text_field(
+    ui: &mut Ui,
+    id: impl std::hash::Hash,
+    value: &str,
+    width: f32,
+) -> Option<String> {
     let id = ui.id().with(id);
-    let mut text = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| value.into());
-    let response = ui.add(egui::TextEdit::singleline(&mut text).id(id).desired_width(width));
+    let mut text = ui
+        .data_mut(|data| data.remove_temp::<String>(id))
+        .unwrap_or_else(|| value.into());
+    let response = ui.add(
+        egui::TextEdit::singleline(&mut text)
+            .id(id)
+            .desired_width(width),
+    );
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, text.clone()));
     }
-    (response.lost_focus() && text != value && !ui.input(|input| input.key_pressed(egui::Key::Escape))).then_some(text)
+    (response.lost_focus()
+        && text != value
+        && !ui.input(|input| input.key_pressed(egui::Key::Escape)))
+    .then_some(text)
 }
 
 /// A table of text whose first `text_columns` are words and the rest figures.
-pub(super) fn table(ui: &mut Ui, id: &str, text_columns: usize, rows: impl IntoIterator<Item = Vec<String>>) {
+pub(super) fn table(
+    ui: &mut Ui,
+    id: &str,
+    text_columns: usize,
+    rows: impl IntoIterator<Item = Vec<String>>,
+) {
     egui::ScrollArea::horizontal().id_salt(id).show(ui, |ui| {
-        egui::Grid::new(id).striped(true).min_row_height(15.0).spacing(vec2(14.0, 2.0)).show(ui, |ui| {
-            for (row, cells) in rows.into_iter().enumerate() {
-                for (column, cell) in cells.iter().map(|cell| RichText::new(printable(cell))).enumerate() {
-                    ui.add(
-                        egui::Label::new(if row == 0 {
-                            cell.strong()
-                        } else if column < text_columns {
-                            cell
-                        } else {
-                            cell.monospace()
-                        })
-                        .extend(),
-                    );
+        egui::Grid::new(id)
+            .striped(true)
+            .min_row_height(15.0)
+            .spacing(vec2(14.0, 2.0))
+            .show(ui, |ui| {
+                for (row, cells) in rows.into_iter().enumerate() {
+                    for (column, cell) in cells
+                        .iter()
+                        .map(|cell| RichText::new(printable(cell)))
+                        .enumerate()
+                    {
+                        ui.add(
+                            egui::Label::new(if row == 0 {
+                                cell.strong()
+                            } else if column < text_columns {
+                                cell
+                            } else {
+                                cell.monospace()
+                            })
+                            .extend(),
+                        );
+                    }
+                    ui.end_row();
                 }
-                ui.end_row();
-            }
-        });
+            });
     });
 }
 
@@ -112,7 +158,9 @@ pub(super) fn pick(ui: &mut Ui, id: &str, chosen: &mut String, choices: &[&str])
         .selected_text(printable(chosen).chars().take(40).collect::<String>())
         .width(80.0)
         .show_ui(ui, |ui| {
-            choices.iter().for_each(|&choice| drop(ui.selectable_value(chosen, choice.into(), printable(choice))));
+            choices.iter().for_each(|&choice| {
+                drop(ui.selectable_value(chosen, choice.into(), printable(choice)))
+            });
         });
 }
 
@@ -146,8 +194,19 @@ pub(super) fn even_marks(input: egui_plot::GridInput) -> Vec<egui_plot::GridMark
 
 /// An image as a texture, shrunk if the device could not hold it.
 pub(super) fn texture(ui: &Ui, image: &image::RgbaImage) -> egui::TextureHandle {
-    let shrink = image.width().max(image.height()).div_ceil(ui.input(|input| input.max_texture_side) as u32);
-    let image = image::imageops::thumbnail(image, (image.width() / shrink).max(1), (image.height() / shrink).max(1));
-    let pixels = egui::ColorImage::from_rgba_premultiplied([image.width() as usize, image.height() as usize], &image);
-    ui.ctx().load_texture("picture", pixels, egui::TextureOptions::LINEAR)
+    let shrink = image
+        .width()
+        .max(image.height())
+        .div_ceil(ui.input(|input| input.max_texture_side) as u32);
+    let image = image::imageops::thumbnail(
+        image,
+        (image.width() / shrink).max(1),
+        (image.height() / shrink).max(1),
+    );
+    let pixels = egui::ColorImage::from_rgba_premultiplied(
+        [image.width() as usize, image.height() as usize],
+        &image,
+    );
+    ui.ctx()
+        .load_texture("picture", pixels, egui::TextureOptions::LINEAR)
 }

@@ -18,24 +18,40 @@ fn every_broad_phase() -> Vec<(&'static str, Box<dyn BroadPhase>)> {
 
 /// The definition, written apart from the library's: the shared part is not empty.
 fn touch(a: Aabb, b: Aabb) -> bool {
-    (0..2).all(|axis| [a.min[axis], b.min[axis]].iter().all(|&low| low <= a.max[axis] && low <= b.max[axis]))
+    (0..2).all(|axis| {
+        [a.min[axis], b.min[axis]]
+            .iter()
+            .all(|&low| low <= a.max[axis] && low <= b.max[axis])
+    })
 }
 
 fn expected(boxes: &[Aabb], others: Option<&[Aabb]>) -> Vec<(u32, u32)> {
     let seconds = others.unwrap_or(boxes);
-    let all =
-        (0..boxes.len()).flat_map(|a| (if others.is_some() { 0 } else { a + 1 }..seconds.len()).map(move |b| (a, b)));
-    all.filter(|&(a, b)| touch(boxes[a], seconds[b])).map(|(a, b)| (a as u32, b as u32)).collect()
+    let all = (0..boxes.len()).flat_map(|a| {
+        (if others.is_some() { 0 } else { a + 1 }..seconds.len()).map(move |b| (a, b))
+    });
+    all.filter(|&(a, b)| touch(boxes[a], seconds[b]))
+        .map(|(a, b)| (a as u32, b as u32))
+        .collect()
 }
 
 fn check(boxes: &[Aabb], others: &[Aabb], workers: &Workers) {
-    let (within, between, mut pairs) = (expected(boxes, None), expected(boxes, Some(others)), Pairs::default());
+    let (within, between, mut pairs) = (
+        expected(boxes, None),
+        expected(boxes, Some(others)),
+        Pairs::default(),
+    );
     for (name, mut index) in every_broad_phase() {
         // The second round starts from what the first left behind.
         for _ in 0..2 {
             index.build(boxes, workers);
             index.pairs(&mut pairs, workers).unwrap();
-            assert!(pairs.sorted() == within, "{name} finds {} pairs of {}", pairs.len(), within.len());
+            assert!(
+                pairs.sorted() == within,
+                "{name} finds {} pairs of {}",
+                pairs.len(),
+                within.len()
+            );
         }
         index.pairs_with(others, &mut pairs, workers).unwrap();
         assert!(pairs.sorted() == between, "{name} between sets");
@@ -45,7 +61,10 @@ fn check(boxes: &[Aabb], others: &[Aabb], workers: &Workers) {
             found.sort_unstable();
             assert_eq!(
                 found,
-                expected(boxes, Some(&[region])).iter().map(|pair| pair.0).collect::<Vec<_>>(),
+                expected(boxes, Some(&[region]))
+                    .iter()
+                    .map(|pair| pair.0)
+                    .collect::<Vec<_>>(),
                 "{name} query"
             );
         }
@@ -88,8 +107,19 @@ proptest! {
 
 #[test]
 fn every_layout_matches_the_definition() {
-    for (layout, seed) in Layout::ALL.into_iter().flat_map(|layout| [(layout, 1), (layout, 2)]) {
-        let (boxes, mut targets) = Swarm::new(seed, &Settings { entities: 2500, layout, boxes: None }).bounds();
+    for (layout, seed) in Layout::ALL
+        .into_iter()
+        .flat_map(|layout| [(layout, 1), (layout, 2)])
+    {
+        let (boxes, mut targets) = Swarm::new(
+            seed,
+            &Settings {
+                entities: 2500,
+                layout,
+                boxes: None,
+            },
+        )
+        .bounds();
         targets.extend(&boxes[..20]);
         check(&boxes, &targets, &Workers::new(seed as usize).unwrap());
     }
@@ -111,8 +141,18 @@ fn scenes_of_nothing_but_oddities_end() {
 
 #[test]
 fn tall_queries_against_thin_strips_are_answered() {
-    let (boxes, _) = Swarm::new(1, &Settings { entities: 30_000, layout: Layout::Mixed, boxes: None }).bounds();
-    let tall: Vec<Aabb> = (0..300).map(|x| [x as f32 * 30.0, -1e6, x as f32 * 30.0, 1e6].into()).collect();
+    let (boxes, _) = Swarm::new(
+        1,
+        &Settings {
+            entities: 30_000,
+            layout: Layout::Mixed,
+            boxes: None,
+        },
+    )
+    .bounds();
+    let tall: Vec<Aabb> = (0..300)
+        .map(|x| [x as f32 * 30.0, -1e6, x as f32 * 30.0, 1e6].into())
+        .collect();
     let (mut sweep, mut pairs, workers) = (Sweep::default(), Pairs::default(), Workers::default());
     sweep.build(&boxes, &workers);
     sweep.pairs_with(&tall, &mut pairs, &workers).unwrap();
@@ -121,9 +161,22 @@ fn tall_queries_against_thin_strips_are_answered() {
 
 #[test]
 fn the_heat_map_adds_up_to_the_test_counter() {
-    for (layout, threads) in [(Layout::Clustered, 1), (Layout::Mixed, 2), (Layout::Line, 1)] {
+    for (layout, threads) in [
+        (Layout::Clustered, 1),
+        (Layout::Mixed, 2),
+        (Layout::Line, 1),
+    ] {
         let (boxes, workers) = (
-            Swarm::new(1, &Settings { entities: 3000, layout, boxes: None }).bounds().0,
+            Swarm::new(
+                1,
+                &Settings {
+                    entities: 3000,
+                    layout,
+                    boxes: None,
+                },
+            )
+            .bounds()
+            .0,
             Workers::new(threads).unwrap(),
         );
         for (name, mut index) in every_broad_phase() {
@@ -133,12 +186,21 @@ fn the_heat_map_adds_up_to_the_test_counter() {
             index.pairs(&mut plain, &workers).unwrap();
             index.pairs(&mut mapped, &workers).unwrap();
             assert_eq!(
-                mapped.take_heat().unwrap().cells().map(|(_, tests)| tests).sum::<u64>(),
+                mapped
+                    .take_heat()
+                    .unwrap()
+                    .cells()
+                    .map(|(_, tests)| tests)
+                    .sum::<u64>(),
                 plain.tests(),
                 "{name}"
             );
             assert!(
-                if name == "brute" { plain.tests() == 3000 * 2999 / 2 } else { plain.tests() >= plain.len() as u64 },
+                if name == "brute" {
+                    plain.tests() == 3000 * 2999 / 2
+                } else {
+                    plain.tests() >= plain.len() as u64
+                },
                 "{name}"
             );
         }
@@ -150,10 +212,22 @@ fn too_many_pairs_are_refused_and_a_search_can_be_cancelled() {
     let (boxes, workers) = ([Aabb::from([0.0, 0.0, 1.0, 1.0]); 500], Workers::default());
     for (name, mut index) in every_broad_phase() {
         index.build(&boxes, &workers);
-        assert_eq!(index.pairs(&mut Pairs::with_limit(5000), &workers), Err(SearchError::TooManyPairs(5000)), "{name}");
-        assert_eq!(index.pairs(&mut Pairs::with_limit(500 * 499 / 2), &workers), Ok(()), "{name}");
+        assert_eq!(
+            index.pairs(&mut Pairs::with_limit(5000), &workers),
+            Err(SearchError::TooManyPairs(5000)),
+            "{name}"
+        );
+        assert_eq!(
+            index.pairs(&mut Pairs::with_limit(500 * 499 / 2), &workers),
+            Ok(()),
+            "{name}"
+        );
         workers.cancel.raise();
-        assert_eq!(index.pairs(&mut Pairs::default(), &workers), Err(SearchError::Cancelled), "{name}");
+        assert_eq!(
+            index.pairs(&mut Pairs::default(), &workers),
+            Err(SearchError::Cancelled),
+            "{name}"
+        );
         workers.cancel.lower();
     }
 }

@@ -18,35 +18,84 @@ fn the_sample_of_format_1_opens_whole() {
     let sample = Capture::open(Path::new(SAMPLE)).unwrap();
     let (report, run) = (sample.report(), sample.run.as_ref().unwrap());
     assert_eq!(
-        json!([report.game, report.seed, report.ticks, report.frames, report.note, report.notices]),
+        json!([
+            report.game,
+            report.seed,
+            report.ticks,
+            report.frames,
+            report.note,
+            report.notices
+        ]),
         json!(["tanks", 7, 35, 45, "The sample of format 1", []])
     );
-    let [Event::Input(Some(input)), Event::Set(knob, value), Event::Edit(pool, _, fields, _), Event::Input(None)] =
-        &run.log.iter().map(|entry| entry.event.clone()).collect::<Vec<_>>()[..]
+    let [
+        Event::Input(Some(input)),
+        Event::Set(knob, value),
+        Event::Edit(pool, _, fields, _),
+        Event::Input(None),
+    ] = &run
+        .log
+        .iter()
+        .map(|entry| entry.event.clone())
+        .collect::<Vec<_>>()[..]
     else {
         panic!("{:?}", run.log)
     };
     assert_eq!(
-        json!([input.held(Key::W), input.pointer, knob, value, pool, fields["health"]]),
+        json!([
+            input.held(Key::W),
+            input.pointer,
+            knob,
+            value,
+            pool,
+            fields["health"]
+        ]),
         json!([true, [3.0, 4.0], "broad_phase", "grid", "tanks", 2])
     );
     assert_eq!(
-        (run.hashes.last().unwrap().0, sample.profile.frames.iter().filter(|frame| frame.ticks.is_none()).count()),
+        (
+            run.hashes.last().unwrap().0,
+            sample
+                .profile
+                .frames
+                .iter()
+                .filter(|frame| frame.ticks.is_none())
+                .count()
+        ),
         (35, 10)
     );
     assert!(
-        sample.profile.frames[20].markers[0].text.starts_with("broad_phase") && report.counters["visible"].max > 0.0
+        sample.profile.frames[20].markers[0]
+            .text
+            .starts_with("broad_phase")
+            && report.counters["visible"].max > 0.0
     );
     assert_eq!(
-        (report.scopes.iter().find(|scope| scope.name == "ai").unwrap().count, sample.boxes[&3].boxes[0]),
+        (
+            report
+                .scopes
+                .iter()
+                .find(|scope| scope.name == "ai")
+                .unwrap()
+                .count,
+            sample.boxes[&3].boxes[0]
+        ),
         (45, [1.0, 2.0, 3.0, 4.0].into())
     );
-    assert_eq!(image::load_from_memory(sample.pictures.values().next().unwrap()).unwrap().width(), 640);
+    assert_eq!(
+        image::load_from_memory(sample.pictures.values().next().unwrap())
+            .unwrap()
+            .width(),
+        640
+    );
 }
 
 #[test]
 fn keyboard_play_with_a_turn_in_the_past_replays_in_a_fresh_process() {
-    let (folder, live) = (tempdir().unwrap(), Live::start(scenario("tanks", &["budget_ms=0.01"]), true, || ()));
+    let (folder, live) = (
+        tempdir().unwrap(),
+        Live::start(scenario("tanks", &["budget_ms=0.01"]), true, || ()),
+    );
     let path = folder.path().join("play.framelab");
     let mut recording = Destination::new(&path).unwrap().recording().unwrap();
     for (key, command) in [
@@ -56,17 +105,26 @@ fn keyboard_play_with_a_turn_in_the_past_replays_in_a_fresh_process() {
         (Key::D, Command::Checkpoint),
     ] {
         *live.input() = Some(Input::default().with(key));
-        [command, Command::Step(60), Command::Checkpoint].into_iter().for_each(|command| live.send(command));
+        [command, Command::Step(60), Command::Checkpoint]
+            .into_iter()
+            .for_each(|command| live.send(command));
         wait_until(|| live.poll().is_settled);
         recording.write(&live.capture()).unwrap();
     }
     let played = live.capture().clone();
     recording.finish(&played).unwrap();
     let saved = Capture::open(&path).unwrap();
-    assert_eq!((&saved.run, &saved.profile.frames), (&played.run, &played.profile.frames));
+    assert_eq!(
+        (&saved.run, &saved.profile.frames),
+        (&played.run, &played.profile.frames)
+    );
     let replayed = framelab(&folder, "replay play.framelab --json").json();
     assert_eq!(
-        json!([replayed["first_divergence"], replayed["last_agreement"], replayed["state_hash"]]),
+        json!([
+            replayed["first_divergence"],
+            replayed["last_agreement"],
+            replayed["state_hash"]
+        ]),
         json!([null, 190, played.report().state_hash])
     );
     assert_ne!(
@@ -79,29 +137,65 @@ fn keyboard_play_with_a_turn_in_the_past_replays_in_a_fresh_process() {
 #[test]
 fn a_replay_names_where_it_diverges_and_experiments_run_on_a_recording() {
     let folder = tempdir().unwrap();
-    assert_eq!(framelab(&folder, "run swarm --ticks 90 --out r.framelab").code, 0);
-    assert_eq!(framelab(&folder, "replay r.framelab --set broad_phase=grid --out again.html").code, 0);
-    for command in ["replay r.framelab", "export r.framelab --range 1..2", "run r.framelab"] {
-        framelab(&folder, &format!("{command} --out ./r.framelab")).assert_refused(&["is an input"]);
+    assert_eq!(
+        framelab(&folder, "run swarm --ticks 90 --out r.framelab").code,
+        0
+    );
+    assert_eq!(
+        framelab(
+            &folder,
+            "replay r.framelab --set broad_phase=grid --out again.html"
+        )
+        .code,
+        0
+    );
+    for command in [
+        "replay r.framelab",
+        "export r.framelab --range 1..2",
+        "run r.framelab",
+    ] {
+        framelab(&folder, &format!("{command} --out ./r.framelab"))
+            .assert_refused(&["is an input"]);
     }
     let diverged = framelab(&folder, "replay r.framelab --set time_slicing=true");
     assert!(
-        diverged.code == 1 && diverged.stdout.contains("at tick 2; they last agreed at tick 1"),
+        diverged.code == 1
+            && diverged
+                .stdout
+                .contains("at tick 2; they last agreed at tick 1"),
         "{}",
         diverged.stdout
     );
-    let compared =
-        framelab(&folder, "compare r.framelab --range 30..90 --b broad_phase=quadtree --seconds 1 --json").json();
-    assert!(compared["same_state"] == true && compared["ticks_checked"] == 60, "{compared}");
+    let compared = framelab(
+        &folder,
+        "compare r.framelab --range 30..90 --b broad_phase=quadtree --seconds 1 --json",
+    )
+    .json();
+    assert!(
+        compared["same_state"] == true && compared["ticks_checked"] == 60,
+        "{compared}"
+    );
     assert_eq!(
-        framelab(&folder, "sweep r.framelab --over threads=1,2 --seconds 0.5 --json").json()["points"]
+        framelab(
+            &folder,
+            "sweep r.framelab --over threads=1,2 --seconds 0.5 --json"
+        )
+        .json()["points"]
             .as_array()
             .unwrap()
             .len(),
         2
     );
-    assert_eq!(framelab(&folder, "tune r.framelab --range 0..40 --seconds 0.5 --json").json()["format"], 1);
-    let text = String::from_utf8_lossy(&std::fs::read(folder.path().join("again.html")).unwrap()).into_owned();
+    assert_eq!(
+        framelab(
+            &folder,
+            "tune r.framelab --range 0..40 --seconds 0.5 --json"
+        )
+        .json()["format"],
+        1
+    );
+    let text = String::from_utf8_lossy(&std::fs::read(folder.path().join("again.html")).unwrap())
+        .into_owned();
     assert!(text.contains("<svg") && !text.contains(folder.path().to_str().unwrap()));
 }
 
@@ -109,9 +203,18 @@ fn a_replay_names_where_it_diverges_and_experiments_run_on_a_recording() {
 fn the_timings_of_an_unknown_game_still_open() {
     let (folder, mut foreign) = (tempdir().unwrap(), capture(&scenario("swarm", &[]), 5));
     foreign.run.as_mut().unwrap().game = "elsewhere".into();
-    Destination::new(&folder.path().join("f.framelab")).unwrap().save(&foreign).unwrap();
-    assert_eq!(framelab(&folder, "report f.framelab --json").json()["frames"], 5);
-    assert_eq!(framelab(&folder, "screenshot f.framelab --out s.png").code, 0);
+    Destination::new(&folder.path().join("f.framelab"))
+        .unwrap()
+        .save(&foreign)
+        .unwrap();
+    assert_eq!(
+        framelab(&folder, "report f.framelab --json").json()["frames"],
+        5
+    );
+    assert_eq!(
+        framelab(&folder, "screenshot f.framelab --out s.png").code,
+        0
+    );
     framelab(&folder, "replay f.framelab").assert_refused(&["unknown game `elsewhere`"]);
 }
 
@@ -127,7 +230,10 @@ fn what_a_killed_run_wrote_opens_and_replays() {
     wait_until(|| Capture::open(&path).is_ok_and(|capture| capture.profile.frames.len() > 10));
     child.kill().and_then(|()| child.wait()).unwrap();
     let replayed = framelab(&folder, "replay long.framelab --json");
-    assert!(replayed.stderr.contains("cut off") && replayed.json()["last_agreement"].as_u64() > Some(10));
+    assert!(
+        replayed.stderr.contains("cut off")
+            && replayed.json()["last_agreement"].as_u64() > Some(10)
+    );
 }
 
 #[cfg(unix)]
@@ -159,12 +265,26 @@ fn ctrl_c_and_a_closed_pipe_keep_what_was_recorded() {
         let mut stopped = start("2000000", &name);
         wait_until(|| folder.path().join(&name).exists());
         let kill = format!("kill -{signal} {}", stopped.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &kill])
+                .status()
+                .unwrap()
+                .success()
+        );
         assert_eq!(stopped.wait().unwrap().code(), Some(1), "{signal}");
     }
-    for name in ["piped.framelab", "INT.framelab", "TERM.framelab", "HUP.framelab"] {
+    for name in [
+        "piped.framelab",
+        "INT.framelab",
+        "TERM.framelab",
+        "HUP.framelab",
+    ] {
         let kept = Capture::open(&folder.path().join(name)).unwrap();
-        assert!(kept.notices.is_empty() && !kept.profile.frames.is_empty(), "{name}");
+        assert!(
+            kept.notices.is_empty() && !kept.profile.frames.is_empty(),
+            "{name}"
+        );
     }
 }
 
@@ -175,22 +295,56 @@ fn a_diff_matches_scopes_by_name_and_gives_means_a_frame() {
     let diff = Diff::between(&old.profile, &new.profile);
     let row = |name: &str| diff.scopes.iter().find(|scope| scope.name == name).unwrap();
     assert_eq!(
-        (row("ai").old_ms, row("ai").new_calls, row("audio").old_calls, row("audio").new_calls),
+        (
+            row("ai").old_ms,
+            row("ai").new_calls,
+            row("audio").old_calls,
+            row("audio").new_calls
+        ),
         (None, 0.5, 1.0, 0.25)
     );
     let folder = tempdir().unwrap();
-    Destination::new(&folder.path().join("c.puffin")).unwrap().save(&new).unwrap();
-    let ranges = framelab(&folder, "diff c.puffin c.puffin --old-range 0..1 --new-range 1..2 --json").json();
-    let ai = ranges["scopes"].as_array().unwrap().iter().find(|scope| scope["name"] == "ai").unwrap();
-    assert_eq!(json!([ai["old_calls"], ai["new_ms"], ranges["verdict"]]), json!([1.0, null, null]));
-    assert_eq!(framelab(&folder, "export c.puffin --range 3..9 --out part.json").code, 0);
-    assert_eq!(framelab(&folder, "report part.json --json").json()["frames"], 6);
+    Destination::new(&folder.path().join("c.puffin"))
+        .unwrap()
+        .save(&new)
+        .unwrap();
+    let ranges = framelab(
+        &folder,
+        "diff c.puffin c.puffin --old-range 0..1 --new-range 1..2 --json",
+    )
+    .json();
+    let ai = ranges["scopes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|scope| scope["name"] == "ai")
+        .unwrap();
+    assert_eq!(
+        json!([ai["old_calls"], ai["new_ms"], ranges["verdict"]]),
+        json!([1.0, null, null])
+    );
+    assert_eq!(
+        framelab(&folder, "export c.puffin --range 3..9 --out part.json").code,
+        0
+    );
+    assert_eq!(
+        framelab(&folder, "report part.json --json").json()["frames"],
+        6
+    );
 }
 
 #[test]
 fn attaching_follows_a_server_through_a_restart() {
-    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let attachment = Attachment::start(Attachment::resolve(&format!("127.0.0.1:{port}")).unwrap(), usize::MAX, || ());
+    let port = std::net::TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .port();
+    let attachment = Attachment::start(
+        Attachment::resolve(&format!("127.0.0.1:{port}")).unwrap(),
+        usize::MAX,
+        || (),
+    );
     assert!(attachment.describe().starts_with("waiting"));
     // The two games give one scope id to different names.
     for (game, scope) in [("particles", "emit"), ("tanks", "ai")] {
@@ -198,21 +352,51 @@ fn attaching_follows_a_server_through_a_restart() {
         wait_until(|| {
             server = server.take().or_else(|| Server::start(port).ok());
             sent = sent % 50 + 1;
-            server.iter_mut().for_each(|server| server.send(&profile.slice(0..sent)));
-            attachment.capture().report().scopes.iter().any(|seen| seen.name == scope && seen.count >= 3)
+            server
+                .iter_mut()
+                .for_each(|server| server.send(&profile.slice(0..sent)));
+            attachment
+                .capture()
+                .report()
+                .scopes
+                .iter()
+                .any(|seen| seen.name == scope && seen.count >= 3)
         });
-        let (seen, name) = (attachment.capture().profile.clone(), profile.names.find(scope).unwrap());
-        let last_ms = seen.frames.back().unwrap().scope_ms(seen.names.find(scope).unwrap());
-        assert!(profile.frames.iter().any(|frame| frame.scope_ms(name) == last_ms));
+        let (seen, name) = (
+            attachment.capture().profile.clone(),
+            profile.names.find(scope).unwrap(),
+        );
+        let last_ms = seen
+            .frames
+            .back()
+            .unwrap()
+            .scope_ms(seen.names.find(scope).unwrap());
+        assert!(
+            profile
+                .frames
+                .iter()
+                .any(|frame| frame.scope_ms(name) == last_ms)
+        );
     }
-    assert!(attachment.capture().profile.frames.iter().is_sorted_by(|a, b| a.index < b.index));
+    assert!(
+        attachment
+            .capture()
+            .profile
+            .frames
+            .iter()
+            .is_sorted_by(|a, b| a.index < b.index)
+    );
 }
 
 /// A port that was free a moment ago can be in use by now, since other tests run beside this one.
 fn server_on_a_free_port() -> (Server, u16) {
     let mut last_error = String::new();
     for _ in 0..10 {
-        let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let port = std::net::TcpListener::bind("127.0.0.1:0")
+            .unwrap()
+            .local_addr()
+            .unwrap()
+            .port();
         match Server::start(port) {
             Ok(server) => return (server, port),
             Err(error) => last_error = error,
@@ -229,12 +413,19 @@ fn a_server_keeps_its_names_right_when_the_game_changes() {
     let latest_names = || {
         let view = client.frame_view();
         let mut names = Vec::new();
-        for frame in view.latest_frame().iter().filter_map(|frame| frame.unpacked().ok()) {
+        for frame in view
+            .latest_frame()
+            .iter()
+            .filter_map(|frame| frame.unpacked().ok())
+        {
             for stream in frame.thread_streams.values().map(|info| &info.stream) {
                 let tick = puffin::Reader::from_start(stream).next().unwrap().unwrap();
-                for scope in puffin::Reader::with_offset(stream, tick.child_begin_position).unwrap() {
+                for scope in puffin::Reader::with_offset(stream, tick.child_begin_position).unwrap()
+                {
                     names.extend(
-                        view.scope_collection().fetch_by_id(&scope.unwrap().id).map(|scope| scope.name().to_string()),
+                        view.scope_collection()
+                            .fetch_by_id(&scope.unwrap().id)
+                            .map(|scope| scope.name().to_string()),
                     );
                 }
             }
@@ -267,8 +458,17 @@ fn a_capture_saved_just_after_a_change_still_replays() {
     .for_each(|command| live.send(command));
     wait_until(|| live.poll().is_settled);
     let saved = live.capture().clone();
-    let replay = framelab::session::Catalog::built_in().recorded("saved", &saved).unwrap();
-    let agreement =
-        framelab::session::Agreement::check(&replay, saved.run.as_ref().unwrap(), Default::default()).unwrap();
-    assert_eq!((agreement.first_divergence, agreement.ticks_checked), (None, 2));
+    let replay = framelab::session::Catalog::built_in()
+        .recorded("saved", &saved)
+        .unwrap();
+    let agreement = framelab::session::Agreement::check(
+        &replay,
+        saved.run.as_ref().unwrap(),
+        Default::default(),
+    )
+    .unwrap();
+    assert_eq!(
+        (agreement.first_divergence, agreement.ticks_checked),
+        (None, 2)
+    );
 }

@@ -24,7 +24,10 @@ pub fn palette(window: &mut Window, typed: &str) {
 }
 
 fn drop_file(window: &mut Window, path: &std::path::Path) {
-    window.input_mut().dropped_files.push(egui::DroppedFile { path: Some(path.into()), ..Default::default() });
+    window.input_mut().dropped_files.push(egui::DroppedFile {
+        path: Some(path.into()),
+        ..Default::default()
+    });
     settle(window);
 }
 
@@ -49,7 +52,11 @@ fn a_dropped_trace_can_be_framed_explained_and_diffed() {
     std::fs::write(&path, json!(events.collect::<Vec<_>>()).to_string()).unwrap();
     drop_file(&mut window, &path);
     window.get_by_label("Milliseconds, over the whole trace");
-    window.get_all_by_value("A frame is a call of…").next().unwrap().click();
+    window
+        .get_all_by_value("A frame is a call of…")
+        .next()
+        .unwrap()
+        .click();
     settle(&mut window);
     for label in [
         "loop (200 calls)",
@@ -65,15 +72,19 @@ fn a_dropped_trace_can_be_framed_explained_and_diffed() {
     std::fs::write(&path, "nonsense").unwrap();
     drop_file(&mut window, &path);
     assert!(
-        window.query_by_label_contains("line 1").is_some() && window.state().bench.timeline.all == (0..200),
+        window.query_by_label_contains("line 1").is_some()
+            && window.state().bench.timeline.all == (0..200),
         "nothing is lost"
     );
 }
 
 #[test]
 fn a_recording_is_checked_rewound_and_its_frames_run_again() {
-    let (mut window, folder, mut recorded) =
-        (open("swarm", &[], 1), tempdir().unwrap(), capture(&scenario("tanks", &[]), 120));
+    let (mut window, folder, mut recorded) = (
+        open("swarm", &[], 1),
+        tempdir().unwrap(),
+        capture(&scenario("tanks", &[]), 120),
+    );
     let path = folder.path().join("r.framelab");
     Destination::new(&path).unwrap().save(&recorded).unwrap();
     drop_file(&mut window, &path);
@@ -92,9 +103,17 @@ fn a_recording_is_checked_rewound_and_its_frames_run_again() {
 #[test]
 fn a_preset_reloads_when_it_is_saved_and_a_recording_grows_on_disk() {
     let (mut window, folder) = (open("tanks", &[], 1), tempdir().unwrap());
-    let (preset, tape) = (folder.path().join("mine.toml"), folder.path().join("tape.framelab"));
+    let (preset, tape) = (
+        folder.path().join("mine.toml"),
+        folder.path().join("tape.framelab"),
+    );
     std::fs::write(&preset, "game = 'swarm'").unwrap();
-    std::fs::File::options().write(true).open(&preset).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    std::fs::File::options()
+        .write(true)
+        .open(&preset)
+        .unwrap()
+        .set_modified(std::time::UNIX_EPOCH)
+        .unwrap();
     drop_file(&mut window, &preset);
     std::fs::write(&preset, "game = 'bouncers'\ndescription = 'saved again'").unwrap();
     wait_for(&mut window, "saved again");
@@ -107,14 +126,32 @@ fn a_preset_reloads_when_it_is_saved_and_a_recording_grows_on_disk() {
     assert_eq!(Capture::open(&tape).unwrap().notices, Vec::<String>::new());
     palette(&mut window, "open world");
     palette(&mut window, "open mine");
-    assert_eq!(window.state().bench.live.as_ref().unwrap().scenario.kind.name, "bouncers", "it is a recent file");
+    assert_eq!(
+        window
+            .state()
+            .bench
+            .live
+            .as_ref()
+            .unwrap()
+            .scenario
+            .kind
+            .name,
+        "bouncers",
+        "it is a recent file"
+    );
 }
 
 #[test]
 fn quitting_asks_only_about_what_cannot_be_had_again() {
     let mut window = open("tanks", &[], 5);
     let asks = |window: &mut Window| {
-        window.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.push(egui::ViewportEvent::Close);
+        window
+            .input_mut()
+            .viewports
+            .entry(egui::ViewportId::ROOT)
+            .or_default()
+            .events
+            .push(egui::ViewportEvent::Close);
         settle(window);
         window.query_by_label("Quit without saving").is_some()
     };
@@ -136,17 +173,42 @@ fn the_picker_starts_a_game_whose_nodes_and_layers_can_be_picked() {
     palette(&mut window, "show games");
     click(&mut window, "play scene");
     palette(&mut window, "pause");
-    for label in ["Hierarchy tab", "children of player 0v0", "flame 1v0", "isolate enemies"] {
+    for label in [
+        "Hierarchy tab",
+        "children of player 0v0",
+        "flame 1v0",
+        "isolate enemies",
+    ] {
         click(&mut window, label);
     }
     let bench = &window.state().bench;
     assert_eq!(
-        bench.view.as_ref().unwrap().inspection.selected.as_ref().unwrap().1.as_ref().unwrap().1["name"],
+        bench
+            .view
+            .as_ref()
+            .unwrap()
+            .inspection
+            .selected
+            .as_ref()
+            .unwrap()
+            .1
+            .as_ref()
+            .unwrap()
+            .1["name"],
         "flame"
     );
-    assert_eq!(bench.view.as_ref().unwrap().layers.len(), bench.watch.hidden_layers.len() + 1);
+    assert_eq!(
+        bench.view.as_ref().unwrap().layers.len(),
+        bench.watch.hidden_layers.len() + 1
+    );
     run(&mut window, 1);
-    assert_eq!(window.state().bench.with_capture(|capture| capture.report().counters["batches"].last), 1.0);
+    assert_eq!(
+        window
+            .state()
+            .bench
+            .with_capture(|capture| capture.report().counters["batches"].last),
+        1.0
+    );
 }
 
 #[test]
@@ -160,7 +222,10 @@ fn touches_reach_the_game_in_world_units_at_any_zoom_and_dpi_and_no_key_sticks()
         settle(window);
         let view = window.state().bench.view.as_ref().unwrap().camera.view();
         run(window, 1);
-        (window.state().bench.view.as_ref().unwrap().input.unwrap(), view)
+        (
+            window.state().bench.view.as_ref().unwrap().input.unwrap(),
+            view,
+        )
     };
     // The accessibility tree is in pixels.
     for (id, share) in [(7, 0.5), (8, 0.25)] {
@@ -176,7 +241,8 @@ fn touches_reach_the_game_in_world_units_at_any_zoom_and_dpi_and_no_key_sticks()
     let (input, view) = received(&mut window);
     let touches: Vec<_> = input.touches().map(|(_, at)| at).collect();
     assert!(
-        touches[0].distance(view.center()) < 1.0 && touches[1].distance(view.min + view.size() / 4.0) < 1.0,
+        touches[0].distance(view.center()) < 1.0
+            && touches[1].distance(view.min + view.size() / 4.0) < 1.0,
         "{touches:?} in {view:?}"
     );
     window.key_down(Key::W);
@@ -198,7 +264,9 @@ fn the_quality_panel_bursts_logs_decisions_and_scores_the_optimisers() {
     assert_eq!(window.state().bench.status.settings["debris"], 300.into());
     run(&mut window, 182);
     assert_eq!(window.state().bench.status.settings["debris"], 1.into());
-    window.get_by_label_contains("frame 59: particles 200 → 50").click();
+    window
+        .get_by_label_contains("frame 59: particles 200 → 50")
+        .click();
     settle(&mut window);
     assert_eq!(window.state().bench.timeline.selection, Some(59..60));
     click(&mut window, "Score the optimisers");
@@ -246,11 +314,21 @@ fn a_saved_layout_comes_back_and_a_damaged_one_gives_the_default() {
         saved.replacen("active:(0)", "active:(99)", 1),
         saved.replacen("fraction:0", "fraction:70", 1),
     ];
-    for (layout, expected) in damaged.into_iter().map(|layout| (layout, &default)).chain([(saved.clone(), &changed)]) {
-        let memory: &'static Memory = Box::leak(Box::new(Memory([("layout".into(), layout)].into())));
+    for (layout, expected) in damaged
+        .into_iter()
+        .map(|layout| (layout, &default))
+        .chain([(saved.clone(), &changed)])
+    {
+        let memory: &'static Memory =
+            Box::leak(Box::new(Memory([("layout".into(), layout)].into())));
         let mut reopened = Harness::builder().build_eframe(|creation| {
             creation.storage = Some(memory);
-            App::new(creation, Catalog::built_in(), scenario("swarm", &[]).into(), true)
+            App::new(
+                creation,
+                Catalog::built_in(),
+                scenario("swarm", &[]).into(),
+                true,
+            )
         });
         reopened.run_steps(2);
         assert_eq!(reopened.state().tab_groups(), *expected);
@@ -277,20 +355,43 @@ fn a_monkey_cannot_make_the_window_panic() {
         Key::ArrowDown,
         Key::Backspace,
     ];
-    let seed = std::env::var("FRAMELAB_MONKEY").ok().map(|seed| seed.parse().unwrap());
-    let (rng, folder) = (&mut SimRng::seed_from_u64(seed.unwrap_or(1)), tempdir().unwrap());
-    let (mut window, mut size, mut layouts) =
-        (open("tanks", &[], 30), vec2(1280.0, 800.0), std::collections::HashSet::new());
+    let seed = std::env::var("FRAMELAB_MONKEY")
+        .ok()
+        .map(|seed| seed.parse().unwrap());
+    let (rng, folder) = (
+        &mut SimRng::seed_from_u64(seed.unwrap_or(1)),
+        tempdir().unwrap(),
+    );
+    let (mut window, mut size, mut layouts) = (
+        open("tanks", &[], 30),
+        vec2(1280.0, 800.0),
+        std::collections::HashSet::new(),
+    );
     window.state_mut().open_every_panel();
     for _ in 0..if seed.is_some() { 6000 } else { 700 } {
         window.state_mut().bench.folder = folder.path().into();
         // It may open a file dialog, and must not browse the machine with it.
-        window.query_all_by_label_contains("🚫 Cancel").for_each(|cancel| cancel.click());
+        window
+            .query_all_by_label_contains("🚫 Cancel")
+            .for_each(|cancel| cancel.click());
         // Nor may it attach to whatever listens on this machine.
-        window.query_by_label_contains("Watch the program").into_iter().for_each(|_| window.key_press(Key::Escape));
+        window
+            .query_by_label_contains("Watch the program")
+            .into_iter()
+            .for_each(|_| window.key_press(Key::Escape));
         window.run_steps(1);
-        let [from, to] = [0; 2].map(|_| pos2(rng.random_range(0.0..=size.x), rng.random_range(0.0..=size.y)));
-        let button = |pos, button, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
+        let [from, to] = [0; 2].map(|_| {
+            pos2(
+                rng.random_range(0.0..=size.x),
+                rng.random_range(0.0..=size.y),
+            )
+        });
+        let button = |pos, button, pressed| Event::PointerButton {
+            pos,
+            button,
+            pressed,
+            modifiers: Modifiers::NONE,
+        };
         let dragged = |from: egui::Pos2, which| {
             vec![
                 Event::PointerMoved(from),
@@ -300,7 +401,10 @@ fn a_monkey_cannot_make_the_window_panic() {
                 button(to, which, false),
             ]
         };
-        let tabs: Vec<_> = window.query_all_by_label_contains(" tab").map(|tab| tab.rect().center()).collect();
+        let tabs: Vec<_> = window
+            .query_all_by_label_contains(" tab")
+            .map(|tab| tab.rect().center())
+            .collect();
         let events = match rng.random_range(0..20) {
             0..8 => vec![
                 Event::PointerMoved(from),
@@ -309,13 +413,18 @@ fn a_monkey_cannot_make_the_window_panic() {
             ],
             8 => dragged(to, PointerButton::Secondary),
             9..12 => dragged(from, PointerButton::Primary),
-            12 if !tabs.is_empty() => dragged(tabs[rng.random_range(0..tabs.len())], PointerButton::Primary),
+            12 if !tabs.is_empty() => dragged(
+                tabs[rng.random_range(0..tabs.len())],
+                PointerButton::Primary,
+            ),
             13 => vec![Event::MouseWheel {
                 unit: egui::MouseWheelUnit::Point,
                 delta: (to - from) * 3.0,
                 modifiers: Modifiers::NONE,
             }],
-            14 => vec![Event::Text(["7", "-1", "nan", "é"][rng.random_range(0..4)].into())],
+            14 => vec![Event::Text(
+                ["7", "-1", "nan", "é"][rng.random_range(0..4)].into(),
+            )],
             15 => {
                 size = [
                     vec2(0.0, 0.0),
@@ -341,7 +450,15 @@ fn a_monkey_cannot_make_the_window_panic() {
         };
         events.into_iter().for_each(|event| window.event(event));
         window.step();
-        assert!(!window.state().bench.status.trouble.as_ref().is_some_and(|trouble| trouble.contains("panicked")));
+        assert!(
+            !window
+                .state()
+                .bench
+                .status
+                .trouble
+                .as_ref()
+                .is_some_and(|trouble| trouble.contains("panicked"))
+        );
         layouts.insert(window.state().tab_groups());
     }
     assert!(layouts.len() > 2, "the monkey docked nothing");
@@ -356,7 +473,14 @@ fn escape_closes_a_file_dialog_and_never_reaches_the_game() {
     settle(&mut window);
     assert!(
         window.query_by_label("Save 5 frames").is_none()
-            && window.state().bench.live.as_ref().unwrap().input().is_none()
+            && window
+                .state()
+                .bench
+                .live
+                .as_ref()
+                .unwrap()
+                .input()
+                .is_none()
     );
 }
 

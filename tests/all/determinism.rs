@@ -11,17 +11,36 @@ fn every_game() -> Vec<Scenario> {
     let load = |game: &str| {
         scenario(
             game,
-            if game == "tanks" { &["entities=60", "crowding=3", "optimiser=off"] } else { &["entities=900"] },
+            if game == "tanks" {
+                &["entities=60", "crowding=3", "optimiser=off"]
+            } else {
+                &["entities=900"]
+            },
         )
     };
-    Catalog::built_in().games().iter().map(|game| load(game.name)).collect()
+    Catalog::built_in()
+        .games()
+        .iter()
+        .map(|game| load(game.name))
+        .collect()
 }
 
 #[test]
 fn one_seed_gives_one_hash_and_another_seed_another() {
     for game in every_game() {
         assert_eq!(hash(&game, 100), hash(&game, 100), "{}", game.name);
-        assert_ne!(hash(&game, 100), hash(&Scenario { seed: game.seed + 1, ..game.clone() }, 100), "{}", game.name);
+        assert_ne!(
+            hash(&game, 100),
+            hash(
+                &Scenario {
+                    seed: game.seed + 1,
+                    ..game.clone()
+                },
+                100
+            ),
+            "{}",
+            game.name
+        );
         assert_ne!(hash(&game, 100), hash(&game, 101), "{}", game.name);
     }
 }
@@ -33,7 +52,9 @@ fn rewind_is_exact_and_no_exact_technique_or_quality_level_changes_the_hash() {
         let findings = check(&game, ticks, &Allowance::seconds(1e6)).unwrap();
         assert!(
             findings.len() > 3
-                && findings.iter().all(|finding| !finding.has_failed() && finding.ticks_checked == ticks),
+                && findings
+                    .iter()
+                    .all(|finding| !finding.has_failed() && finding.ticks_checked == ticks),
             "{}: {findings:#?}",
             game.name
         );
@@ -50,7 +71,11 @@ fn signature(scenario: &Scenario, ticks: u64) -> String {
         .filter(|(name, _)| *name != "own worker")
         .collect();
     calls.sort();
-    let counters: Vec<_> = report.counters.iter().filter(|(name, _)| *name != "memory_bytes").collect();
+    let counters: Vec<_> = report
+        .counters
+        .iter()
+        .filter(|(name, _)| *name != "memory_bytes")
+        .collect();
     let mut zoomed = Runner::start(scenario, puffin::now_ns, Default::default()).unwrap();
     zoomed.viewport.zoom = 4.0;
     format!(
@@ -67,16 +92,35 @@ fn every_knob_has_an_effect() {
     for game in every_game() {
         // Of the rest, tests of their own show the effect: they act on time, memory or the GPU.
         let is_tested_here = |knob: &&Knob| {
-            !["optimiser", "optimise_gameplay", "memory_limit_mb", "render_scale", "boxes"].contains(&&*knob.name)
+            ![
+                "optimiser",
+                "optimise_gameplay",
+                "memory_limit_mb",
+                "render_scale",
+                "boxes",
+            ]
+            .contains(&&*knob.name)
         };
         for knob in game.kind.knobs.iter().filter(is_tested_here) {
             let mut base = game.clone();
-            knob.needs.iter().for_each(|(name, value)| base.pin(name, value));
-            let mut values = if knob.name == "threads" { vec![2.into()] } else { knob.candidates() };
+            knob.needs
+                .iter()
+                .for_each(|(name, value)| base.pin(name, value));
+            let mut values = if knob.name == "threads" {
+                vec![2.into()]
+            } else {
+                knob.candidates()
+            };
             values.retain(|value| *value != base.settings[&knob.name]);
             let mut changed = base.clone();
-            changed.pin(&knob.name, &values[usize::from(knob.name.ends_with(".period"))]);
-            if [3, 400].into_iter().all(|ticks| signature(&base, ticks) == signature(&changed, ticks)) {
+            changed.pin(
+                &knob.name,
+                &values[usize::from(knob.name.ends_with(".period"))],
+            );
+            if [3, 400]
+                .into_iter()
+                .all(|ticks| signature(&base, ticks) == signature(&changed, ticks))
+            {
                 idle.push(format!("{}: {}", game.name, knob.name));
             }
         }
@@ -87,7 +131,12 @@ fn every_knob_has_an_effect() {
 #[test]
 fn ten_thousand_ticks_on_autopilot_leave_memory_bounded() {
     for game in Catalog::built_in().games() {
-        let mut runner = Runner::start(&scenario(game.name, &[]), puffin::now_ns, Default::default()).unwrap();
+        let mut runner = Runner::start(
+            &scenario(game.name, &[]),
+            puffin::now_ns,
+            Default::default(),
+        )
+        .unwrap();
         let mut play = |ticks: u32| {
             Allocated::during(|| (0..ticks / 50).for_each(|_| drop(runner.frame(50, 0.0).unwrap())))
                 .1
@@ -95,7 +144,11 @@ fn ten_thousand_ticks_on_autopilot_leave_memory_bounded() {
                 .net_bytes
         };
         let (first, rest) = (play(2500), play(7500));
-        assert!(rest < 64_000 + first / 8, "{}: {first} bytes, then {rest} more", game.name);
+        assert!(
+            rest < 64_000 + first / 8,
+            "{}: {first} bytes, then {rest} more",
+            game.name
+        );
     }
 }
 
@@ -122,7 +175,13 @@ fn a_steady_tick_allocates_nothing_with_the_default_techniques() {
 #[test]
 fn allocations_are_charged_to_the_system_that_makes_them() {
     let heap = report("particles", &["storage=heap", "entities=3000"], 20).counters;
-    assert_eq!((heap["allocations.emit"].last, heap["allocations.physics"].last), (50.0, 0.0));
+    assert_eq!(
+        (
+            heap["allocations.emit"].last,
+            heap["allocations.physics"].last
+        ),
+        (50.0, 0.0)
+    );
     let fresh = report("swarm", &["reuse_buffers=false"], 20).counters;
     assert!(fresh["allocations.collision"].last > 3.0 && fresh["allocations.physics"].last == 0.0);
 }
@@ -131,24 +190,43 @@ fn allocations_are_charged_to_the_system_that_makes_them() {
 fn systems_run_at_their_periods() {
     let calls = |assignments: &[&str]| {
         let scopes = report("tanks", assignments, 120).scopes;
-        ["input", "effects", "ai", "audio"]
-            .map(|name| scopes.iter().find(|scope| scope.name == name).map_or(0, |scope| scope.count))
+        ["input", "effects", "ai", "audio"].map(|name| {
+            scopes
+                .iter()
+                .find(|scope| scope.name == name)
+                .map_or(0, |scope| scope.count)
+        })
     };
     assert_eq!(calls(&[]), [120; 4]);
     assert_eq!(calls(&["time_slicing=true"]), [120, 40, 60, 30]);
-    assert_eq!(calls(&["time_slicing=true", "ai.period=5", "audio.enabled=false"]), [120, 40, 24, 0]);
+    assert_eq!(
+        calls(&["time_slicing=true", "ai.period=5", "audio.enabled=false"]),
+        [120, 40, 24, 0]
+    );
 }
 
 #[test]
 fn culling_through_any_index_keeps_exactly_what_is_near_the_view() {
-    let mut runner = Runner::start(&scenario("world", &[]), puffin::now_ns, Default::default()).unwrap();
+    let mut runner =
+        Runner::start(&scenario("world", &[]), puffin::now_ns, Default::default()).unwrap();
     runner.frame(5, 0.0).unwrap();
-    let (region, objects) = (runner.picture.camera().view().grown(50.0), runner.simulation.world.pool(0));
-    let expected = (0..10_000).filter(|&row| objects.bounds(row).overlaps(region)).count() as f64;
+    let (region, objects) = (
+        runner.picture.camera().view().grown(50.0),
+        runner.simulation.world.pool(0),
+    );
+    let expected = (0..10_000)
+        .filter(|&row| objects.bounds(row).overlaps(region))
+        .count() as f64;
     for broad_phase in ["brute", "quadtree", "linear-quadtree", "grid", "sweep"] {
-        assert_eq!(report("world", &[&format!("broad_phase={broad_phase}")], 5).counters["visible"].last, expected);
+        assert_eq!(
+            report("world", &[&format!("broad_phase={broad_phase}")], 5).counters["visible"].last,
+            expected
+        );
     }
-    assert_eq!(report("world", &["culling=false"], 1).counters["visible"].last, 10_000.0);
+    assert_eq!(
+        report("world", &["culling=false"], 1).counters["visible"].last,
+        10_000.0
+    );
 }
 
 #[test]
@@ -157,8 +235,16 @@ fn a_system_with_a_period_sees_each_tap_once() {
         let mut game = start("shapes", &["input.period=4"]);
         play(&mut game, Input::default(), wait);
         play(&mut game, Input::default().with(Key::Space), 1);
-        assert_eq!(play(&mut game, Input::default(), 4)["is_gif_stopped"], true, "after {wait}");
-        assert_eq!(play(&mut game, Input::default(), 4)["is_gif_stopped"], true, "after {wait}");
+        assert_eq!(
+            play(&mut game, Input::default(), 4)["is_gif_stopped"],
+            true,
+            "after {wait}"
+        );
+        assert_eq!(
+            play(&mut game, Input::default(), 4)["is_gif_stopped"],
+            true,
+            "after {wait}"
+        );
     }
 }
 
@@ -168,7 +254,12 @@ fn an_edit_finds_its_entity_where_a_technique_hands_out_other_handles() {
     (0..400).for_each(|_| immediate.step().unwrap());
     (0..5).for_each(|row| edit(&mut immediate, 1, row, serde_json::json!({"health": 50})));
     immediate.step().unwrap();
-    let deferred =
-        Scenario { log: immediate.log().to_vec(), ..scenario("circle-war", &["entities=200", "removal=deferred"]) };
-    assert_eq!(hash(&deferred, 401), format!("{:016x}", immediate.hash().unwrap()));
+    let deferred = Scenario {
+        log: immediate.log().to_vec(),
+        ..scenario("circle-war", &["entities=200", "removal=deferred"])
+    };
+    assert_eq!(
+        hash(&deferred, 401),
+        format!("{:016x}", immediate.hash().unwrap())
+    );
 }

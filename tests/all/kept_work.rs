@@ -18,12 +18,26 @@ use crate::support::{bare_game, framelab, scenario, wait_until};
 use crate::window::{Window, click, open, run};
 
 fn set_note(window: &Window, note: &str) {
-    window.state().bench.live.as_ref().unwrap().capture().details.note = note.into();
+    window
+        .state()
+        .bench
+        .live
+        .as_ref()
+        .unwrap()
+        .capture()
+        .details
+        .note = note.into();
 }
 
 /// Asks the window to close, and returns how many sessions it offers to save.
 fn offers_on_quitting(window: &mut Window) -> usize {
-    window.input_mut().viewports.entry(egui::ViewportId::ROOT).or_default().events.push(egui::ViewportEvent::Close);
+    window
+        .input_mut()
+        .viewports
+        .entry(egui::ViewportId::ROOT)
+        .or_default()
+        .events
+        .push(egui::ViewportEvent::Close);
     settle(window);
     let offers = window.query_all_by_label("Save…").count();
     window.key_press(Key::Escape);
@@ -64,7 +78,8 @@ fn a_recording_grows_with_its_note_while_the_window_does_not_run() {
     window.state().bench.send(Command::Step(40));
     set_note(&window, "typed later");
     wait_until(|| {
-        Capture::open(&path).is_ok_and(|kept| kept.profile.frames.len() == 41 && kept.details.note == "typed later")
+        Capture::open(&path)
+            .is_ok_and(|kept| kept.profile.frames.len() == 41 && kept.details.note == "typed later")
     });
 }
 
@@ -80,8 +95,13 @@ fn a_save_holds_what_there_was_when_it_was_asked_for() {
     window.event(Event::PointerGone);
     click(&mut window, "📥  Save");
     window.get_by_label_contains("Saved 30 frames");
-    let report = Capture::open(&folder.path().join("swarm.framelab")).unwrap().report();
-    assert_eq!((report.frames, report.ticks, report.state_hash.is_some()), (Some(30), Some(30), true));
+    let report = Capture::open(&folder.path().join("swarm.framelab"))
+        .unwrap()
+        .report();
+    assert_eq!(
+        (report.frames, report.ticks, report.state_hash.is_some()),
+        (Some(30), Some(30), true)
+    );
 }
 
 #[test]
@@ -90,9 +110,15 @@ fn data_that_cannot_take_its_files_place_is_kept_under_another_name() {
     let path = folder.path().join("run.json");
     let output = Output::new(&path).unwrap();
     fs::create_dir(&path).unwrap();
-    let error = output.write(|out| out.write_all(b"an hour of frames")).unwrap_err().to_string();
+    let error = output
+        .write(|out| out.write_all(b"an hour of frames"))
+        .unwrap_err()
+        .to_string();
     assert!(error.contains("run-kept-1.json"), "{error}");
-    assert_eq!(fs::read(folder.path().join("run-kept-1.json")).unwrap(), b"an hour of frames");
+    assert_eq!(
+        fs::read(folder.path().join("run-kept-1.json")).unwrap(),
+        b"an hour of frames"
+    );
 }
 
 #[test]
@@ -102,7 +128,11 @@ fn no_output_replaces_an_input() {
     for name in ["b.csv", "b.png", "b.toml"] {
         fs::write(folder.path().join(name), BOXES).unwrap();
     }
-    fs::write(folder.path().join("p.toml"), "game = 'swarm'\n[[at]]\ntick = 2\nset = { boxes = 'b.csv' }").unwrap();
+    fs::write(
+        folder.path().join("p.toml"),
+        "game = 'swarm'\n[[at]]\ntick = 2\nset = { boxes = 'b.csv' }",
+    )
+    .unwrap();
     for command in [
         "run p.toml --out b.csv",
         "sweep swarm --over boxes=b.csv --out ./b.csv",
@@ -126,9 +156,12 @@ fn a_preset_saved_onto_itself_keeps_its_comments() {
     let mut tuned = catalog.load(path.to_str().unwrap()).unwrap();
     tuned.pin("broad_phase", &"grid".into());
     tuned.pin("threads", &2.into());
-    tuned.save_preset(&catalog, &Output::new(&path).unwrap()).unwrap();
-    let expected =
-        original.replace("'brute' # for now", "\"grid\" # for now\r\nthreads = 2").replace("'quadtree'", "\"grid\"");
+    tuned
+        .save_preset(&catalog, &Output::new(&path).unwrap())
+        .unwrap();
+    let expected = original
+        .replace("'brute' # for now", "\"grid\" # for now\r\nthreads = 2")
+        .replace("'quadtree'", "\"grid\"");
     assert_eq!(fs::read_to_string(&path).unwrap(), expected);
 }
 
@@ -147,7 +180,10 @@ impl Game for Gated {
     fn declare(d: &mut Declare<Self>) {
         d.technique("fast", [false, true], |fast| fast);
         d.system("wait", |game, tick| {
-            while tick.number == 10 && IS_HELD[game.0].load(Relaxed) && !tick.space.workers().cancel.is_raised() {
+            while tick.number == 10
+                && IS_HELD[game.0].load(Relaxed)
+                && !tick.space.workers().cancel.is_raised()
+            {
                 std::thread::sleep(std::time::Duration::from_millis(1));
             }
         });
@@ -186,7 +222,10 @@ fn a_change_made_during_a_seek_applies_at_the_tick_asked_for() {
 fn a_seek_that_is_stopped_takes_its_change_with_it() {
     let live = change_during_a_slow_seek(1);
     let status = settled(&live, Command::Abort);
-    assert_eq!((status.tick, status.reach, &status.settings["fast"]), (10, 0..25, &false.into()));
+    assert_eq!(
+        (status.tick, status.reach, &status.settings["fast"]),
+        (10, 0..25, &false.into())
+    );
     assert!(status.trouble.unwrap().contains("was not made"));
 }
 
@@ -194,13 +233,32 @@ fn a_seek_that_is_stopped_takes_its_change_with_it() {
 fn a_burst_ends_after_a_rewind_into_it_and_is_gone_after_one_to_before_it() {
     let live = Live::start(scenario("tanks", &[]), true, || ());
     let debris_after = |command| settled(&live, command).settings["debris"].to_string();
-    for command in [Command::Step(20), Command::Burst, Command::Step(200), Command::Seek(100)] {
+    for command in [
+        Command::Step(20),
+        Command::Burst,
+        Command::Step(200),
+        Command::Seek(100),
+    ] {
         settled(&live, command);
     }
-    assert_eq!(debris_after(Command::Set("renderer".into(), "mesh".into())), "300");
+    assert_eq!(
+        debris_after(Command::Set("renderer".into(), "mesh".into())),
+        "300"
+    );
     assert_eq!(live.poll().lasting_settings()["debris"], 1.into());
-    assert_eq!([debris_after(Command::Step(100)), debris_after(Command::Step(1))], ["300", "1"]);
-    for command in [Command::Burst, Command::Step(5), Command::Seek(150), Command::Seek(10)] {
+    assert_eq!(
+        [
+            debris_after(Command::Step(100)),
+            debris_after(Command::Step(1))
+        ],
+        ["300", "1"]
+    );
+    for command in [
+        Command::Burst,
+        Command::Step(5),
+        Command::Seek(150),
+        Command::Seek(10),
+    ] {
         settled(&live, command);
     }
     assert_eq!(debris_after(Command::Set("debris".into(), 7.into())), "7");
@@ -216,6 +274,10 @@ fn a_shipped_game_keeps_no_history() {
     assert_eq!(live.poll().history_bytes, 0);
     let capture = live.capture();
     assert!(
-        capture.profile.frames.is_empty() && capture.run.iter().all(|run| run.log.is_empty() && run.hashes.is_empty())
+        capture.profile.frames.is_empty()
+            && capture
+                .run
+                .iter()
+                .all(|run| run.log.is_empty() && run.hashes.is_empty())
     );
 }

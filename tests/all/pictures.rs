@@ -10,7 +10,11 @@ use image::RgbaImage;
 
 use crate::support::{report, scenario};
 
-pub const RENDERERS: [RendererKind; 3] = [RendererKind::Painter, RendererKind::Mesh, RendererKind::Instanced];
+pub const RENDERERS: [RendererKind; 3] = [
+    RendererKind::Painter,
+    RendererKind::Mesh,
+    RendererKind::Instanced,
+];
 
 pub fn compositor() -> Compositor {
     Compositor::new(Gpu::headless().unwrap())
@@ -18,20 +22,31 @@ pub fn compositor() -> Compositor {
 
 /// The last of many frames, so that a stale cache would show.
 fn shot(compositor: &mut Compositor, preset: &str, assignments: &[&str], frames: u32) -> RgbaImage {
-    let mut runner = Runner::start(&scenario(preset, assignments), puffin::now_ns, Default::default()).unwrap();
+    let mut runner = Runner::start(
+        &scenario(preset, assignments),
+        puffin::now_ns,
+        Default::default(),
+    )
+    .unwrap();
     runner.viewport.size_px = UVec2::new(800, 600);
     for _ in 0..frames {
         runner.frame(40, 0.0).unwrap();
         compositor.draw(&runner.picture, DebugView::default());
     }
-    compositor.photograph(&runner.picture, DebugView::default()).unwrap()
+    compositor
+        .photograph(&runner.picture, DebugView::default())
+        .unwrap()
 }
 
 #[test]
 fn renderers_culling_and_caches_give_the_same_picture() {
     let compositor = &mut compositor();
     let renderers = ["renderer=painter", "renderer=mesh"];
-    let all = [&renderers[..], &["culling=false", "layer_cache=false", "sprite_cache=false"]].concat();
+    let all = [
+        &renderers[..],
+        &["culling=false", "layer_cache=false", "sprite_cache=false"],
+    ]
+    .concat();
     for (preset, base, variants, frames) in [
         ("tanks", "crowding=3", &all[..], 10),
         ("world", "entities=10000", &all, 2),
@@ -40,19 +55,36 @@ fn renderers_culling_and_caches_give_the_same_picture() {
         ("flappy", "entities=1", &all[4..], 8),
         ("bouncers", "entities=14", &all[4..], 1),
         ("scene", "entities=40", &all[2..3], 1),
-        ("shapes", "entities=1000", &["batching=one-by-one", "batching=one-path"], 1),
+        (
+            "shapes",
+            "entities=1000",
+            &["batching=one-by-one", "batching=one-path"],
+            1,
+        ),
     ] {
         let expected = shot(compositor, preset, &[base], frames);
-        assert!(expected.pixels().collect::<std::collections::HashSet<_>>().len() > 100, "{preset} is blank");
+        assert!(
+            expected
+                .pixels()
+                .collect::<std::collections::HashSet<_>>()
+                .len()
+                > 100,
+            "{preset} is blank"
+        );
         for variant in variants {
-            let pictures = Pictures::between(expected.clone(), shot(compositor, preset, &[base, variant], frames));
+            let pictures = Pictures::between(
+                expected.clone(),
+                shot(compositor, preset, &[base, variant], frames),
+            );
             // The tolerances of docs/techniques.md. Only smoothed edges may differ.
-            let (differing, mean) =
-                if *variant == "renderer=painter" || *variant == "sprite_cache=false" || preset == "shapes" {
-                    (0.01, 1.5)
-                } else {
-                    (0.0002, 0.3)
-                };
+            let (differing, mean) = if *variant == "renderer=painter"
+                || *variant == "sprite_cache=false"
+                || preset == "shapes"
+            {
+                (0.01, 1.5)
+            } else {
+                (0.0002, 0.3)
+            };
             assert!(
                 pictures.differing <= differing && pictures.mean_difference <= mean,
                 "{preset} with {variant}: {}",
@@ -68,16 +100,31 @@ fn each_quality_knob_changes_the_picture() {
     let high = shot(compositor, "tanks", &["crowding=4"], 8);
     for lowered in ["particles=50", "effects=light", "effects=none"] {
         assert!(
-            Pictures::between(high.clone(), shot(compositor, "tanks", &["crowding=4", lowered], 8)).differing > 0.0001,
+            Pictures::between(
+                high.clone(),
+                shot(compositor, "tanks", &["crowding=4", lowered], 8)
+            )
+            .differing
+                > 0.0001,
             "{lowered}"
         );
     }
-    assert_eq!(shot(compositor, "tanks", &["render_scale=0.8"], 1).dimensions(), (640, 480));
+    assert_eq!(
+        shot(compositor, "tanks", &["render_scale=0.8"], 1).dimensions(),
+        (640, 480)
+    );
 }
 
 pub fn scene(kind: RendererKind, draw: impl FnOnce(&mut DrawList)) -> Picture {
     let (mut list, mut picture) = (DrawList::default(), Picture::default());
-    list.begin(Camera { size_px: UVec2::splat(64), ..Camera::default() }, false, false);
+    list.begin(
+        Camera {
+            size_px: UVec2::splat(64),
+            ..Camera::default()
+        },
+        false,
+        false,
+    );
     draw(&mut list);
     Renderer::default().render(kind, &mut list, &mut picture);
     picture
@@ -98,17 +145,34 @@ fn overdraw_counts_the_items_over_each_pixel_and_batches_can_be_stepped() {
     for kind in RENDERERS {
         let picture = scene(kind, staircase);
         let mut row = |debug| {
-            compositor.photograph(&picture, debug).map(|image| [5, 15, 25, 35].map(|x| image[(x, 32)].0)).unwrap()
+            compositor
+                .photograph(&picture, debug)
+                .map(|image| [5, 15, 25, 35].map(|x| image[(x, 32)].0))
+                .unwrap()
         };
         assert_eq!(
-            row(DebugView { overdraw: true, batches: None }).map(|pixel| pixel[1]),
+            row(DebugView {
+                overdraw: true,
+                batches: None
+            })
+            .map(|pixel| pixel[1]),
             [0, 1, 2, 3].map(|layers| layers * DebugView::ONE_LAYER[1])
         );
         assert_eq!(
-            picture.batches().iter().map(|batch| (batch.layer, batch.items)).collect::<Vec<_>>(),
+            picture
+                .batches()
+                .iter()
+                .map(|batch| (batch.layer, batch.items))
+                .collect::<Vec<_>>(),
             [("bottom", 2), ("top", 1)]
         );
-        assert_eq!(row(DebugView { overdraw: false, batches: Some(1) })[3], [0, 255, 0, 255]);
+        assert_eq!(
+            row(DebugView {
+                overdraw: false,
+                batches: Some(1)
+            })[3],
+            [0, 255, 0, 255]
+        );
         assert_eq!(row(DebugView::default())[3], [0, 0, 255, 255]);
     }
 }
@@ -124,14 +188,22 @@ fn blend_modes_follow_their_formulas() {
         (Blend::Erase, 0.0),
         (Blend::Behind, under),
     ];
-    for (kind, (blend, expected)) in RENDERERS.into_iter().flat_map(|kind| formulas.map(|formula| (kind, formula))) {
+    for (kind, (blend, expected)) in RENDERERS
+        .into_iter()
+        .flat_map(|kind| formulas.map(|formula| (kind, formula)))
+    {
         let picture = scene(kind, |out| {
             out.background = Color::hex(0x666666);
             out.blend(blend);
             out.add(Quad::circle(Vec2::splat(32.0), 20.0, Color::hex(0xCCCCCC)));
         });
-        let red = compositor.photograph(&picture, DebugView::default()).unwrap()[(32, 32)][0];
-        assert!((f32::from(red) - expected * 255.0).abs() <= 1.0, "{kind:?} {blend:?}: {red}");
+        let red = compositor
+            .photograph(&picture, DebugView::default())
+            .unwrap()[(32, 32)][0];
+        assert!(
+            (f32::from(red) - expected * 255.0).abs() <= 1.0,
+            "{kind:?} {blend:?}: {red}"
+        );
     }
 }
 
@@ -144,14 +216,20 @@ fn every_adapter_gives_a_gpu_time_in_the_window_and_without_one() {
     let (upload, time) = compositor.draw_and_wait(&picture).unwrap();
     let time = time.unwrap();
     assert!(time.ms > 0.0 && !upload.is_zero());
-    assert!(!(time.is_timestamped && compositor.gpu().is_software), "a software driver's timestamps are not used");
+    assert!(
+        !(time.is_timestamped && compositor.gpu().is_software),
+        "a software driver's timestamps are not used"
+    );
 }
 
 #[test]
 fn a_cached_layer_is_redrawn_only_where_it_changes() {
     let still = report("tanks", &["logic.enabled=false"], 50).counters;
     assert_eq!(
-        (still["layer_cache_misses"].last, still["layer_cache_hits"].last),
+        (
+            still["layer_cache_misses"].last,
+            still["layer_cache_hits"].last
+        ),
         (0.0, still["layer_cache_misses"].max)
     );
     let mut fought = crate::support::capture(&scenario("tanks", &[]), 900);
@@ -169,5 +247,8 @@ fn the_pictures_are_right_on_gl_too() {
         .output()
         .unwrap();
     let said = String::from_utf8_lossy(&ran.stdout);
-    assert!(ran.status.success() && said.contains("under_every_renderer ... ok"), "{said}");
+    assert!(
+        ran.status.success() && said.contains("under_every_renderer ... ok"),
+        "{said}"
+    );
 }

@@ -34,8 +34,12 @@ impl Game for Planted {
             game.0.spawn(Crumb);
         });
         // A load that steps up and stays is no spike.
-        d.system("physics", |_, tick| spent(if tick.number < 700 { 2.0 } else { 6.0 }));
-        d.system("cleanup", |_, tick| spent(if tick.number % 180 == 90 { 14.0 } else { 0.1 }));
+        d.system("physics", |_, tick| {
+            spent(if tick.number < 700 { 2.0 } else { 6.0 })
+        });
+        d.system("cleanup", |_, tick| {
+            spent(if tick.number % 180 == 90 { 14.0 } else { 0.1 })
+        });
     }
 
     fn new(_: u64, (): &()) -> Self {
@@ -46,8 +50,17 @@ impl Game for Planted {
 }
 
 fn planted() -> (Scenario, Profile) {
-    let scenario = Catalog::default().game::<Planted>().load("planted").unwrap();
-    let profile = Headless { clock: fake_now_ns, ..Headless::of(900) }.run(&scenario).capture.profile;
+    let scenario = Catalog::default()
+        .game::<Planted>()
+        .load("planted")
+        .unwrap();
+    let profile = Headless {
+        clock: fake_now_ns,
+        ..Headless::of(900)
+    }
+    .run(&scenario)
+    .capture
+    .profile;
     (scenario, profile)
 }
 
@@ -66,7 +79,11 @@ fn a_periodic_sweep_a_pools_growth_and_a_stall_are_each_called_what_they_are() {
         Arc::make_mut(frame).interval_ns = Some(late_ms * 1_000_000);
     }
     assert_eq!(
-        profile.spikes().into_iter().map(|group| group.sentence).collect::<Vec<_>>(),
+        profile
+            .spikes()
+            .into_iter()
+            .map(|group| group.sentence)
+            .collect::<Vec<_>>(),
         [
             "every 180 frames, `cleanup` takes 14.0 ms instead of 0.100",
             "once, in frame 333, a stall outside the game: the work is as usual, but the frame comes after 80.0 ms instead of 17.0",
@@ -79,18 +96,42 @@ fn a_periodic_sweep_a_pools_growth_and_a_stall_are_each_called_what_they_are() {
 fn running_a_frame_again_tells_work_from_a_hiccup_and_reproduces_its_allocations() {
     let (scenario, profile) = planted();
     let again = |tick: u64, recorded_ms: f64| {
-        let allocations = profile.frames[tick as usize].counter(profile.names.find("allocations").unwrap());
-        let allowance = Allowance { clock: Some(fake_now_ns), ..Allowance::seconds(5.0) };
-        Rerun::of(&Fork { ticks: tick..tick + 1, ..scenario.clone().into() }, recorded_ms, allocations, &allowance)
-            .unwrap()
+        let allocations =
+            profile.frames[tick as usize].counter(profile.names.find("allocations").unwrap());
+        let allowance = Allowance {
+            clock: Some(fake_now_ns),
+            ..Allowance::seconds(5.0)
+        };
+        Rerun::of(
+            &Fork {
+                ticks: tick..tick + 1,
+                ..scenario.clone().into()
+            },
+            recorded_ms,
+            allocations,
+            &allowance,
+        )
+        .unwrap()
     };
     let (growth, hiccup) = (again(500, 8.1), again(40, 4.0));
     assert!(
-        growth.is_real_work() && growth.allocations > Some(0.0) && growth.allocations == growth.recorded_allocations,
+        growth.is_real_work()
+            && growth.allocations > Some(0.0)
+            && growth.allocations == growth.recorded_allocations,
         "{growth:?}"
     );
-    assert!(!hiccup.is_real_work() && hiccup.sentence().contains("hiccup") && hiccup.cost.p50_ms == 2.3, "{hiccup:?}");
-    assert!(Rerun { recorded_allocations: Some(9.0), ..hiccup }.sentence().contains("cannot be reproduced"));
+    assert!(
+        !hiccup.is_real_work() && hiccup.sentence().contains("hiccup") && hiccup.cost.p50_ms == 2.3,
+        "{hiccup:?}"
+    );
+    assert!(
+        Rerun {
+            recorded_allocations: Some(9.0),
+            ..hiccup
+        }
+        .sentence()
+        .contains("cannot be reproduced")
+    );
 }
 
 #[test]
@@ -104,5 +145,12 @@ fn a_frame_with_more_ticks_than_its_neighbours_is_no_spike() {
             ..Default::default()
         })
     };
-    assert_eq!(Profile { frames: (0..90).map(frame).collect(), ..Profile::default() }.spikes(), []);
+    assert_eq!(
+        Profile {
+            frames: (0..90).map(frame).collect(),
+            ..Profile::default()
+        }
+        .spikes(),
+        []
+    );
 }

@@ -9,7 +9,11 @@ use framelab::instrument::Allocated;
 use framelab::session::{Catalog, Headless, Runner, Scenario, Simulation};
 
 pub fn scenario(preset: &str, assignments: &[&str]) -> Scenario {
-    Catalog::built_in().load(preset).unwrap().with(assignments).unwrap()
+    Catalog::built_in()
+        .load(preset)
+        .unwrap()
+        .with(assignments)
+        .unwrap()
 }
 
 /// This binary, set to run one ignored test in a process of its own.
@@ -20,7 +24,10 @@ pub fn alone(test: &str) -> std::process::Command {
 }
 
 pub fn settings(scenario: &Scenario, assignments: &[&str]) -> Settings {
-    assignments.iter().map(|assignment| scenario.kind.knobs.parse(assignment).unwrap()).collect()
+    assignments
+        .iter()
+        .map(|assignment| scenario.kind.knobs.parse(assignment).unwrap())
+        .collect()
 }
 
 pub fn capture(scenario: &Scenario, ticks: u64) -> Capture {
@@ -52,7 +59,10 @@ pub fn spent(ms: f64) {
 pub fn wait_until(mut is_done: impl FnMut() -> bool) {
     let start = Instant::now();
     while !is_done() {
-        assert!(start.elapsed() < Duration::from_secs(120), "gave up waiting");
+        assert!(
+            start.elapsed() < Duration::from_secs(120),
+            "gave up waiting"
+        );
         std::thread::sleep(Duration::from_millis(2));
     }
 }
@@ -72,7 +82,11 @@ impl Ran {
     #[track_caller]
     pub fn assert_refused(&self, parts: &[&str]) {
         assert_eq!(self.code, 2, "{}", self.stderr);
-        assert!(parts.iter().all(|part| self.stderr.contains(part)), "{parts:?} are not all in: {}", self.stderr);
+        assert!(
+            parts.iter().all(|part| self.stderr.contains(part)),
+            "{parts:?} are not all in: {}",
+            self.stderr
+        );
     }
 }
 
@@ -86,25 +100,48 @@ pub fn framelab(folder: impl AsRef<Path>, arguments: &str) -> Ran {
         .env_remove("WAYLAND_DISPLAY")
         .output()
         .unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Ran { code: output.status.code().unwrap(), stdout, stderr }
+    let [stdout, stderr] =
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ran {
+        code: output.status.code().unwrap(),
+        stdout,
+        stderr,
+    }
 }
 
 pub fn start(preset: &str, assignments: &[&str]) -> Simulation {
-    Runner::start(&scenario(preset, assignments), puffin::now_ns, Default::default()).unwrap().simulation
+    Runner::start(
+        &scenario(preset, assignments),
+        puffin::now_ns,
+        Default::default(),
+    )
+    .unwrap()
+    .simulation
 }
 
 pub fn play(game: &mut Simulation, input: Input, ticks: u32) -> serde_json::Value {
-    game.inject(Author::User, Event::Input(Some(input))).unwrap();
+    game.inject(Author::User, Event::Input(Some(input)))
+        .unwrap();
     (0..ticks).for_each(|_| game.step().unwrap());
     game.world.state()
 }
 
 /// Changes some fields of one entity, as the inspector does.
 pub fn edit(game: &mut Simulation, pool: usize, row: usize, changes: serde_json::Value) {
-    let (handle, mut fields) = (game.world.pool(pool).handle(row), game.world.pool(pool).fields(row));
-    changes.as_object().unwrap().iter().for_each(|(name, value)| fields[name] = value.clone());
-    game.inject(Author::User, Event::Edit(game.kind.pools[pool].0.into(), handle, fields, None)).unwrap();
+    let (handle, mut fields) = (
+        game.world.pool(pool).handle(row),
+        game.world.pool(pool).fields(row),
+    );
+    changes
+        .as_object()
+        .unwrap()
+        .iter()
+        .for_each(|(name, value)| fields[name] = value.clone());
+    game.inject(
+        Author::User,
+        Event::Edit(game.kind.pools[pool].0.into(), handle, fields, None),
+    )
+    .unwrap();
 }
 
 /// The items that every test game has alike.
@@ -126,7 +163,10 @@ pub fn pretend(seconds: f64) -> framelab::experiment::Allowance {
         spent(0.0001);
         fake_now_ns()
     };
-    framelab::experiment::Allowance { clock: Some(clock), ..framelab::experiment::Allowance::seconds(seconds) }
+    framelab::experiment::Allowance {
+        clock: Some(clock),
+        ..framelab::experiment::Allowance::seconds(seconds)
+    }
 }
 
 thread_local! { static PEAK_BYTES: std::cell::Cell<i64> = const { std::cell::Cell::new(0) }; }
@@ -135,7 +175,11 @@ thread_local! { static PEAK_BYTES: std::cell::Cell<i64> = const { std::cell::Cel
 pub struct PeakAllocator;
 
 fn note_peak() {
-    PEAK_BYTES.set(PEAK_BYTES.get().max(Allocated::so_far().unwrap_or_default().net_bytes));
+    PEAK_BYTES.set(
+        PEAK_BYTES
+            .get()
+            .max(Allocated::so_far().unwrap_or_default().net_bytes),
+    );
 }
 
 // SAFETY: every call goes to the counting allocator unchanged.

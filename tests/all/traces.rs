@@ -29,18 +29,25 @@ pub fn framed(count: u64, mut frame: impl FnMut(u64, f64) -> Vec<Value>) -> Repo
         let new = frame(index, start_ms);
         start_ms += 16.0;
         for event in new.iter().filter(|event| event["tid"] == 1) {
-            start_ms = start_ms.max((event["ts"].as_f64().unwrap() + event["dur"].as_f64().unwrap()) / 1e3 + 0.01);
+            start_ms = start_ms
+                .max((event["ts"].as_f64().unwrap() + event["dur"].as_f64().unwrap()) / 1e3 + 0.01);
         }
         events.extend(new);
     }
     let mut capture = read(&events);
-    capture.frame_by(events[0]["name"].as_str().unwrap()).unwrap();
+    capture
+        .frame_by(events[0]["name"].as_str().unwrap())
+        .unwrap();
     capture.report()
 }
 
 #[track_caller]
 pub fn scope<'a>(report: &'a Report, name: &str) -> &'a ScopeStats {
-    report.scopes.iter().find(|scope| scope.name == name).unwrap_or_else(|| panic!("no {name} in {:?}", report.scopes))
+    report
+        .scopes
+        .iter()
+        .find(|scope| scope.name == name)
+        .unwrap_or_else(|| panic!("no {name} in {:?}", report.scopes))
 }
 
 /// A puffin file, written by puffin itself.
@@ -69,17 +76,30 @@ impl PuffinFile {
         if let Some(&id) = self.ids.get(name) {
             return id;
         }
-        let id = self.profiler.register_user_scopes(&[puffin::ScopeDetails::from_scope_name(name)])[0];
+        let id = self
+            .profiler
+            .register_user_scopes(&[puffin::ScopeDetails::from_scope_name(name)])[0];
         let (sender, frames) = std::sync::mpsc::channel();
-        let sink = self.profiler.add_sink(Box::new(move |frame| sender.send(frame).unwrap()));
+        let sink = self
+            .profiler
+            .add_sink(Box::new(move |frame| sender.send(frame).unwrap()));
         let mut stream = puffin::Stream::default();
         let (offset, _) = stream.begin_scope(|| 0, id, "");
         stream.end_scope(offset, 1);
-        let thread = puffin::ThreadInfo { start_time_ns: None, name: String::new() };
-        self.profiler.report_user_scopes(thread, &puffin::StreamInfo::parse(stream).unwrap().as_stream_into_ref());
+        let thread = puffin::ThreadInfo {
+            start_time_ns: None,
+            name: String::new(),
+        };
+        self.profiler.report_user_scopes(
+            thread,
+            &puffin::StreamInfo::parse(stream)
+                .unwrap()
+                .as_stream_into_ref(),
+        );
         self.profiler.new_frame();
         self.profiler.remove_sink(sink);
-        self.names.insert(frames.recv().unwrap().scope_delta[0].clone());
+        self.names
+            .insert(frames.recv().unwrap().scope_delta[0].clone());
         self.ids.insert(name, id);
         id
     }
@@ -89,7 +109,12 @@ impl PuffinFile {
         let mut streams = BTreeMap::<puffin::ThreadInfo, puffin::StreamInfo>::new();
         for &(thread, name, start_ms, end_ms) in scopes {
             let id = self.id_of(name);
-            let info = streams.entry(puffin::ThreadInfo { start_time_ns: None, name: thread.into() }).or_default();
+            let info = streams
+                .entry(puffin::ThreadInfo {
+                    start_time_ns: None,
+                    name: thread.into(),
+                })
+                .or_default();
             let (offset, _) = info.stream.begin_scope(|| (start_ms * 1e6) as i64, id, "");
             info.stream.end_scope(offset, (end_ms * 1e6) as i64);
             info.num_scopes += 1;

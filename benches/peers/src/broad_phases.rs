@@ -19,12 +19,17 @@ type Contender = Box<dyn FnMut(&Scene) -> (f64, u64)>;
 const USUAL: [Layout; 3] = [Layout::Uniform, Layout::Clustered, Layout::Mixed];
 
 fn checksum(pairs: impl Iterator<Item = (u32, u32)>) -> u64 {
-    pairs.fold(0, |sum, (a, b)| sum.wrapping_add((u64::from(a.min(b)) + 1) * (u64::from(a.max(b)) + 0x9E37_79B9)))
+    pairs.fold(0, |sum, (a, b)| {
+        sum.wrapping_add((u64::from(a.min(b)) + 1) * (u64::from(a.max(b)) + 0x9E37_79B9))
+    })
 }
 
 fn ours<B: BroadPhase + Default + 'static>(threads: usize) -> Contender {
-    let (mut index, mut pairs, workers) =
-        (B::default(), Pairs::default(), Workers::new(threads).expect("threads start"));
+    let (mut index, mut pairs, workers) = (
+        B::default(),
+        Pairs::default(),
+        Workers::new(threads).expect("threads start"),
+    );
     Box::new(move |(boxes, targets)| {
         let ms = timed(|| {
             index.build(boxes, &workers);
@@ -44,7 +49,10 @@ fn peer(mut search: impl FnMut(&Scene, &mut Vec<(u32, u32)>) + 'static) -> Conte
     let mut pairs = Vec::new();
     Box::new(move |scene| {
         pairs.clear();
-        (timed(|| search(scene, &mut pairs)), checksum(pairs.iter().copied()))
+        (
+            timed(|| search(scene, &mut pairs)),
+            checksum(pairs.iter().copied()),
+        )
     })
 }
 
@@ -56,7 +64,10 @@ fn broccoli() -> Contender {
         for (set, source) in sets.iter_mut().zip([boxes, targets]) {
             set.clear();
             set.extend(
-                source.iter().zip(0_u32..).map(|(b, id)| (broccoli::rect(b.min.x, b.max.x, b.min.y, b.max.y), id)),
+                source
+                    .iter()
+                    .zip(0_u32..)
+                    .map(|(b, id)| (broccoli::rect(b.min.x, b.max.x, b.min.y, b.max.y), id)),
             );
         }
         let [boxes, targets] = &mut sets;
@@ -65,12 +76,17 @@ fn broccoli() -> Contender {
         } else {
             // Its `find_colliding_pairs_with` reports only boxes that lie wholly inside another.
             // Its rectangle query leaves out boxes that only touch, so the targets grow by the least step.
-            for range in targets.iter_mut().flat_map(|(rect, _)| [&mut rect.x, &mut rect.y]) {
+            for range in targets
+                .iter_mut()
+                .flat_map(|(rect, _)| [&mut rect.x, &mut rect.y])
+            {
                 (range.start, range.end) = (range.start.next_down(), range.end.next_up());
             }
             let mut tree = broccoli::Tree::new(targets);
             for probe in boxes {
-                tree.find_all_intersect_rect(broccoli::aabb::pin::AabbPin::new(probe), |a, b| pairs.push((a.1, b.1)));
+                tree.find_all_intersect_rect(broccoli::aabb::pin::AabbPin::new(probe), |a, b| {
+                    pairs.push((a.1, b.1))
+                });
             }
         }
     })
@@ -80,9 +96,12 @@ fn broccoli() -> Contender {
 fn parry() -> Contender {
     let (mut tree, mut workspace) = (None::<Bvh>, BvhWorkspace::default());
     peer(move |(boxes, _), pairs| {
-        let leaves =
-            boxes.iter().map(|b| parry2d::bounding_volume::Aabb::new(b.min.to_array().into(), b.max.to_array().into()));
-        let tree = tree.get_or_insert_with(|| Bvh::from_iter(BvhBuildStrategy::Binned, leaves.clone().enumerate()));
+        let leaves = boxes.iter().map(|b| {
+            parry2d::bounding_volume::Aabb::new(b.min.to_array().into(), b.max.to_array().into())
+        });
+        let tree = tree.get_or_insert_with(|| {
+            Bvh::from_iter(BvhBuildStrategy::Binned, leaves.clone().enumerate())
+        });
         for (leaf, id) in leaves.zip(0..) {
             tree.insert_or_update_partially(leaf, id, 0.0);
         }
@@ -95,10 +114,12 @@ fn parry() -> Contender {
 /// Bulk loading, then one query a box in the tree's own order.
 fn rstar() -> Contender {
     peer(|(boxes, _), pairs| {
-        let items = boxes
-            .iter()
-            .zip(0_u32..)
-            .map(|(b, id)| GeomWithData::new(Rectangle::from_corners(b.min.to_array(), b.max.to_array()), id));
+        let items = boxes.iter().zip(0_u32..).map(|(b, id)| {
+            GeomWithData::new(
+                Rectangle::from_corners(b.min.to_array(), b.max.to_array()),
+                id,
+            )
+        });
         let tree = RTree::bulk_load(items.collect());
         for item in &tree {
             let _ = tree.locate_in_envelope_intersecting_int(item.envelope(), |other| {
@@ -114,8 +135,19 @@ fn rstar() -> Contender {
 /// Each contender's median over the same ticks. They take turns of a few ticks, so that a
 /// noisy moment cannot fall on one alone, and each turn's first tick only warms the cache.
 fn race<const N: usize>(layout: Layout, entities: u32, mut contenders: [Contender; N]) -> [f64; N] {
-    let (turns, ticks) = if entities >= 1_000_000 { (2, 4) } else { (5, 6) };
-    let mut swarm = Swarm::new(7, &Settings { entities, layout, boxes: None });
+    let (turns, ticks) = if entities >= 1_000_000 {
+        (2, 4)
+    } else {
+        (5, 6)
+    };
+    let mut swarm = Swarm::new(
+        7,
+        &Settings {
+            entities,
+            layout,
+            boxes: None,
+        },
+    );
     let mut times = [const { Vec::new() }; N];
     for _ in 0..turns {
         let (mut agreed, start) = (Vec::new(), swarm.clone());
@@ -125,7 +157,10 @@ fn race<const N: usize>(layout: Layout, entities: u32, mut contenders: [Contende
                 swarm.drift(1.0);
                 let (ms, checksum) = contender(&swarm.bounds());
                 agreed.resize(agreed.len().max(tick + 1), checksum);
-                assert_eq!(checksum, agreed[tick], "the contenders disagree on {layout:?} {entities}");
+                assert_eq!(
+                    checksum, agreed[tick],
+                    "the contenders disagree on {layout:?} {entities}"
+                );
                 times.extend((tick > 0).then_some(ms));
             }
         }
@@ -134,7 +169,9 @@ fn race<const N: usize>(layout: Layout, entities: u32, mut contenders: [Contende
 }
 
 fn label(layout: Layout, entities: u32) -> String {
-    format!("{layout:?} {}k", entities / 1000).to_lowercase().replace("1000k", "1M")
+    format!("{layout:?} {}k", entities / 1000)
+        .to_lowercase()
+        .replace("1000k", "1M")
 }
 
 pub fn against_every_peer(sizes: &[u32]) {
@@ -143,10 +180,23 @@ pub fn against_every_peer(sizes: &[u32]) {
         " --- |".repeat(7)
     );
     let mut log_sums = [0.0; 3];
-    for (layout, &entities) in USUAL.into_iter().flat_map(|layout| sizes.iter().map(move |size| (layout, size))) {
-        let contenders = [broccoli(), parry(), rstar(), ours::<Sweep>(1), ours::<Grid>(1), ours::<LinearQuadtree>(1)];
+    for (layout, &entities) in USUAL
+        .into_iter()
+        .flat_map(|layout| sizes.iter().map(move |size| (layout, size)))
+    {
+        let contenders = [
+            broccoli(),
+            parry(),
+            rstar(),
+            ours::<Sweep>(1),
+            ours::<Grid>(1),
+            ours::<LinearQuadtree>(1),
+        ];
         let [broccoli, parry, rstar, own @ ..] = race(layout, entities, contenders);
-        print!("| {} | {broccoli:.2} | {parry:.2} | {rstar:.2} |", label(layout, entities));
+        print!(
+            "| {} | {broccoli:.2} | {parry:.2} | {rstar:.2} |",
+            label(layout, entities)
+        );
         for (ms, log_sum) in own.into_iter().zip(&mut log_sums) {
             let ratio = broccoli.min(parry).min(rstar) / ms;
             *log_sum += ratio.ln();
@@ -160,10 +210,17 @@ pub fn against_every_peer(sizes: &[u32]) {
 
 pub fn other_layouts(sizes: &[u32]) {
     println!("| ms a tick | broccoli | `sweep` |\n| --- | --- | --- |");
-    for layout in Layout::ALL.into_iter().filter(|layout| !USUAL.contains(layout)) {
+    for layout in Layout::ALL
+        .into_iter()
+        .filter(|layout| !USUAL.contains(layout))
+    {
         for &entities in sizes {
             let [broccoli, sweep] = race(layout, entities, [broccoli(), ours::<Sweep>(1)]);
-            println!("| {} | {broccoli:.2} | {sweep:.3} ({:.1}x) |", label(layout, entities), broccoli / sweep);
+            println!(
+                "| {} | {broccoli:.2} | {sweep:.3} ({:.1}x) |",
+                label(layout, entities),
+                broccoli / sweep
+            );
         }
     }
 }
@@ -173,7 +230,11 @@ pub fn two_threads(sizes: &[u32]) {
     for layout in USUAL {
         for &entities in &sizes[1..] {
             let [one, two] = race(layout, entities, [ours::<Sweep>(1), ours::<Sweep>(2)]);
-            println!("| {} | {one:.3} | {two:.3} ({:.2}x) |", label(layout, entities), one / two);
+            println!(
+                "| {} | {one:.3} | {two:.3} ({:.2}x) |",
+                label(layout, entities),
+                one / two
+            );
         }
     }
 }

@@ -21,7 +21,11 @@ fn median(mut values: Vec<f64>) -> f64 {
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let has = |word: &str| arguments.iter().any(|argument| argument == word);
-    let sizes: &[u32] = if has("small") { &[10_000, 100_000] } else { &[10_000, 100_000, 1_000_000] };
+    let sizes: &[u32] = if has("small") {
+        &[10_000, 100_000]
+    } else {
+        &[10_000, 100_000, 1_000_000]
+    };
     let tables: [(&str, fn(&[u32])); 4] = [
         ("broad", broad_phases::against_every_peer),
         ("layouts", broad_phases::other_layouts),

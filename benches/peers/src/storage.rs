@@ -15,7 +15,12 @@ struct Velocity(Vec2);
 struct Life(f32);
 
 fn lit(life: f32) -> Spark {
-    Spark { position: Vec2::ZERO, velocity: vec2(1.0, -2.0), life, color: Color::WHITE }
+    Spark {
+        position: Vec2::ZERO,
+        velocity: vec2(1.0, -2.0),
+        life,
+        color: Color::WHITE,
+    }
 }
 
 fn first_sparks() -> impl Iterator<Item = Spark> {
@@ -33,7 +38,11 @@ fn advance_or_relight(spark: &mut Spark) {
 
 /// The median time of a tick, in nanoseconds a spark.
 fn time_ticks(mut tick: impl FnMut()) -> f64 {
-    median((0..90).map(|_| timed(&mut tick) * 1e6 / SPARKS as f64).collect())
+    median(
+        (0..90)
+            .map(|_| timed(&mut tick) * 1e6 / SPARKS as f64)
+            .collect(),
+    )
 }
 
 /// Whole numbers, so that the order of the sum cannot matter.
@@ -42,11 +51,25 @@ fn digest(position: Vec2, life: f32) -> u64 {
 }
 
 fn hecs(relights: bool) -> (f64, u64) {
-    let components = |spark: Spark| (Position(spark.position), Velocity(spark.velocity), Life(spark.life), spark.color);
+    let components = |spark: Spark| {
+        (
+            Position(spark.position),
+            Velocity(spark.velocity),
+            Life(spark.life),
+            spark.color,
+        )
+    };
     let (mut world, mut spent) = (hecs::World::new(), Vec::new());
-    world.spawn_batch(first_sparks().map(components)).for_each(drop);
+    world
+        .spawn_batch(first_sparks().map(components))
+        .for_each(drop);
     fn with_spark(parts: (&mut Position, &mut Velocity, &mut Life), rule: impl FnOnce(&mut Spark)) {
-        let mut spark = Spark { position: parts.0.0, velocity: parts.1.0, life: parts.2.0, color: Color::WHITE };
+        let mut spark = Spark {
+            position: parts.0.0,
+            velocity: parts.1.0,
+            life: parts.2.0,
+            color: Color::WHITE,
+        };
         rule(&mut spark);
         (parts.0.0, parts.1.0, parts.2.0) = (spark.position, spark.velocity, spark.life);
     }
@@ -57,14 +80,29 @@ fn hecs(relights: bool) -> (f64, u64) {
                 .into_iter()
                 .for_each(|parts| with_spark(parts, advance_or_relight));
         }
-        for (entity, parts) in world.query_mut::<(hecs::Entity, (&mut Position, &mut Velocity, &mut Life))>() {
-            with_spark(parts, |spark| spent.extend((!spark.advance(1.0)).then_some(entity)));
+        for (entity, parts) in
+            world.query_mut::<(hecs::Entity, (&mut Position, &mut Velocity, &mut Life))>()
+        {
+            with_spark(parts, |spark| {
+                spent.extend((!spark.advance(1.0)).then_some(entity))
+            });
         }
         let count = spent.len();
-        spent.drain(..).for_each(|entity| world.despawn(entity).expect("it was alive"));
-        world.spawn_batch((0..count).map(|_| components(lit(LIFE_TICKS)))).for_each(drop);
+        spent
+            .drain(..)
+            .for_each(|entity| world.despawn(entity).expect("it was alive"));
+        world
+            .spawn_batch((0..count).map(|_| components(lit(LIFE_TICKS))))
+            .for_each(drop);
     });
-    (ns, world.query_mut::<(&Position, &Life)>().into_iter().map(|(position, life)| digest(position.0, life.0)).sum())
+    (
+        ns,
+        world
+            .query_mut::<(&Position, &Life)>()
+            .into_iter()
+            .map(|(position, life)| digest(position.0, life.0))
+            .sum(),
+    )
 }
 
 fn ours(storage: Storage, relights: bool) -> (f64, u64) {
@@ -89,25 +127,38 @@ fn ours(storage: Storage, relights: bool) -> (f64, u64) {
 /// The least that any layout could cost: adding one to as many floats as relighting changes.
 fn floor_ns() -> f64 {
     let mut floats = vec![1.0_f32; 5 * SPARKS];
-    time_ticks(|| std::hint::black_box(&mut floats).iter_mut().for_each(|float| *float += 1.0))
+    time_ticks(|| {
+        std::hint::black_box(&mut floats)
+            .iter_mut()
+            .for_each(|float| *float += 1.0)
+    })
 }
 
 pub fn against_hecs() {
-    println!("| ns a spark, 1M | hecs | `heap` | `pool` | `soa` | memory floor |\n|{}", " --- |".repeat(6));
+    println!(
+        "| ns a spark, 1M | hecs | `heap` | `pool` | `soa` | memory floor |\n|{}",
+        " --- |".repeat(6)
+    );
     for (label, relights) in [("relit in place", true), ("despawned and replaced", false)] {
         let turn = |_| {
             let (peer_ns, expected) = hecs(relights);
-            let [heap, pool, soa] = Storage::ALL.map(|storage| ours(storage, relights)).map(|(ns, digest)| {
-                assert_eq!(digest, expected, "the contenders disagree");
-                ns
-            });
+            let [heap, pool, soa] =
+                Storage::ALL
+                    .map(|storage| ours(storage, relights))
+                    .map(|(ns, digest)| {
+                        assert_eq!(digest, expected, "the contenders disagree");
+                        ns
+                    });
             [peer_ns, heap, pool, soa, floor_ns()]
         };
         let turns: Vec<_> = (0..TURNS).map(turn).collect();
-        let [peer_ns, others @ ..] = [0, 1, 2, 3, 4].map(|column| median(turns.iter().map(|ns| ns[column]).collect()));
+        let [peer_ns, others @ ..] =
+            [0, 1, 2, 3, 4].map(|column| median(turns.iter().map(|ns| ns[column]).collect()));
         println!(
             "| {label} | {peer_ns:.2} | {} |",
-            others.map(|ns| format!("{ns:.2} ({:.1}x)", peer_ns / ns)).join(" | ")
+            others
+                .map(|ns| format!("{ns:.2} ({:.1}x)", peer_ns / ns))
+                .join(" | ")
         );
     }
 }

@@ -15,7 +15,9 @@ fn spawn_rain(mut commands: Commands) {
 }
 
 fn fall(mut drops: Query<&mut Height>) {
-    drops.iter_mut().for_each(|mut height| height.0 = (height.0 - 1.0).rem_euclid(600.0));
+    drops
+        .iter_mut()
+        .for_each(|mut height| height.0 = (height.0 - 1.0).rem_euclid(600.0));
 }
 
 fn rebuild_navmesh(mut frames: Local<u32>) {

@@ -22,14 +22,31 @@ impl fmt::Display for Micros {
 }
 
 pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
-    let quoted: Vec<String> = profile.names.iter().map(|name| json!(name).to_string()).collect();
-    let threads: BTreeSet<_> = profile.frames.iter().flat_map(|frame| &frame.spans).map(|span| span.thread).collect();
-    let (origin_ns, main) = (profile.origin_ns(), threads.first().map_or(1, |thread| thread.0 + 1));
+    let quoted: Vec<String> = profile
+        .names
+        .iter()
+        .map(|name| json!(name).to_string())
+        .collect();
+    let threads: BTreeSet<_> = profile
+        .frames
+        .iter()
+        .flat_map(|frame| &frame.spans)
+        .map(|span| span.thread)
+        .collect();
+    let (origin_ns, main) = (
+        profile.origin_ns(),
+        threads.first().map_or(1, |thread| thread.0 + 1),
+    );
     write!(
         out,
         r#"{{"displayTimeUnit":"ms","traceEvents":[{{"ph":"M","name":"process_name","cat":"__metadata","ts":0,"pid":1,"tid":{main},"args":{{"name":"framelab"}}}}"#
     )?;
-    let mut event = |phase: char, name: &str, category: &str, time_ns: i64, thread: u32, rest: fmt::Arguments<'_>| {
+    let mut event = |phase: char,
+                     name: &str,
+                     category: &str,
+                     time_ns: i64,
+                     thread: u32,
+                     rest: fmt::Arguments<'_>| {
         write!(
             out,
             ",\n{{\"ph\":\"{phase}\",\"name\":{name},\"cat\":\"{category}\",\"ts\":{},\"pid\":1,\"tid\":{thread}{rest}}}",

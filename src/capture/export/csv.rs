@@ -9,7 +9,17 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     let (mut writer, origin_ns) = (csv::Writer::from_writer(out), profile.origin_ns());
     let names: Vec<String> = profile.names.iter().map(spreadsheet_text).collect();
     let ms = |ns: i64| ns as f64 / 1e6;
-    writer.write_record(["kind", "frame", "thread", "name", "depth", "start_ms", "duration_ms", "self_ms", "value"])?;
+    writer.write_record([
+        "kind",
+        "frame",
+        "thread",
+        "name",
+        "depth",
+        "start_ms",
+        "duration_ms",
+        "self_ms",
+        "value",
+    ])?;
     for frame in &profile.frames {
         let index = (!profile.is_unframed).then_some(frame.index);
         if index.is_some() {

@@ -20,18 +20,42 @@ fn text(text: &str) -> String {
 }
 
 /// Bars, each from one x to another and of a height.
-fn plot(bars: &[([f64; 2], f64)], [x_title, y_title]: [&str; 2], x_label: &dyn Fn(&f64) -> String) -> Option<String> {
-    let (mut svg, top) = (String::new(), bars.iter().map(|bar| bar.1).fold(1e-6, f64::max) * 1.05);
+fn plot(
+    bars: &[([f64; 2], f64)],
+    [x_title, y_title]: [&str; 2],
+    x_label: &dyn Fn(&f64) -> String,
+) -> Option<String> {
+    let (mut svg, top) = (
+        String::new(),
+        bars.iter().map(|bar| bar.1).fold(1e-6, f64::max) * 1.05,
+    );
     let area = SVGBackend::with_string(&mut svg, (900, 260)).into_drawing_area();
     let mut builder = ChartBuilder::on(&area);
-    builder.margin(12).margin_right(30).x_label_area_size(42).y_label_area_size(64);
-    let mut chart = builder.build_cartesian_2d(bars.first()?.0[0]..bars.last()?.0[1], 0.0..top).ok()?;
+    builder
+        .margin(12)
+        .margin_right(30)
+        .x_label_area_size(42)
+        .y_label_area_size(64);
+    let mut chart = builder
+        .build_cartesian_2d(bars.first()?.0[0]..bars.last()?.0[1], 0.0..top)
+        .ok()?;
     let mut mesh = chart.configure_mesh();
-    mesh.x_desc(x_title).y_desc(y_title).x_label_formatter(x_label).y_labels(6).label_style(("sans-serif", 15));
-    mesh.disable_x_mesh().light_line_style(TRANSPARENT).draw().ok()?;
+    mesh.x_desc(x_title)
+        .y_desc(y_title)
+        .x_label_formatter(x_label)
+        .y_labels(6)
+        .label_style(("sans-serif", 15));
+    mesh.disable_x_mesh()
+        .light_line_style(TRANSPARENT)
+        .draw()
+        .ok()?;
     let color = RGBColor(0x2F, 0x7E, 0xD0).filled();
     chart
-        .draw_series(bars.iter().map(|&([left, right], height)| Rectangle::new([(left, 0.0), (right, height)], color)))
+        .draw_series(
+            bars.iter().map(|&([left, right], height)| {
+                Rectangle::new([(left, 0.0), (right, height)], color)
+            }),
+        )
         .ok()?;
     area.present().ok()?;
     drop((chart, area));
@@ -39,27 +63,50 @@ fn plot(bars: &[([f64; 2], f64)], [x_title, y_title]: [&str; 2], x_label: &dyn F
 }
 
 fn plots(profile: &Profile) -> impl Iterator<Item = String> {
-    let frames: Vec<_> = profile.frames.iter().filter(|_| !profile.is_unframed).collect();
-    let slowest = frames.chunks(frames.len().div_ceil(MAX_BARS).max(1)).map(|bin| {
-        (
-            [bin[0].index as f64, bin[bin.len() - 1].index as f64 + 1.0],
-            bin.iter().map(|frame| frame.work_ms()).fold(0.0, f64::max),
-        )
-    });
+    let frames: Vec<_> = profile
+        .frames
+        .iter()
+        .filter(|_| !profile.is_unframed)
+        .collect();
+    let slowest = frames
+        .chunks(frames.len().div_ceil(MAX_BARS).max(1))
+        .map(|bin| {
+            (
+                [bin[0].index as f64, bin[bin.len() - 1].index as f64 + 1.0],
+                bin.iter().map(|frame| frame.work_ms()).fold(0.0, f64::max),
+            )
+        });
     let bins = Histogram::of(frames.iter().map(|frame| frame.work_ns)).bins;
-    let bins: Vec<_> = bins.into_iter().map(|(edges, count)| (edges.map(f64::ln), count as f64)).collect();
-    let by_frame = plot(&slowest.collect::<Vec<_>>(), ["frame", "work, ms"], &|frame| format!("{frame:.0}"));
-    by_frame.into_iter().chain(plot(&bins, ["work, ms (log scale)", "frames"], &|log| ms(log.exp())))
+    let bins: Vec<_> = bins
+        .into_iter()
+        .map(|(edges, count)| (edges.map(f64::ln), count as f64))
+        .collect();
+    let by_frame = plot(
+        &slowest.collect::<Vec<_>>(),
+        ["frame", "work, ms"],
+        &|frame| format!("{frame:.0}"),
+    );
+    by_frame
+        .into_iter()
+        .chain(plot(&bins, ["work, ms (log scale)", "frames"], &|log| {
+            ms(log.exp())
+        }))
 }
 
 pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
     let report = capture.report();
-    let title = text(&format!("{}: framelab report", report.game.as_deref().unwrap_or("Capture")));
+    let title = text(&format!(
+        "{}: framelab report",
+        report.game.as_deref().unwrap_or("Capture")
+    ));
     writeln!(
         out,
         "<!DOCTYPE html>\n<html lang=\"en\"><meta charset=\"utf-8\"><title>{title}</title><style>{STYLE}</style><h1>{title}</h1>"
     )?;
-    report.sentences().iter().try_for_each(|sentence| writeln!(out, "<p>{}</p>", text(sentence)))?;
+    report
+        .sentences()
+        .iter()
+        .try_for_each(|sentence| writeln!(out, "<p>{}</p>", text(sentence)))?;
     plots(&capture.profile).try_for_each(|svg| writeln!(out, "{svg}"))?;
     for (frame, png) in &capture.pictures {
         let source = BASE64_STANDARD.encode(png);
@@ -68,11 +115,17 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
             "<figure><img alt=\"The game\" src=\"data:image/png;base64,{source}\"><figcaption>Frame {frame}</figcaption></figure>"
         )?;
     }
-    let settings = report.settings.iter().map(|(name, value)| vec![name.clone(), value.shareable().to_string()]);
+    let settings = report
+        .settings
+        .iter()
+        .map(|(name, value)| vec![name.clone(), value.shareable().to_string()]);
     for table in report
         .tables()
         .into_iter()
-        .chain([[vec!["knob".into(), "value".into()]].into_iter().chain(settings).collect()])
+        .chain([[vec!["knob".into(), "value".into()]]
+            .into_iter()
+            .chain(settings)
+            .collect()])
         .filter(|table| table.len() > 1)
     {
         writeln!(out, "<table>")?;
@@ -81,7 +134,9 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
             writeln!(
                 out,
                 "<tr>{}</tr>",
-                row.iter().map(|cell| format!("<{tag}>{}</{tag}>", text(cell))).collect::<String>()
+                row.iter()
+                    .map(|cell| format!("<{tag}>{}</{tag}>", text(cell)))
+                    .collect::<String>()
             )?;
         }
         writeln!(out, "</table>")?;

@@ -48,7 +48,11 @@ impl Format {
 
     /// How many of a profile's frames a file of this format holds. puffin has none without scopes.
     pub fn frames_held(self, profile: &crate::profile::Profile) -> usize {
-        profile.frames.iter().filter(|frame| self != Self::Puffin || !frame.spans.is_empty()).count()
+        profile
+            .frames
+            .iter()
+            .filter(|frame| self != Self::Puffin || !frame.spans.is_empty())
+            .count()
     }
 
     /// Whether it holds the pictures of spikes.
@@ -68,9 +72,15 @@ pub struct Destination {
 impl Destination {
     /// Checks that the name picks a format and that the file can be written.
     pub fn new(path: &Path) -> Result<Self, FileError> {
-        let extensions: Vec<_> = Format::VARIANTS.iter().map(|format| format.names().0).collect();
+        let extensions: Vec<_> = Format::VARIANTS
+            .iter()
+            .map(|format| format.names().0)
+            .collect();
         let (output, index) = Output::ending_in(path, &extensions)?;
-        Ok(Self { output, format: Format::VARIANTS[index] })
+        Ok(Self {
+            output,
+            format: Format::VARIANTS[index],
+        })
     }
 
     /// Writes the whole capture, or leaves the file as it was.

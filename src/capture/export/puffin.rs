@@ -35,8 +35,14 @@ fn id_of(name: Name) -> ScopeId {
 }
 
 fn details_of(name: Name, text: &str) -> Arc<ScopeDetails> {
-    let stored = StoredScope { id: Some(id_of(name).0.get()), scope_name: Some(text.into()), ..Default::default() };
-    let details = bincode::options().serialize(&stored).and_then(|bytes| bincode::options().deserialize(&bytes));
+    let stored = StoredScope {
+        id: Some(id_of(name).0.get()),
+        scope_name: Some(text.into()),
+        ..Default::default()
+    };
+    let details = bincode::options()
+        .serialize(&stored)
+        .and_then(|bytes| bincode::options().deserialize(&bytes));
     Arc::new(details.expect("the two structs have one layout"))
 }
 
@@ -48,7 +54,8 @@ impl PuffinEncoder {
 
     /// `None` for a frame without scopes, which puffin cannot hold.
     pub fn encode(&mut self, frame: &Frame, names: &Names) -> Option<FrameData> {
-        let (mut streams, mut new_scopes, mut open) = (BTreeMap::<Name, StreamInfo>::new(), Vec::new(), Vec::new());
+        let (mut streams, mut new_scopes, mut open) =
+            (BTreeMap::<Name, StreamInfo>::new(), Vec::new(), Vec::new());
         let Ok(()) = frame.walk::<Infallible>(|span, opens| {
             let info = streams.entry(span.thread).or_default();
             if opens {
@@ -59,17 +66,26 @@ impl PuffinEncoder {
                 open.push(info.stream.begin_scope(|| span.start_ns, id_of(name), "").0);
                 info.num_scopes += 1;
                 info.depth = info.depth.max(open.len());
-                info.range_ns = (info.range_ns.0.min(span.start_ns), info.range_ns.1.max(span.end_ns()));
+                info.range_ns = (
+                    info.range_ns.0.min(span.start_ns),
+                    info.range_ns.1.max(span.end_ns()),
+                );
             } else if let Some(offset) = open.pop() {
                 info.stream.end_scope(offset, span.end_ns());
             }
             Ok(())
         });
         // puffin orders threads by their start, which must not change from frame to frame.
-        let thread = |name: Name| ThreadInfo { start_time_ns: Some(name.0.into()), name: names[name].into() };
+        let thread = |name: Name| ThreadInfo {
+            start_time_ns: Some(name.0.into()),
+            name: names[name].into(),
+        };
         FrameData::new(
             frame.index,
-            streams.into_iter().map(|(name, info)| (thread(name), info)).collect(),
+            streams
+                .into_iter()
+                .map(|(name, info)| (thread(name), info))
+                .collect(),
             new_scopes,
             false,
         )
@@ -81,6 +97,9 @@ impl PuffinEncoder {
 pub(super) fn write(profile: &Profile, mut out: &mut dyn Write) -> io::Result<()> {
     out.write_all(b"PUF0")?;
     let mut encoder = PuffinEncoder::default();
-    let mut frames = profile.frames.iter().filter_map(|frame| encoder.encode(frame, &profile.names));
+    let mut frames = profile
+        .frames
+        .iter()
+        .filter_map(|frame| encoder.encode(frame, &profile.names));
     frames.try_for_each(|frame| frame.write_into(None, &mut out).map_err(io::Error::other))
 }

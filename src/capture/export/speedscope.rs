@@ -38,18 +38,39 @@ pub(crate) struct SpeedscopeExtras {
 
 impl SpeedscopeExtras {
     fn add(&mut self, frame: &Frame, origin_ns: i64, is_unframed: bool) {
-        let bounds = (frame.index as u32, frame.start_ns - origin_ns, frame.work_ns, frame.interval_ns);
+        let bounds = (
+            frame.index as u32,
+            frame.start_ns - origin_ns,
+            frame.work_ns,
+            frame.interval_ns,
+        );
         self.frames.extend((!is_unframed).then_some(bounds));
-        let samples = frame.counters.iter().filter(|sample| sample.value.is_finite());
-        self.counters.extend(samples.map(|sample| (sample.name.0, sample.time_ns - origin_ns, sample.value)));
-        self.markers.extend(frame.markers.iter().map(|marker| (marker.time_ns - origin_ns, marker.text.clone())));
+        let samples = frame
+            .counters
+            .iter()
+            .filter(|sample| sample.value.is_finite());
+        self.counters.extend(
+            samples.map(|sample| (sample.name.0, sample.time_ns - origin_ns, sample.value)),
+        );
+        self.markers.extend(
+            frame
+                .markers
+                .iter()
+                .map(|marker| (marker.time_ns - origin_ns, marker.text.clone())),
+        );
     }
 }
 
 pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     let (origin_ns, mut threads) = (profile.origin_ns(), BTreeMap::<Name, Thread<'_>>::new());
-    let mut extras = SpeedscopeExtras { main_thread: profile.main_thread_name(), ..SpeedscopeExtras::default() };
-    profile.frames.iter().for_each(|frame| extras.add(frame, origin_ns, profile.is_unframed));
+    let mut extras = SpeedscopeExtras {
+        main_thread: profile.main_thread_name(),
+        ..SpeedscopeExtras::default()
+    };
+    profile
+        .frames
+        .iter()
+        .for_each(|frame| extras.add(frame, origin_ns, profile.is_unframed));
     profile.walk(|visit| {
         let (span, kind, time_ns) = match visit {
             Visit::Frame(_) => return Ok(()),
@@ -67,7 +88,11 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
 
         // speedscope refuses a time that goes back.
         thread.end_value = thread.end_value.max(time_ns - origin_ns);
-        thread.events.push(Event { kind, frame: span.name.0, at: thread.end_value });
+        thread.events.push(Event {
+            kind,
+            frame: span.name.0,
+            at: thread.end_value,
+        });
         io::Result::Ok(())
     })?;
     let shared = json!({"frames": profile.names.iter().map(|name| json!({"name": name})).collect::<Vec<_>>()});

@@ -93,19 +93,27 @@ pub(super) struct Chrome<'a> {
 fn bare(field: Field<'_>) -> &str {
     // Comparing with the dangling pointer of a literal "" is very slow on some processors.
     let raw = field.map_or(&" "[..0], RawValue::get);
-    raw.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).unwrap_or(raw)
+    raw.strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+        .unwrap_or(raw)
 }
 
 fn text(field: Field<'_>) -> Cow<'_, str> {
-    let unescaped = field.filter(|raw| raw.get().contains('\\')).and_then(|raw| serde_json::from_str(raw.get()).ok());
+    let unescaped = field
+        .filter(|raw| raw.get().contains('\\'))
+        .and_then(|raw| serde_json::from_str(raw.get()).ok());
     unescaped.map_or(Cow::Borrowed(bare(field)), Cow::Owned)
 }
 
 /// Microseconds as nanoseconds. The whole part stays exact, which an `f64` would not keep it.
 fn nanoseconds(field: Field<'_>) -> Option<i128> {
     let digits = bare(field);
-    let (whole, fraction) =
-        digits.split_at(digits.bytes().position(|byte| !byte.is_ascii_digit()).unwrap_or(digits.len()));
+    let (whole, fraction) = digits.split_at(
+        digits
+            .bytes()
+            .position(|byte| !byte.is_ascii_digit())
+            .unwrap_or(digits.len()),
+    );
     let in_ns = |micros: &str| {
         micros
             .trim()
@@ -124,12 +132,17 @@ fn nanoseconds(field: Field<'_>) -> Option<i128> {
 }
 
 fn arguments(event: &Event<'_>) -> IndexMap<String, Value> {
-    event.args.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
+    event
+        .args
+        .and_then(|raw| serde_json::from_str(raw.get()).ok())
+        .unwrap_or_default()
 }
 
 /// `None` for a time of more than 70 years.
 fn within_limit(ns: i128) -> Option<i64> {
-    i64::try_from(ns).ok().filter(|ns| ns.unsigned_abs() < MAX_TIME_NS as u64 / 2)
+    i64::try_from(ns)
+        .ok()
+        .filter(|ns| ns.unsigned_abs() < MAX_TIME_NS as u64 / 2)
 }
 
 fn thread_id<'a>(event: &Event<'a>) -> ThreadId<'a> {
@@ -147,7 +160,9 @@ fn scope_key<'a>(event: &Event<'a>) -> (&'a str, Option<&'a str>) {
 
 /// Whether it is an end of a `performance.measure` or a `console.time`.
 fn is_measure(event: &Event<'_>) -> bool {
-    bare(event.cat).split(',').any(|category| ["blink.user_timing", "blink.console"].contains(&category))
+    bare(event.cat)
+        .split(',')
+        .any(|category| ["blink.user_timing", "blink.console"].contains(&category))
 }
 
 impl<'a> Chrome<'a> {
@@ -155,12 +170,18 @@ impl<'a> Chrome<'a> {
         match bare(event.ph).as_bytes() {
             b"" => {}
             b"M" => self.take_metadata(event),
-            &[phase @ (b'X' | b'B' | b'E' | b'C' | b'i' | b'I' | b'R')] => self.take_timed(phase, event),
+            &[phase @ (b'X' | b'B' | b'E' | b'C' | b'i' | b'I' | b'R')] => {
+                self.take_timed(phase, event)
+            }
             &[phase @ (b'b' | b'e')] if is_measure(event) => self.take_timed(phase, event),
-            b"P" if matches!(bare(event.name), "Profile" | "ProfileChunk") => self.take_timed(b'P', event),
+            b"P" if matches!(bare(event.name), "Profile" | "ProfileChunk") => {
+                self.take_timed(b'P', event)
+            }
             b"b" | b"e" | b"n" | b"S" | b"T" | b"p" | b"F" => self.trace.leave_out("async events"),
             b"s" | b"t" | b"f" => self.trace.leave_out("flow events"),
-            _ => self.trace.leave_out("events of other kinds, such as samples and objects"),
+            _ => self
+                .trace
+                .leave_out("events of other kinds, such as samples and objects"),
         }
     }
 
@@ -170,22 +191,40 @@ impl<'a> Chrome<'a> {
         };
         let Some(time_ns) = within_limit(time_ns - *self.origin_ns.get_or_insert(time_ns)) else {
             self.far_off_events += 1;
-            return self.trace.leave_out("events more than 70 years from the first");
+            return self
+                .trace
+                .leave_out("events more than 70 years from the first");
         };
         self.timed_events += 1;
         match phase {
             b'X' => self.take_call(event, time_ns),
             b'B' => {
                 let begins = Some(self.scope(event));
-                self.thread(event).edges.push(Edge { time_ns, begins, ends: None });
+                self.thread(event).edges.push(Edge {
+                    time_ns,
+                    begins,
+                    ends: None,
+                });
             }
             b'E' => {
                 let ends = self.scopes.get(&scope_key(event)).copied();
-                self.thread(event).edges.push(Edge { time_ns, begins: None, ends });
+                self.thread(event).edges.push(Edge {
+                    time_ns,
+                    begins: None,
+                    ends,
+                });
             }
             b'b' | b'e' => {
-                let key = (bare(event.pid), bare(event.id2.or(event.id)), self.scope(event));
-                let edge = MeasureEdge { time_ns, begins: phase == b'b', thread: thread_id(event) };
+                let key = (
+                    bare(event.pid),
+                    bare(event.id2.or(event.id)),
+                    self.scope(event),
+                );
+                let edge = MeasureEdge {
+                    time_ns,
+                    begins: phase == b'b',
+                    thread: thread_id(event),
+                };
                 self.measures.entry(key).or_default().push(edge);
             }
             b'C' => self.take_counter(event, time_ns),
@@ -199,30 +238,56 @@ impl<'a> Chrome<'a> {
     }
 
     fn take_call(&mut self, event: &Event<'a>, start_ns: i64) {
-        let Some(duration_ns) = nanoseconds(event.dur).and_then(within_limit).filter(|ns| *ns >= 0) else {
+        let Some(duration_ns) = nanoseconds(event.dur)
+            .and_then(within_limit)
+            .filter(|ns| *ns >= 0)
+        else {
             return self.trace.leave_out("events without a time or a duration");
         };
-        let cpu_ns = event.tdur.and_then(|tdur| nanoseconds(Some(tdur))).unwrap_or(duration_ns.into());
-        let off_cpu_us = ((i128::from(duration_ns) - cpu_ns.max(0)) / 1000).clamp(0, u32::MAX.into()) as u32;
+        let cpu_ns = event
+            .tdur
+            .and_then(|tdur| nanoseconds(Some(tdur)))
+            .unwrap_or(duration_ns.into());
+        let off_cpu_us =
+            ((i128::from(duration_ns) - cpu_ns.max(0)) / 1000).clamp(0, u32::MAX.into()) as u32;
         let name = self.scope(event);
-        self.thread(event).calls.push(Call { start_ns, duration_ns, name, off_cpu_us });
+        self.thread(event).calls.push(Call {
+            start_ns,
+            duration_ns,
+            name,
+            off_cpu_us,
+        });
     }
 
     fn take_instant(&mut self, event: &Event<'a>, time_ns: i64) {
         match bare(event.name) {
-            BROWSER_FRAME => self.browser_frames.entry(thread_id(event)).or_default().push(time_ns),
+            BROWSER_FRAME => self
+                .browser_frames
+                .entry(thread_id(event))
+                .or_default()
+                .push(time_ns),
             "TracingStartedInBrowser" => {
                 let data = arguments(event).swap_remove("data").unwrap_or_default();
-                let page = data["frames"].as_array().into_iter().flatten().find(|frame| frame["parent"].is_null());
+                let page = data["frames"]
+                    .as_array()
+                    .into_iter()
+                    .flatten()
+                    .find(|frame| frame["parent"].is_null());
                 self.page_process = page.map(|frame| frame["processId"].to_string());
             }
             _ => {}
         }
-        self.trace.markers.push(Marker { time_ns, text: text(event.name).into() });
+        self.trace.markers.push(Marker {
+            time_ns,
+            text: text(event.name).into(),
+        });
     }
 
     fn take_samples(&mut self, event: &Event<'a>, time_ns: i64) {
-        let sampled = self.samples.entry((bare(event.pid), bare(event.id))).or_default();
+        let sampled = self
+            .samples
+            .entry((bare(event.pid), bare(event.id)))
+            .or_default();
         if bare(event.name) == "Profile" {
             sampled.start = Some((thread_id(event), time_ns));
         } else {
@@ -236,10 +301,17 @@ impl<'a> Chrome<'a> {
 
     fn scope(&mut self, event: &Event<'a>) -> Name {
         *self.scopes.entry(scope_key(event)).or_insert_with(|| {
-            let name = if is_bevy(event) { bevy_name(event).into() } else { text(event.name) };
+            let name = if is_bevy(event) {
+                bevy_name(event).into()
+            } else {
+                text(event.name)
+            };
             // A `tracing` span is named `name: fields`, even when it has none.
             let name = name.strip_suffix(": ").unwrap_or(&name);
-            let scope = self.trace.names.intern(if name.is_empty() { "(unnamed)" } else { name });
+            let scope = self
+                .trace
+                .names
+                .intern(if name.is_empty() { "(unnamed)" } else { name });
             if name == "update" && bare(event.cat).starts_with("bevy_app") {
                 self.frame_scope = Some(scope);
             }
@@ -248,7 +320,9 @@ impl<'a> Chrome<'a> {
     }
 
     fn take_metadata(&mut self, event: &Event<'a>) {
-        let Some(Value::String(name)) = arguments(event).swap_remove("name") else { return };
+        let Some(Value::String(name)) = arguments(event).swap_remove("name") else {
+            return;
+        };
         match bare(event.name) {
             "thread_name" => self.thread(event).label = name,
             MAIN_THREAD_METADATA => self.thread(event).is_main = true,
@@ -258,17 +332,31 @@ impl<'a> Chrome<'a> {
     }
 
     fn take_counter(&mut self, event: &Event<'a>, time_ns: i64) {
-        let (series, id) = (arguments(event), event.id.map_or(String::new(), |id| format!("[{}]", bare(Some(id)))));
+        let (series, id) = (
+            arguments(event),
+            event
+                .id
+                .map_or(String::new(), |id| format!("[{}]", bare(Some(id)))),
+        );
         for (key, value) in &series {
-            let Some(value) =
-                value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|value| value.is_finite())
+            let Some(value) = value
+                .as_f64()
+                .or_else(|| value.as_str()?.trim().parse().ok())
+                .filter(|value| value.is_finite())
             else {
                 self.trace.leave_out("counter values that are not numbers");
                 continue;
             };
-            let key = if series.len() == 1 && key == "value" { String::new() } else { format!(".{key}") };
+            let key = if series.len() == 1 && key == "value" {
+                String::new()
+            } else {
+                format!(".{key}")
+            };
             let name = format!("{}{id}{key}", text(event.name));
-            self.counters.entry((name, bare(event.pid))).or_default().push((time_ns, value));
+            self.counters
+                .entry((name, bare(event.pid)))
+                .or_default()
+                .push((time_ns, value));
         }
     }
 
@@ -290,7 +378,13 @@ impl<'a> Chrome<'a> {
                 (_, None) => format!("{name} (process {process})"),
             };
             let name = self.trace.names.intern(&label);
-            self.trace.counters.extend(values.iter().map(|&(time_ns, value)| Sample { name, time_ns, value }));
+            self.trace
+                .counters
+                .extend(values.iter().map(|&(time_ns, value)| Sample {
+                    name,
+                    time_ns,
+                    value,
+                }));
         }
     }
 
@@ -302,8 +396,18 @@ impl<'a> Chrome<'a> {
             for edge in edges {
                 if edge.begins {
                     open.push(edge);
-                } else if let Some(MeasureEdge { time_ns: start_ns, thread, .. }) = open.pop() {
-                    let call = Call { start_ns, duration_ns: edge.time_ns - start_ns, name, off_cpu_us: 0 };
+                } else if let Some(MeasureEdge {
+                    time_ns: start_ns,
+                    thread,
+                    ..
+                }) = open.pop()
+                {
+                    let call = Call {
+                        start_ns,
+                        duration_ns: edge.time_ns - start_ns,
+                        name,
+                        off_cpu_us: 0,
+                    };
                     calls.entry(thread).or_default().push(call);
                 } else {
                     self.trace.leave_out("ends of spans that never began");
@@ -319,7 +423,10 @@ impl<'a> Chrome<'a> {
     /// The thread of the page that was recorded, or else the one that began the most frames.
     fn page_thread(&self) -> Option<ThreadId<'a>> {
         let is_page = |process: &str| self.page_process.as_deref() == Some(process);
-        let busiest = self.browser_frames.iter().max_by_key(|((process, _), marks)| (is_page(process), marks.len()));
+        let busiest = self
+            .browser_frames
+            .iter()
+            .max_by_key(|((process, _), marks)| (is_page(process), marks.len()));
         busiest.map(|(thread, _)| *thread)
     }
 
@@ -329,9 +436,15 @@ impl<'a> Chrome<'a> {
                 Some((thread, start_ns)) if Some(thread) == page_thread => {
                     sampled.chunks.sort_by_key(|&(time_ns, _)| time_ns);
                     let chunks = sampled.chunks.iter().map(|&(_, arguments)| arguments);
-                    self.trace.functions.extend(v8_samples::read(start_ns, chunks, &mut self.trace.names));
+                    self.trace.functions.extend(v8_samples::read(
+                        start_ns,
+                        chunks,
+                        &mut self.trace.names,
+                    ));
                 }
-                _ => self.trace.leave_out("sampled profiles of threads that run no frames"),
+                _ => self
+                    .trace
+                    .leave_out("sampled profiles of threads that run no frames"),
             }
         }
     }
@@ -343,7 +456,12 @@ impl<'a> Chrome<'a> {
         }
         let mut threads = std::mem::take(&mut self.threads);
         threads.retain(|id, thread| !thread.is_empty() || measures.contains_key(id));
-        let has_one_process = threads.keys().map(|(process, _)| process).collect::<indexmap::IndexSet<_>>().len() <= 1;
+        let has_one_process = threads
+            .keys()
+            .map(|(process, _)| process)
+            .collect::<indexmap::IndexSet<_>>()
+            .len()
+            <= 1;
         // Of several threads of one name, the first keeps it.
         threads.sort_by_key(|_, thread| !thread.is_main);
         for ((process, id), mut thread) in threads {
@@ -354,7 +472,11 @@ impl<'a> Chrome<'a> {
                 thread.label = format!("{}: {}", self.process_name(process), thread.label);
             }
             let calls = measures.swap_remove(&(process, id)).unwrap_or_default();
-            let row = Thread { label: measures_row(&thread.label), calls, ..Thread::default() };
+            let row = Thread {
+                label: measures_row(&thread.label),
+                calls,
+                ..Thread::default()
+            };
             self.trace.threads.extend([thread, row]);
         }
     }
@@ -366,7 +488,8 @@ impl<'a> Chrome<'a> {
         let page_thread = self.page_thread();
         if let Some(thread) = page_thread {
             self.threads.entry(thread).or_default().is_main = true;
-            self.trace.frame_marks_ns = self.browser_frames.swap_remove(&thread).unwrap_or_default();
+            self.trace.frame_marks_ns =
+                self.browser_frames.swap_remove(&thread).unwrap_or_default();
         }
         self.read_samples(page_thread);
         self.name_counters();
@@ -393,7 +516,13 @@ fn frame_of_mark(event: &Event<'_>, start_ns: i64) -> Option<Frame> {
         None => None,
     };
     let work_ns = within_limit(mark.work_ns.into())?;
-    Some(Frame { index: mark.index.into(), start_ns, work_ns, interval_ns, ..Frame::default() })
+    Some(Frame {
+        index: mark.index.into(),
+        start_ns,
+        work_ns,
+        interval_ns,
+        ..Frame::default()
+    })
 }
 
 /// Bevy calls every system's span `system` and every parallel query's `par_for_each`, and tells
@@ -412,7 +541,10 @@ fn bevy_name(event: &Event<'_>) -> String {
         }
         fields = written.join(" ");
     }
-    match fields.strip_prefix("name=").map(|name| name.trim_matches('"')) {
+    match fields
+        .strip_prefix("name=")
+        .map(|name| name.trim_matches('"'))
+    {
         Some(system) if kind == "system" => system.into(),
         Some(name) => format!("{kind} {name}"),
         None if fields.is_empty() => kind.into(),

@@ -14,9 +14,12 @@ use crate::capture::Capture;
 pub(super) fn is_trace(text: &str) -> bool {
     let text = text.trim_start();
     text.starts_with('{')
-        || text
-            .strip_prefix('[')
-            .is_some_and(|rest| rest.trim_start().chars().next().is_none_or(|next| "{],".contains(next)))
+        || text.strip_prefix('[').is_some_and(|rest| {
+            rest.trim_start()
+                .chars()
+                .next()
+                .is_none_or(|next| "{],".contains(next))
+        })
 }
 
 #[derive(Default)]
@@ -101,7 +104,9 @@ fn mended(text: &str) -> Option<String> {
     if bytes.get(last) == Some(&b',') {
         bytes[last] = b' ';
     }
-    String::from_utf8(bytes).ok().filter(|mended| mended != text)
+    String::from_utf8(bytes)
+        .ok()
+        .filter(|mended| mended != text)
 }
 
 pub(super) fn read(text: &str) -> Result<Capture, String> {
@@ -119,10 +124,16 @@ pub(super) fn read(text: &str) -> Result<Capture, String> {
         }
     };
     let capture = match shell {
-        Shell { chrome: Some(chrome), .. } => chrome.finish(is_whole)?,
-        Shell { shared: Some(shared), profiles: Some(profiles), extras, .. } => {
-            speedscope::read(shared, profiles, extras)?
-        }
+        Shell {
+            chrome: Some(chrome),
+            ..
+        } => chrome.finish(is_whole)?,
+        Shell {
+            shared: Some(shared),
+            profiles: Some(profiles),
+            extras,
+            ..
+        } => speedscope::read(shared, profiles, extras)?,
         _ if is_whole => return Err("it is JSON, but not a trace: it has no `traceEvents`".into()),
         _ => Capture::default(),
     };

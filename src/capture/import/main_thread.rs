@@ -35,14 +35,25 @@ impl ThreadTally {
     /// Of the threads that work in nearly every frame, the one that is named as the main thread,
     /// or else the one that is most often the busiest.
     pub fn main_thread(&self, names: &Names) -> Option<Name> {
-        let on_cpu = self.0.iter().filter(|(thread, _)| !is_gpu(&names[**thread]));
-        let most_frames = on_cpu.map(|(_, activity)| activity.frames).max().unwrap_or(0);
+        let on_cpu = self
+            .0
+            .iter()
+            .filter(|(thread, _)| !is_gpu(&names[**thread]));
+        let most_frames = on_cpu
+            .map(|(_, activity)| activity.frames)
+            .max()
+            .unwrap_or(0);
         let rank = |thread: Name, activity: Activity| {
             let name = &names[thread];
-            let is_named_so = [GAME_THREAD, "main"].iter().any(|usual| name.eq_ignore_ascii_case(usual));
+            let is_named_so = [GAME_THREAD, "main"]
+                .iter()
+                .any(|usual| name.eq_ignore_ascii_case(usual));
             let is_steady = activity.frames * 10 >= most_frames * 9;
             (!is_gpu(name), is_steady, is_named_so, activity.busiest_in)
         };
-        self.0.iter().max_by_key(|(thread, activity)| rank(**thread, **activity)).map(|(thread, _)| *thread)
+        self.0
+            .iter()
+            .max_by_key(|(thread, activity)| rank(**thread, **activity))
+            .map(|(thread, _)| *thread)
     }
 }

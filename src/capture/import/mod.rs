@@ -23,7 +23,8 @@ impl Capture {
     /// Reads a `.framelab` file, a puffin capture, a Chrome trace or an evented speedscope
     /// profile, gzipped or not.
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        Self::from_bytes(&read_bytes(path, MAX_CAPTURE_BYTES)?).map_err(|cause| FileError::new(path, cause))
+        Self::from_bytes(&read_bytes(path, MAX_CAPTURE_BYTES)?)
+            .map_err(|cause| FileError::new(path, cause))
     }
 
     /// As [`open`](Self::open), from memory. The error is the cause.
@@ -32,8 +33,9 @@ impl Capture {
             return read_plain(bytes);
         }
         let (mut expansion, mut plain) = (Expansion::of(bytes.len()), Vec::new());
-        let outcome =
-            flate2::bufread::MultiGzDecoder::new(bytes).take(expansion.left_bytes + 1).read_to_end(&mut plain);
+        let outcome = flate2::bufread::MultiGzDecoder::new(bytes)
+            .take(expansion.left_bytes + 1)
+            .read_to_end(&mut plain);
         expansion.spend(plain.len())?;
         match outcome {
             Err(error) if error.kind() != std::io::ErrorKind::UnexpectedEof || plain.is_empty() => {
@@ -47,9 +49,13 @@ impl Capture {
     pub fn is_at(path: &Path) -> bool {
         let mut start = Vec::new();
         let is_read = path.is_file()
-            && std::fs::File::open(path).and_then(|file| file.take(4096).read_to_end(&mut start)).is_ok();
+            && std::fs::File::open(path)
+                .and_then(|file| file.take(4096).read_to_end(&mut start))
+                .is_ok();
         is_read
-            && ([GZIP, PUFFIN, chunks::MAGIC].iter().any(|magic| start.starts_with(magic))
+            && ([GZIP, PUFFIN, chunks::MAGIC]
+                .iter()
+                .any(|magic| start.starts_with(magic))
                 || json::is_trace(&encoding_rs::UTF_8.decode(&start).0))
     }
 
@@ -58,7 +64,10 @@ impl Capture {
         let unknown = || {
             format!(
                 "it has no scope or repeated marker `{name}`; {}",
-                suggestion(name, self.profile.scope_stats().iter().map(|scope| &scope.name))
+                suggestion(
+                    name,
+                    self.profile.scope_stats().iter().map(|scope| &scope.name)
+                )
             )
         };
         self.profile = self.profile.framed_by(name).ok_or_else(unknown)?;
@@ -78,7 +87,9 @@ impl Capture {
         if !is_whole && self.profile.frames.is_empty() {
             return Err("it is cut off before its first complete frame".into());
         }
-        self.notices.extend((!is_whole).then(|| "the file is cut off; all that is complete in it was read".into()));
+        self.notices.extend(
+            (!is_whole).then(|| "the file is cut off; all that is complete in it was read".into()),
+        );
         Ok(self)
     }
 }
@@ -87,8 +98,16 @@ fn read_plain(bytes: &[u8]) -> Result<Capture, String> {
     let mut capture = read_by_content(bytes)?;
     let gaps = capture.profile.account_for_gaps();
     capture.notices.extend(gaps);
-    if !capture.profile.is_unframed && capture.profile.frames.iter().all(|frame| frame.spans.is_empty()) {
-        capture.notices.push(format!("its frames hold {}", crate::probe::NO_SCOPES));
+    if !capture.profile.is_unframed
+        && capture
+            .profile
+            .frames
+            .iter()
+            .all(|frame| frame.spans.is_empty())
+    {
+        capture
+            .notices
+            .push(format!("its frames hold {}", crate::probe::NO_SCOPES));
     }
     Ok(capture)
 }

@@ -74,7 +74,9 @@ pub(crate) struct Packet {
 
 fn take<const N: usize>(input: &mut impl Read) -> Result<[u8; N], Fault> {
     let mut bytes = [0; N];
-    input.read_exact(&mut bytes).map_or(Err(Fault::CutOff), |()| Ok(bytes))
+    input
+        .read_exact(&mut bytes)
+        .map_or(Err(Fault::CutOff), |()| Ok(bytes))
 }
 
 /// It grows with what arrives, so that a false length asks for no memory.
@@ -115,7 +117,10 @@ fn unpack(compression: u8, packed: Vec<u8>, expansion: &mut Expansion) -> Result
 
 impl PuffinDecoder {
     /// Reads one frame's bytes; `None` at the mark that ends a file.
-    pub fn receive(input: &mut impl Read, expansion: &mut Expansion) -> Result<Option<Packet>, Fault> {
+    pub fn receive(
+        input: &mut impl Read,
+        expansion: &mut Expansion,
+    ) -> Result<Option<Packet>, Fault> {
         let version = match take(input)? {
             [0, 0, 0, 0] => return Ok(None),
             [b'P', b'F', b'D', version @ b'1'..=b'4'] => version - b'0',
@@ -128,10 +133,23 @@ impl PuffinDecoder {
             }
             _ => return Err("a frame does not begin with PFD1 to PFD4".into()),
         };
-        let meta = if version >= 2 { take_sized(input)? } else { Vec::new() };
+        let meta = if version >= 2 {
+            take_sized(input)?
+        } else {
+            Vec::new()
+        };
         let (length, [compression]) = (take(input)?, if version >= 3 { take(input)? } else { [2] });
         let streams = unpack(compression, take_part(input, length)?, expansion)?;
-        Ok(Some(Packet { version, meta, streams, scopes: if version >= 4 { take_sized(input)? } else { vec![0] } }))
+        Ok(Some(Packet {
+            version,
+            meta,
+            streams,
+            scopes: if version >= 4 {
+                take_sized(input)?
+            } else {
+                vec![0]
+            },
+        }))
     }
 
     /// Appends the frame to `profile`. It has no work or interval until [`settle`](Self::settle) is called.
@@ -139,7 +157,10 @@ impl PuffinDecoder {
         let options = bincode::options().allow_trailing_bytes();
         let (own_index, threads): (u64, Vec<ThreadStream<'_>>) = match packet.version {
             1 => options.deserialize(&packet.streams)?,
-            _ => (options.deserialize(&packet.meta)?, options.deserialize(&packet.streams)?),
+            _ => (
+                options.deserialize(&packet.meta)?,
+                options.deserialize(&packet.streams)?,
+            ),
         };
         for scope in options.deserialize::<Vec<StoredScope>>(&packet.scopes)? {
             let text = scope.scope_name.as_deref().unwrap_or(&scope.function_name);
@@ -151,26 +172,44 @@ impl PuffinDecoder {
             }
         }
         let spans = self.read_threads(&threads, packet.version >= 4, &mut profile.names);
-        let Some(start_ns) = spans.iter().map(|span| span.start_ns).min() else { return Ok(()) };
+        let Some(start_ns) = spans.iter().map(|span| span.start_ns).min() else {
+            return Ok(());
+        };
         let own_index = own_index.min(1 << 52);
-        self.index_offset = self.index_offset.max(profile.range().end.saturating_sub(own_index));
+        self.index_offset = self
+            .index_offset
+            .max(profile.range().end.saturating_sub(own_index));
         let index = (own_index + self.index_offset).min(profile.range().end.max(1 << 52));
-        let frame = Frame { index, start_ns, spans, ..Frame::default() };
+        let frame = Frame {
+            index,
+            start_ns,
+            spans,
+            ..Frame::default()
+        };
         self.first_index.get_or_insert(index);
         self.threads.add(&frame, &profile.names);
         profile.frames.push_back(Arc::new(frame));
         Ok(())
     }
 
-    fn read_threads(&mut self, threads: &[ThreadStream<'_>], has_ids: bool, names: &mut Arc<Names>) -> Vec<Span> {
+    fn read_threads(
+        &mut self,
+        threads: &[ThreadStream<'_>],
+        has_ids: bool,
+        names: &mut Arc<Names>,
+    ) -> Vec<Span> {
         let mut spans = Vec::new();
         let mut labels = ThreadLabels::default();
         for thread in threads {
             self.is_ours |= thread.thread == GAME_THREAD
-                && thread.thread_start_ns.is_some_and(|ns| OUR_THREAD_STARTS.contains(&ns));
+                && thread
+                    .thread_start_ns
+                    .is_some_and(|ns| OUR_THREAD_STARTS.contains(&ns));
             let first = spans.len();
             let label = Names::intern_shared(names, &labels.next(thread.thread));
-            match stream::read(thread.stream, has_ids, label, &mut spans, |label| self.name_of(label, names)) {
+            match stream::read(thread.stream, has_ids, label, &mut spans, |label| {
+                self.name_of(label, names)
+            }) {
                 Ok(left_out) => self.bad_scopes += left_out,
                 Err(_) => {
                     spans.truncate(first);
@@ -186,10 +225,9 @@ impl PuffinDecoder {
             Label::Text(text) => Names::intern_shared(names, text),
             Label::Id(id) => match self.scopes.get(&id) {
                 Some(&name) => name,
-                None => *self
-                    .unnamed
-                    .entry(id)
-                    .or_insert_with(|| Names::intern_shared(names, &format!("(unnamed scope {id})"))),
+                None => *self.unnamed.entry(id).or_insert_with(|| {
+                    Names::intern_shared(names, &format!("(unnamed scope {id})"))
+                }),
             },
         }
     }
@@ -197,33 +235,62 @@ impl PuffinDecoder {
     /// Gives the new frames their work and interval, and mends the earlier ones if a name or the
     /// main thread has only now become known.
     pub fn settle(&mut self, profile: &mut Profile) {
-        let Some(first_index) = self.first_index else { return };
-        let first = profile.frames.partition_point(|frame| frame.index < first_index);
+        let Some(first_index) = self.first_index else {
+            return;
+        };
+        let first = profile
+            .frames
+            .partition_point(|frame| frame.index < first_index);
         if !self.named_late.is_empty() {
             for frame in profile.frames.range_mut(first..) {
                 for span in &mut Arc::make_mut(frame).spans {
-                    span.name = self.named_late.get(&span.name).copied().unwrap_or(span.name);
+                    span.name = self
+                        .named_late
+                        .get(&span.name)
+                        .copied()
+                        .unwrap_or(span.name);
                 }
             }
             self.named_late.clear();
         }
-        let Some(main) = self.threads.main_thread(&profile.names) else { return };
+        let Some(main) = self.threads.main_thread(&profile.names) else {
+            return;
+        };
         if profile.main_thread.replace(main) != Some(main) {
             self.untimed_index = first_index;
         }
-        let untimed = profile.frames.partition_point(|frame| frame.index < self.untimed_index).max(first);
+        let untimed = profile
+            .frames
+            .partition_point(|frame| frame.index < self.untimed_index)
+            .max(first);
         for position in untimed..profile.frames.len() {
-            let previous = if position > first { Some(Arc::clone(&profile.frames[position - 1])) } else { None };
-            self.time_frame(Arc::make_mut(&mut profile.frames[position]), previous.as_deref(), main);
+            let previous = if position > first {
+                Some(Arc::clone(&profile.frames[position - 1]))
+            } else {
+                None
+            };
+            self.time_frame(
+                Arc::make_mut(&mut profile.frames[position]),
+                previous.as_deref(),
+                main,
+            );
         }
         self.untimed_index = profile.range().end;
     }
 
     /// Other threads' scopes may have begun frames ago, or be on another clock, so only `main` counts.
     fn time_frame(&self, frame: &mut Frame, previous: Option<&Frame>, main: Name) {
-        let start_of = |frame: &Frame| frame.spans.iter().find(|span| span.thread == main).map(|span| span.start_ns);
+        let start_of = |frame: &Frame| {
+            frame
+                .spans
+                .iter()
+                .find(|span| span.thread == main)
+                .map(|span| span.start_ns)
+        };
         let start_ns = start_of(frame);
-        frame.start_ns = start_ns.or(previous.map(|previous| previous.start_ns)).unwrap_or(frame.start_ns);
+        frame.start_ns = start_ns
+            .or(previous.map(|previous| previous.start_ns))
+            .unwrap_or(frame.start_ns);
         frame.work_ns = frame.busy_ns(main).min(stream::MAX_TIME_NS - 1);
         frame.interval_ns = None;
         if let Some(previous) = previous
@@ -240,10 +307,16 @@ impl PuffinDecoder {
     pub fn notices(&self) -> Vec<String> {
         let mut notices = Vec::new();
         if self.bad_scopes > 0 {
-            notices.push(format!("not shown: {} scopes with an impossible time or a negative length", self.bad_scopes));
+            notices.push(format!(
+                "not shown: {} scopes with an impossible time or a negative length",
+                self.bad_scopes
+            ));
         }
         if self.bad_streams > 0 {
-            notices.push(format!("not shown: a thread's scopes in {} frames, which are damaged", self.bad_streams));
+            notices.push(format!(
+                "not shown: a thread's scopes in {} frames, which are damaged",
+                self.bad_streams
+            ));
         }
         if !self.unnamed.is_empty() {
             notices.push(format!(
@@ -271,10 +344,13 @@ pub(super) fn read(mut frames: &[u8]) -> Result<Capture, String> {
     decoder.settle(&mut capture.profile);
     capture.notices = decoder.notices();
     match outcome {
-        Err(Fault::Damaged(cause)) => {
-            Err(format!("it cannot be read after {} frames: {cause}", capture.profile.frames.len()))
+        Err(Fault::Damaged(cause)) => Err(format!(
+            "it cannot be read after {} frames: {cause}",
+            capture.profile.frames.len()
+        )),
+        Ok(()) if capture.profile.frames.is_empty() => {
+            Err(capture.explain_emptiness("it holds no frames"))
         }
-        Ok(()) if capture.profile.frames.is_empty() => Err(capture.explain_emptiness("it holds no frames")),
         outcome => capture.cut_off_unless(outcome.is_ok()),
     }
 }

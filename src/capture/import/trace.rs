@@ -97,7 +97,11 @@ impl Trace {
     }
 
     pub fn finish(mut self) -> Result<Capture, String> {
-        let most = self.threads.iter().map(|thread| thread.calls.len() + thread.edges.len() / 2).sum();
+        let most = self
+            .threads
+            .iter()
+            .map(|thread| thread.calls.len() + thread.edges.len() / 2)
+            .sum();
         let mut spans = Vec::with_capacity(most);
         let mut labels = ThreadLabels::default();
         for thread in std::mem::take(&mut self.threads) {
@@ -109,11 +113,29 @@ impl Trace {
         if spans.iter().any(|span| span.depth as usize >= MAX_DEPTH) {
             return Err(format!("its spans nest more than {MAX_DEPTH} deep"));
         }
-        let notices = self.left_out.iter().map(|(what, count)| format!("not shown: {count} {what}")).collect();
-        Ok(Capture { notices, profile: self.into_profile(spans), ..Capture::default() })
+        let notices = self
+            .left_out
+            .iter()
+            .map(|(what, count)| format!("not shown: {count} {what}"))
+            .collect();
+        Ok(Capture {
+            notices,
+            profile: self.into_profile(spans),
+            ..Capture::default()
+        })
     }
 
-    fn add_thread(&mut self, Thread { is_main, calls, edges, .. }: Thread, label: &str, spans: &mut Vec<Span>) {
+    fn add_thread(
+        &mut self,
+        Thread {
+            is_main,
+            calls,
+            edges,
+            ..
+        }: Thread,
+        label: &str,
+        spans: &mut Vec<Span>,
+    ) {
         let first = spans.len();
         let thread = self.names.intern(label);
         if is_main {
@@ -124,12 +146,30 @@ impl Trace {
             return;
         }
         let knows_off_cpu = calls.iter().any(|call| call.off_cpu_us > 0);
-        for Call { start_ns, duration_ns, name, off_cpu_us } in calls {
-            spans.push(Span { name, thread, depth: 0, start_ns, duration_ns, off_cpu_us });
+        for Call {
+            start_ns,
+            duration_ns,
+            name,
+            off_cpu_us,
+        } in calls
+        {
+            spans.push(Span {
+                name,
+                thread,
+                depth: 0,
+                start_ns,
+                duration_ns,
+                off_cpu_us,
+            });
         }
         self.nest(&mut spans[first..], label);
-        let crowded_out = spans.extract_if(first.., |span| span.duration_ns < 0).count();
-        self.leave_out_many("spans that overlap more than 256 others on their thread", crowded_out);
+        let crowded_out = spans
+            .extract_if(first.., |span| span.duration_ns < 0)
+            .count();
+        self.leave_out_many(
+            "spans that overlap more than 256 others on their thread",
+            crowded_out,
+        );
         if knows_off_cpu {
             inherit_off_cpu(&mut spans[first..]);
         }
@@ -139,20 +179,36 @@ impl Trace {
     fn pair(&mut self, mut edges: Vec<Edge>, thread: Name, spans: &mut Vec<Span>) {
         edges.sort_by_key(|edge| edge.time_ns);
         let first = spans.len();
-        let lacks_ends = edges.iter().filter(|edge| edge.begins.is_some()).count() * 2 > edges.len();
+        let lacks_ends =
+            edges.iter().filter(|edge| edge.begins.is_some()).count() * 2 > edges.len();
         let mut open: Vec<usize> = Vec::new();
-        for Edge { time_ns, begins, ends } in edges {
+        for Edge {
+            time_ns,
+            begins,
+            ends,
+        } in edges
+        {
             // An end that was lost must not make each later one close the wrong span.
             if lacks_ends
-                && let Some(inside) =
-                    open.iter().rev().take(MAX_DEPTH).position(|&index| Some(spans[index].name) == ends)
+                && let Some(inside) = open
+                    .iter()
+                    .rev()
+                    .take(MAX_DEPTH)
+                    .position(|&index| Some(spans[index].name) == ends)
             {
                 open.truncate(open.len() - inside);
             }
             if let Some(name) = begins {
                 let depth = open.len() as u32;
                 open.push(spans.len());
-                spans.push(Span { name, thread, depth, start_ns: time_ns, duration_ns: -1, off_cpu_us: 0 });
+                spans.push(Span {
+                    name,
+                    thread,
+                    depth,
+                    start_ns: time_ns,
+                    duration_ns: -1,
+                    off_cpu_us: 0,
+                });
             } else if let Some(index) = open.pop() {
                 spans[index].duration_ns = time_ns - spans[index].start_ns;
             } else {
@@ -168,7 +224,10 @@ impl Trace {
     /// no row gets a negative duration.
     fn nest(&mut self, spans: &mut [Span], label: &str) {
         spans.sort_by_key(|span| (span.start_ns, -span.duration_ns));
-        let mut rows = vec![Row { name: self.names.intern(label), open_ends_ns: Vec::new() }];
+        let mut rows = vec![Row {
+            name: self.names.intern(label),
+            open_ends_ns: Vec::new(),
+        }];
         for span in &mut *spans {
             let row = match rows.iter_mut().position(|row| row.fits(span)) {
                 Some(row) => &mut rows[row],
@@ -177,8 +236,13 @@ impl Trace {
                     continue;
                 }
                 None => {
-                    let name = self.names.intern(&format!("{label} (overlap {})", rows.len()));
-                    rows.push_mut(Row { name, open_ends_ns: Vec::new() })
+                    let name = self
+                        .names
+                        .intern(&format!("{label} (overlap {})", rows.len()));
+                    rows.push_mut(Row {
+                        name,
+                        open_ends_ns: Vec::new(),
+                    })
                 }
             };
             span.thread = row.name;
@@ -196,10 +260,16 @@ impl Trace {
         others.extend(self.frames.iter_mut().map(|frame| &mut frame.start_ns));
         others.extend(&mut self.frame_marks_ns);
         let starts_ns = spans.iter().map(|span| span.start_ns);
-        let Some(origin_ns) = starts_ns.chain(others.iter().map(|time_ns| **time_ns)).min() else {
+        let Some(origin_ns) = starts_ns
+            .chain(others.iter().map(|time_ns| **time_ns))
+            .min()
+        else {
             return false;
         };
-        for time_ns in others.into_iter().chain(spans.iter_mut().map(|span| &mut span.start_ns)) {
+        for time_ns in others
+            .into_iter()
+            .chain(spans.iter_mut().map(|span| &mut span.start_ns))
+        {
             *time_ns -= origin_ns;
         }
         self.functions.retain_mut(|sample| {
@@ -239,7 +309,9 @@ impl Trace {
         }
         match self.main_thread {
             _ if !self.frames.is_empty() => profile.cut_into(self.frames),
-            Some(thread) if !self.frame_marks_ns.is_empty() => profile.framed_at_marks(thread, &self.frame_marks_ns),
+            Some(thread) if !self.frame_marks_ns.is_empty() => {
+                profile.framed_at_marks(thread, &self.frame_marks_ns)
+            }
             _ => profile,
         }
     }

@@ -47,7 +47,11 @@ struct CallFrame {
 
 /// What one thread was running when, from the arguments of its chunks in order. Time in one of the
 /// browser's built-in functions goes to the script's function that called it.
-pub(super) fn read<'a>(start_ns: i64, chunks: impl Iterator<Item = &'a str>, names: &mut Names) -> Vec<FunctionSample> {
+pub(super) fn read<'a>(
+    start_ns: i64,
+    chunks: impl Iterator<Item = &'a str>,
+    names: &mut Names,
+) -> Vec<FunctionSample> {
     let mut functions = FxHashMap::<u64, Name>::default();
     let mut seen: Vec<(i64, Option<Name>)> = Vec::new();
     let mut time_ns = start_ns;
@@ -55,9 +59,14 @@ pub(super) fn read<'a>(start_ns: i64, chunks: impl Iterator<Item = &'a str>, nam
         for node in data.cpu_profile.nodes {
             let CallFrame { function_name, url } = &node.call_frame;
             let function = if url.is_empty() && function_name != "(garbage collector)" {
-                node.parent.and_then(|parent| functions.get(&parent).copied())
+                node.parent
+                    .and_then(|parent| functions.get(&parent).copied())
             } else {
-                Some(names.intern(if function_name.is_empty() { "(anonymous)" } else { function_name }))
+                Some(names.intern(if function_name.is_empty() {
+                    "(anonymous)"
+                } else {
+                    function_name
+                }))
             };
             functions.extend(function.map(|function| (node.id, function)));
         }
@@ -72,7 +81,11 @@ pub(super) fn read<'a>(start_ns: i64, chunks: impl Iterator<Item = &'a str>, nam
     let mut samples: Vec<FunctionSample> = Vec::new();
     for &[(start_ns, function), (end_ns, _)] in seen.array_windows() {
         if let Some(function) = function {
-            samples.push(FunctionSample { function, start_ns, duration_ns: end_ns - start_ns });
+            samples.push(FunctionSample {
+                function,
+                start_ns,
+                duration_ns: end_ns - start_ns,
+            });
         }
     }
     samples

@@ -40,19 +40,38 @@ impl Domain {
             Self::File(accept) => accept(text.as_ref()).map(|()| Value::Text(text)),
             Self::Choice(choices) => {
                 let is_meant = |choice: &&Value| match choice {
-                    Value::Flag(true) => ["true", "on", "yes"].iter().any(|word| same_name(word, &text)),
-                    Value::Flag(false) => ["false", "off", "no"].iter().any(|word| same_name(word, &text)),
+                    Value::Flag(true) => ["true", "on", "yes"]
+                        .iter()
+                        .any(|word| same_name(word, &text)),
+                    Value::Flag(false) => ["false", "off", "no"]
+                        .iter()
+                        .any(|word| same_name(word, &text)),
                     Value::Text(word) => same_name(word, &text),
                     _ => choice.as_number() == number,
                 };
-                choices.iter().find(is_meant).cloned().ok_or_else(|| suggestion(&text, choices))
+                choices
+                    .iter()
+                    .find(is_meant)
+                    .cloned()
+                    .ok_or_else(|| suggestion(&text, choices))
             }
-            Self::Range { limits, whole, words } => match number.filter(|number| limits.contains(number)) {
+            Self::Range {
+                limits,
+                whole,
+                words,
+            } => match number.filter(|number| limits.contains(number)) {
                 Some(number) if number.fract() == 0.0 => Ok(Value::Count(number as i64)),
                 Some(number) if !whole => Ok(Value::Number(number)),
-                _ => words.iter().find(|word| same_name(word, &text)).map(|&word| word.into()).ok_or_else(|| {
-                    format!("it takes {} from {self}", if *whole { "a whole number" } else { "a number" })
-                }),
+                _ => words
+                    .iter()
+                    .find(|word| same_name(word, &text))
+                    .map(|&word| word.into())
+                    .ok_or_else(|| {
+                        format!(
+                            "it takes {} from {self}",
+                            if *whole { "a whole number" } else { "a number" }
+                        )
+                    }),
             },
         }
     }
@@ -63,10 +82,12 @@ impl fmt::Display for Domain {
         let parts: Vec<String> = match self {
             Self::File(_) => vec!["a file, or none".into()],
             Self::Choice(choices) => choices.iter().map(Value::to_string).collect(),
-            Self::Range { limits, words, .. } => [format!("{} to {}", limits.start(), limits.end())]
-                .into_iter()
-                .chain(words.iter().map(|word| format!("or {word}")))
-                .collect(),
+            Self::Range { limits, words, .. } => {
+                [format!("{} to {}", limits.start(), limits.end())]
+                    .into_iter()
+                    .chain(words.iter().map(|word| format!("or {word}")))
+                    .collect()
+            }
         };
         formatter.write_str(&parts.join(", "))
     }
@@ -85,11 +106,17 @@ pub trait Values<T>: Send + Sync + 'static {
 
 impl Values<u32> for RangeInclusive<u32> {
     fn domain(&self) -> Domain {
-        Domain::Range { limits: f64::from(*self.start())..=f64::from(*self.end()), whole: true, words: &[] }
+        Domain::Range {
+            limits: f64::from(*self.start())..=f64::from(*self.end()),
+            whole: true,
+            words: &[],
+        }
     }
 
     fn decode(&self, value: &Value) -> u32 {
-        value.as_number().map_or(*self.start(), |number| number as u32)
+        value
+            .as_number()
+            .map_or(*self.start(), |number| number as u32)
     }
 
     fn encode(&self, field: &u32) -> Value {
@@ -100,15 +127,25 @@ impl Values<u32> for RangeInclusive<u32> {
 impl Values<f32> for RangeInclusive<f32> {
     fn domain(&self) -> Domain {
         let widened = |limit| Value::of(limit).as_number().unwrap_or_default();
-        Domain::Range { limits: widened(self.start())..=widened(self.end()), whole: false, words: &[] }
+        Domain::Range {
+            limits: widened(self.start())..=widened(self.end()),
+            whole: false,
+            words: &[],
+        }
     }
 
     fn decode(&self, value: &Value) -> f32 {
-        value.as_number().map_or(*self.start(), |number| number as f32)
+        value
+            .as_number()
+            .map_or(*self.start(), |number| number as f32)
     }
 
     fn encode(&self, field: &f32) -> Value {
-        if field.fract() == 0.0 { Value::Count(*field as i64) } else { Value::of(field) }
+        if field.fract() == 0.0 {
+            Value::Count(*field as i64)
+        } else {
+            Value::of(field)
+        }
     }
 }
 
@@ -118,7 +155,10 @@ impl<T: Serialize + Clone + Send + Sync + 'static, const N: usize> Values<T> for
     }
 
     fn decode(&self, value: &Value) -> T {
-        self.iter().find(|choice| Value::of(choice) == *value).unwrap_or(&self[0]).clone()
+        self.iter()
+            .find(|choice| Value::of(choice) == *value)
+            .unwrap_or(&self[0])
+            .clone()
     }
 
     fn encode(&self, field: &T) -> Value {

@@ -61,16 +61,39 @@ pub struct Knob {
 impl Knob {
     /// The values worth trying: every choice, or a few spread over a range.
     pub fn candidates(&self) -> Vec<Value> {
-        let Domain::Range { limits, whole, words } = &self.domain else { return self.domain.choices().to_vec() };
+        let Domain::Range {
+            limits,
+            whole,
+            words,
+        } = &self.domain
+        else {
+            return self.domain.choices().to_vec();
+        };
         // Finding this out reads files, and the window asks in every frame.
         static CORES: LazyLock<f64> =
             LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from) as f64);
-        let (low, high) = (*limits.start(), if self.name == "threads" { *CORES } else { *limits.end() });
+        let (low, high) = (
+            *limits.start(),
+            if self.name == "threads" {
+                *CORES
+            } else {
+                *limits.end()
+            },
+        );
         let spread = |share: f64| {
-            if low > 0.0 && high / low > 30.0 { low * (high / low).powf(share) } else { low + (high - low) * share }
+            if low > 0.0 && high / low > 30.0 {
+                low * (high / low).powf(share)
+            } else {
+                low + (high - low) * share
+            }
         };
-        let number =
-            |value: f64| if *whole || value > 8.0 { Value::Count(value.round() as i64) } else { Value::Number(value) };
+        let number = |value: f64| {
+            if *whole || value > 8.0 {
+                Value::Count(value.round() as i64)
+            } else {
+                Value::Number(value)
+            }
+        };
         let mut values: Vec<Value> = (0..=8)
             .map(|step| number(spread(f64::from(step) / 8.0)))
             .chain(words.iter().map(|&word| word.into()))
@@ -91,17 +114,23 @@ impl Knob {
 
     /// What it needs in order to have an effect, in words.
     pub fn why_idle(&self) -> Option<String> {
-        self.needs.as_ref().map(|(name, value)| format!("`{}` has no effect unless {name}={value}", self.name))
+        self.needs
+            .as_ref()
+            .map(|(name, value)| format!("`{}` has no effect unless {name}={value}", self.name))
     }
 
     /// Whether all that it changes is the GPU's work.
     pub fn only_relieves_gpu(&self) -> bool {
-        self.lever.as_ref().is_some_and(|lever| lever.scopes == [Lever::GPU])
+        self.lever
+            .as_ref()
+            .is_some_and(|lever| lever.scopes == [Lever::GPU])
     }
 
     /// Whether it has any effect under `settings`.
     pub fn applies(&self, settings: &Settings) -> bool {
-        self.needs.as_ref().is_none_or(|(name, value)| settings.get(name) == Some(value))
+        self.needs
+            .as_ref()
+            .is_none_or(|(name, value)| settings.get(name) == Some(value))
     }
 }
 
@@ -129,7 +158,10 @@ impl Knobs {
 
     /// Every knob at its default.
     pub fn defaults(&self) -> Settings {
-        let mut settings = self.iter().map(|knob| (knob.name.clone(), knob.default.clone())).collect();
+        let mut settings = self
+            .iter()
+            .map(|knob| (knob.name.clone(), knob.default.clone()))
+            .collect();
         self.summarise_quality(&mut settings);
         settings
     }
@@ -140,15 +172,20 @@ impl Knobs {
             .find(|knob| knob.name == name)
             .or_else(|| self.iter().find(|knob| same_name(&knob.name, name)))
             .ok_or_else(|| {
-                KnobError(format!("unknown knob `{name}`; {}", suggestion(name, self.iter().map(|knob| &knob.name))))
+                KnobError(format!(
+                    "unknown knob `{name}`; {}",
+                    suggestion(name, self.iter().map(|knob| &knob.name))
+                ))
             })
     }
 
     /// Checks a setting as typed, and returns it as declared.
     pub fn check(&self, name: &str, value: &Value) -> Result<(String, Value), KnobError> {
         let knob = self.find(name)?;
-        let value =
-            knob.domain.check(value).map_err(|why| KnobError(format!("`{}` cannot be `{value}`; {why}", knob.name)))?;
+        let value = knob
+            .domain
+            .check(value)
+            .map_err(|why| KnobError(format!("`{}` cannot be `{value}`; {why}", knob.name)))?;
         Ok((knob.name.clone(), value))
     }
 
@@ -165,15 +202,21 @@ impl Knobs {
         if name != Self::QUALITY {
             return [(name.to_owned(), value.clone())].into();
         }
-        let Some(level) = Self::QUALITY_LEVELS.iter().position(|&level| *value == level.into()) else {
+        let Some(level) = Self::QUALITY_LEVELS
+            .iter()
+            .position(|&level| *value == level.into())
+        else {
             return Settings::new();
         };
-        let graded = self.iter().filter(|knob| knob.kind == KnobKind::Quality && knob.lever.is_some());
+        let graded = self
+            .iter()
+            .filter(|knob| knob.kind == KnobKind::Quality && knob.lever.is_some());
         graded
             .map(|knob| {
                 (
                     knob.name.clone(),
-                    knob.domain.choices()[((knob.domain.choices().len() - 1) * level).div_ceil(2)].clone(),
+                    knob.domain.choices()[((knob.domain.choices().len() - 1) * level).div_ceil(2)]
+                        .clone(),
                 )
             })
             .collect()
@@ -181,7 +224,9 @@ impl Knobs {
 
     /// Whether any of the knobs with these names changes how the picture is made.
     pub fn any_draws<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> bool {
-        names.into_iter().any(|name| self.find(name).is_ok_and(|knob| knob.draws))
+        names
+            .into_iter()
+            .any(|name| self.find(name).is_ok_and(|knob| knob.draws))
     }
 
     /// The settings without which `knob` has no effect, with those that they need in turn.
@@ -206,15 +251,24 @@ impl Knobs {
 
     /// The settings that a preset needs to get from the defaults to `settings`.
     pub fn changed(&self, settings: &Settings) -> Settings {
-        let changed = self.iter().filter(|knob| knob.name != Self::QUALITY && settings[&knob.name] != knob.default);
-        changed.map(|knob| (knob.name.clone(), settings[&knob.name].clone())).collect()
+        let changed = self
+            .iter()
+            .filter(|knob| knob.name != Self::QUALITY && settings[&knob.name] != knob.default);
+        changed
+            .map(|knob| (knob.name.clone(), settings[&knob.name].clone()))
+            .collect()
     }
 
     fn summarise_quality(&self, settings: &mut Settings) {
         let holds = |level: &&str| {
-            self.expand(Self::QUALITY, &(*level).into()).iter().all(|(name, value)| settings[name] == *value)
+            self.expand(Self::QUALITY, &(*level).into())
+                .iter()
+                .all(|(name, value)| settings[name] == *value)
         };
-        let summary = Self::QUALITY_LEVELS.into_iter().rfind(holds).unwrap_or("mixed");
+        let summary = Self::QUALITY_LEVELS
+            .into_iter()
+            .rfind(holds)
+            .unwrap_or("mixed");
         if let Some(quality) = settings.get_mut(Self::QUALITY) {
             *quality = summary.into();
         }

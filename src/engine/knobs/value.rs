@@ -35,7 +35,8 @@ impl Value {
         } else {
             None
         };
-        path.and_then(|path| path.file_name()?.to_str()).map_or_else(|| self.clone(), Self::from)
+        path.and_then(|path| path.file_name()?.to_str())
+            .map_or_else(|| self.clone(), Self::from)
     }
 
     /// By way of text, so that `0.9_f32` stays 0.9.

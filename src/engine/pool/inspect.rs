@@ -65,11 +65,17 @@ impl<T: Entity, R: Rows<T>> Inspect for Pool<T, R> {
 
     fn fields(&self, row: usize) -> Value {
         // By way of text, so that `0.1_f32` shows as 0.1.
-        self.rows.read(row, serde_json::to_string).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
+        self.rows
+            .read(row, serde_json::to_string)
+            .and_then(|text| serde_json::from_str(&text))
+            .unwrap_or_default()
     }
 
     fn set_fields(&mut self, row: usize, fields: Value) -> Result<(), String> {
-        self.rows.write(row, serde_json::from_value(fields).map_err(|error| error.to_string())?);
+        self.rows.write(
+            row,
+            serde_json::from_value(fields).map_err(|error| error.to_string())?,
+        );
         Ok(())
     }
 
@@ -78,7 +84,8 @@ impl<T: Entity, R: Rows<T>> Inspect for Pool<T, R> {
     }
 
     fn row_hash(&self, row: usize) -> u64 {
-        self.rows.read(row, |entity| crate::engine::hash_of(entity).0)
+        self.rows
+            .read(row, |entity| crate::engine::hash_of(entity).0)
     }
 
     fn shrink(&mut self) {

@@ -67,7 +67,11 @@ pub struct Pool<T, R = Vec<T>> {
 impl<T, R: Rows<T>> Pool<T, R> {
     /// A pool that doubles when it is full.
     pub fn growing(capacity: usize) -> Self {
-        let mut pool = Self { slots: Slots::default(), rows: R::default(), entity: PhantomData };
+        let mut pool = Self {
+            slots: Slots::default(),
+            rows: R::default(),
+            entity: PhantomData,
+        };
         pool.set_capacity(capacity);
         pool
     }
@@ -96,7 +100,11 @@ impl<T, R: Rows<T>> Pool<T, R> {
         }
         if live == self.slots.capacity {
             self.slots.exhausted += 1;
-            self.set_capacity((live * 2).max(8).min(self.slots.limit.unwrap_or(usize::MAX)));
+            self.set_capacity(
+                (live * 2)
+                    .max(8)
+                    .min(self.slots.limit.unwrap_or(usize::MAX)),
+            );
         }
         self.rows.push(entity);
         Some(self.slots.claim())
@@ -104,12 +112,17 @@ impl<T, R: Rows<T>> Pool<T, R> {
 
     /// Removes an entity, and says whether it was still there.
     pub fn despawn(&mut self, handle: Handle) -> bool {
-        self.slots.row_of(handle).map(|row| self.remove_row(row)).is_some()
+        self.slots
+            .row_of(handle)
+            .map(|row| self.remove_row(row))
+            .is_some()
     }
 
     /// Removes all but the first `len` entities.
     pub fn truncate(&mut self, len: usize) {
-        (len..self.slots.live()).rev().for_each(|row| self.remove_row(row));
+        (len..self.slots.live())
+            .rev()
+            .for_each(|row| self.remove_row(row));
     }
 
     /// How many entities are live.
@@ -171,7 +184,11 @@ impl<T, R: Rows<T>> Default for Pool<T, R> {
 /// A copy keeps its spare capacity, so that a replayed tick allocates as the original did.
 impl<T, R: Rows<T> + Clone> Clone for Pool<T, R> {
     fn clone(&self) -> Self {
-        let mut copy = Self { slots: self.slots.clone(), rows: self.rows.clone(), entity: PhantomData };
+        let mut copy = Self {
+            slots: self.slots.clone(),
+            rows: self.rows.clone(),
+            entity: PhantomData,
+        };
         copy.set_capacity(self.slots.capacity);
         copy
     }
@@ -198,7 +215,10 @@ impl<T: Serialize, R: Rows<T>> Serialize for Pool<T, R> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         use serde::ser::SerializeSeq;
         let mut sequence = serializer.serialize_seq(Some(self.len()))?;
-        (0..self.len()).try_for_each(|row| self.rows.read(row, |entity| sequence.serialize_element(entity)))?;
+        (0..self.len()).try_for_each(|row| {
+            self.rows
+                .read(row, |entity| sequence.serialize_element(entity))
+        })?;
         sequence.end()
     }
 }

@@ -79,13 +79,19 @@ impl Slots {
         self.order.swap(row, self.live);
         self.slots[self.order[row] as usize].row = row as u32;
         let freed = &mut self.slots[self.order[self.live] as usize];
-        *freed = Slot { generation: freed.generation.wrapping_add(1), row: VACANT };
+        *freed = Slot {
+            generation: freed.generation.wrapping_add(1),
+            row: VACANT,
+        };
     }
 
     #[inline]
     pub fn handle_of(&self, row: usize) -> Handle {
         let slot = self.order[..self.live][row];
-        Handle { slot, generation: self.slots[slot as usize].generation }
+        Handle {
+            slot,
+            generation: self.slots[slot as usize].generation,
+        }
     }
 
     #[inline]
@@ -106,7 +112,13 @@ impl Slots {
     }
 
     pub fn stats(&self, row_bytes: usize) -> PoolStats {
-        let Self { live, capacity, churn, exhausted, .. } = *self;
+        let Self {
+            live,
+            capacity,
+            churn,
+            exhausted,
+            ..
+        } = *self;
         PoolStats {
             live,
             capacity,

@@ -43,7 +43,10 @@ pub struct Column([u32; BLOCK_ROWS]);
 
 #[derive(Clone, Debug)]
 pub enum Layout<T> {
-    #[allow(clippy::vec_box, reason = "an allocation an entity is the technique on show")]
+    #[allow(
+        clippy::vec_box,
+        reason = "an allocation an entity is the technique on show"
+    )]
     Heap(Vec<Box<T>>),
     Pool(Vec<T>),
     /// Blocks of rows, each a column for every word of `T`. Columns at fixed offsets are what
@@ -56,12 +59,20 @@ pub enum Layout<T> {
 
 impl<T> Default for Layout<T> {
     fn default() -> Self {
-        Self::Soa { columns: Vec::new(), len: 0 }
+        Self::Soa {
+            columns: Vec::new(),
+            len: 0,
+        }
     }
 }
 
 const fn words<T>() -> usize {
-    const { assert!(align_of::<T>() == 4 && size_of::<T>() > 0, "a switchable pool's entity must be made of 4-byte fields") };
+    const {
+        assert!(
+            align_of::<T>() == 4 && size_of::<T>() > 0,
+            "a switchable pool's entity must be made of 4-byte fields"
+        )
+    };
     size_of::<T>() / 4
 }
 
@@ -78,8 +89,12 @@ fn gather<T: Pod>(block: &[Column], lane: usize) -> T {
 /// The first `len` entities, block by block, since a loop over one block can be vectorised.
 #[inline(always)]
 fn blocks<T: Pod>(columns: &[Column], len: usize) -> impl Iterator<Item = impl Iterator<Item = T>> {
-    let blocks = columns.chunks_exact(words::<T>()).zip((0..len).step_by(BLOCK_ROWS));
-    blocks.map(move |(block, first)| (0..BLOCK_ROWS.min(len - first)).map(move |lane| gather(block, lane)))
+    let blocks = columns
+        .chunks_exact(words::<T>())
+        .zip((0..len).step_by(BLOCK_ROWS));
+    blocks.map(move |(block, first)| {
+        (0..BLOCK_ROWS.min(len - first)).map(move |lane| gather(block, lane))
+    })
 }
 
 #[inline(always)]
@@ -96,7 +111,10 @@ impl<T: Pod> Rows<T> for Layout<T> {
         match self {
             Self::Heap(rows) => read(&rows[row]),
             Self::Pool(rows) => read(&rows[row]),
-            Self::Soa { columns, .. } => read(&gather(&columns[row / BLOCK_ROWS * words::<T>()..], row % BLOCK_ROWS)),
+            Self::Soa { columns, .. } => read(&gather(
+                &columns[row / BLOCK_ROWS * words::<T>()..],
+                row % BLOCK_ROWS,
+            )),
         }
     }
 
@@ -105,9 +123,11 @@ impl<T: Pod> Rows<T> for Layout<T> {
         match self {
             Self::Heap(rows) => *rows[row] = entity,
             Self::Pool(rows) => rows[row] = entity,
-            Self::Soa { columns, .. } => {
-                scatter(&mut columns[row / BLOCK_ROWS * words::<T>()..], row % BLOCK_ROWS, entity)
-            }
+            Self::Soa { columns, .. } => scatter(
+                &mut columns[row / BLOCK_ROWS * words::<T>()..],
+                row % BLOCK_ROWS,
+                entity,
+            ),
         }
     }
 
@@ -167,7 +187,9 @@ fn update_columns<T: Pod, S: Simd>(
     rule: impl Fn(&mut T) -> bool,
     dead: &mut [u64],
 ) {
-    let blocks = columns.chunks_exact_mut(words::<T>()).zip(dead.chunks_mut(BLOCK_ROWS / 64));
+    let blocks = columns
+        .chunks_exact_mut(words::<T>())
+        .zip(dead.chunks_mut(BLOCK_ROWS / 64));
     for ((block, dead), first) in blocks.zip((0..).step_by(BLOCK_ROWS)) {
         let mut marks = [0_u8; BLOCK_ROWS];
         // A loop with one exit is what the compiler vectorises.
@@ -176,7 +198,8 @@ fn update_columns<T: Pod, S: Simd>(
             let mut new = old;
             *mark = u8::from(!rule(&mut new));
             // Written as a difference, a column that the rule leaves alone is not touched at all.
-            let [old, new] = [&old, &new].map(|entity| bytemuck::cast_slice::<T, u32>(std::slice::from_ref(entity)));
+            let [old, new] = [&old, &new]
+                .map(|entity| bytemuck::cast_slice::<T, u32>(std::slice::from_ref(entity)));
             for word in 0..words::<T>() {
                 block[word].0[lane] ^= old[word] ^ new[word];
             }
@@ -188,10 +211,15 @@ fn update_columns<T: Pod, S: Simd>(
 }
 
 #[inline(always)]
-fn update_rows<T>(rows: &mut [impl BorrowMut<T>], rule: &impl Fn(&mut T) -> bool, dead: &mut [u64]) {
+fn update_rows<T>(
+    rows: &mut [impl BorrowMut<T>],
+    rule: &impl Fn(&mut T) -> bool,
+    dead: &mut [u64],
+) {
     for (rows, dead) in rows.chunks_mut(64).zip(dead) {
-        *dead =
-            rows.iter_mut().zip(0..).fold(0, |bits, (entity, bit)| bits | u64::from(!rule(entity.borrow_mut())) << bit);
+        *dead = rows.iter_mut().zip(0..).fold(0, |bits, (entity, bit)| {
+            bits | u64::from(!rule(entity.borrow_mut())) << bit
+        });
     }
 }
 
@@ -218,13 +246,16 @@ impl<T: Pod> SwitchablePool<T> {
         // From the back, so that whatever fills a hole is one that stays; and a stretch at a time, so
         // that the holes are still in the cache.
         for first in (0..self.len()).step_by(STRETCH_ROWS).rev() {
-            let (stretch, mut dead) = (first..self.len().min(first + STRETCH_ROWS), [0; STRETCH_ROWS / 64]);
+            let (stretch, mut dead) = (
+                first..self.len().min(first + STRETCH_ROWS),
+                [0; STRETCH_ROWS / 64],
+            );
             match &mut self.rows {
                 Layout::Heap(rows) => update_rows(&mut rows[stretch], &rule, &mut dead),
                 Layout::Pool(rows) => update_rows(&mut rows[stretch], &rule, &mut dead),
                 Layout::Soa { columns, .. } => {
-                    let columns = &mut columns
-                        [first / BLOCK_ROWS * words::<T>()..stretch.end.div_ceil(BLOCK_ROWS) * words::<T>()];
+                    let columns = &mut columns[first / BLOCK_ROWS * words::<T>()
+                        ..stretch.end.div_ceil(BLOCK_ROWS) * words::<T>()];
                     dispatch!(Level::new(), simd => update_columns(simd, columns, stretch.len(), rule, &mut dead))
                 }
             }
@@ -237,8 +268,12 @@ impl<T: Pod> SwitchablePool<T> {
                     (count, bits) = (count + 1, bits ^ 1 << bit);
                 }
             }
-            holes[..count].iter().for_each(|&hole| self.slots.release(first + usize::from(hole)));
-            holes[..count].iter().for_each(|&hole| self.rows.swap_remove(first + usize::from(hole)));
+            holes[..count]
+                .iter()
+                .for_each(|&hole| self.slots.release(first + usize::from(hole)));
+            holes[..count]
+                .iter()
+                .for_each(|&hole| self.rows.swap_remove(first + usize::from(hole)));
         }
     }
 
@@ -248,7 +283,9 @@ impl<T: Pod> SwitchablePool<T> {
         match &self.rows {
             Layout::Heap(rows) => out.extend(rows.iter().map(|entity| quad(**entity))),
             Layout::Pool(rows) => out.extend(rows.iter().copied().map(quad)),
-            Layout::Soa { columns, len } => blocks(columns, *len).for_each(|entities| out.extend(entities.map(quad))),
+            Layout::Soa { columns, len } => {
+                blocks(columns, *len).for_each(|entities| out.extend(entities.map(quad)))
+            }
         }
     }
 

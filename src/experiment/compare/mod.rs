@@ -42,31 +42,59 @@ pub fn compare(
     progress(blank.clone());
     let is_governed = a.contains_key("optimiser") || b.contains_key("optimiser");
     let mut survey = match Survey::start(fork, [a, b], is_governed, &timer) {
-        Err(Halt::Cancelled) => return Ok(Comparison { seconds: timer.elapsed_s(), ..blank }),
+        Err(Halt::Cancelled) => {
+            return Ok(Comparison {
+                seconds: timer.elapsed_s(),
+                ..blank
+            });
+        }
         survey => survey?,
     };
     survey.checks_states = !blank.different_workload;
-    let mut reporter = Reporter { blank, timer: &timer, progress, reported_s: 0.0 };
+    let mut reporter = Reporter {
+        blank,
+        timer: &timer,
+        progress,
+        reported_s: 0.0,
+    };
 
     run_survey(&mut survey, &mut reporter)?;
     if !survey.extent.is_open {
-        timer.end_in((allowance.seconds - timer.elapsed_s()).max(allowance.seconds * LEAST_TIMING_SHARE));
+        timer.end_in(
+            (allowance.seconds - timer.elapsed_s()).max(allowance.seconds * LEAST_TIMING_SHARE),
+        );
     }
     // The optimiser remembers the frames before, so its run cannot be cut into segments.
-    let plan = if is_governed { None } else { Plan::fitting(&survey, reporter.blank.different_workload, &timer) };
+    let plan = if is_governed {
+        None
+    } else {
+        Plan::fitting(&survey, reporter.blank.different_workload, &timer)
+    };
     let Some(plan) = plan else {
         survey.run(&timer, |survey| {
             reporter.report(survey, None);
             false
         })?;
-        return Ok(conclude(&reporter.blank, &survey, None, &timer, timer.was_cancelled()));
+        return Ok(conclude(
+            &reporter.blank,
+            &survey,
+            None,
+            &timer,
+            timer.was_cancelled(),
+        ));
     };
 
     let mut sampler = Sampler::new(plan, &survey, reporter.blank.different_workload);
     while sampler.segments.len() < MAX_SEGMENTS && sampler.add_segment(&mut survey, &timer)? {
         reporter.report(&survey, Some(&sampler));
     }
-    Ok(conclude(&reporter.blank, &survey, Some(&sampler), &timer, timer.was_cancelled()))
+    Ok(conclude(
+        &reporter.blank,
+        &survey,
+        Some(&sampler),
+        &timer,
+        timer.was_cancelled(),
+    ))
 }
 
 /// What is known before anything has run.
@@ -74,7 +102,10 @@ fn blank_result(fork: &Fork, a: &Settings, b: &Settings) -> Result<Comparison, H
     let knobs = &fork.scenario.kind.knobs;
     let all_a = fork.settings_with(a);
     let all_b = fork.settings_with(b);
-    let differing: Vec<&Knob> = knobs.iter().filter(|knob| all_a[&knob.name] != all_b[&knob.name]).collect();
+    let differing: Vec<&Knob> = knobs
+        .iter()
+        .filter(|knob| all_a[&knob.name] != all_b[&knob.name])
+        .collect();
     if let [only] = differing[..]
         && !only.applies(&all_a)
         && !only.applies(&all_b)
@@ -85,19 +116,34 @@ fn blank_result(fork: &Fork, a: &Settings, b: &Settings) -> Result<Comparison, H
     // A side that holds a knob differs from one that lets the schedule move it.
     let is_held_by_one = |knob: &Knob| {
         a.contains_key(&knob.name) != b.contains_key(&knob.name)
-            && fork.future().iter().any(|entry| entry.value_of(&knob.name).is_some())
+            && fork
+                .future()
+                .iter()
+                .any(|entry| entry.value_of(&knob.name).is_some())
     };
     let mut workloads = knobs.iter().filter(|knob| knob.kind == KnobKind::Workload);
     let is_cpu_only = fork.gpu.is_none();
     Ok(Comparison {
         format: 1,
-        different_workload: workloads.any(|knob| all_a[&knob.name] != all_b[&knob.name] || is_held_by_one(knob)),
+        different_workload: workloads
+            .any(|knob| all_a[&knob.name] != all_b[&knob.name] || is_held_by_one(knob)),
         cpu_only: is_cpu_only,
         touches_drawing: differing.iter().any(|knob| knob.draws),
-        needs_gpu: is_cpu_only && !differing.is_empty() && differing.iter().all(|knob| knob.only_relieves_gpu()),
-        coverage: Coverage { from: fork.ticks.start, ..Coverage::default() },
-        a: SideFigures { settings: a.clone(), ..SideFigures::default() },
-        b: SideFigures { settings: b.clone(), ..SideFigures::default() },
+        needs_gpu: is_cpu_only
+            && !differing.is_empty()
+            && differing.iter().all(|knob| knob.only_relieves_gpu()),
+        coverage: Coverage {
+            from: fork.ticks.start,
+            ..Coverage::default()
+        },
+        a: SideFigures {
+            settings: a.clone(),
+            ..SideFigures::default()
+        },
+        b: SideFigures {
+            settings: b.clone(),
+            ..SideFigures::default()
+        },
         ..Comparison::default()
     })
 }
@@ -112,7 +158,8 @@ fn run_survey(survey: &mut Survey, reporter: &mut Reporter<'_>) -> Result<(), Ha
         let spent_share = (timer.elapsed_s() - start_s) / available_s;
         if survey.extent.is_open {
             // A side's first tick says nothing about the rest, so each runs two.
-            return spent_share >= OPEN_SURVEY_SHARE && survey.tracks.iter().all(|track| track.steps.len() >= 2);
+            return spent_share >= OPEN_SURVEY_SHARE
+                && survey.tracks.iter().all(|track| track.steps.len() >= 2);
         }
         let leader = survey.leader();
         if !survey.is_through(leader) {
@@ -121,10 +168,17 @@ fn run_survey(survey: &mut Survey, reporter: &mut Reporter<'_>) -> Result<(), Ha
             return false;
         }
         let leader_s = survey.tracks[leader].spent_s;
-        let worthwhile_s = (timer.allowance.seconds * 5.0).max(leader_s * 3.0).min(timer.remaining_s());
+        let worthwhile_s = (timer.allowance.seconds * 5.0)
+            .max(leader_s * 3.0)
+            .min(timer.remaining_s());
         // With time to spare, it goes on until what it has spent settles the verdict by itself.
-        let turn_s = if timer.remaining_s() > timer.allowance.seconds { leader_s * 3.0 } else { leader_s };
-        let has_had_its_turn = survey.tracks[1 - leader].spent_s >= turn_s && survey.recent_slowness().is_some();
+        let turn_s = if timer.remaining_s() > timer.allowance.seconds {
+            leader_s * 3.0
+        } else {
+            leader_s
+        };
+        let has_had_its_turn =
+            survey.tracks[1 - leader].spent_s >= turn_s && survey.recent_slowness().is_some();
         has_had_its_turn && survey.catching_up_s() > worthwhile_s
     })
 }

@@ -10,8 +10,17 @@ use crate::experiment::track::Step;
 /// Time is planned for this many segments, since some take longer than expected.
 const PLANNED_SEGMENTS: f64 = MIN_SEGMENTS as f64 * 1.6;
 /// The passes, warm ticks and timed ticks of a segment, from the most thorough down.
-const SHAPES: [(usize, u64, u64); 9] =
-    [(3, 3, 60), (3, 3, 42), (3, 3, 30), (3, 3, 18), (3, 3, 12), (2, 2, 12), (2, 2, 8), (2, 2, 4), (1, 2, 2)];
+const SHAPES: [(usize, u64, u64); 9] = [
+    (3, 3, 60),
+    (3, 3, 42),
+    (3, 3, 30),
+    (3, 3, 18),
+    (3, 3, 12),
+    (2, 2, 12),
+    (2, 2, 8),
+    (2, 2, 4),
+    (1, 2, 2),
+];
 /// This share of the segments is spread evenly, and the rest by where each side spends its time.
 const EVEN_SHARE: f64 = 0.2;
 /// A side that is this many times slower is not waited for, if its ticks do not fit the time.
@@ -48,7 +57,11 @@ impl Plan {
         let covered = survey.covered();
         let reaches = survey.tracks.each_ref().map(|track| track.reach());
         // A side can be measured from the other's states only if they have the same work.
-        let reach = if is_different_workload { reaches[0].min(reaches[1]) } else { reaches[0].max(reaches[1]) };
+        let reach = if is_different_workload {
+            reaches[0].min(reaches[1])
+        } else {
+            reaches[0].max(reaches[1])
+        };
         if covered.is_empty() || reach < covered.end {
             return None;
         }
@@ -57,7 +70,8 @@ impl Plan {
         for (passes, warm_ticks, ticks) in SHAPES {
             // An open extent that is too short for a shape would be timed on its first, cold ticks.
             if survey.extent.is_open
-                && covered.end - covered.start < warm_ticks + ticks.next_multiple_of(survey.cycle_ticks)
+                && covered.end - covered.start
+                    < warm_ticks + ticks.next_multiple_of(survey.cycle_ticks)
             {
                 continue;
             }
@@ -67,24 +81,49 @@ impl Plan {
             }
         }
         let behind = 1 - survey.leader();
-        let cycle_s = steps.iter().filter_map(|steps| steps.last()).map(|step| step.wall_s).sum::<f64>();
+        let cycle_s = steps
+            .iter()
+            .filter_map(|steps| steps.last())
+            .map(|step| step.wall_s)
+            .sum::<f64>();
         let is_survey_enough = if survey.extent.is_open {
             cycle_s * (survey.cycle_ticks as f64) < timer.remaining_s() / (MIN_SEGMENTS + 1) as f64
         } else {
             survey.is_through(behind)
         };
-        let plan = Self { cut_off: Some((behind, segment_s * 0.6)), ..Self::new(survey, &steps, 1, 0, 1) };
-        let leader_s: f64 = plan.slots.iter().map(|slot| slot.chance * slot.expected_ms[1 - behind] / 1e3).sum();
+        let plan = Self {
+            cut_off: Some((behind, segment_s * 0.6)),
+            ..Self::new(survey, &steps, 1, 0, 1)
+        };
+        let leader_s: f64 = plan
+            .slots
+            .iter()
+            .map(|slot| slot.chance * slot.expected_ms[1 - behind] / 1e3)
+            .sum();
         let is_lopsided = survey.recent_slowness()? > LOPSIDED && leader_s * LOPSIDED < segment_s;
-        if is_lopsided && !is_survey_enough { Some(plan) } else { None }
+        if is_lopsided && !is_survey_enough {
+            Some(plan)
+        } else {
+            None
+        }
     }
 
-    fn new(survey: &Survey, steps: &[Vec<Step>; 2], passes: usize, warm_ticks: u64, ticks: u64) -> Self {
+    fn new(
+        survey: &Survey,
+        steps: &[Vec<Step>; 2],
+        passes: usize,
+        warm_ticks: u64,
+        ticks: u64,
+    ) -> Self {
         let covered = survey.covered();
         let length = covered.end - covered.start;
         let ticks = ticks.next_multiple_of(survey.cycle_ticks).min(length);
         // With no ticks before the first to warm up on, the first few are used for that.
-        let untimed = if survey.lead_in.is_some() { 0 } else { warm_ticks.max(1).min(length - ticks) };
+        let untimed = if survey.lead_in.is_some() {
+            0
+        } else {
+            warm_ticks.max(1).min(length - ticks)
+        };
         let mut slots = Vec::new();
         for start in (untimed..length).step_by(ticks as usize) {
             let timed = start as usize..(start + ticks).min(length) as usize;
@@ -92,17 +131,29 @@ impl Plan {
             slots.push(Slot {
                 ticks: covered.start + start..covered.start + timed.end as u64,
                 chance: 0.0,
-                expected_ms: steps.each_ref().map(|steps| steps[timed.clone()].iter().map(|step| step.cost_ms).sum()),
-                wall_s: steps.iter().flat_map(|steps| &steps[run.clone()]).map(|step| step.wall_s).sum(),
+                expected_ms: steps
+                    .each_ref()
+                    .map(|steps| steps[timed.clone()].iter().map(|step| step.cost_ms).sum()),
+                wall_s: steps
+                    .iter()
+                    .flat_map(|steps| &steps[run.clone()])
+                    .map(|step| step.wall_s)
+                    .sum(),
             });
         }
         assign_chances(&mut slots);
         let mut setting_up_s = 0.0;
         for track in &survey.tracks {
-            setting_up_s +=
-                track.snapshot_spacing_s.min(track.spent_s) / 2.0 + track.snapshot_cost_s * (passes + 1) as f64;
+            setting_up_s += track.snapshot_spacing_s.min(track.spent_s) / 2.0
+                + track.snapshot_cost_s * (passes + 1) as f64;
         }
-        Self { passes, warm_ticks, cut_off: None, slots, setting_up_s }
+        Self {
+            passes,
+            warm_ticks,
+            cut_off: None,
+            slots,
+            setting_up_s,
+        }
     }
 
     /// How many ticks `side` runs untimed before a segment.
@@ -115,11 +166,15 @@ impl Plan {
 
     pub fn segment_s(&self, slot: &Slot) -> f64 {
         let whole_s = self.setting_up_s + slot.wall_s * self.passes as f64;
-        self.cut_off.map_or(whole_s, |(_, limit_s)| whole_s.min(limit_s))
+        self.cut_off
+            .map_or(whole_s, |(_, limit_s)| whole_s.min(limit_s))
     }
 
     fn expected_segment_s(&self) -> f64 {
-        self.slots.iter().map(|slot| slot.chance * self.segment_s(slot)).sum()
+        self.slots
+            .iter()
+            .map(|slot| slot.chance * self.segment_s(slot))
+            .sum()
     }
 
     /// The slot at `share` of the way through the chances.
@@ -142,8 +197,13 @@ fn assign_chances(slots: &mut [Slot]) {
     let totals_ms = [0, 1].map(|side| slots.iter().map(|slot| slot.expected_ms[side]).sum::<f64>());
     for slot in slots {
         let even = length(slot) / total_ticks;
-        let shares =
-            [0, 1].map(|side| if totals_ms[side] > 0.0 { slot.expected_ms[side] / totals_ms[side] } else { even });
+        let shares = [0, 1].map(|side| {
+            if totals_ms[side] > 0.0 {
+                slot.expected_ms[side] / totals_ms[side]
+            } else {
+                even
+            }
+        });
         slot.chance = EVEN_SHARE * even + (1.0 - EVEN_SHARE) * shares[0].midpoint(shares[1]);
     }
 }

@@ -101,7 +101,11 @@ impl SideFigures {
         let mut frames: Vec<(f64, f64)> = Vec::new();
         for segment in segments {
             total.add(&segment.costs[side], segment.weight);
-            frames.extend(segment.frames_ms[side].iter().map(|&ms| (ms, segment.weight)));
+            frames.extend(
+                segment.frames_ms[side]
+                    .iter()
+                    .map(|&ms| (ms, segment.weight)),
+            );
         }
         if frames.is_empty() {
             return;
@@ -113,13 +117,24 @@ impl SideFigures {
         let mut passed = 0.0;
         for &(ms, weight) in &frames {
             passed += weight;
-            self.frames_ns.resize((passed / weight_each).round() as usize, (ms * 1e6).round() as i64);
+            self.frames_ns.resize(
+                (passed / weight_each).round() as usize,
+                (ms * 1e6).round() as i64,
+            );
         }
-        let over: f64 = frames.iter().filter(|(ms, _)| *ms > budget_ms).map(|(_, weight)| weight).sum();
+        let over: f64 = frames
+            .iter()
+            .filter(|(ms, _)| *ms > budget_ms)
+            .map(|(_, weight)| weight)
+            .sum();
         self.over_budget = (over / weight_each - 1e-6).ceil() as usize;
         let mean_ms = total.limit_ms / total.frames;
         let max_ms = frames[frames.len() - 1].0;
-        self.frame = Distribution::of(self.frames_ns.clone()).map(|frame| Distribution { mean_ms, max_ms, ..frame });
+        self.frame = Distribution::of(self.frames_ns.clone()).map(|frame| Distribution {
+            mean_ms,
+            max_ms,
+            ..frame
+        });
         self.allocations = total.allocations.map(|calls| calls / total.frames);
         self.memory_bytes = total.memory_bytes as usize;
         if total.gpu_ms > 0.0 {
@@ -135,22 +150,39 @@ impl ScopeComparison {
         let mut frames = 0.0;
         let mut calls = 0.0;
         for segment in segments {
-            let [a, b] = segment.costs.each_ref().map(|cost| cost.scopes.get(name).copied().unwrap_or_default());
+            let [a, b] = segment
+                .costs
+                .each_ref()
+                .map(|cost| cost.scopes.get(name).copied().unwrap_or_default());
             pairs.push([a.ms * segment.weight, b.ms * segment.weight]);
             frames += segment.costs[0].frames * segment.weight;
             calls += a.calls.max(b.calls) * segment.weight;
         }
-        let [a_ms, b_ms] = [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).sum::<f64>() / frames);
+        let [a_ms, b_ms] =
+            [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).sum::<f64>() / frames);
         let mut estimate = Estimate::of(&pairs, evidence);
-        estimate.allow_for_resolution(a_ms, b_ms, CLOCK_RESOLUTION_MS + CALL_RESOLUTION_MS * calls / frames);
-        Self { name: name.into(), estimate, a_ms, b_ms }
+        estimate.allow_for_resolution(
+            a_ms,
+            b_ms,
+            CLOCK_RESOLUTION_MS + CALL_RESOLUTION_MS * calls / frames,
+        );
+        Self {
+            name: name.into(),
+            estimate,
+            a_ms,
+            b_ms,
+        }
     }
 }
 
 /// A factor, or a small one as a percentage of A.
 fn lead(ratio: f64) -> String {
     let factor = ratio.max(ratio.recip());
-    let amount = if factor >= 1.5 { format!("{factor:.1}×") } else { format!("{:.1}%", (ratio - 1.0).abs() * 100.0) };
+    let amount = if factor >= 1.5 {
+        format!("{factor:.1}×")
+    } else {
+        format!("{:.1}%", (ratio - 1.0).abs() * 100.0)
+    };
     format!("{amount} {}", if ratio < 1.0 { "faster" } else { "slower" })
 }
 
@@ -162,12 +194,24 @@ impl Comparison {
         budgets_ms: [f64; 2],
     ) {
         self.segments = segments.len();
-        self.estimate = Estimate::of(&segments.iter().map(Segment::weighted_ms).collect::<Vec<_>>(), evidence);
-        let was_cut = [0, 1].map(|side| segments.iter().any(|segment| segment.cut_side == Some(side)));
+        self.estimate = Estimate::of(
+            &segments
+                .iter()
+                .map(Segment::weighted_ms)
+                .collect::<Vec<_>>(),
+            evidence,
+        );
+        let was_cut = [0, 1].map(|side| {
+            segments
+                .iter()
+                .any(|segment| segment.cut_side == Some(side))
+        });
         for (side, figures) in [&mut self.a, &mut self.b].into_iter().enumerate() {
             if was_cut[side] {
                 self.estimate.take_as_lower_bound(side);
-            } else if segments.iter().all(|segment| segment.frames_ms[side].len() as f64 == segment.costs[side].frames)
+            } else if segments
+                .iter()
+                .all(|segment| segment.frames_ms[side].len() as f64 == segment.costs[side].frames)
             {
                 figures.sum_up(segments, side, budgets_ms[side]);
             }
@@ -177,13 +221,21 @@ impl Comparison {
         }
         let costs = segments.iter().flat_map(|segment| &segment.costs);
         let names: IndexSet<&String> = costs.flat_map(|cost| cost.scopes.keys()).collect();
-        self.scopes = names.into_iter().map(|name| ScopeComparison::of(name, segments, evidence)).collect();
-        self.scopes.sort_by(|a, b| (b.a_ms + b.b_ms).total_cmp(&(a.a_ms + a.b_ms)));
+        self.scopes = names
+            .into_iter()
+            .map(|name| ScopeComparison::of(name, segments, evidence))
+            .collect();
+        self.scopes
+            .sort_by(|a, b| (b.a_ms + b.b_ms).total_cmp(&(a.a_ms + a.b_ms)));
         Estimate::correct_together(self.scopes.iter_mut().map(|scope| &mut scope.estimate));
     }
 
     /// Needs the coverage to be set.
-    pub(in crate::experiment) fn set_states(&mut self, ticks_checked: u64, divergence: Option<Difference>) {
+    pub(in crate::experiment) fn set_states(
+        &mut self,
+        ticks_checked: u64,
+        divergence: Option<Difference>,
+    ) {
         self.ticks_checked = ticks_checked;
         self.first_divergence = divergence.as_ref().map(|difference| difference.tick);
         self.same_state = match divergence {
@@ -211,7 +263,11 @@ impl Comparison {
         if self.needs_gpu || !is_supported(self.estimate.verdict) {
             self.estimate.withhold();
         }
-        for scope in self.scopes.iter_mut().filter(|scope| !is_supported(scope.estimate.verdict)) {
+        for scope in self
+            .scopes
+            .iter_mut()
+            .filter(|scope| !is_supported(scope.estimate.verdict))
+        {
             scope.estimate.withhold();
         }
     }
@@ -239,9 +295,15 @@ impl Comparison {
             let why = if self.needs_gpu {
                 "they differ only in the GPU's work, which was not measured".into()
             } else if self.coverage.is_whole() {
-                format!("{} segments are too few to judge. Allow more seconds or lighten the load", self.segments)
+                format!(
+                    "{} segments are too few to judge. Allow more seconds or lighten the load",
+                    self.segments
+                )
             } else {
-                format!("only {} were run. Allow more seconds or choose a range", self.coverage)
+                format!(
+                    "only {} were run. Allow more seconds or choose a range",
+                    self.coverage
+                )
             };
             return format!("Inconclusive, for {a} against {b}: {why}.");
         };
@@ -266,14 +328,20 @@ impl Comparison {
     pub fn state_sentence(&self) -> String {
         let checked = format!("{} of {} ticks", self.ticks_checked, self.coverage.ticks);
         match (&self.divergence, self.same_state) {
-            _ if self.different_workload => "The workloads differ, so the states are not compared.".into(),
-            (Some(difference), _) => format!("The game changes: the states first differ {difference}."),
+            _ if self.different_workload => {
+                "The workloads differ, so the states are not compared.".into()
+            }
+            (Some(difference), _) => {
+                format!("The game changes: the states first differ {difference}.")
+            }
             (None, Some(_)) => format!("Same game: the state hashes agree over {checked}."),
             (None, None) if self.ticks_checked == 0 => {
                 "No tick was finished on both sides, so the states are not compared.".into()
             }
             (None, None) => {
-                format!("The states agree over the first {checked}; there was no time to compare the rest.")
+                format!(
+                    "The states agree over the first {checked}; there was no time to compare the rest."
+                )
             }
         }
     }
@@ -283,8 +351,16 @@ impl Comparison {
         let mut sentences = vec![if self.a.ticks_run == self.b.ticks_run {
             format!("Both sides ran {}.", self.coverage)
         } else {
-            let (ahead, behind) = if self.a.ticks_run > self.b.ticks_run { ("A", "B") } else { ("B", "A") };
-            format!("{behind} ran {}, and {ahead} ran {}.", self.coverage, self.a.ticks_run.max(self.b.ticks_run))
+            let (ahead, behind) = if self.a.ticks_run > self.b.ticks_run {
+                ("A", "B")
+            } else {
+                ("B", "A")
+            };
+            format!(
+                "{behind} ran {}, and {ahead} ran {}.",
+                self.coverage,
+                self.a.ticks_run.max(self.b.ticks_run)
+            )
         }];
         if self.cpu_only && self.touches_drawing {
             sentences.push(CPU_ONLY.into());
@@ -294,7 +370,10 @@ impl Comparison {
 
     /// What one ratio hides: that the sides trade places, or that the cheaper has the worse tail.
     pub fn warning_sentences(&self) -> Vec<String> {
-        self.trade_sentence().into_iter().chain(self.tail_sentence()).collect()
+        self.trade_sentence()
+            .into_iter()
+            .chain(self.tail_sentence())
+            .collect()
     }
 
     fn trade_sentence(&self) -> Option<String> {
@@ -302,11 +381,18 @@ impl Comparison {
         for Stretch { from, to, ratio } in self.stretches.iter().take(MOST_STRETCHES_TOLD) {
             parts.push(format!("{} in ticks {from}..{to}", lead(*ratio)));
         }
-        let more = if self.stretches.len() > MOST_STRETCHES_TOLD { ", and so on" } else { "" };
+        let more = if self.stretches.len() > MOST_STRETCHES_TOLD {
+            ", and so on"
+        } else {
+            ""
+        };
         if parts.is_empty() {
             None
         } else {
-            Some(format!("The sides trade places: B is {}{more}.", parts.join(", then ")))
+            Some(format!(
+                "The sides trade places: B is {}{more}.",
+                parts.join(", then ")
+            ))
         }
     }
 
@@ -341,14 +427,21 @@ impl Comparison {
             row("mean frame, ms", &|side| Some(ms(side.frame?.mean_ms))),
             row("CPU, ms", &|side| side.cpu_ms.map(ms)),
             row("GPU, ms", &|side| side.gpu_ms.map(ms)),
-            row("limited by", &|side| Some(format::limiting_processor(side.cpu_ms?, side.gpu_ms?).into())),
+            row("limited by", &|side| {
+                Some(format::limiting_processor(side.cpu_ms?, side.gpu_ms?).into())
+            }),
             row("p99, ms", &|side| Some(ms(side.frame?.p99_ms))),
             row("worst frame, ms", &|side| Some(ms(side.frame?.max_ms))),
             row("frames over budget", &|side| {
-                side.frame.map(|_| format!("{} of {}", side.over_budget, side.frames_ns.len()))
+                side.frame
+                    .map(|_| format!("{} of {}", side.over_budget, side.frames_ns.len()))
             }),
-            row("allocations a frame", &|side| side.allocations.map(crate::format::count)),
-            row("memory", &|side| side.frame.map(|_| crate::format::bytes(side.memory_bytes))),
+            row("allocations a frame", &|side| {
+                side.allocations.map(crate::format::count)
+            }),
+            row("memory", &|side| {
+                side.frame.map(|_| crate::format::bytes(side.memory_bytes))
+            }),
         ];
         rows.into_iter().flatten().collect()
     }
@@ -360,8 +453,16 @@ impl ScopeComparison {
 
     /// Its row of a table.
     pub fn cells(&self) -> Vec<String> {
-        let Estimate { verdict, ratio, interval, .. } = self.estimate;
-        let (ratio, interval) = (ratio.map(format::ratio), interval.map(|ends| ends.map(format::ratio).join(" to ")));
+        let Estimate {
+            verdict,
+            ratio,
+            interval,
+            ..
+        } = self.estimate;
+        let (ratio, interval) = (
+            ratio.map(format::ratio),
+            interval.map(|ends| ends.map(format::ratio).join(" to ")),
+        );
         vec![
             self.name.clone(),
             verdict.to_string(),

@@ -55,14 +55,25 @@ impl Sampler {
             borrows_from[1] = borrows_from[1].min(divergence.tick);
         }
         let mut rng = SimRng::seed_from_u64(puffin::now_ns() as u64);
-        Self { plan, segments: Vec::new(), borrows_from, share: rng.random(), overrun: 1.0, rng }
+        Self {
+            plan,
+            segments: Vec::new(),
+            borrows_from,
+            share: rng.random(),
+            overrun: 1.0,
+            rng,
+        }
     }
 
     /// Times one more segment. Returns false when the time is up.
     pub fn add_segment(&mut self, survey: &mut Survey, timer: &Timer) -> Result<bool, Halt> {
         self.share = (self.share + GOLDEN_STEP).fract();
         let slot = self.plan.slot_at(self.share);
-        let mut segment = Segment { ticks: slot.ticks.clone(), weight: slot.chance.recip(), ..Segment::default() };
+        let mut segment = Segment {
+            ticks: slot.ticks.clone(),
+            weight: slot.chance.recip(),
+            ..Segment::default()
+        };
         let expected_ms = slot.expected_ms;
         let planned_s = self.plan.segment_s(slot);
         if timer.remaining_s() <= planned_s * self.overrun {
@@ -89,23 +100,44 @@ impl Sampler {
             if timed.frames[1 - side].len() < length {
                 segment.costs[1 - side].limit_ms = expected_ms[1 - side];
             }
-            let was_planned = self.plan.cut_off.is_some_and(|(slow_side, _)| slow_side == side);
-            if was_planned || segment.costs[side].limit_ms > segment.costs[1 - side].limit_ms * TOO_SLOW {
-                self.segments.push(Segment { cut_side: Some(side), ..segment });
+            let was_planned = self
+                .plan
+                .cut_off
+                .is_some_and(|(slow_side, _)| slow_side == side);
+            if was_planned
+                || segment.costs[side].limit_ms > segment.costs[1 - side].limit_ms * TOO_SLOW
+            {
+                self.segments.push(Segment {
+                    cut_side: Some(side),
+                    ..segment
+                });
             }
         }
         Ok(true)
     }
 
-    fn time(&mut self, ticks: Range<u64>, timed: &mut Timed, survey: &mut Survey, timer: &Timer) -> Result<(), Halt> {
-        let starts = [self.start_of(0, ticks.start, survey, timer)?, self.start_of(1, ticks.start, survey, timer)?];
+    fn time(
+        &mut self,
+        ticks: Range<u64>,
+        timed: &mut Timed,
+        survey: &mut Survey,
+        timer: &Timer,
+    ) -> Result<(), Halt> {
+        let starts = [
+            self.start_of(0, ticks.start, survey, timer)?,
+            self.start_of(1, ticks.start, survey, timer)?,
+        ];
         for _ in 0..self.plan.passes {
             let mut copies = self.make_copies(&starts, survey, timer)?;
             let mut lead = match self.plan.cut_off {
                 Some((slow_side, _)) => 1 - slow_side,
                 None => usize::from(self.rng.random::<bool>()),
             };
-            let chunk_ticks = if self.plan.cut_off.is_some() { ticks.end - ticks.start } else { CHUNK_TICKS };
+            let chunk_ticks = if self.plan.cut_off.is_some() {
+                ticks.end - ticks.start
+            } else {
+                CHUNK_TICKS
+            };
             for chunk_start in ticks.clone().step_by(chunk_ticks as usize) {
                 let end = ticks.end.min(chunk_start + chunk_ticks);
                 for side in [lead, 1 - lead] {
@@ -114,7 +146,9 @@ impl Sampler {
                         _ => f64::INFINITY,
                     };
                     let runner = &mut copies[side].runner;
-                    timer.within(limit_s, || timed.run(side, runner, ticks.start..end, survey, timer))?;
+                    timer.within(limit_s, || {
+                        timed.run(side, runner, ticks.start..end, survey, timer)
+                    })?;
                 }
                 lead = 1 - lead;
             }
@@ -123,7 +157,13 @@ impl Sampler {
     }
 
     /// The state from which a side warms up for a segment that begins at `tick`.
-    fn start_of(&self, side: usize, tick: u64, survey: &Survey, timer: &Timer) -> Result<Arc<Snapshot>, Halt> {
+    fn start_of(
+        &self,
+        side: usize,
+        tick: u64,
+        survey: &Survey,
+        timer: &Timer,
+    ) -> Result<Arc<Snapshot>, Halt> {
         let warm_from = tick.saturating_sub(self.plan.warm_ticks_of(side));
         if let Some(lead_in) = &survey.lead_in
             && warm_from < survey.extent.ticks.start
@@ -133,7 +173,12 @@ impl Sampler {
         let from = warm_from.max(survey.extent.ticks.start);
         let can_borrow = from >= self.borrows_from[side] && from <= survey.tracks[1 - side].reach();
         let source = &survey.tracks[if can_borrow { 1 - side } else { side }];
-        Ok(Arc::new(source.state_for(&survey.tracks[side].settings, from, &survey.fork, timer)?))
+        Ok(Arc::new(source.state_for(
+            &survey.tracks[side].settings,
+            from,
+            &survey.fork,
+            timer,
+        )?))
     }
 
     /// New copies in a random order between random gaps, so that memory layout averages out.
@@ -145,9 +190,19 @@ impl Sampler {
     ) -> Result<[SideCopy; 2], Halt> {
         let first = usize::from(self.rng.random::<bool>());
         let mut make = |side: usize| {
-            let padding = (0..12).map(|scale| Vec::with_capacity(self.rng.random_range(1..64 << scale))).collect();
-            let runner = survey.fork.resume(&starts[side], &survey.tracks[side].settings, timer.clock, &timer.stop)?;
-            Ok(SideCopy { runner, _padding: padding })
+            let padding = (0..12)
+                .map(|scale| Vec::with_capacity(self.rng.random_range(1..64 << scale)))
+                .collect();
+            let runner = survey.fork.resume(
+                &starts[side],
+                &survey.tracks[side].settings,
+                timer.clock,
+                &timer.stop,
+            )?;
+            Ok(SideCopy {
+                runner,
+                _padding: padding,
+            })
         };
         let mut copies = [make(first)?, make(1 - first)?];
         copies.rotate_left(first);
@@ -168,13 +223,14 @@ impl Timed {
         while runner.simulation.tick() < ticks.end {
             let position = runner.simulation.tick().checked_sub(ticks.start);
             let stopwatch = Stopwatch::start(timer);
-            let cost = match Cost::of_next_frame(runner, survey.tracks[side].compositor.as_mut(), None) {
-                Err(Halt::Cancelled) => {
-                    self.interrupted = Some((side, stopwatch.own_ms(timer)));
-                    return Err(Halt::Cancelled);
-                }
-                cost => cost?,
-            };
+            let cost =
+                match Cost::of_next_frame(runner, survey.tracks[side].compositor.as_mut(), None) {
+                    Err(Halt::Cancelled) => {
+                        self.interrupted = Some((side, stopwatch.own_ms(timer)));
+                        return Err(Halt::Cancelled);
+                    }
+                    cost => cost?,
+                };
             if let Some(position) = position {
                 match self.frames[side].get_mut(position as usize) {
                     Some(least) => least.keep_least(&cost),

@@ -42,7 +42,10 @@ pub(super) fn find(survey: &Survey, segments: Option<&[Segment]>) -> Vec<Stretch
     }
     let mut pairs = Vec::new();
     for segment in segments.unwrap_or_default() {
-        pairs.push(Pair { ticks: segment.ticks.clone(), ms: segment.weighted_ms() });
+        pairs.push(Pair {
+            ticks: segment.ticks.clone(),
+            ms: segment.weighted_ms(),
+        });
     }
     pairs.sort_by_key(|pair| pair.ticks.start);
     stretches(&pairs, SAMPLED_LEAD)
@@ -57,7 +60,10 @@ fn surveyed_pairs(survey: &Survey) -> Vec<Pair> {
     for from in (start..end).step_by(block_ticks as usize) {
         let ticks = from..end.min(from + block_ticks);
         // The first tick fills buffers and caches.
-        let ms = survey.tracks.each_ref().map(|track| track.cost_ms(from.max(start + 1)..ticks.end));
+        let ms = survey
+            .tracks
+            .each_ref()
+            .map(|track| track.cost_ms(from.max(start + 1)..ticks.end));
         pairs.push(Pair { ticks, ms });
     }
     pairs
@@ -68,7 +74,9 @@ fn stretches(pairs: &[Pair], least_lead: f64) -> Vec<Stretch> {
     let total_ms: f64 = pairs.iter().flat_map(|pair| pair.ms).sum();
     let mut leads: Vec<Pair> = Vec::new();
     for run in pairs.chunk_by(|a, b| cheaper(a) == cheaper(b)) {
-        let Some(side) = cheaper(&run[0]) else { continue };
+        let Some(side) = cheaper(&run[0]) else {
+            continue;
+        };
         let ms = [0, 1].map(|side| run.iter().map(|pair| pair.ms[side]).sum::<f64>());
         let is_decisive = ms[1 - side] > (ms[side] * DECISIVE_LEAD).max(total_ms * DECISIVE_SHARE);
         if run.len() < LEAST_IN_A_ROW && !is_decisive {
@@ -80,12 +88,19 @@ fn stretches(pairs: &[Pair], least_lead: f64) -> Vec<Stretch> {
                 last.ticks.end = end;
                 last.ms = [last.ms[0] + ms[0], last.ms[1] + ms[1]];
             }
-            _ => leads.push(Pair { ticks: run[0].ticks.start..end, ms }),
+            _ => leads.push(Pair {
+                ticks: run[0].ticks.start..end,
+                ms,
+            }),
         }
     }
     if leads.len() < 2 {
         return Vec::new();
     }
-    let stretch = |lead: Pair| Stretch { from: lead.ticks.start, to: lead.ticks.end, ratio: lead.ms[1] / lead.ms[0] };
+    let stretch = |lead: Pair| Stretch {
+        from: lead.ticks.start,
+        to: lead.ticks.end,
+        ratio: lead.ms[1] / lead.ms[0],
+    };
     leads.into_iter().map(stretch).collect()
 }

@@ -18,11 +18,19 @@ impl CircleWar {
         out.background = BACKGROUND;
         out.layer(FIELD);
         out.add(Quad::fill(field, Color::hex(0x111830)));
-        out.extend(
-            (1..=4).map(|ring| Quad::circle(Vec2::ZERO, ring as f32 * 72.0 * scale, Color::hex(0x5878FF).faded(0.05))),
-        );
+        out.extend((1..=4).map(|ring| {
+            Quad::circle(
+                Vec2::ZERO,
+                ring as f32 * 72.0 * scale,
+                Color::hex(0x5878FF).faded(0.05),
+            )
+        }));
         out.layer(BODIES);
-        for enemy in self.enemies.iter().filter(|enemy| enemy.is_alive() && scene.sees(enemy.bounds())) {
+        for enemy in self
+            .enemies
+            .iter()
+            .filter(|enemy| enemy.is_alive() && scene.sees(enemy.bounds()))
+        {
             let (at, color) = (enemy.position - enemy.velocity * lag, color_of(enemy));
             out.add(Quad::glow(at, enemy.radius * 2.0, color.faded(0.45)));
             // A ring for each hit that it can still take.
@@ -34,9 +42,16 @@ impl CircleWar {
                 ]);
             }
         }
-        for bullet in self.bullets.iter().filter(|bullet| bullet.is_alive() && scene.sees(bullet.bounds())) {
+        for bullet in self
+            .bullets
+            .iter()
+            .filter(|bullet| bullet.is_alive() && scene.sees(bullet.bounds()))
+        {
             let at = bullet.position - bullet.velocity * lag;
-            out.extend([Quad::glow(at, 13.0, TEAL.faded(0.6)), Quad::circle(at, bullet.radius, Color::WHITE)]);
+            out.extend([
+                Quad::glow(at, 13.0, TEAL.faded(0.6)),
+                Quad::circle(at, bullet.radius, Color::WHITE),
+            ]);
         }
         let muzzle = self.aim * (42.0 - self.cooldown_ticks as f32 * 0.8);
         out.extend([
@@ -57,7 +72,10 @@ impl CircleWar {
         scene.cosmetic.draw(scene.lag, out);
         out.layer(HUD);
         letterbox(out, scene.camera.view(), field, BACKGROUND);
-        let status = format!("score {}   level {}/{LAST_LEVEL}   to go {}", self.score, self.level, self.kills_to_go);
+        let status = format!(
+            "score {}   level {}/{LAST_LEVEL}   to go {}",
+            self.score, self.level, self.kills_to_go
+        );
         out.arcade_text(
             &status,
             vec2(0.0, field.min.y + 18.0 * scale),
@@ -67,13 +85,27 @@ impl CircleWar {
         );
         let card = vec2(0.0, -150.0 * scale);
         match act {
-            Act::Fighting if self.stage.ticks < INTRO_TICKS => {
-                banner(out, card, scale, &format!("level {}", self.level), "hold the centre")
-            }
+            Act::Fighting if self.stage.ticks < INTRO_TICKS => banner(
+                out,
+                card,
+                scale,
+                &format!("level {}", self.level),
+                "hold the centre",
+            ),
             Act::Fighting => {}
             Act::Paused => banner(out, card, scale, "paused", "p to play on"),
             Act::Won | Act::Lost => {
-                banner(out, card, scale, if act == Act::Won { "you win!" } else { "game over" }, "enter to play again");
+                banner(
+                    out,
+                    card,
+                    scale,
+                    if act == Act::Won {
+                        "you win!"
+                    } else {
+                        "game over"
+                    },
+                    "enter to play again",
+                );
                 AGAIN.draw(out);
             }
         }

@@ -11,11 +11,17 @@ use crate::prelude::*;
 /// The field at the usual size; the gun stands at the origin.
 const HALF_FIELD: Vec2 = vec2(400.0, 300.0);
 const USUAL_ENTITIES: f32 = 12.0;
-const GUN: Circle = Circle { center: Vec2::ZERO, radius: 24.0 };
+const GUN: Circle = Circle {
+    center: Vec2::ZERO,
+    radius: 24.0,
+};
 const INTRO_TICKS: u32 = 70;
 const LAST_LEVEL: u32 = 5;
 const FULL_HEALTH: u32 = 5;
-const AGAIN: Button = Button { label: "again", center: vec2(0.0, 90.0) };
+const AGAIN: Button = Button {
+    label: "again",
+    center: vec2(0.0, 90.0),
+};
 
 /// The game.
 #[derive(Clone, Serialize)]
@@ -64,7 +70,10 @@ struct Body {
 
 impl Body {
     fn circle(&self) -> Circle {
-        Circle { center: self.position, radius: self.radius }
+        Circle {
+            center: self.position,
+            radius: self.radius,
+        }
     }
 
     fn is_alive(&self) -> bool {
@@ -101,7 +110,10 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { entities: USUAL_ENTITIES as u32, removal: Removal::Immediate }
+        Self {
+            entities: USUAL_ENTITIES as u32,
+            removal: Removal::Immediate,
+        }
     }
 }
 
@@ -115,7 +127,9 @@ impl Staged for CircleWar {
     fn leave(&mut self, act: Act) {
         if matches!(act, Act::Won | Act::Lost) {
             (self.health, self.score) = (FULL_HEALTH, 0);
-            [&mut self.enemies, &mut self.bullets].into_iter().for_each(|pool| pool.truncate(0));
+            [&mut self.enemies, &mut self.bullets]
+                .into_iter()
+                .for_each(|pool| pool.truncate(0));
             self.begin_level(1);
         }
     }
@@ -127,8 +141,11 @@ impl CircleWar {
     }
 
     fn begin_level(&mut self, level: u32) {
-        (self.level, self.kills_to_go, self.stage.ticks) =
-            (level, ((6 + 4 * level) as f32 * self.scale.powi(2)) as u32, 0);
+        (self.level, self.kills_to_go, self.stage.ticks) = (
+            level,
+            ((6 + 4 * level) as f32 * self.scale.powi(2)) as u32,
+            0,
+        );
     }
 }
 
@@ -147,11 +164,14 @@ impl Game for CircleWar {
         d.workload("entities", 1..=100_000, |s| &mut s.entities)
             .burst(100.0)
             .help("About how many enemies would be alive if none were shot; the field and the gun grow with them");
-        d.technique("removal", [Removal::Immediate, Removal::Deferred], |s| &mut s.removal)
-            .help("Remove the dead at once, or mark them and sweep every 60 ticks");
+        d.technique("removal", [Removal::Immediate, Removal::Deferred], |s| {
+            &mut s.removal
+        })
+        .help("Remove the dead at once, or mark them and sweep every 60 ticks");
         d.broad_phase();
         d.reuse_buffers();
-        d.quality("particles", [50, 100, 200], |sparks| &mut sparks.cap).help("The most sparks alive");
+        d.quality("particles", [50, 100, 200], |sparks| &mut sparks.cap)
+            .help("The most sparks alive");
         d.assets(&[&SHOT, &HIT, &POINT, &EXPLOSION]);
         d.pool("bullets", |game| &mut game.bullets);
         d.pool("enemies", |game| &mut game.enemies);
@@ -165,8 +185,10 @@ impl Game for CircleWar {
     }
 
     fn new(seed: u64, settings: &Settings) -> Self {
-        let (stage, scale, next_id, cooldown_ticks, enemies_owed, level, kills_to_go, score) = Default::default();
-        let [enemies, bullets, fallen] = [3, 3, 1].map(|share| Pool::growing(share * settings.entities as usize + 16));
+        let (stage, scale, next_id, cooldown_ticks, enemies_owed, level, kills_to_go, score) =
+            Default::default();
+        let [enemies, bullets, fallen] =
+            [3, 3, 1].map(|share| Pool::growing(share * settings.entities as usize + 16));
         let rng = SimRng::seed_from_u64(seed);
         let mut game = Self {
             rng,
@@ -199,13 +221,22 @@ impl Game for CircleWar {
     }
 
     fn autopilot(&self) -> Input {
-        let living =
-            self.enemies.iter().filter(|enemy| enemy.is_alive() && self.field().grown(-50.0).contains(enemy.position));
-        let nearest = living
-            .min_by(|a, b| a.position.length_squared().total_cmp(&b.position.length_squared()).then(a.id.cmp(&b.id)));
+        let living = self
+            .enemies
+            .iter()
+            .filter(|enemy| enemy.is_alive() && self.field().grown(-50.0).contains(enemy.position));
+        let nearest = living.min_by(|a, b| {
+            a.position
+                .length_squared()
+                .total_cmp(&b.position.length_squared())
+                .then(a.id.cmp(&b.id))
+        });
         match self.stage.scene() {
-            Act::Fighting => nearest
-                .map_or(Input::default(), |enemy| Input::default().pointing_at(enemy.position).with(Key::MouseLeft)),
+            Act::Fighting => nearest.map_or(Input::default(), |enemy| {
+                Input::default()
+                    .pointing_at(enemy.position)
+                    .with(Key::MouseLeft)
+            }),
             Act::Paused => Input::default().with(Key::P),
             Act::Won | Act::Lost if self.stage.ticks > 90 => Input::default().with(Key::Enter),
             Act::Won | Act::Lost => Input::default(),

@@ -20,8 +20,14 @@ const START: Vec2 = vec2(150.0, 260.0);
 const LOADING_TICKS: u32 = 25;
 /// The autopilot gives up here, so that it also shows how a game ends.
 const AUTOPILOT_SCORE: u32 = 12;
-const PLAY: Button = Button { label: "play", center: vec2(207.0, 400.0) };
-const AGAIN: Button = Button { label: "again", ..PLAY };
+const PLAY: Button = Button {
+    label: "play",
+    center: vec2(207.0, 400.0),
+};
+const AGAIN: Button = Button {
+    label: "again",
+    ..PLAY
+};
 
 /// The game.
 #[derive(Clone, Serialize)]
@@ -91,14 +97,21 @@ impl Entity for Pipes {
 impl Pipes {
     /// The upper one reaches far above the screen, so that there is no flying over it.
     fn boxes(&self) -> [Aabb; 2] {
-        [[-1000.0, self.upper_height], [self.upper_height + GAP, GROUND_Y]]
-            .map(|[top, bottom]| [self.left, top, self.left + PIPE_WIDTH, bottom].into())
+        [
+            [-1000.0, self.upper_height],
+            [self.upper_height + GAP, GROUND_Y],
+        ]
+        .map(|[top, bottom]| [self.left, top, self.left + PIPE_WIDTH, bottom].into())
     }
 }
 
 impl Bird {
     fn fly(&mut self, flaps: bool) {
-        self.fall_speed = if flaps { FLAP_SPEED } else { self.fall_speed + GRAVITY };
+        self.fall_speed = if flaps {
+            FLAP_SPEED
+        } else {
+            self.fall_speed + GRAVITY
+        };
         self.position.y = (self.position.y + self.fall_speed).max(-40.0);
     }
 
@@ -134,7 +147,13 @@ impl Staged for Flappy {
 
     fn enter(&mut self, act: Act) {
         if act == Act::Tutorial {
-            (self.bird[0], self.score) = (Bird { position: START, fall_speed: 0.0 }, 0);
+            (self.bird[0], self.score) = (
+                Bird {
+                    position: START,
+                    fall_speed: 0.0,
+                },
+                0,
+            );
             self.pipes.truncate(0);
             self.ticks_to_pipes = 0;
         }
@@ -149,7 +168,8 @@ impl Staged for Flappy {
 
 impl Game for Flappy {
     const NAME: &'static str = "flappy";
-    const ABOUT: &'static str = "Flap between the pipes: scenes, sound, and what scenery costs without a sprite cache";
+    const ABOUT: &'static str =
+        "Flap between the pipes: scenes, sound, and what scenery costs without a sprite cache";
     const CONTROLS: &'static str = "Space, a click or a touch flaps";
     const TICK_RATE: f64 = 50.0;
     const USES_POINTER: bool = true;
@@ -163,20 +183,24 @@ impl Game for Flappy {
             .help("Birds: yours, and a flock that flies along");
         d.broad_phase();
         d.sprite_cache();
-        d.quality("particles", [50, 100, 200], |sparks| &mut sparks.cap).help("The most sparks alive");
+        d.quality("particles", [50, 100, 200], |sparks| &mut sparks.cap)
+            .help("The most sparks alive");
         d.assets(&[&draw::BIRD, &FLAP, &POINT, &HIT, &DIVE, &EXPLOSION]);
         d.pool("bird", |game| &mut game.bird);
         d.pool("pipes", |game| &mut game.pipes);
         d.pool("flock", |game| &mut game.flock);
         d.cosmetic_pool("sparks", Sparks::pool);
         d.system("input", Self::take_input);
-        d.system("physics", |game, tick| (0..tick.elapsed).for_each(|_| game.advance()));
+        d.system("physics", |game, tick| {
+            (0..tick.elapsed).for_each(|_| game.advance())
+        });
         d.system("collision", Self::collide);
         d.cosmetic_system("effects", Self::react);
     }
 
     fn new(seed: u64, settings: &Settings) -> Self {
-        let (stage, flock, is_flap_due, ticks_to_pipes, scrolled, score, best, last) = Default::default();
+        let (stage, flock, is_flap_due, ticks_to_pipes, scrolled, score, best, last) =
+            Default::default();
         let mut game = Self {
             rng: SimRng::seed_from_u64(seed),
             stage,
@@ -190,7 +214,10 @@ impl Game for Flappy {
             best,
             last,
         };
-        game.bird.spawn(Bird { position: START, fall_speed: 0.0 });
+        game.bird.spawn(Bird {
+            position: START,
+            fall_speed: 0.0,
+        });
         game.settings_changed(settings, settings);
         game
     }
@@ -210,7 +237,11 @@ impl Game for Flappy {
             Act::Play => self.score < AUTOPILOT_SCORE && self.bird[0].should_flap(&self.pipes),
             _ => self.stage.ticks > 40,
         };
-        if presses { Input::default().with(Key::Space) } else { Input::default() }
+        if presses {
+            Input::default().with(Key::Space)
+        } else {
+            Input::default()
+        }
     }
 
     fn framing(&self, _: f32) -> Framing {

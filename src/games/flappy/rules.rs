@@ -1,6 +1,9 @@
 //! The systems, in the order in which they run.
 
-use super::{Act, Bird, Flappy, GROUND_Y, Happening, LOADING_TICKS, PIPE_WIDTH, PLAY, Pipes, SCROLL_SPEED, SIZE, draw};
+use super::{
+    Act, Bird, Flappy, GROUND_Y, Happening, LOADING_TICKS, PIPE_WIDTH, PLAY, Pipes, SCROLL_SPEED,
+    SIZE, draw,
+};
 use crate::games::sounds::{DIVE, EXPLOSION, FLAP, HIT, POINT};
 use crate::prelude::*;
 
@@ -20,7 +23,9 @@ impl Flappy {
         self.stage.ticks += tick.elapsed;
         match self.stage.scene() {
             Act::Loading if self.stage.ticks >= LOADING_TICKS => self.go_to(Act::Title),
-            Act::Title | Act::GameOver if is_spaced || PLAY.is_tapped(&tick.input) => self.go_to(Act::Tutorial),
+            Act::Title | Act::GameOver if is_spaced || PLAY.is_tapped(&tick.input) => {
+                self.go_to(Act::Tutorial)
+            }
             Act::Tutorial if is_spaced || is_tapped => self.go_to(Act::Play),
             _ => {}
         }
@@ -34,8 +39,16 @@ impl Flappy {
         if matches!(self.stage.scene(), Act::Play | Act::Dying) {
             self.bird[0].fly(std::mem::take(&mut self.is_flap_due));
         }
-        self.flock.iter_mut().for_each(|bird| bird.fly(bird.should_flap(&self.pipes)));
-        self.scrolled = (self.scrolled + if self.is_scrolling() { SCROLL_SPEED } else { 0.0 }) % draw::SCENERY_REPEAT;
+        self.flock
+            .iter_mut()
+            .for_each(|bird| bird.fly(bird.should_flap(&self.pipes)));
+        self.scrolled = (self.scrolled
+            + if self.is_scrolling() {
+                SCROLL_SPEED
+            } else {
+                0.0
+            })
+            % draw::SCENERY_REPEAT;
         if self.stage.scene() == Act::Play {
             self.pipes.retain(|pipes| {
                 pipes.left -= SCROLL_SPEED;
@@ -54,9 +67,17 @@ impl Flappy {
 
     pub(super) fn collide(&mut self, tick: &mut Tick<'_, Self>) {
         let bird = self.bird[0].bounds();
-        tick.space.index([bird].into_iter().chain(self.flock.iter().map(Bird::bounds)));
+        tick.space.index(
+            [bird]
+                .into_iter()
+                .chain(self.flock.iter().map(Bird::bounds)),
+        );
         let (mut hits_pipe, hits_ground) = (false, bird.max.y >= GROUND_Y);
-        for (row, _) in tick.space.pairs_with(self.pipes.iter().flat_map(Pipes::boxes)).iter() {
+        for (row, _) in tick
+            .space
+            .pairs_with(self.pipes.iter().flat_map(Pipes::boxes))
+            .iter()
+        {
             match row.checked_sub(1) {
                 Some(other) => self.flock[other as usize].fall_speed = 3.0,
                 None => hits_pipe = true,
@@ -68,8 +89,10 @@ impl Flappy {
                 self.go_to(Act::Dying);
             }
             Act::Play => {
-                if let Some(pipes) =
-                    self.pipes.iter_mut().find(|pipes| !pipes.is_passed && pipes.left + PIPE_WIDTH < bird.min.x)
+                if let Some(pipes) = self
+                    .pipes
+                    .iter_mut()
+                    .find(|pipes| !pipes.is_passed && pipes.left + PIPE_WIDTH < bird.min.x)
                 {
                     (pipes.is_passed, self.score) = (true, self.score + 1);
                     self.note(Happening::Point, tick);
@@ -86,7 +109,9 @@ impl Flappy {
     }
 
     pub(super) fn react(&self, sparks: &mut Sparks, moment: &Moment<'_, Self>) {
-        let is_new = self.last.map(|last| last.is_some_and(|tick| moment.is_new(tick)));
+        let is_new = self
+            .last
+            .map(|last| last.is_some_and(|tick| moment.is_new(tick)));
         [&FLAP, &POINT, &HIT, &DIVE, &EXPLOSION]
             .into_iter()
             .zip(is_new)
@@ -98,7 +123,9 @@ impl Flappy {
             sparks.burst(at, 16, 3.0, 4.0, Color::hex(0xFFE38A));
         }
         if is_new[Happening::Crash as usize] {
-            [0xFF6B2E, 0xFFC857, 0x3FA9F5].into_iter().for_each(|rgb| sparks.burst(at, 30, 7.0, 9.0, Color::hex(rgb)));
+            [0xFF6B2E, 0xFFC857, 0x3FA9F5]
+                .into_iter()
+                .for_each(|rgb| sparks.burst(at, 30, 7.0, 9.0, Color::hex(rgb)));
         }
     }
 }

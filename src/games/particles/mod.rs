@@ -59,23 +59,41 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { entities: 10_000, storage: Storage::default() }
+        Self {
+            entities: 10_000,
+            storage: Storage::default(),
+        }
     }
 }
 
 impl Particles {
     /// A burst that began `age` ticks ago.
     fn burst(&mut self, at: Option<Vec2>, age: f32) {
-        let position =
-            at.unwrap_or_else(|| random_point(&mut self.rng, Aabb::new(SKY.min + 120.0, SKY.max - vec2(120.0, 320.0))));
+        let position = at.unwrap_or_else(|| {
+            random_point(
+                &mut self.rng,
+                Aabb::new(SKY.min + 120.0, SKY.max - vec2(120.0, 320.0)),
+            )
+        });
         let color = Color::hex(COLORS[self.rng.random_range(0..COLORS.len())]);
         // Stepping by the golden angle spreads sparks evenly without a sine each.
-        let (turn, mut heading) = (Vec2::from_angle(2.399_963), Vec2::from_angle(self.rng.random_range(0.0..6.0)));
+        let (turn, mut heading) = (
+            Vec2::from_angle(2.399_963),
+            Vec2::from_angle(self.rng.random_range(0.0..6.0)),
+        );
         for _ in 0..SPARKS_PER_BURST {
             heading = turn.rotate(heading);
-            let [speed, life, ..] = self.rng.random::<u32>().to_le_bytes().map(|byte| f32::from(byte) / 255.0);
-            let mut spark =
-                Spark { position, velocity: heading * (0.6 + 2.4 * speed), life: (30.0 + 60.0 * life).round(), color };
+            let [speed, life, ..] = self
+                .rng
+                .random::<u32>()
+                .to_le_bytes()
+                .map(|byte| f32::from(byte) / 255.0);
+            let mut spark = Spark {
+                position,
+                velocity: heading * (0.6 + 2.4 * speed),
+                life: (30.0 + 60.0 * life).round(),
+                color,
+            };
             if spark.advance(age) {
                 self.sparks.spawn(spark);
             }
@@ -86,8 +104,8 @@ impl Particles {
         if tick.input.pressed(Key::MouseLeft) {
             self.burst(tick.input.pointer, 0.0);
         }
-        self.bursts_owed +=
-            tick.settings.entities as f32 * tick.elapsed as f32 / (SPARKS_PER_BURST as f32 * MEAN_LIFE_TICKS);
+        self.bursts_owed += tick.settings.entities as f32 * tick.elapsed as f32
+            / (SPARKS_PER_BURST as f32 * MEAN_LIFE_TICKS);
         for _ in 0..self.bursts_owed as u32 {
             self.burst(None, 0.0);
         }
@@ -106,7 +124,9 @@ impl Game for Particles {
     type Scratch = ();
 
     fn declare(d: &mut Declare<Self>) {
-        d.workload("entities", 1..=5_000_000, |s| &mut s.entities).burst(50.0).help("About how many sparks are alive");
+        d.workload("entities", 1..=5_000_000, |s| &mut s.entities)
+            .burst(50.0)
+            .help("About how many sparks are alive");
         d.technique("storage", Storage::ALL, |s| &mut s.storage)
             .help("An allocation a spark, one array of sparks, or an array a field");
         d.pool("sparks", |game| &mut game.sparks);
@@ -146,7 +166,10 @@ impl Game for Particles {
         out.blend(Blend::Add);
         // Many sparks are drawn smaller and dimmer, or they would add up to plain white.
         let crowding = (scene.settings.entities as f32 / 10_000.0).max(1.0);
-        let (half_size, brightness) = (Vec2::splat(2.4 / crowding.powf(0.25)), 1.0 / 40.0 / crowding.powf(0.3));
+        let (half_size, brightness) = (
+            Vec2::splat(2.4 / crowding.powf(0.25)),
+            1.0 / 40.0 / crowding.powf(0.3),
+        );
         let lag = scene.lag;
         self.sparks.draw(out, move |spark| {
             let color = spark.color.faded(spark.life.min(40.0) * brightness);

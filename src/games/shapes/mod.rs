@@ -11,7 +11,12 @@ const FIELD: Aabb = Aabb::new(vec2(10.0, 440.0), vec2(990.0, 740.0));
 const BRUSH_RADIUS: f32 = 36.0;
 /// The brush takes the next colour this often.
 const TICKS_PER_COLOR: u64 = 180;
-const COLORS: [Color; 4] = [Color::hex(0x5BD6FF), Color::hex(0xFF7AB8), Color::hex(0xFFC857), Color::hex(0x8CFF98)];
+const COLORS: [Color; 4] = [
+    Color::hex(0x5BD6FF),
+    Color::hex(0xFF7AB8),
+    Color::hex(0xFFC857),
+    Color::hex(0x8CFF98),
+];
 
 /// The game.
 #[derive(Clone, Serialize)]
@@ -39,7 +44,10 @@ struct Rectangle {
 impl Entity for Rectangle {
     #[inline]
     fn bounds(&self) -> Aabb {
-        Aabb::around(self.center, Vec2::splat(self.reach * (0.35 + 1.2 * (self.phase - 0.5).abs())))
+        Aabb::around(
+            self.center,
+            Vec2::splat(self.reach * (0.35 + 1.2 * (self.phase - 0.5).abs())),
+        )
     }
 }
 
@@ -60,7 +68,10 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { entities: 1000, batching: Batching::Grouped }
+        Self {
+            entities: 1000,
+            batching: Batching::Grouped,
+        }
     }
 }
 
@@ -68,8 +79,10 @@ impl Shapes {
     fn take_input(&mut self, tick: &mut Tick<'_, Self>) {
         let input = tick.input;
         self.ticks = tick.number;
-        self.is_gif_stopped ^=
-            input.pressed(Key::Space) || input.tap().is_some_and(|at| gallery::gif_bounds().contains(at));
+        self.is_gif_stopped ^= input.pressed(Key::Space)
+            || input
+                .tap()
+                .is_some_and(|at| gallery::gif_bounds().contains(at));
         self.brush = input.drag().filter(|&at| FIELD.contains(at));
     }
 
@@ -79,14 +92,25 @@ impl Shapes {
 
     fn paint(&mut self, tick: &mut Tick<'_, Self>) {
         // At their largest, so that swelling needs no new index.
-        let cells =
-            self.rectangles.iter().map(|rectangle| Aabb::around(rectangle.center, Vec2::splat(rectangle.reach)));
+        let cells = self
+            .rectangles
+            .iter()
+            .map(|rectangle| Aabb::around(rectangle.center, Vec2::splat(rectangle.reach)));
         tick.space.index_static(cells);
         let Some(center) = self.brush else { return };
-        let (brush, color) = (Circle { center, radius: BRUSH_RADIUS }, self.brush_color() as u8);
+        let (brush, color) = (
+            Circle {
+                center,
+                radius: BRUSH_RADIUS,
+            },
+            self.brush_color() as u8,
+        );
         for (row, _) in tick.space.pairs_with([brush.bounds()]).iter() {
             let rectangle = &mut self.rectangles[row as usize];
-            if brush.touches(Circle { center: rectangle.center, radius: rectangle.reach }) {
+            if brush.touches(Circle {
+                center: rectangle.center,
+                radius: rectangle.reach,
+            }) {
                 rectangle.color = color;
             }
         }
@@ -106,12 +130,14 @@ impl Shapes {
                     COLORS[usize::from(rectangle.color) % COLORS.len()],
                 )
             }),
-            Batching::Grouped => COLORS
-                .into_iter()
-                .enumerate()
-                .for_each(|(index, color)| out.extend(with_color(index).map(|bounds| Quad::fill(bounds, color)))),
+            Batching::Grouped => COLORS.into_iter().enumerate().for_each(|(index, color)| {
+                out.extend(with_color(index).map(|bounds| Quad::fill(bounds, color)))
+            }),
             Batching::OnePath => COLORS.into_iter().enumerate().for_each(|(index, color)| {
-                out.fill(&with_color(index).fold(Path::named("rectangles of one colour"), Path::rect), color)
+                out.fill(
+                    &with_color(index).fold(Path::named("rectangles of one colour"), Path::rect),
+                    color,
+                )
             }),
         }
     }
@@ -119,8 +145,7 @@ impl Shapes {
 
 impl Game for Shapes {
     const NAME: &'static str = "shapes";
-    const ABOUT: &'static str =
-        "Paths, text, images and blend modes, and three ways to draw many rectangles: what drawing costs";
+    const ABOUT: &'static str = "Paths, text, images and blend modes, and three ways to draw many rectangles: what drawing costs";
     const CONTROLS: &'static str =
         "Drag over the rectangles to paint them; Space, or a click on the GIF, stops and starts it";
     const USES_POINTER: bool = true;
@@ -129,7 +154,8 @@ impl Game for Shapes {
     type Scratch = ();
 
     fn declare(d: &mut Declare<Self>) {
-        d.workload("entities", 1..=200_000, |s| &mut s.entities).help("Rectangles in the lower half");
+        d.workload("entities", 1..=200_000, |s| &mut s.entities)
+            .help("Rectangles in the lower half");
         d.technique("batching", [Batching::OneByOne, Batching::Grouped, Batching::OnePath], |s| &mut s.batching)
             .draws()
             .help("Fill a path for each rectangle, add plain rectangles colour by colour, or fill one path a colour");
@@ -148,11 +174,18 @@ impl Game for Shapes {
     }
 
     fn new(seed: u64, settings: &Settings) -> Self {
-        let (mut rng, mut rectangles) = (SimRng::seed_from_u64(seed), Pool::growing(settings.entities as usize));
-        let columns = (settings.entities as f32 * FIELD.size().x / FIELD.size().y).sqrt().ceil() as u32;
-        let cell = FIELD.size() / UVec2::new(columns, settings.entities.div_ceil(columns)).as_vec2();
+        let (mut rng, mut rectangles) = (
+            SimRng::seed_from_u64(seed),
+            Pool::growing(settings.entities as usize),
+        );
+        let columns = (settings.entities as f32 * FIELD.size().x / FIELD.size().y)
+            .sqrt()
+            .ceil() as u32;
+        let cell =
+            FIELD.size() / UVec2::new(columns, settings.entities.div_ceil(columns)).as_vec2();
         for index in 0..settings.entities {
-            let center = FIELD.min + (UVec2::new(index % columns, index / columns).as_vec2() + 0.5) * cell;
+            let center =
+                FIELD.min + (UVec2::new(index % columns, index / columns).as_vec2() + 0.5) * cell;
             rectangles.spawn(Rectangle {
                 center,
                 reach: cell.min_element() / 2.0,
@@ -160,7 +193,14 @@ impl Game for Shapes {
                 color: rng.random_range(0..COLORS.len() as u8),
             });
         }
-        Self { seed, rectangles, ticks: 0, brush: None, gif_ticks: 0, is_gif_stopped: false }
+        Self {
+            seed,
+            rectangles,
+            ticks: 0,
+            brush: None,
+            gif_ticks: 0,
+            is_gif_stopped: false,
+        }
     }
 
     fn settings_changed(&mut self, old: &Settings, new: &Settings) {
@@ -172,7 +212,9 @@ impl Game for Shapes {
     fn autopilot(&self) -> Input {
         let seconds = self.ticks as f64 / 60.0;
         let swing = vec2((seconds * 0.9).sin() as f32, (seconds * 2.3).sin() as f32);
-        let mut input = Input::default().pointing_at(FIELD.center() + swing * FIELD.size() * 0.45).with(Key::MouseLeft);
+        let mut input = Input::default()
+            .pointing_at(FIELD.center() + swing * FIELD.size() * 0.45)
+            .with(Key::MouseLeft);
         // The GIF rests for the last second of every ten.
         input.set(Key::Space, self.is_gif_stopped != (self.ticks % 600 >= 540));
         input

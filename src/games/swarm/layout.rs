@@ -64,21 +64,35 @@ impl Layout {
             velocity: random_point(rng, [-3.0, -3.0, 3.0, 3.0].into()),
         };
         let clusters: [Vec2; 32] = std::array::from_fn(|_| random_point(rng, world));
-        let target_count = if self == Self::Bullets { count / (BULLETS_PER_TARGET + 1) + 1 } else { 0 };
-        let (mut boxes, mut targets) = (Pool::growing(count - target_count), Pool::growing(target_count));
+        let target_count = if self == Self::Bullets {
+            count / (BULLETS_PER_TARGET + 1) + 1
+        } else {
+            0
+        };
+        let (mut boxes, mut targets) = (
+            Pool::growing(count - target_count),
+            Pool::growing(target_count),
+        );
         for index in 0..count - target_count {
             let usual = drifter(rng, 10.0, 50.0);
             boxes.spawn(match self {
                 Self::Clustered => {
-                    let offset =
-                        vec2(rng.sample(StandardNormal), rng.sample(StandardNormal)) * 0.8 * (count as f32).sqrt();
-                    Drifter { center: clusters[index % clusters.len()] + offset, ..usual }
+                    let offset = vec2(rng.sample(StandardNormal), rng.sample(StandardNormal))
+                        * 0.8
+                        * (count as f32).sqrt();
+                    Drifter {
+                        center: clusters[index % clusters.len()] + offset,
+                        ..usual
+                    }
                 }
                 Self::Mixed if index % 100 == 99 => drifter(rng, 100.0, 400.0),
                 Self::Mixed => drifter(rng, 4.0, 8.0),
                 Self::Outliers if index % 1000 == 999 => {
                     let away = Vec2::from_angle(rng.random_range(0.0..std::f32::consts::TAU));
-                    Drifter { center: usual.center + away * world.size() * 1000.0, ..usual }
+                    Drifter {
+                        center: usual.center + away * world.size() * 1000.0,
+                        ..usual
+                    }
                 }
                 Self::Coincident if index % 16 != 0 => boxes[index - 1],
                 Self::Line => {
@@ -89,7 +103,10 @@ impl Layout {
                         ..usual
                     }
                 }
-                Self::Static if index % 20 != 0 => Drifter { velocity: Vec2::ZERO, ..usual },
+                Self::Static if index % 20 != 0 => Drifter {
+                    velocity: Vec2::ZERO,
+                    ..usual
+                },
                 Self::Giant if index < 8 => {
                     let half_size = world.size() * 0.5_f32.sqrt() / 2.0;
                     Drifter {
@@ -110,5 +127,9 @@ impl Layout {
 }
 
 fn along_line(seed: u64) -> Vec2 {
-    if seed.is_multiple_of(2) { Vec2::X } else { Vec2::Y }
+    if seed.is_multiple_of(2) {
+        Vec2::X
+    } else {
+        Vec2::Y
+    }
 }

@@ -58,20 +58,30 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { entities: 1000, layout: Layout::default(), boxes: None }
+        Self {
+            entities: 1000,
+            layout: Layout::default(),
+            boxes: None,
+        }
     }
 }
 
 impl Swarm {
     /// Where the boxes and the targets are, for benchmarks and tests of broad phases.
     pub fn bounds(&self) -> (Vec<Aabb>, Vec<Aabb>) {
-        (self.boxes.iter().map(Drifter::bounds).collect(), self.targets.iter().map(Drifter::bounds).collect())
+        (
+            self.boxes.iter().map(Drifter::bounds).collect(),
+            self.targets.iter().map(Drifter::bounds).collect(),
+        )
     }
 
     /// Moves everything by `ticks` ticks.
     pub fn drift(&mut self, ticks: f32) {
         let world = self.world;
-        for drifter in [&mut self.boxes[..], &mut self.targets[..]].into_iter().flatten() {
+        for drifter in [&mut self.boxes[..], &mut self.targets[..]]
+            .into_iter()
+            .flatten()
+        {
             drifter.center += drifter.velocity * ticks;
             if !world.encloses(drifter.bounds()) {
                 drifter.velocity = bounce_within(world, drifter.bounds(), drifter.velocity);
@@ -81,19 +91,27 @@ impl Swarm {
 
     /// Shows the recording's next tick, and after its last the first again.
     fn play_on(&mut self, ticks: usize) {
-        let Some((recorded, played)) = &mut self.recorded else { return };
+        let Some((recorded, played)) = &mut self.recorded else {
+            return;
+        };
         *played += ticks;
         let sets = recorded.after(*played);
-        for (pool, boxes) in
-            [(&mut self.boxes, &sets.boxes[..]), (&mut self.targets, sets.others.as_deref().unwrap_or_default())]
-        {
+        for (pool, boxes) in [
+            (&mut self.boxes, &sets.boxes[..]),
+            (
+                &mut self.targets,
+                sets.others.as_deref().unwrap_or_default(),
+            ),
+        ] {
             let mut drifters = boxes.iter().map(|bounds| Drifter {
                 center: bounds.center(),
                 half_size: bounds.size() / 2.0,
                 velocity: Vec2::ZERO,
             });
             pool.truncate(boxes.len());
-            pool.iter_mut().zip(&mut drifters).for_each(|(old, new)| *old = new);
+            pool.iter_mut()
+                .zip(&mut drifters)
+                .for_each(|(old, new)| *old = new);
             drifters.for_each(|drifter| _ = pool.spawn(drifter));
         }
         self.lit.resize(sets.boxes.len().div_ceil(64), 0);
@@ -105,12 +123,18 @@ impl Swarm {
             boxes: impl Iterator<Item = Aabb>,
             others: Option<impl Iterator<Item = Aabb>>,
         ) -> (bool, &mut Pairs) {
-            let Some(others) = others else { return (false, space.pairs(boxes)) };
+            let Some(others) = others else {
+                return (false, space.pairs(boxes));
+            };
             space.index(boxes);
             (true, space.pairs_with(others))
         }
         // A recording's own edges are used, since a centre and a size would round them.
-        let (has_targets, pairs) = match self.recorded.as_ref().map(|(recorded, played)| recorded.after(*played)) {
+        let (has_targets, pairs) = match self
+            .recorded
+            .as_ref()
+            .map(|(recorded, played)| recorded.after(*played))
+        {
             Some(sets) => search(
                 tick.space,
                 sets.boxes.iter().copied(),
@@ -135,7 +159,8 @@ impl Swarm {
 
 impl Game for Swarm {
     const NAME: &'static str = "swarm";
-    const ABOUT: &'static str = "Drifting boxes that light up on contact: what collision detection costs";
+    const ABOUT: &'static str =
+        "Drifting boxes that light up on contact: what collision detection costs";
 
     type Settings = Settings;
     type Cosmetic = ();
@@ -148,24 +173,34 @@ impl Game for Swarm {
         d.workload("layout", Layout::ALL, |s| &mut s.layout)
             .needs("boxes", "none")
             .help("How the boxes are placed and sized");
-        d.file("boxes", |path| Recorded::open(path).map(drop), |s| &mut s.boxes)
-            .help("A probe's capture or a CSV file of boxes, to play in place of a layout");
+        d.file(
+            "boxes",
+            |path| Recorded::open(path).map(drop),
+            |s| &mut s.boxes,
+        )
+        .help("A probe's capture or a CSV file of boxes, to play in place of a layout");
         d.broad_phase();
         d.reuse_buffers();
         d.culling();
         d.pool("boxes", |game| &mut game.boxes);
         d.pool("targets", |game| &mut game.targets);
         d.system("physics", |game, tick| {
-            if game.recorded.is_some() { game.play_on(tick.elapsed as usize) } else { game.drift(tick.elapsed as f32) }
+            if game.recorded.is_some() {
+                game.play_on(tick.elapsed as usize)
+            } else {
+                game.drift(tick.elapsed as f32)
+            }
         });
         d.system("collision", Self::collide).every(2);
     }
 
     fn new(seed: u64, settings: &Settings) -> Self {
-        let recorded = settings
-            .boxes
-            .as_deref()
-            .map(|path| (Recorded::open(path).expect("the file could be read when it was chosen"), 0));
+        let recorded = settings.boxes.as_deref().map(|path| {
+            (
+                Recorded::open(path).expect("the file could be read when it was chosen"),
+                0,
+            )
+        });
         let (layout, count) = (settings.layout, settings.entities as usize);
         let (world, (boxes, targets)) = recorded.as_ref().map_or_else(
             || (layout.world(count, seed), layout.populate(count, seed)),
@@ -205,9 +240,19 @@ impl Game for Swarm {
         out.background = Color::hex(0x0B0E14);
         out.add(Quad::fill(self.world, Color::hex(0x131A26)));
         let lag = scene.lag;
-        let quad =
-            |drifter: &Drifter, color| Quad::rect(drifter.center - drifter.velocity * lag, drifter.half_size, color);
-        let lit_quad = |row: usize, drifter| quad(drifter, COLORS[(self.lit[row / 64] >> (row % 64) & 1) as usize]);
+        let quad = |drifter: &Drifter, color| {
+            Quad::rect(
+                drifter.center - drifter.velocity * lag,
+                drifter.half_size,
+                color,
+            )
+        };
+        let lit_quad = |row: usize, drifter| {
+            quad(
+                drifter,
+                COLORS[(self.lit[row / 64] >> (row % 64) & 1) as usize],
+            )
+        };
         scene.draw_visible(&self.boxes, Drifter::bounds, out, lit_quad);
         out.extend(
             self.targets

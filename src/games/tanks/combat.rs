@@ -1,6 +1,8 @@
 //! Movement, and what hits what.
 
-use super::entities::{Bonus, Event, Happening, Model, Pickup, SHELL_RADIUS, Shell, TANK_HALF_SIZE, Tank};
+use super::entities::{
+    Bonus, Event, Happening, Model, Pickup, SHELL_RADIUS, Shell, TANK_HALF_SIZE, Tank,
+};
 use super::terrain::{TILE, Tile, cells};
 use super::{Phase, Tanks};
 use crate::prelude::*;
@@ -9,7 +11,12 @@ use crate::prelude::*;
 fn entry(from: Vec2, to: Vec2, target: Aabb) -> Option<f32> {
     let (mut enters, mut leaves) = (0.0_f32, 1.0_f32);
     for axis in 0..2 {
-        let (start, travel, min, max) = (from[axis], to[axis] - from[axis], target.min[axis], target.max[axis]);
+        let (start, travel, min, max) = (
+            from[axis],
+            to[axis] - from[axis],
+            target.min[axis],
+            target.max[axis],
+        );
         if travel != 0.0 {
             let (near, far) = ((min - start) / travel, (max - start) / travel);
             (enters, leaves) = (enters.max(near.min(far)), leaves.min(near.max(far)));
@@ -26,13 +33,18 @@ impl Tanks {
         for tank in self.tanks.iter_mut() {
             (tank.moved, tank.blocked) = (Vec2::ZERO, false);
             if tank.driving {
-                let (forward, reach) = (tank.heading.vector(), (tank.speed * ticks).clamp(0.0, TILE));
+                let (forward, reach) =
+                    (tank.heading.vector(), (tank.speed * ticks).clamp(0.0, TILE));
                 // Easing sideways onto a lane is what lets a tank turn into a gap its own width.
                 let lane = (tank.position / TILE + 0.5).as_ivec2().as_vec2() * TILE;
-                let ease =
-                    ((lane - tank.position) * forward.perp().abs()).min(Vec2::splat(reach)).max(Vec2::splat(-reach));
+                let ease = ((lane - tank.position) * forward.perp().abs())
+                    .min(Vec2::splat(reach))
+                    .max(Vec2::splat(-reach));
                 let is_free = |step: Vec2| {
-                    !self.terrain.stops_tank_at(Aabb::around(tank.position + step, Vec2::splat(TANK_HALF_SIZE)))
+                    !self.terrain.stops_tank_at(Aabb::around(
+                        tank.position + step,
+                        Vec2::splat(TANK_HALF_SIZE),
+                    ))
                 };
                 tank.blocked = !is_free(forward * reach + ease);
                 tank.moved = if !tank.blocked {
@@ -47,7 +59,10 @@ impl Tanks {
         }
         for shell in self.shells.iter_mut().filter(|shell| !shell.at_wall) {
             // Lanes run along the seams between tiles, so both flanks of a shell are cast.
-            let (travel, flank) = (shell.velocity * ticks, shell.velocity.perp().normalize_or_zero() * SHELL_RADIUS);
+            let (travel, flank) = (
+                shell.velocity * ticks,
+                shell.velocity.perp().normalize_or_zero() * SHELL_RADIUS,
+            );
             let hit = [flank, -flank]
                 .into_iter()
                 .filter_map(|flank| self.terrain.cast(shell.position + flank, travel))
@@ -55,7 +70,10 @@ impl Tanks {
             shell.position += travel * hit.unwrap_or(1.0);
             shell.at_wall = hit.is_some();
         }
-        self.focus = self.tanks.get(self.player).map_or(self.focus, |player| player.position);
+        self.focus = self
+            .tanks
+            .get(self.player)
+            .map_or(self.focus, |player| player.position);
     }
 
     pub(super) fn collide(&mut self, tick: &mut Tick<'_, Self>) {
@@ -67,7 +85,11 @@ impl Tanks {
                 tank.blocked |= tank.driving && tank.heading.vector().dot(toward) > TANK_HALF_SIZE;
             }
         }
-        for tank in self.tanks.iter_mut().filter(|tank| tank.blocked && tank.heading.vector().dot(tank.moved) > 0.0) {
+        for tank in self
+            .tanks
+            .iter_mut()
+            .filter(|tank| tank.blocked && tank.heading.vector().dot(tank.moved) > 0.0)
+        {
             tank.position -= std::mem::take(&mut tank.moved);
         }
 
@@ -75,9 +97,20 @@ impl Tanks {
         nearest.clear();
         nearest.reserve(self.tanks.len() * 2 + 32);
         nearest.resize(self.shells.len(), None);
-        for (row, shell_row) in tick.space.pairs_with(self.shells.iter().map(Shell::swept)).iter() {
-            let (shell, nearest) = (&self.shells[shell_row as usize], &mut nearest[shell_row as usize]);
-            let share = entry(shell.from, shell.position, self.tanks[row as usize].bounds().grown(SHELL_RADIUS));
+        for (row, shell_row) in tick
+            .space
+            .pairs_with(self.shells.iter().map(Shell::swept))
+            .iter()
+        {
+            let (shell, nearest) = (
+                &self.shells[shell_row as usize],
+                &mut nearest[shell_row as usize],
+            );
+            let share = entry(
+                shell.from,
+                shell.position,
+                self.tanks[row as usize].bounds().grown(SHELL_RADIUS),
+            );
             if let Some(share) = share.filter(|_| self.tanks.handle(row as usize) != shell.gunner)
                 && nearest.is_none_or(|nearest| (share, row) < nearest)
             {
@@ -97,14 +130,21 @@ impl Tanks {
                     Some((_, tank)) => self.strike_tank(&shell, tank as usize),
                     None => (self.strike_wall(&shell), shell.position),
                 };
-                self.events.spawn(Event { what, position, tick: tick.number });
+                self.events.spawn(Event {
+                    what,
+                    position,
+                    tick: tick.number,
+                });
             }
         }
     }
 
     fn strike_tank(&mut self, shell: &Shell, row: usize) -> (Happening, Vec2) {
         let tank = &mut self.tanks[row];
-        if tank.model.is_enemy() == shell.gunner_model.is_enemy() || tank.shield_ticks > 0 || tank.health == 0 {
+        if tank.model.is_enemy() == shell.gunner_model.is_enemy()
+            || tank.shield_ticks > 0
+            || tank.health == 0
+        {
             return (Happening::Ricochet, shell.position);
         }
         tank.health -= 1;
@@ -114,8 +154,14 @@ impl Tanks {
         if shell.gunner_model == Model::Player && self.phase == Phase::Fighting {
             self.score += tank.model.points();
             self.kills_to_go = self.kills_to_go.saturating_sub(1);
-            if let Some(&bonus) = [Bonus::Repair, Bonus::RapidFire, Bonus::Shield].get(self.rng.random_range(0..8)) {
-                self.pickups.spawn(Pickup { bonus, position: tank.position, ticks_left: 720 });
+            if let Some(&bonus) =
+                [Bonus::Repair, Bonus::RapidFire, Bonus::Shield].get(self.rng.random_range(0..8))
+            {
+                self.pickups.spawn(Pickup {
+                    bonus,
+                    position: tank.position,
+                    ticks_left: 720,
+                });
             }
         }
         (Happening::Explosion, tank.position)
@@ -124,9 +170,10 @@ impl Tanks {
     /// Damages a tank's width of wall, so that two shots open a way through one layer.
     fn strike_wall(&mut self, shell: &Shell) -> Happening {
         let forward = shell.velocity.normalize_or_zero();
-        let (first, last) = self
-            .terrain
-            .span(Aabb::around(shell.position + forward * 2.0, forward.perp().abs() * (TANK_HALF_SIZE - 2.0) + 1.0));
+        let (first, last) = self.terrain.span(Aabb::around(
+            shell.position + forward * 2.0,
+            forward.perp().abs() * (TANK_HALF_SIZE - 2.0) + 1.0,
+        ));
         let mut outcome = Happening::Ricochet;
         for cell in cells(first, last) {
             let crumbled = match self.terrain.tile(cell) {

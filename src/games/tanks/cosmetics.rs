@@ -84,9 +84,18 @@ struct Spray(Substance, u32, f32, f32, f32, u32);
 fn sprays(what: Happening) -> &'static [Spray] {
     use Substance::{Chip, Flash, Smoke, Spark};
     match what {
-        Happening::Shot => &[Spray(Flash, 1, 0.0, 13.0, 7.0, 0xFFE2A0), Spray(Smoke, 2, 0.5, 5.0, 30.0, 0xB8B2A6)],
-        Happening::Ricochet => &[Spray(Flash, 1, 0.0, 11.0, 7.0, 0xFFF1C9), Spray(Spark, 7, 3.2, 1.3, 18.0, 0xFFE08A)],
-        Happening::Rubble => &[Spray(Chip, 10, 2.2, 2.2, 34.0, 0xC2673F), Spray(Smoke, 5, 0.7, 8.0, 55.0, 0xB5987E)],
+        Happening::Shot => &[
+            Spray(Flash, 1, 0.0, 13.0, 7.0, 0xFFE2A0),
+            Spray(Smoke, 2, 0.5, 5.0, 30.0, 0xB8B2A6),
+        ],
+        Happening::Ricochet => &[
+            Spray(Flash, 1, 0.0, 11.0, 7.0, 0xFFF1C9),
+            Spray(Spark, 7, 3.2, 1.3, 18.0, 0xFFE08A),
+        ],
+        Happening::Rubble => &[
+            Spray(Chip, 10, 2.2, 2.2, 34.0, 0xC2673F),
+            Spray(Smoke, 5, 0.7, 8.0, 55.0, 0xB5987E),
+        ],
         Happening::Explosion => &[
             Spray(Flash, 1, 0.0, 52.0, 18.0, 0xFFB45A),
             Spray(Spark, 34, 4.6, 1.9, 42.0, 0xFF9A3C),
@@ -104,17 +113,31 @@ fn zigzag(phase: Vec2) -> Vec2 {
     (phase - (phase + ROUNDER - ROUNDER)).abs() * 4.0 - 1.0
 }
 
-fn new_events<'a>(game: &'a Tanks, moment: &'a Moment<'_, Tanks>) -> impl Iterator<Item = &'a Event> {
+fn new_events<'a>(
+    game: &'a Tanks,
+    moment: &'a Moment<'_, Tanks>,
+) -> impl Iterator<Item = &'a Event> {
     game.events.iter().filter(|event| moment.is_new(event.tick))
 }
 
 pub(super) fn update_effects(game: &Tanks, cosmetics: &mut Cosmetics, moment: &Moment<'_, Tanks>) {
-    let Cosmetics { particles, rng, effects, .. } = cosmetics;
+    let Cosmetics {
+        particles,
+        rng,
+        effects,
+        ..
+    } = cosmetics;
     let (ticks, debris) = (moment.elapsed as f32, moment.settings.debris);
-    let cap = ((cosmetics.particle_cap * debris) as f32 * moment.settings.arenas()).min(4e6) as usize;
+    let cap =
+        ((cosmetics.particle_cap * debris) as f32 * moment.settings.arenas()).min(4e6) as usize;
     particles.set_limit(cap);
     particles.truncate(cap);
-    let shown = [true, true, *effects >= Effects::Light, *effects == Effects::All];
+    let shown = [
+        true,
+        true,
+        *effects >= Effects::Light,
+        *effects == Effects::All,
+    ];
     let drag = 0.94_f32.powf(ticks);
     particles.retain(|particle| {
         particle.position += particle.velocity * ticks;
@@ -126,20 +149,27 @@ pub(super) fn update_effects(game: &Tanks, cosmetics: &mut Cosmetics, moment: &M
         (particle.age < particle.life) & shown[particle.substance as usize]
     });
     for event in new_events(game, moment) {
-        for &Spray(substance, count, speed, radius, life, rgb) in
-            sprays(event.what).iter().filter(|spray| shown[spray.0 as usize])
+        for &Spray(substance, count, speed, radius, life, rgb) in sprays(event.what)
+            .iter()
+            .filter(|spray| shown[spray.0 as usize])
         {
             // A lower cap thins every burst, instead of starving the later ones.
             let (count, spread) = match substance {
                 Substance::Flash => (count, 1.0),
-                _ => ((count * debris * cosmetics.particle_cap).div_ceil(200), (debris as f32).powf(0.2)),
+                _ => (
+                    (count * debris * cosmetics.particle_cap).div_ceil(200),
+                    (debris as f32).powf(0.2),
+                ),
             };
             for _ in 0..count {
                 let velocity = Vec2::from_angle(rng.random_range(0.0..std::f32::consts::TAU))
                     * speed
                     * spread
                     * rng.random_range(0.2..1.0);
-                let (radius, life) = (radius / spread * rng.random_range(0.7..1.2), life * rng.random_range(0.6..1.2));
+                let (radius, life) = (
+                    radius / spread * rng.random_range(0.7..1.2),
+                    life * rng.random_range(0.6..1.2),
+                );
                 if particles
                     .spawn(Particle {
                         substance,
@@ -167,9 +197,16 @@ pub(super) fn update_audio(game: &Tanks, cosmetics: &mut Cosmetics, moment: &Mom
     }
     let loudness_of = |voice: &Option<Cue>| voice.map_or(0.0, |cue| cue.loudness);
     for &event in new_events(game, moment) {
-        let power = if event.what == Happening::Explosion { 1.0 } else { 0.35 };
+        let power = if event.what == Happening::Explosion {
+            1.0
+        } else {
+            0.35
+        };
         let loudness = power * (1.0 - event.position.distance(game.focus) / (VIEW.x * 1.5));
-        let quietest = cosmetics.voices.iter_mut().min_by(|a, b| loudness_of(a).total_cmp(&loudness_of(b)));
+        let quietest = cosmetics
+            .voices
+            .iter_mut()
+            .min_by(|a, b| loudness_of(a).total_cmp(&loudness_of(b)));
         if let Some(voice) = quietest.filter(|voice| loudness > loudness_of(voice)) {
             *voice = Some(Cue { event, loudness });
             let sound = match event.what {

@@ -26,15 +26,22 @@ fn light(color: Color) -> Color {
 impl Tanks {
     pub(super) fn draw_battle(&self, scene: &mut Scene<'_, Self>, out: &mut DrawList) {
         out.background = Color::hex(0x0E1116);
-        let (region, size) =
-            (scene.region.intersection(self.terrain.bounds().grown(18.0)), self.terrain.blocks().x as u64);
+        let (region, size) = (
+            scene.region.intersection(self.terrain.bounds().grown(18.0)),
+            self.terrain.blocks().x as u64,
+        );
         out.static_layer(
             TERRAIN,
             region,
             |region| self.terrain.version(region) ^ size << 48,
             |out, region| art::ground(&self.terrain, region, out),
         );
-        out.static_layer(CANOPY, region, |_| size, |out, region| art::canopy(&self.terrain, region, out));
+        out.static_layer(
+            CANOPY,
+            region,
+            |_| size,
+            |out, region| art::canopy(&self.terrain, region, out),
+        );
         self.draw_actors(scene, out);
         draw_particles(scene, out);
         self.draw_hud(scene, out);
@@ -43,25 +50,34 @@ impl Tanks {
     fn draw_actors(&self, scene: &mut Scene<'_, Self>, out: &mut DrawList) {
         let (lag, effects, tick) = (scene.lag, scene.cosmetic.effects, scene.tick);
         let place = |tank: &Tank| tank.position - tank.moved * lag;
-        let tanks = scene.visible_of(&self.tanks, Tank::bounds).filter(|tank| tank.health > 0);
+        let tanks = scene
+            .visible_of(&self.tanks, Tank::bounds)
+            .filter(|tank| tank.health > 0);
         if effects == Effects::All {
             out.layer(SHADOWS);
-            out.extend(
-                tanks
-                    .clone()
-                    .map(|tank| Quad::rect(place(tank) + vec2(3.0, 4.0), Vec2::splat(15.0), art::SHADOW).rounded(5.0)),
-            );
+            out.extend(tanks.clone().map(|tank| {
+                Quad::rect(place(tank) + vec2(3.0, 4.0), Vec2::splat(15.0), art::SHADOW)
+                    .rounded(5.0)
+            }));
         }
         out.layer(ACTORS);
         let is_standing = self.base_health > 0;
-        out.sprite(BASE_KEY + u64::from(is_standing), block_center(self.terrain.base_block()), 0.0, 20.0, |out| {
-            art::base(is_standing, out)
-        });
+        out.sprite(
+            BASE_KEY + u64::from(is_standing),
+            block_center(self.terrain.base_block()),
+            0.0,
+            20.0,
+            |out| art::base(is_standing, out),
+        );
         for tank in tanks.clone() {
             let tread = (tank.position.dot(tank.heading.vector()) as i32 / 2).rem_euclid(3) as u8;
-            out.sprite(tank.model as u64 * 3 + u64::from(tread), place(tank), tank.heading.angle(), 22.0, |out| {
-                art::tank(tank.model, tread, out)
-            });
+            out.sprite(
+                tank.model as u64 * 3 + u64::from(tread),
+                place(tank),
+                tank.heading.angle(),
+                22.0,
+                |out| art::tank(tank.model, tread, out),
+            );
         }
         out.layer(MARKS);
         for tank in tanks {
@@ -82,26 +98,44 @@ impl Tanks {
                 }));
             }
         }
-        for shell in self.shells.iter().filter(|shell| !shell.spent && scene.sees(shell.bounds())) {
-            let (at, color) = (shell.position - shell.velocity * lag, art::tank_color(shell.gunner_model));
+        for shell in self
+            .shells
+            .iter()
+            .filter(|shell| !shell.spent && scene.sees(shell.bounds()))
+        {
+            let (at, color) = (
+                shell.position - shell.velocity * lag,
+                art::tank_color(shell.gunner_model),
+            );
             if effects == Effects::All {
                 out.add(Quad::glow(at, 13.0, light(color.faded(0.55))));
             }
             if effects >= Effects::Light {
-                out.add(Quad::line(at - shell.velocity.clamp_length_max(6.0) * 2.5, at, 2.4, color.faded(0.5)));
+                out.add(Quad::line(
+                    at - shell.velocity.clamp_length_max(6.0) * 2.5,
+                    at,
+                    2.4,
+                    color.faded(0.5),
+                ));
             }
-            out.add(Quad::circle(at, SHELL_RADIUS, color.mixed(Color::WHITE, 0.7)));
+            out.add(Quad::circle(
+                at,
+                SHELL_RADIUS,
+                color.mixed(Color::WHITE, 0.7),
+            ));
         }
         out.layer(ACTORS);
         // A pickup blinks before it goes.
-        for pickup in self
-            .pickups
-            .iter()
-            .filter(|pickup| scene.sees(pickup.bounds()) && (pickup.ticks_left > 120 || tick % 16 < 10))
-        {
-            out.sprite(FIRST_PICKUP_KEY + pickup.bonus as u64, pickup.position, 0.0, 12.0, |out| {
-                art::pickup(pickup.bonus, out)
-            });
+        for pickup in self.pickups.iter().filter(|pickup| {
+            scene.sees(pickup.bounds()) && (pickup.ticks_left > 120 || tick % 16 < 10)
+        }) {
+            out.sprite(
+                FIRST_PICKUP_KEY + pickup.bonus as u64,
+                pickup.position,
+                0.0,
+                12.0,
+                |out| art::pickup(pickup.bonus, out),
+            );
         }
     }
 
@@ -109,7 +143,13 @@ impl Tanks {
         out.layer(HUD);
         let view = scene.camera.view();
         let unit = (view.size() / VIEW).min_element();
-        for cue in scene.cosmetic.voices.iter().flatten().filter(|cue| !view.contains(cue.event.position)) {
+        for cue in scene
+            .cosmetic
+            .voices
+            .iter()
+            .flatten()
+            .filter(|cue| !view.contains(cue.event.position))
+        {
             // A sound from off screen shows as a glow at the edge that it comes from.
             let fade = 1.0 - scene.tick.saturating_sub(cue.event.tick) as f32 / CUE_TICKS as f32;
             out.add(Quad::glow(
@@ -124,14 +164,28 @@ impl Tanks {
             "score {}   wave {}/{LAST_WAVE}   to go {}   lives {}   base {}",
             self.score, self.wave, self.kills_to_go, self.lives, self.base_health
         );
-        out.arcade_text(&status, strip.center(), Vec2::splat(0.5), 14.0 * unit, Color::hex(0xE8E4D8));
+        out.arcade_text(
+            &status,
+            strip.center(),
+            Vec2::splat(0.5),
+            14.0 * unit,
+            Color::hex(0xE8E4D8),
+        );
         let (headline, hint) = match self.phase {
             Phase::Won => ("victory!".into(), "enter to play again"),
             Phase::Lost => ("game over".into(), "enter to play again"),
-            Phase::Fighting if self.phase_ticks < 80 => (format!("wave {}", self.wave), "defend the base"),
+            Phase::Fighting if self.phase_ticks < 80 => {
+                (format!("wave {}", self.wave), "defend the base")
+            }
             Phase::Fighting => return,
         };
-        banner(out, view.center() - vec2(0.0, 110.0 * unit), unit, &headline, hint);
+        banner(
+            out,
+            view.center() - vec2(0.0, 110.0 * unit),
+            unit,
+            &headline,
+            hint,
+        );
     }
 }
 
@@ -140,18 +194,38 @@ fn draw_particles(scene: &mut Scene<'_, Tanks>, out: &mut DrawList) {
     let cosmetics = scene.cosmetic;
     // They may be time-sliced, so they are carried on from where they were last moved.
     let since = scene.tick.saturating_sub(cosmetics.particles_tick) as f32 - scene.lag;
-    for particle in cosmetics.particles.iter().filter(|particle| scene.sees(particle.bounds())) {
-        let (at, spent) = (particle.position + particle.velocity * since, (particle.age + since) / particle.life);
+    for particle in cosmetics
+        .particles
+        .iter()
+        .filter(|particle| scene.sees(particle.bounds()))
+    {
+        let (at, spent) = (
+            particle.position + particle.velocity * since,
+            (particle.age + since) / particle.life,
+        );
         let color = particle.color.faded(1.0 - spent * spent);
         match particle.substance {
-            Substance::Chip => {
-                out.add(Quad::rect(at, Vec2::splat(particle.radius), color).turned(particle.life + spent * 5.0))
-            }
-            Substance::Flash => out.add(Quad::glow(at, particle.radius * (1.0 + spent), light(color))),
-            Substance::Smoke => out.add(Quad::glow(at, particle.radius * (1.0 + spent * 1.5), color.faded(0.55))),
+            Substance::Chip => out.add(
+                Quad::rect(at, Vec2::splat(particle.radius), color)
+                    .turned(particle.life + spent * 5.0),
+            ),
+            Substance::Flash => out.add(Quad::glow(
+                at,
+                particle.radius * (1.0 + spent),
+                light(color),
+            )),
+            Substance::Smoke => out.add(Quad::glow(
+                at,
+                particle.radius * (1.0 + spent * 1.5),
+                color.faded(0.55),
+            )),
             Substance::Spark => {
                 if cosmetics.effects == Effects::All {
-                    out.add(Quad::glow(at, particle.radius * 4.0, light(color.faded(0.4))));
+                    out.add(Quad::glow(
+                        at,
+                        particle.radius * 4.0,
+                        light(color.faded(0.4)),
+                    ));
                 }
                 out.add(Quad::circle(at, particle.radius, color));
             }

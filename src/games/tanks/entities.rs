@@ -30,7 +30,11 @@ impl Heading {
     }
 
     pub fn nearest_to(direction: Vec2) -> Self {
-        match (direction.x.abs() > direction.y.abs(), direction.x > 0.0, direction.y > 0.0) {
+        match (
+            direction.x.abs() > direction.y.abs(),
+            direction.x > 0.0,
+            direction.y > 0.0,
+        ) {
             (true, true, _) => Self::Right,
             (true, false, _) => Self::Left,
             (false, _, true) => Self::Down,
@@ -91,7 +95,11 @@ impl Tank {
         Self {
             model,
             position,
-            heading: if model.is_enemy() { Heading::Down } else { Heading::Up },
+            heading: if model.is_enemy() {
+                Heading::Down
+            } else {
+                Heading::Up
+            },
             speed: [2.0, 1.25, 1.0, 1.8, 0.8][model as usize],
             health: model.full_health(),
             reload_ticks: if model == Model::Player { 0 } else { 60 },
@@ -107,7 +115,10 @@ impl Tank {
 
     /// All the ground that it covered in the last tick.
     pub fn swept(&self) -> Aabb {
-        self.bounds().union(Aabb::around(self.position - self.moved, Vec2::splat(TANK_HALF_SIZE)))
+        self.bounds().union(Aabb::around(
+            self.position - self.moved,
+            Vec2::splat(TANK_HALF_SIZE),
+        ))
     }
 }
 
@@ -131,7 +142,8 @@ pub(super) struct Shell {
 
 impl Shell {
     pub fn swept(&self) -> Aabb {
-        self.bounds().union(Aabb::around(self.from, Vec2::splat(SHELL_RADIUS)))
+        self.bounds()
+            .union(Aabb::around(self.from, Vec2::splat(SHELL_RADIUS)))
     }
 }
 

@@ -68,7 +68,13 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { entities: USUAL_ENTITIES, crowding: 1, debris: 1, ai_interval: 1, shell_speed: 6.0 }
+        Self {
+            entities: USUAL_ENTITIES,
+            crowding: 1,
+            debris: 1,
+            ai_interval: 1,
+            shell_speed: 6.0,
+        }
     }
 }
 
@@ -91,22 +97,36 @@ impl Game for Tanks {
     fn declare(d: &mut Declare<Self>) {
         d.workload("entities", 1..=100_000, |s| &mut s.entities)
             .help("Computer-driven tanks; the arena grows with them");
-        d.workload("crowding", 1..=8, |s| &mut s.crowding).help("Multiplies the tanks without growing the arena");
+        d.workload("crowding", 1..=8, |s| &mut s.crowding)
+            .help("Multiplies the tanks without growing the arena");
         d.workload("debris", 1..=1000, |s| &mut s.debris)
             .burst(300.0)
             .help("Multiplies the particles of every explosion, and their cap");
-        d.workload("shell_speed", 1.0..=500.0, |s| &mut s.shell_speed).help("Units a tick");
+        d.workload("shell_speed", 1.0..=500.0, |s| &mut s.shell_speed)
+            .help("Units a tick");
         d.broad_phase();
         d.reuse_buffers();
         d.culling();
         d.layer_cache();
         d.sprite_cache();
         d.quality("particles", [50, 100, 200], |c| &mut c.particle_cap)
-            .levels(&[0.5, 0.8, 1.0], &[0.25, 0.5, 1.0], &["effects", "draw", "render", Lever::GPU])
+            .levels(
+                &[0.5, 0.8, 1.0],
+                &[0.25, 0.5, 1.0],
+                &["effects", "draw", "render", Lever::GPU],
+            )
             .help("The most particles alive, in an arena of the usual size");
-        d.quality("effects", [Effects::None, Effects::Light, Effects::All], |c| &mut c.effects)
-            .levels(&[0.4, 0.75, 1.0], &[0.55, 0.6, 1.0], &["effects", "draw", "render"])
-            .help("Sparks alone; with flashes and trails; or also smoke, glow and shadows");
+        d.quality(
+            "effects",
+            [Effects::None, Effects::Light, Effects::All],
+            |c| &mut c.effects,
+        )
+        .levels(
+            &[0.4, 0.75, 1.0],
+            &[0.55, 0.6, 1.0],
+            &["effects", "draw", "render"],
+        )
+        .help("Sparks alone; with flashes and trails; or also smoke, glow and shadows");
         d.render_scale();
         d.gameplay_quality("ai_interval", [4, 2, 1], |s| &mut s.ai_interval)
             .levels(&[0.6, 0.85, 1.0], &[0.45, 0.65, 1.0], &["ai"])
@@ -122,15 +142,18 @@ impl Game for Tanks {
         d.system("logic", Self::apply_rules);
         d.system("physics", Self::advance);
         d.system("collision", Self::collide);
-        d.cosmetic_system("effects", cosmetics::update_effects).every(3);
+        d.cosmetic_system("effects", cosmetics::update_effects)
+            .every(3);
         d.system("ai", Self::think).every(2);
         d.cosmetic_system("audio", cosmetics::update_audio).every(4);
     }
 
     fn new(seed: u64, settings: &Settings) -> Self {
         let mut rng = SimRng::seed_from_u64(seed);
-        let (terrain, tanks) =
-            (Terrain::generate(settings.arenas(), &mut rng), (settings.entities * settings.crowding) as usize + 8);
+        let (terrain, tanks) = (
+            Terrain::generate(settings.arenas(), &mut rng),
+            (settings.entities * settings.crowding) as usize + 8,
+        );
         let mut game = Self {
             seed,
             rng,
@@ -156,8 +179,18 @@ impl Game for Tanks {
 
     fn settings_changed(&mut self, old: &Settings, new: &Settings) {
         if old.arenas() != new.arenas() {
-            let Self { wave, kills_to_go, score, .. } = *self;
-            *self = Self { wave, kills_to_go, score, ..Self::new(self.seed, new) };
+            let Self {
+                wave,
+                kills_to_go,
+                score,
+                ..
+            } = *self;
+            *self = Self {
+                wave,
+                kills_to_go,
+                score,
+                ..Self::new(self.seed, new)
+            };
         }
     }
 
@@ -166,7 +199,10 @@ impl Game for Tanks {
     }
 
     fn framing(&self, lag: f32) -> Framing {
-        let center = self.tanks.get(self.player).map_or(self.focus, |player| player.position - player.moved * lag);
+        let center = self
+            .tanks
+            .get(self.player)
+            .map_or(self.focus, |player| player.position - player.moved * lag);
         Framing::following(center, VIEW, self.terrain.bounds())
     }
 
@@ -175,6 +211,9 @@ impl Game for Tanks {
     }
 
     fn hud(&self) -> Vec<(&'static str, String)> {
-        vec![("tanks", self.tanks.len().to_string()), ("shells", self.shells.len().to_string())]
+        vec![
+            ("tanks", self.tanks.len().to_string()),
+            ("shells", self.shells.len().to_string()),
+        ]
     }
 }

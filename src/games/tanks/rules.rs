@@ -29,7 +29,10 @@ impl Tanks {
     }
 
     fn spawn_player(&mut self) {
-        self.player = self.tanks.spawn(Tank::new(Model::Player, self.terrain.player_start())).unwrap_or_default();
+        self.player = self
+            .tanks
+            .spawn(Tank::new(Model::Player, self.terrain.player_start()))
+            .unwrap_or_default();
     }
 
     /// Brings in up to `most` tanks. Arenas beyond the usual size get allies too, so that
@@ -41,9 +44,17 @@ impl Tanks {
         if missing == 0 {
             return;
         }
-        let allies = self.tanks.iter().filter(|tank| tank.model == Model::Ally).count();
-        let allies_missing = (wanted.saturating_sub(USUAL_ENTITIES as usize) / 3).saturating_sub(allies);
-        let (blocks, base) = (self.terrain.blocks(), block_center(self.terrain.base_block()));
+        let allies = self
+            .tanks
+            .iter()
+            .filter(|tank| tank.model == Model::Ally)
+            .count();
+        let allies_missing =
+            (wanted.saturating_sub(USUAL_ENTITIES as usize) / 3).saturating_sub(allies);
+        let (blocks, base) = (
+            self.terrain.blocks(),
+            block_center(self.terrain.base_block()),
+        );
         for number in 0..missing {
             let model = match self.rng.random_range(0..10) {
                 _ if number < allies_missing => Model::Ally,
@@ -52,15 +63,20 @@ impl Tanks {
                 _ => Model::Raider,
             };
             let mut places = std::iter::repeat_with(|| {
-                IVec2::new(self.rng.random_range(0..blocks.x), self.rng.random_range(0..blocks.y))
+                IVec2::new(
+                    self.rng.random_range(0..blocks.x),
+                    self.rng.random_range(0..blocks.y),
+                )
             })
             .take(16);
             let is_fair = |at: Vec2| {
-                !model.is_enemy() || at.distance(base) > SAFE_DISTANCE && at.distance(self.focus) > SAFE_DISTANCE / 2.0
+                !model.is_enemy()
+                    || at.distance(base) > SAFE_DISTANCE
+                        && at.distance(self.focus) > SAFE_DISTANCE / 2.0
             };
-            if let Some(block) =
-                places.find(|&block| !self.terrain.block(block).stops_tanks() && is_fair(block_center(block)))
-            {
+            if let Some(block) = places.find(|&block| {
+                !self.terrain.block(block).stops_tanks() && is_fair(block_center(block))
+            }) {
                 self.tanks.spawn(Tank::new(model, block_center(block)));
             }
         }
@@ -68,28 +84,41 @@ impl Tanks {
 
     pub(super) fn take_input(&mut self, tick: &mut Tick<'_, Self>) {
         let (input, direction) = (tick.input, tick.input.direction());
-        if self.phase != Phase::Fighting && self.phase_ticks >= MIN_ENDING_TICKS && input.pressed(Key::Enter) {
+        if self.phase != Phase::Fighting
+            && self.phase_ticks >= MIN_ENDING_TICKS
+            && input.pressed(Key::Enter)
+        {
             self.start_battle(tick.settings);
         }
-        let Some(player) = self.tanks.get_mut(self.player) else { return };
+        let Some(player) = self.tanks.get_mut(self.player) else {
+            return;
+        };
         player.driving = direction != Vec2::ZERO;
         player.firing = input.held(Key::Space);
         // With two keys down it keeps its heading until it is stopped, and so rounds corners.
         let sideways = direction - player.heading.vector() * direction.dot(player.heading.vector());
         if player.driving && (direction.dot(player.heading.vector()) <= 0.0 || player.blocked) {
-            player.heading = Heading::nearest_to(if sideways == Vec2::ZERO { direction } else { sideways });
+            player.heading = Heading::nearest_to(if sideways == Vec2::ZERO {
+                direction
+            } else {
+                sideways
+            });
         }
     }
 
     pub(super) fn apply_rules(&mut self, tick: &mut Tick<'_, Self>) {
         self.phase_ticks = self.phase_ticks.saturating_add(tick.elapsed);
-        self.events.retain(|event| event.tick + EVENT_LIFE_TICKS > tick.number);
+        self.events
+            .retain(|event| event.tick + EVENT_LIFE_TICKS > tick.number);
         self.shells.retain(|shell| !shell.spent);
         self.tanks.retain(|tank| tank.health > 0);
         self.run_timers_and_fire(tick);
         self.collect_pickups(tick);
         let per_tick = self.tanks.len() / 16;
-        self.reinforce(tick.settings, per_tick.max(usize::from(self.phase_ticks % 90 < tick.elapsed)));
+        self.reinforce(
+            tick.settings,
+            per_tick.max(usize::from(self.phase_ticks % 90 < tick.elapsed)),
+        );
         if self.phase == Phase::Fighting {
             self.judge(tick.elapsed);
         }
@@ -116,16 +145,28 @@ impl Tanks {
     fn run_timers_and_fire(&mut self, tick: &Tick<'_, Self>) {
         for row in 0..self.tanks.len() {
             let tank = &mut self.tanks[row];
-            for timer in
-                [&mut tank.reload_ticks, &mut tank.shield_ticks, &mut tank.rapid_fire_ticks, &mut tank.resolve_ticks]
-            {
+            for timer in [
+                &mut tank.reload_ticks,
+                &mut tank.shield_ticks,
+                &mut tank.rapid_fire_ticks,
+                &mut tank.resolve_ticks,
+            ] {
                 *timer = timer.saturating_sub(tick.elapsed);
             }
             if tank.firing && tank.reload_ticks == 0 {
-                tank.reload_ticks = tank.model.reload_ticks() / if tank.rapid_fire_ticks > 0 { 3 } else { 1 };
-                let Tank { position, heading, model, .. } = *tank;
+                tank.reload_ticks =
+                    tank.model.reload_ticks() / if tank.rapid_fire_ticks > 0 { 3 } else { 1 };
+                let Tank {
+                    position,
+                    heading,
+                    model,
+                    ..
+                } = *tank;
                 // It starts inside its tank, so that it cannot appear beyond a wall.
-                let (velocity, gunner) = (heading.vector() * tick.settings.shell_speed, self.tanks.handle(row));
+                let (velocity, gunner) = (
+                    heading.vector() * tick.settings.shell_speed,
+                    self.tanks.handle(row),
+                );
                 self.shells.spawn(Shell {
                     position,
                     velocity,
@@ -148,7 +189,10 @@ impl Tanks {
         let mut player = self.tanks.get_mut(self.player);
         self.pickups.retain(|pickup| {
             pickup.ticks_left = pickup.ticks_left.saturating_sub(tick.elapsed);
-            let Some(player) = player.as_mut().filter(|player| player.bounds().overlaps(pickup.bounds())) else {
+            let Some(player) = player
+                .as_mut()
+                .filter(|player| player.bounds().overlaps(pickup.bounds()))
+            else {
                 return pickup.ticks_left > 0;
             };
             match pickup.bonus {
@@ -157,7 +201,11 @@ impl Tanks {
                 Bonus::Shield => player.shield_ticks = 480,
             }
             self.score += 50;
-            self.events.spawn(Event { what: Happening::Collected, position: pickup.position, tick: tick.number });
+            self.events.spawn(Event {
+                what: Happening::Collected,
+                position: pickup.position,
+                tick: tick.number,
+            });
             false
         });
     }

@@ -72,14 +72,21 @@ pub(super) fn cells(first: IVec2, last: IVec2) -> impl Iterator<Item = IVec2> {
 /// Where `cell` is in a row-major grid of `size`, if it is inside.
 #[inline]
 pub(super) fn index_in(size: IVec2, cell: IVec2) -> Option<usize> {
-    cell.as_uvec2().cmplt(size.as_uvec2()).all().then(|| (cell.y * size.x + cell.x) as usize)
+    cell.as_uvec2()
+        .cmplt(size.as_uvec2())
+        .all()
+        .then(|| (cell.y * size.x + cell.x) as usize)
 }
 
 /// The cell of side `side` that holds `point`. Truncating is much faster than `floor` on a
 /// plain x86-64, and everything left of or above the arena is equally outside it.
 #[inline]
 fn cell_at(point: Vec2, side: f32) -> IVec2 {
-    (point * side.recip() + 1.0).min(Vec2::splat(1e6)).max(Vec2::ZERO).as_ivec2() - 1
+    (point * side.recip() + 1.0)
+        .min(Vec2::splat(1e6))
+        .max(Vec2::ZERO)
+        .as_ivec2()
+        - 1
 }
 
 #[inline]
@@ -96,8 +103,13 @@ impl Terrain {
         let blocks = (VIEW * arenas.sqrt() / BLOCK).round().as_ivec2();
         let tiles = vec![Tile::Ground; (blocks * 2).element_product() as usize];
         let chunk_versions = vec![0; (blocks * 2 / CHUNK_TILES + 1).element_product() as usize];
-        let mut terrain =
-            Self { blocks, tiles, chunk_versions, pristine: Arc::default(), cost_to_base: Arc::default() };
+        let mut terrain = Self {
+            blocks,
+            tiles,
+            chunk_versions,
+            pristine: Arc::default(),
+            cost_to_base: Arc::default(),
+        };
         // Short walls on a coarse lattice leave lanes between them.
         for site in cells(IVec2::ZERO, blocks / 3) {
             let tile = [
@@ -139,14 +151,15 @@ impl Terrain {
         let mut frontier = BinaryHeap::from([Reverse((0, goal.to_array()))]);
         while let Some(Reverse((cost, block))) = frontier.pop() {
             let block = IVec2::from(block);
-            let Some(index) = index_in(self.blocks, block).filter(|&index| cost < costs[index]) else { continue };
+            let Some(index) = index_in(self.blocks, block).filter(|&index| cost < costs[index])
+            else {
+                continue;
+            };
             costs[index] = cost;
             for next in Heading::ALL.map(|heading| block + heading.step()) {
-                if let Some(step) = self
-                    .block(next)
-                    .crossing_cost()
-                    .filter(|_| index_in(self.blocks, next).is_some_and(|next| costs[next] == u32::MAX))
-                {
+                if let Some(step) = self.block(next).crossing_cost().filter(|_| {
+                    index_in(self.blocks, next).is_some_and(|next| costs[next] == u32::MAX)
+                }) {
                     frontier.push(Reverse((cost + step, next.to_array())));
                 }
             }
@@ -156,7 +169,9 @@ impl Terrain {
 
     pub fn rebuild(&mut self) {
         self.tiles.copy_from_slice(&self.pristine);
-        self.chunk_versions.iter_mut().for_each(|version| *version += 1);
+        self.chunk_versions
+            .iter_mut()
+            .for_each(|version| *version += 1);
     }
 
     pub fn blocks(&self) -> IVec2 {
@@ -190,14 +205,18 @@ impl Terrain {
     pub fn block(&self, block: IVec2) -> Tile {
         let width = self.blocks.x as usize * 2;
         index_in(self.blocks * 2, block * 2).map_or(Tile::Steel, |first| {
-            [0, 1, width, width + 1].map(|offset| self.tiles[first + offset]).into_iter().fold(Tile::Ground, Tile::max)
+            [0, 1, width, width + 1]
+                .map(|offset| self.tiles[first + offset])
+                .into_iter()
+                .fold(Tile::Ground, Tile::max)
         })
     }
 
     pub fn set(&mut self, cell: IVec2, tile: Tile) {
-        if let (Some(index), Some(chunk)) =
-            (index_in(self.blocks * 2, cell), index_in(self.blocks * 2 / CHUNK_TILES + 1, cell / CHUNK_TILES))
-        {
+        if let (Some(index), Some(chunk)) = (
+            index_in(self.blocks * 2, cell),
+            index_in(self.blocks * 2 / CHUNK_TILES + 1, cell / CHUNK_TILES),
+        ) {
             self.tiles[index] = tile;
             self.chunk_versions[chunk] += 1;
         }
@@ -206,13 +225,17 @@ impl Terrain {
     /// The first and last tile that `region` touches, at most one tile outside the arena.
     #[inline]
     pub fn span(&self, region: Aabb) -> (IVec2, IVec2) {
-        (cell_at(region.min, TILE).min(self.blocks * 2), cell_at(region.max, TILE).min(self.blocks * 2))
+        (
+            cell_at(region.min, TILE).min(self.blocks * 2),
+            cell_at(region.max, TILE).min(self.blocks * 2),
+        )
     }
 
     #[inline]
     pub fn stops_tank_at(&self, bounds: Aabb) -> bool {
         let (first, last) = self.span(bounds);
-        (first.y..last.y + 1).any(|y| (first.x..last.x + 1).any(|x| self.tile(IVec2::new(x, y)).stops_tanks()))
+        (first.y..last.y + 1)
+            .any(|y| (first.x..last.x + 1).any(|x| self.tile(IVec2::new(x, y)).stops_tanks()))
     }
 
     pub fn version(&self, region: Aabb) -> u64 {
@@ -228,7 +251,11 @@ impl Terrain {
     pub fn cast(&self, start: Vec2, travel: Vec2) -> Option<f32> {
         let (mut cell, step) = (cell_at(start, TILE), travel.signum().as_ivec2());
         let edges = (cell + step.max(IVec2::ZERO)).as_vec2() * TILE;
-        let mut crossings = Vec2::select(travel.cmpeq(Vec2::ZERO), Vec2::INFINITY, (edges - start) / travel);
+        let mut crossings = Vec2::select(
+            travel.cmpeq(Vec2::ZERO),
+            Vec2::INFINITY,
+            (edges - start) / travel,
+        );
         let mut share = 0.0;
         while share <= 1.0 {
             if self.tile(cell).stops_shells() {

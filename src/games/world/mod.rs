@@ -57,7 +57,8 @@ impl Default for Settings {
 
 impl Game for Countryside {
     const NAME: &'static str = "world";
-    const ABOUT: &'static str = "A countryside far larger than the screen: what culling and caching save";
+    const ABOUT: &'static str =
+        "A countryside far larger than the screen: what culling and caching save";
     const CONTROLS: &'static str = "Drag to pan, wheel or pinch to zoom";
 
     type Settings = Settings;
@@ -65,20 +66,34 @@ impl Game for Countryside {
     type Scratch = ();
 
     fn declare(d: &mut Declare<Self>) {
-        d.workload("entities", 1..=2_000_000, |s| &mut s.entities).help("How many objects stand in the landscape");
+        d.workload("entities", 1..=2_000_000, |s| &mut s.entities)
+            .help("How many objects stand in the landscape");
         d.broad_phase();
         d.culling();
         d.layer_cache();
         d.sprite_cache();
         d.pool("objects", |game| &mut game.props);
-        d.system("tour", |game, tick| game.tour_ticks = game.tour_ticks.wrapping_add(tick.elapsed));
-        d.system("index", |game, tick| tick.space.index_static(game.props.iter().map(Prop::bounds)));
+        d.system("tour", |game, tick| {
+            game.tour_ticks = game.tour_ticks.wrapping_add(tick.elapsed)
+        });
+        d.system("index", |game, tick| {
+            tick.space.index_static(game.props.iter().map(Prop::bounds))
+        });
     }
 
     fn new(seed: u64, settings: &Settings) -> Self {
-        const KINDS: [Kind; 6] =
-            [Kind::Cottage, Kind::Windmill, Kind::Pond, Kind::Rocks, Kind::Flowers, Kind::Haystack];
-        let (mut props, mut rng) = (Pool::growing(settings.entities as usize), SimRng::seed_from_u64(seed));
+        const KINDS: [Kind; 6] = [
+            Kind::Cottage,
+            Kind::Windmill,
+            Kind::Pond,
+            Kind::Rocks,
+            Kind::Flowers,
+            Kind::Haystack,
+        ];
+        let (mut props, mut rng) = (
+            Pool::growing(settings.entities as usize),
+            SimRng::seed_from_u64(seed),
+        );
         for _ in 0..settings.entities {
             let kind = KINDS[rng.random_range(0..KINDS.len())];
             props.spawn(Prop {
@@ -87,19 +102,31 @@ impl Game for Countryside {
                 angle: rng.random_range(-0.5..0.5),
             });
         }
-        Self { seed, props, tour_ticks: 0 }
+        Self {
+            seed,
+            props,
+            tour_ticks: 0,
+        }
     }
 
     fn settings_changed(&mut self, old: &Settings, new: &Settings) {
         if old != new {
-            *self = Self { tour_ticks: self.tour_ticks, ..Self::new(self.seed, new) };
+            *self = Self {
+                tour_ticks: self.tour_ticks,
+                ..Self::new(self.seed, new)
+            };
         }
     }
 
     fn framing(&self, lag: f32) -> Framing {
         let phase = (f64::from(self.tour_ticks) - f64::from(lag)) / 2400.0;
         let center = LAND.center() + vec2(phase.sin() as f32, (phase * 0.7).sin() as f32) * 3800.0;
-        Framing { center, size: VIEW, world: LAND, zoom: 0.1..=5.0 }
+        Framing {
+            center,
+            size: VIEW,
+            world: LAND,
+            zoom: 0.1..=5.0,
+        }
     }
 
     fn draw(&self, scene: &mut Scene<'_, Self>, out: &mut DrawList) {
@@ -112,6 +139,8 @@ impl Game for Countryside {
         );
         out.layer(Layer::new("objects", 1));
         let wind = ((scene.tick % 3600) as f32 - scene.lag) * std::f32::consts::TAU / 240.0;
-        scene.visible_of(&self.props, Prop::bounds).for_each(|prop| art::prop(prop, wind, out));
+        scene
+            .visible_of(&self.props, Prop::bounds)
+            .for_each(|prop| art::prop(prop, wind, out));
     }
 }

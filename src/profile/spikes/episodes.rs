@@ -39,11 +39,21 @@ pub(super) struct Raised {
 
 impl Raised {
     /// Those of `candidates`, each an index and a time, that stand out from `calm`, if any do.
-    pub fn among(candidates: impl IntoIterator<Item = (u64, i64)>, calm: Vec<Measured>, factor: f64) -> Option<Self> {
+    pub fn among(
+        candidates: impl IntoIterator<Item = (u64, i64)>,
+        calm: Vec<Measured>,
+        factor: f64,
+    ) -> Option<Self> {
         let usual_ns = level_ns(&calm);
-        let raised = candidates.into_iter().filter(|&(_, ns)| stands_out(ns, usual_ns, factor));
+        let raised = candidates
+            .into_iter()
+            .filter(|&(_, ns)| stands_out(ns, usual_ns, factor));
         let frames: Vec<u64> = raised.map(|(index, _)| index).collect();
-        if frames.is_empty() { None } else { Some(Self { frames, calm }) }
+        if frames.is_empty() {
+            None
+        } else {
+            Some(Self { frames, calm })
+        }
     }
 }
 
@@ -89,26 +99,44 @@ pub(super) struct Episodes {
 
 impl Episodes {
     pub fn new(factor: f64) -> Self {
-        Self { factor, level: VecDeque::new(), open: vec![Episode::default()] }
+        Self {
+            factor,
+            level: VecDeque::new(),
+            open: vec![Episode::default()],
+        }
     }
 
     /// Takes in the next frame, and returns the spikes that it ends. `ahead` gives that frame and
     /// the next few. Frames below `first_held` are no longer in the profile.
-    pub fn push(&mut self, measured: Measured, ahead: impl Fn() -> Vec<Measured>, first_held: u64) -> Vec<Raised> {
+    pub fn push(
+        &mut self,
+        measured: Measured,
+        ahead: impl Fn() -> Vec<Measured>,
+        first_held: u64,
+    ) -> Vec<Raised> {
         let mut raised = Vec::from_iter(self.close_if_back(measured.ns, &ahead));
         raised.extend(self.cut_off_peak(measured.ns, &ahead));
         // Working out the level is the costly part, and most frames are too short to need it.
         if measured.ns > LEAST_EXCESS_NS && !self.level.is_empty() {
             let usual_ns = level_ns(&self.level);
             if stands_out(measured.ns, usual_ns, self.factor) {
-                self.open.push(Episode { before: std::mem::take(&mut self.level), usual_ns, ..Episode::default() });
+                self.open.push(Episode {
+                    before: std::mem::take(&mut self.level),
+                    usual_ns,
+                    ..Episode::default()
+                });
             }
         }
         for episode in &mut self.open {
             episode.add(&measured);
-            while episode.members.pop_front_if(|(index, _)| *index < first_held).is_some() {}
+            while episode
+                .members
+                .pop_front_if(|(index, _)| *index < first_held)
+                .is_some()
+            {}
         }
-        self.open.retain(|episode| !episode.before.is_empty() || episode.length <= LONGEST_AT_START);
+        self.open
+            .retain(|episode| !episode.before.is_empty() || episode.length <= LONGEST_AT_START);
         if self.level.len() == LEVEL_FRAMES {
             self.level.pop_front();
         }
@@ -121,7 +149,11 @@ impl Episodes {
         let mut raised = Vec::new();
         for episode in &mut self.open {
             if !episode.before.is_empty() && episode.length <= LONGEST_AT_END {
-                raised.extend(Raised::among(episode.members.drain(..), episode.before.clone().into(), self.factor));
+                raised.extend(Raised::among(
+                    episode.members.drain(..),
+                    episode.before.clone().into(),
+                    self.factor,
+                ));
             }
         }
         raised
@@ -135,7 +167,10 @@ impl Episodes {
         }
         let after_ns = level_ns(&ahead());
         let mut members = VecDeque::new();
-        while let Some(episode) = self.open.pop_if(|episode| episode.is_back(ns.max(after_ns), factor)) {
+        while let Some(episode) = self
+            .open
+            .pop_if(|episode| episode.is_back(ns.max(after_ns), factor))
+        {
             members = episode.members;
             self.level = episode.before;
         }
@@ -158,7 +193,9 @@ impl Episodes {
             return None;
         }
         self.level.clear();
-        let first = episode.members.partition_point(|&(index, _)| index < episode.searched_until);
+        let first = episode
+            .members
+            .partition_point(|&(index, _)| index < episode.searched_until);
         episode.searched_until = after[0].frame.index;
         Raised::among(episode.members.range(first..).copied(), after, factor)
     }

@@ -82,7 +82,12 @@ enum Measure {
 }
 
 impl Measure {
-    const ALL: [Self; 4] = [Self::Work, Self::WorkWithoutTicks, Self::Thread, Self::Interval];
+    const ALL: [Self; 4] = [
+        Self::Work,
+        Self::WorkWithoutTicks,
+        Self::Thread,
+        Self::Interval,
+    ];
 
     /// How many times its usual value it must be to stand out.
     fn factor(self) -> f64 {
@@ -99,13 +104,18 @@ impl Measure {
             }
             Self::WorkWithoutTicks if ticks == 0 => frame.work_ns,
             // A trace's last frame holds all that came after it, such as a frame that was cut off.
-            Self::Thread if profile.main_thread.is_some() && frame.index + 1 < profile.range().end => {
+            Self::Thread
+                if profile.main_thread.is_some() && frame.index + 1 < profile.range().end =>
+            {
                 times::thread_ns(profile, frame)
             }
             Self::Interval => frame.interval_ns?,
             _ => return None,
         };
-        Some(Measured { frame: Arc::clone(frame), ns })
+        Some(Measured {
+            frame: Arc::clone(frame),
+            ns,
+        })
     }
 }
 
@@ -159,9 +169,20 @@ impl SpikeFinder {
             return;
         }
         let mut spikes: Vec<Spike> = std::mem::take(&mut self.spikes).into_values().collect();
-        let weight = |spike: &Spike| spike.excess_ms() * if spike.cause == Cause::Machine { 0.1 } else { 1.0 };
+        let weight = |spike: &Spike| {
+            spike.excess_ms()
+                * if spike.cause == Cause::Machine {
+                    0.1
+                } else {
+                    1.0
+                }
+        };
         spikes.sort_by(|a, b| weight(b).total_cmp(&weight(a)));
-        self.spikes = spikes.into_iter().take(most).map(|spike| (spike.frame, spike)).collect();
+        self.spikes = spikes
+            .into_iter()
+            .take(most)
+            .map(|spike| (spike.frame, spike))
+            .collect();
     }
 
     /// Judges the frames that have enough after them, or with `is_final` all that are left. It
@@ -169,8 +190,13 @@ impl SpikeFinder {
     pub fn update(&mut self, profile: &Profile, is_final: bool, allowed: Duration) -> Found {
         let began = Instant::now();
         let mut found = Found::default();
-        let end = profile.frames.len().saturating_sub(if is_final { 0 } else { LOOK_AHEAD_FRAMES });
-        let mut position = profile.frames.partition_point(|frame| frame.index < self.next_index);
+        let end = profile
+            .frames
+            .len()
+            .saturating_sub(if is_final { 0 } else { LOOK_AHEAD_FRAMES });
+        let mut position = profile
+            .frames
+            .partition_point(|frame| frame.index < self.next_index);
         loop {
             if let Some(suspect) = self.suspects.pop_front() {
                 found.spikes.extend(self.explain(profile, &suspect));
@@ -192,14 +218,21 @@ impl SpikeFinder {
         if frame.index < profile.first_typical && profile.range().end > profile.first_typical {
             self.look_at_slowest(profile);
             self.next_index = profile.first_typical;
-            return profile.frames.partition_point(|frame| frame.index < profile.first_typical);
+            return profile
+                .frames
+                .partition_point(|frame| frame.index < profile.first_typical);
         }
         self.next_index = frame.index + 1;
         for (slot, measure) in Measure::ALL.into_iter().enumerate() {
-            let Some(measured) = measure.of(profile, frame) else { continue };
+            let Some(measured) = measure.of(profile, frame) else {
+                continue;
+            };
             let ahead = || {
                 let frames = profile.frames.range(position..).take(LOOK_AHEAD_FRAMES);
-                frames.filter_map(|frame| measure.of(profile, frame)).take(FRAMES_AFTER).collect()
+                frames
+                    .filter_map(|frame| measure.of(profile, frame))
+                    .take(FRAMES_AFTER)
+                    .collect()
             };
             for raised in self.episodes[slot].push(measured, ahead, profile.range().start) {
                 self.suspect(profile, measure, raised);
@@ -212,8 +245,15 @@ impl SpikeFinder {
     fn look_at_slowest(&mut self, profile: &Profile) {
         let measured = |frame: &Arc<Frame>| Measure::Work.of(profile, frame);
         let typical = profile.typical().frames;
-        let calm = typical.iter().step_by(typical.len().div_ceil(LOOK_AHEAD_FRAMES)).filter_map(measured).collect();
-        let slowest = profile.frames.iter().take_while(|frame| frame.index < profile.first_typical);
+        let calm = typical
+            .iter()
+            .step_by(typical.len().div_ceil(LOOK_AHEAD_FRAMES))
+            .filter_map(measured)
+            .collect();
+        let slowest = profile
+            .frames
+            .iter()
+            .take_while(|frame| frame.index < profile.first_typical);
         let candidates = slowest.map(|frame| (frame.index, frame.work_ns));
         if let Some(raised) = Raised::among(candidates, calm, Measure::Work.factor()) {
             self.suspect(profile, Measure::Work, raised);
@@ -233,12 +273,19 @@ impl SpikeFinder {
     fn suspect(&mut self, profile: &Profile, measure: Measure, raised: Raised) {
         let usual = Arc::new(Usual::of(profile, &raised.calm));
         for frame in raised.frames {
-            self.suspects.push_back(Suspect { frame, measure, usual: Arc::clone(&usual) });
+            self.suspects.push_back(Suspect {
+                frame,
+                measure,
+                usual: Arc::clone(&usual),
+            });
         }
     }
 
     fn explain(&mut self, profile: &Profile, suspect: &Suspect) -> Option<Spike> {
-        let position = profile.frames.binary_search_by_key(&suspect.frame, |frame| frame.index).ok()?;
+        let position = profile
+            .frames
+            .binary_search_by_key(&suspect.frame, |frame| frame.index)
+            .ok()?;
         let case = blame::Case::new(profile, position, &suspect.usual);
         let spike = match suspect.measure {
             Measure::Work | Measure::WorkWithoutTicks => case.explain_work(),
@@ -248,8 +295,8 @@ impl SpikeFinder {
         // A frame within a hitch is explained again when the hitch ends, against the level before it.
         if let Some(earlier) = self.spikes.get(&spike.frame) {
             let is_same_story = earlier.cause == spike.cause && spike.usual_ms < earlier.usual_ms;
-            let was_vague =
-                matches!(earlier.cause, Cause::Unscoped | Cause::Stall) && suspect.measure != Measure::Interval;
+            let was_vague = matches!(earlier.cause, Cause::Unscoped | Cause::Stall)
+                && suspect.measure != Measure::Interval;
             if !is_same_story && !was_vague {
                 return None;
             }

@@ -40,10 +40,17 @@ pub(super) fn find(onsets: &[u64]) -> Option<Period> {
         return nearly_all(onsets);
     };
     // Where some spikes are missing, a multiple of the period can have the longer chain.
-    let dividing = likely.into_iter().map(|(_, period)| period).filter(|period| surest.is_multiple_of(period.frames));
+    let dividing = likely
+        .into_iter()
+        .map(|(_, period)| period)
+        .filter(|period| surest.is_multiple_of(period.frames));
     let mut period = dividing.min_by_key(|period| period.frames)?;
     let phase = period.members[0] % period.frames;
-    period.members.extend(onsets.iter().filter(|&onset| onset % period.frames == phase));
+    period.members.extend(
+        onsets
+            .iter()
+            .filter(|&onset| onset % period.frames == phase),
+    );
     period.members.sort_unstable();
     period.members.dedup();
     Some(period)
@@ -70,9 +77,15 @@ fn likely_periods(onsets: &[u64]) -> Vec<u64> {
     }
     let mut distances: Vec<(u64, usize)> = pairs.into_iter().collect();
     distances.sort_unstable_by_key(|&(distance, count)| (Reverse(count), distance));
-    let usual_gap = super::median(onsets.array_windows().map(|[from, to]| (to - from) as i64)) as u64;
+    let usual_gap =
+        super::median(onsets.array_windows().map(|[from, to]| (to - from) as i64)) as u64;
     let mut periods = vec![usual_gap];
-    periods.extend(distances.into_iter().take(PERIODS_TRIED).map(|(distance, _)| distance));
+    periods.extend(
+        distances
+            .into_iter()
+            .take(PERIODS_TRIED)
+            .map(|(distance, _)| distance),
+    );
     periods.retain(|&frames| frames > 1);
     periods
 }
@@ -81,7 +94,8 @@ fn likely_periods(onsets: &[u64]) -> Vec<u64> {
 fn longest_chain(onsets: &[u64], period: u64, tolerance: u64) -> Vec<u64> {
     let nearest = |frame: u64| {
         let first = onsets.partition_point(|&onset| onset + tolerance < frame);
-        let near = (first..onsets.len()).take_while(|&position| onsets[position] <= frame + tolerance);
+        let near =
+            (first..onsets.len()).take_while(|&position| onsets[position] <= frame + tolerance);
         near.min_by_key(|&position| onsets[position].abs_diff(frame))
     };
     let mut is_taken = vec![false; onsets.len()];

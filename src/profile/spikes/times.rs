@@ -21,18 +21,28 @@ pub(super) type ScopeTimes = FxHashMap<Name, ScopeTime>;
 
 /// A frame of another program counts as one tick.
 pub(super) fn tick_count(frame: &Frame) -> i64 {
-    frame.ticks.as_ref().map_or(1, |ticks| ticks.end.saturating_sub(ticks.start).min(1 << 20) as i64)
+    frame.ticks.as_ref().map_or(1, |ticks| {
+        ticks.end.saturating_sub(ticks.start).min(1 << 20) as i64
+    })
 }
 
 /// The part of a hosted game's frame that does not grow with its ticks.
 pub(super) fn picture_ns(profile: &Profile, frame: &Frame) -> i64 {
-    let scopes = ["draw", "render"].into_iter().filter_map(|name| profile.names.find(name));
-    scopes.fold(0, |total_ns: i64, scope| total_ns.saturating_add(frame.scope_ns(scope))).min(frame.work_ns)
+    let scopes = ["draw", "render"]
+        .into_iter()
+        .filter_map(|name| profile.names.find(name));
+    scopes
+        .fold(0, |total_ns: i64, scope| {
+            total_ns.saturating_add(frame.scope_ns(scope))
+        })
+        .min(frame.work_ns)
 }
 
 /// The frame's work with whatever else its thread did before the next.
 pub(super) fn thread_ns(profile: &Profile, frame: &Frame) -> i64 {
-    let Some(thread) = profile.main_thread else { return frame.work_ns };
+    let Some(thread) = profile.main_thread else {
+        return frame.work_ns;
+    };
     frame.busy_ns(thread).max(frame.work_ns)
 }
 
@@ -78,10 +88,16 @@ pub(super) struct Breakdown {
 impl Breakdown {
     pub fn of(profile: &Profile, frame: &Frame) -> Self {
         let main = profile.thread_of(frame);
-        let measures = main.and_then(|main| profile.names.find(&measures_row(&profile.names[main])));
-        let is_on = |span: &Span, thread| Some(span.thread) == thread && span.start_ns >= frame.start_ns;
+        let measures =
+            main.and_then(|main| profile.names.find(&measures_row(&profile.names[main])));
+        let is_on =
+            |span: &Span, thread| Some(span.thread) == thread && span.start_ns >= frame.start_ns;
         let mut functions = ScopeTimes::default();
-        for sample in frame.functions.iter().filter(|sample| sample.start_ns >= frame.start_ns) {
+        for sample in frame
+            .functions
+            .iter()
+            .filter(|sample| sample.start_ns >= frame.start_ns)
+        {
             let time = functions.entry(sample.function).or_default();
             time.self_ns = time.self_ns.saturating_add(sample.duration_ns);
             time.inclusive_ns = time.self_ns;
@@ -96,13 +112,25 @@ impl Breakdown {
 }
 
 fn median_times<'a>(frames: impl Iterator<Item = &'a ScopeTimes> + Clone) -> ScopeTimes {
-    let names: FxHashSet<Name> = frames.clone().flat_map(|times| times.keys().copied()).collect();
+    let names: FxHashSet<Name> = frames
+        .clone()
+        .flat_map(|times| times.keys().copied())
+        .collect();
     let mut medians = ScopeTimes::default();
     for name in names {
-        let times = frames.clone().map(|times| times.get(&name).copied().unwrap_or_default());
+        let times = frames
+            .clone()
+            .map(|times| times.get(&name).copied().unwrap_or_default());
         let self_ns = median(times.clone().map(|time| time.self_ns));
         let calls = median(times.clone().map(|time| time.calls));
-        medians.insert(name, ScopeTime { self_ns, calls, inclusive_ns: median(times.map(|time| time.inclusive_ns)) });
+        medians.insert(
+            name,
+            ScopeTime {
+                self_ns,
+                calls,
+                inclusive_ns: median(times.map(|time| time.inclusive_ns)),
+            },
+        );
     }
     medians
 }
@@ -126,10 +154,19 @@ pub(super) struct Usual {
 
 impl Usual {
     pub fn of(profile: &Profile, calm: &[Measured]) -> Self {
-        let frames: Vec<&Frame> = calm.iter().rev().take(CALM_FRAMES).map(|measured| &*measured.frame).collect();
-        let usual = |time_ns: &dyn Fn(&Frame) -> i64| median(frames.iter().map(|frame| time_ns(frame)));
+        let frames: Vec<&Frame> = calm
+            .iter()
+            .rev()
+            .take(CALM_FRAMES)
+            .map(|measured| &*measured.frame)
+            .collect();
+        let usual =
+            |time_ns: &dyn Fn(&Frame) -> i64| median(frames.iter().map(|frame| time_ns(frame)));
         let usual_counter = |name| usual(&|frame| counter_ns(profile, frame, name).unwrap_or(0));
-        let breakdowns: Vec<Breakdown> = frames.iter().map(|frame| Breakdown::of(profile, frame)).collect();
+        let breakdowns: Vec<Breakdown> = frames
+            .iter()
+            .map(|frame| Breakdown::of(profile, frame))
+            .collect();
         Self {
             measured_ns: median(calm.iter().map(|measured| measured.ns)),
             work_ns: usual(&|frame| frame.work_ns),
@@ -176,7 +213,12 @@ pub(super) fn rises(times: &ScopeTimes, usual: &ScopeTimes, scale: f64) -> Vec<R
     for (&scope, time) in times {
         let usual = usual.get(&scope).copied().unwrap_or_default();
         let rise_ns = time.self_ns - (usual.self_ns as f64 * scale) as i64;
-        rises.push(Rise { scope, rise_ns, took_ns: time.inclusive_ns, usual });
+        rises.push(Rise {
+            scope,
+            rise_ns,
+            took_ns: time.inclusive_ns,
+            usual,
+        });
     }
     rises.sort_by_key(|rise| (std::cmp::Reverse(rise.rise_ns), rise.scope));
     rises

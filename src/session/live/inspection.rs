@@ -131,18 +131,33 @@ pub(super) fn inspect(simulation: &mut Simulation, watch: &Watch, view: Aabb) ->
         .page
         .clone()
         .filter(|(pool, _)| *pool < pools)
-        .map(|(pool, rows)| Page { pool, ..page_of(world.pool(pool), rows) });
-    let selected = watch.selection.filter(|(pool, _)| *pool < pools).map(|(index, handle)| {
-        let pool = world.pool(index);
-        ((index, handle), pool.row_of(handle).map(|row| (pool.bounds(row), pool.fields(row))))
-    });
+        .map(|(pool, rows)| Page {
+            pool,
+            ..page_of(world.pool(pool), rows)
+        });
+    let selected = watch
+        .selection
+        .filter(|(pool, _)| *pool < pools)
+        .map(|(index, handle)| {
+            let pool = world.pool(index);
+            (
+                (index, handle),
+                pool.row_of(handle)
+                    .map(|row| (pool.bounds(row), pool.fields(row))),
+            )
+        });
     let branches = watch
         .open_nodes
         .iter()
         .flat_map(|open| (0..pools).map(move |pool| (pool, open)))
         .flat_map(|(pool, open)| branches_of(pool, world.pool(pool), open))
         .collect();
-    Inspection { page, selected, branches, spatial: survey(world.space(), watch, view) }
+    Inspection {
+        page,
+        selected,
+        branches,
+        spatial: survey(world.space(), watch, view),
+    }
 }
 
 fn branches_of(index: usize, pool: &dyn Inspect, open: &[Selection]) -> Vec<Branch> {
@@ -150,10 +165,20 @@ fn branches_of(index: usize, pool: &dyn Inspect, open: &[Selection]) -> Vec<Bran
     (0..pool.stats().live)
         .map_while(|row| Some((row, pool.node(row)?.1)))
         .for_each(|(row, parent)| children.entry(parent).or_default().push(row));
-    let below = |parent, depth| children.get(&parent).into_iter().flatten().rev().map(move |&row| (row, depth));
+    let below = |parent, depth| {
+        children
+            .get(&parent)
+            .into_iter()
+            .flatten()
+            .rev()
+            .map(move |&row| (row, depth))
+    };
     let (mut branches, mut waiting) = (Vec::new(), Vec::from_iter(below(None, 0)));
     while let Some((row, depth)) = waiting.pop().filter(|_| branches.len() < MAX_OUTLINES) {
-        let (handle, name) = (pool.handle(row), pool.node(row).map_or("", |(name, _)| name).into());
+        let (handle, name) = (
+            pool.handle(row),
+            pool.node(row).map_or("", |(name, _)| name).into(),
+        );
         branches.push(Branch {
             node: (index, handle),
             name,
@@ -174,11 +199,20 @@ fn page_of(pool: &dyn Inspect, rows: Range<usize>) -> Page {
     let cells = slots.min(SLOT_MAP_CELLS);
     let share_taken = |cell: usize| {
         let stretch = cell * slots / cells..(cell + 1) * slots / cells;
-        let samples = stretch.clone().step_by(stretch.len().div_ceil(SAMPLES_PER_CELL));
+        let samples = stretch
+            .clone()
+            .step_by(stretch.len().div_ceil(SAMPLES_PER_CELL));
         samples.clone().filter(|&slot| pool.is_taken(slot)).count() as f32 / samples.len() as f32
     };
-    let listed = (rows.start..rows.end.min(stats.live)).map(|row| (pool.handle(row), pool.fields(row))).collect();
-    Page { pool: 0, first_row: rows.start, rows: listed, slot_map: (0..cells).map(share_taken).collect() }
+    let listed = (rows.start..rows.end.min(stats.live))
+        .map(|row| (pool.handle(row), pool.fields(row)))
+        .collect();
+    Page {
+        pool: 0,
+        first_row: rows.start,
+        rows: listed,
+        slot_map: (0..cells).map(share_taken).collect(),
+    }
 }
 
 fn survey(space: &mut Space, watch: &Watch, view: Aabb) -> Spatial {
@@ -187,8 +221,11 @@ fn survey(space: &mut Space, watch: &Watch, view: Aabb) -> Spatial {
         let cells = (watch.viewport.size_px / 24).min(glam::UVec2::splat(64));
         // A ring of cells beyond the view takes the tests that were spent outside it.
         let margin = view.size() / cells.max(glam::UVec2::ONE).as_vec2();
-        spatial.heat =
-            space.heat(HeatMap::new(Aabb::new(view.min - margin, view.max + margin), cells.x + 2, cells.y + 2));
+        spatial.heat = space.heat(HeatMap::new(
+            Aabb::new(view.min - margin, view.max + margin),
+            cells.x + 2,
+            cells.y + 2,
+        ));
     }
     let (index, (boxes, others)) = (space.structure(), space.boxes());
     if watch.index_figures {
@@ -199,33 +236,56 @@ fn survey(space: &mut Space, watch: &Watch, view: Aabb) -> Spatial {
         let mut visited = 0;
         index.cells(view, &mut |cell| {
             visited += 1;
-            spatial.cells.extend((cell.bounds.size().max_element() >= smallest).then_some(cell));
+            spatial
+                .cells
+                .extend((cell.bounds.size().max_element() >= smallest).then_some(cell));
             spatial.cells.len() < MAX_OUTLINES && visited < MAX_CELLS_VISITED
         });
         spatial.is_partial = visited > spatial.cells.len();
     }
     if overlays.bounds {
-        spatial.bounds =
-            boxes.iter().chain(others).copied().filter(|bounds| bounds.overlaps(view)).take(MAX_OUTLINES).collect();
+        spatial.bounds = boxes
+            .iter()
+            .chain(others)
+            .copied()
+            .filter(|bounds| bounds.overlaps(view))
+            .take(MAX_OUTLINES)
+            .collect();
     }
     if overlays.pairs {
         let lines = space.searches().flat_map(|(pairs, seconds)| {
-            pairs
-                .iter()
-                .filter_map(move |(a, b)| Some([boxes.get(a as usize)?.center(), seconds.get(b as usize)?.center()]))
+            pairs.iter().filter_map(move |(a, b)| {
+                Some([
+                    boxes.get(a as usize)?.center(),
+                    seconds.get(b as usize)?.center(),
+                ])
+            })
         });
-        spatial.pairs = lines.filter(|ends| ends.iter().any(|&end| view.contains(end))).take(MAX_OUTLINES).collect();
+        spatial.pairs = lines
+            .filter(|ends| ends.iter().any(|&end| view.contains(end)))
+            .take(MAX_OUTLINES)
+            .collect();
     }
-    spatial.is_partial |= [spatial.cells.len(), spatial.bounds.len(), spatial.pairs.len()].contains(&MAX_OUTLINES);
+    spatial.is_partial |= [
+        spatial.cells.len(),
+        spatial.bounds.len(),
+        spatial.pairs.len(),
+    ]
+    .contains(&MAX_OUTLINES);
     spatial.query = watch.query.map(|region| {
         let (mut query, mut found) = (Query::default(), Vec::new());
         query.tests = index.query(region, &mut found);
         index.cells(region, &mut |cell| {
             query.visited += 1;
-            query.cells.extend((query.visited <= MAX_OUTLINES).then_some(cell));
+            query
+                .cells
+                .extend((query.visited <= MAX_OUTLINES).then_some(cell));
             true
         });
-        Query { found: found.len(), ..query }
+        Query {
+            found: found.len(),
+            ..query
+        }
     });
     spatial
 }
@@ -238,8 +298,11 @@ pub(super) fn pick(simulation: &mut Simulation, point: Vec2, reach: f32) -> Opti
         let pool = simulation.world.pool(index);
         for row in 0..pool.stats().live {
             let bounds = pool.bounds(row);
-            let rank =
-                (!is_state, point.distance(point.max(bounds.min).min(bounds.max)), bounds.size().element_product());
+            let rank = (
+                !is_state,
+                point.distance(point.max(bounds.min).min(bounds.max)),
+                bounds.size().element_product(),
+            );
             if rank.1 <= reach && best.is_none_or(|(best, _)| rank < best) {
                 best = Some((rank, (index, pool.handle(row))));
             }

@@ -63,7 +63,8 @@ impl Shared {
     fn should_interrupt(&self) -> bool {
         match self.seeking {
             Some(_) => {
-                self.commands_waiting.front() == Some(&Urgency::Seek) || self.commands_waiting.contains(&Urgency::Abort)
+                self.commands_waiting.front() == Some(&Urgency::Seek)
+                    || self.commands_waiting.contains(&Urgency::Abort)
             }
             None => !self.commands_waiting.is_empty(),
         }
@@ -121,12 +122,21 @@ fn send(commands: &Sender<Option<Command>>, shared: &Mutex<Shared>, command: Com
 impl Live {
     /// Starts `scenario`. `notify` is called whenever there is something new to show.
     pub fn start(scenario: Scenario, paused: bool, notify: impl Fn() + Send + 'static) -> Self {
-        let capture = Capture { run: Some(scenario.to_run()), details: Details::here(), ..Capture::default() };
+        let capture = Capture {
+            run: Some(scenario.to_run()),
+            details: Details::here(),
+            ..Capture::default()
+        };
         Self::go_on(scenario, capture, paused, notify)
     }
 
     /// As [`start`](Self::start), with new frames added to those of a recording.
-    pub fn go_on(scenario: Scenario, capture: Capture, paused: bool, notify: impl Fn() + Send + 'static) -> Self {
+    pub fn go_on(
+        scenario: Scenario,
+        capture: Capture,
+        paused: bool,
+        notify: impl Fn() + Send + 'static,
+    ) -> Self {
         Self::spawn(scenario, capture, paused, true, notify)
     }
 
@@ -154,7 +164,10 @@ impl Live {
             budget_ms: 1000.0 / 60.0,
             ..Status::default()
         };
-        let shared = Arc::new(Mutex::new(Shared { status, ..Shared::default() }));
+        let shared = Arc::new(Mutex::new(Shared {
+            status,
+            ..Shared::default()
+        }));
         let link = driver::Link {
             inbox,
             shared: Arc::clone(&shared),
@@ -169,11 +182,20 @@ impl Live {
             .spawn(move || driver::run(&copy, link))
             .expect("the system refused to start the game's thread");
         let (to_game, link) = (commands.clone(), Arc::downgrade(&shared));
-        let _assets = scenario
-            .kind
-            .assets
-            .watch(move || link.upgrade().into_iter().for_each(|shared| send(&to_game, &shared, Command::Redraw)));
-        Self { scenario, commands, shared, capture, keeps_history, cancel, _assets }
+        let _assets = scenario.kind.assets.watch(move || {
+            link.upgrade()
+                .into_iter()
+                .for_each(|shared| send(&to_game, &shared, Command::Redraw))
+        });
+        Self {
+            scenario,
+            commands,
+            shared,
+            capture,
+            keeps_history,
+            cancel,
+            _assets,
+        }
     }
 
     /// Sends a command, which runs between two frames.
@@ -183,7 +205,10 @@ impl Live {
 
     /// A way for another thread to ask it for things.
     pub fn remote(&self) -> Remote {
-        Remote { commands: self.commands.clone(), shared: Arc::clone(&self.shared) }
+        Remote {
+            commands: self.commands.clone(),
+            shared: Arc::clone(&self.shared),
+        }
     }
 
     /// Says what the window wants to see.
@@ -205,7 +230,10 @@ impl Live {
     /// keeps a command waiting.
     pub fn poll(&self) -> Status {
         let shared = self.shared.lock();
-        let busy = shared.busy_since.map(|since| since.elapsed()).filter(|&busy| busy > PATIENCE);
+        let busy = shared
+            .busy_since
+            .map(|since| since.elapsed())
+            .filter(|&busy| busy > PATIENCE);
         // Without history, an abandoned tick could not be undone.
         if busy.is_some() && shared.should_interrupt() && self.keeps_history {
             self.cancel.raise();
@@ -215,7 +243,8 @@ impl Live {
             busy,
             seeking: shared.seeking,
             is_settled: has_ended
-                || shared.commands_waiting.len() + shared.watches_waiting == 0 && shared.status.is_settled,
+                || shared.commands_waiting.len() + shared.watches_waiting == 0
+                    && shared.status.is_settled,
             ..shared.status.clone()
         }
     }
@@ -223,7 +252,10 @@ impl Live {
     /// If there is a new view, returns it and exchanges `picture` for its picture.
     pub fn take_view(&self, picture: &mut Picture) -> Option<View> {
         let mut shared = self.shared.lock();
-        shared.view.take().inspect(|_| std::mem::swap(picture, &mut shared.picture))
+        shared
+            .view
+            .take()
+            .inspect(|_| std::mem::swap(picture, &mut shared.picture))
     }
 
     /// Says what it cost the window to show a picture.

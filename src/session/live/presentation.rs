@@ -30,8 +30,14 @@ pub(super) struct Presentation {
 
 impl Presentation {
     pub fn add(&mut self, presented: Presented) {
-        let interval = self.unread.and_then(|unread| unread.interval).max(presented.interval);
-        self.unread = Some(Presented { interval, ..presented });
+        let interval = self
+            .unread
+            .and_then(|unread| unread.interval)
+            .max(presented.interval);
+        self.unread = Some(Presented {
+            interval,
+            ..presented
+        });
         self.uploads = [self.uploads[1], presented.upload];
         self.gpu = presented.gpu;
         self.measured = Some(Instant::now());
@@ -48,6 +54,10 @@ impl Presentation {
             return None;
         }
         // The lesser of two, so that one slow upload is charged once.
-        Some(Presented { interval: None, upload: self.uploads[0].min(self.uploads[1]), gpu: self.gpu })
+        Some(Presented {
+            interval: None,
+            upload: self.uploads[0].min(self.uploads[1]),
+            gpu: self.gpu,
+        })
     }
 }

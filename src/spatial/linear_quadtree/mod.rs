@@ -36,7 +36,14 @@ impl Walk<'_> {
 
     fn run(ours: &Tree, theirs: &Tree, thread: usize, threads: usize, sink: &mut Sink) {
         if let (Some(a), Some(b)) = (ours.nodes.first(), theirs.nodes.first()) {
-            Walk { ours, theirs, thread, threads, piece: 0 }.descend(a, b, false, sink);
+            Walk {
+                ours,
+                theirs,
+                thread,
+                threads,
+                piece: 0,
+            }
+            .descend(a, b, false, sink);
         }
     }
 
@@ -55,16 +62,27 @@ impl Walk<'_> {
         if sink.should_stop() {
             return;
         }
-        let (ours, theirs) = (children_or_self(self.ours, a), children_or_self(self.theirs, b));
+        let (ours, theirs) = (
+            children_or_self(self.ours, a),
+            children_or_self(self.theirs, b),
+        );
         for (index, child) in ours.iter().enumerate() {
-            let partners = if std::ptr::eq(a, b) { &theirs[index..] } else { theirs };
+            let partners = if std::ptr::eq(a, b) {
+                &theirs[index..]
+            } else {
+                theirs
+            };
             // Gathering the overlaps first spares a branch that cannot be predicted.
-            let mut hits = partners
-                .iter()
-                .zip(0..)
-                .fold(0_u32, |hits, (other, bit)| hits | u32::from(child.bounds.overlaps(other.bounds)) << bit);
+            let mut hits = partners.iter().zip(0..).fold(0_u32, |hits, (other, bit)| {
+                hits | u32::from(child.bounds.overlaps(other.bounds)) << bit
+            });
             while hits != 0 {
-                self.descend(child, &partners[hits.trailing_zeros() as usize], dealt, sink);
+                self.descend(
+                    child,
+                    &partners[hits.trailing_zeros() as usize],
+                    dealt,
+                    sink,
+                );
                 hits &= hits - 1;
             }
         }
@@ -72,7 +90,8 @@ impl Walk<'_> {
 
     #[inline(always)]
     fn test_leaves<S: Simd>(&self, simd: S, a: &Node, b: &Node, sink: &mut Sink) {
-        let (ours, theirs, rows, probes) = (&self.ours.columns, &self.theirs.columns, a.span(), b.span());
+        let (ours, theirs, rows, probes) =
+            (&self.ours.columns, &self.theirs.columns, a.span(), b.span());
         let mut out = sink.writer();
         if std::ptr::eq(a, b) {
             for row in probes {
@@ -82,17 +101,29 @@ impl Walk<'_> {
         }
         let mut near = 0;
         for start in probes.clone().step_by(S::f32s::LEN) {
-            near |= theirs.overlapping(simd, a.bounds, start, probes.end).to_bitmask() << (start - probes.start);
+            near |= theirs
+                .overlapping(simd, a.bounds, start, probes.end)
+                .to_bitmask()
+                << (start - probes.start);
         }
         while near != 0 {
-            ours.scan(simd, theirs.get(probes.start + near.trailing_zeros() as usize), rows.clone(), &mut out);
+            ours.scan(
+                simd,
+                theirs.get(probes.start + near.trailing_zeros() as usize),
+                rows.clone(),
+                &mut out,
+            );
             near &= near - 1;
         }
     }
 }
 
 fn children_or_self<'a>(tree: &'a Tree, node: &'a Node) -> &'a [Node] {
-    if node.is_leaf { std::slice::from_ref(node) } else { &tree.nodes[node.span()] }
+    if node.is_leaf {
+        std::slice::from_ref(node)
+    } else {
+        &tree.nodes[node.span()]
+    }
 }
 
 fn search(
@@ -115,22 +146,48 @@ impl BroadPhase for LinearQuadtree {
         let extent = Extent::of(boxes.len(), |index| boxes[index]);
         let is_small = |bounds: Aabb| {
             bounds.size().max_element() <= extent.usual_side * LARGE
-                && extent.bounds.grown(extent.bounds.size().max_element()).overlaps(bounds)
+                && extent
+                    .bounds
+                    .grown(extent.bounds.size().max_element())
+                    .overlaps(bounds)
         };
         let [small, large] = &mut self.trees;
         with_simd!(_ => small.build(boxes, extent.bounds, is_small));
-        let rest = if small.columns.len() < boxes.len() { boxes } else { &[] };
+        let rest = if small.columns.len() < boxes.len() {
+            boxes
+        } else {
+            &[]
+        };
         large.build(rest, extent.bounds, |bounds| !is_small(bounds));
     }
 
     fn pairs(&mut self, out: &mut Pairs, workers: &Workers) -> Result<(), SearchError> {
         let [small, large] = &self.trees;
-        search(false, &[(small, small), (large, large), (small, large)], out, workers)
+        search(
+            false,
+            &[(small, small), (large, large), (small, large)],
+            out,
+            workers,
+        )
     }
 
-    fn pairs_with(&mut self, others: &[Aabb], out: &mut Pairs, workers: &Workers) -> Result<(), SearchError> {
-        self.others.build(others, Extent::of(others.len(), |index| others[index]).bounds, |_| true);
-        search(true, &self.trees.each_ref().map(|tree| (tree, &self.others)), out, workers)
+    fn pairs_with(
+        &mut self,
+        others: &[Aabb],
+        out: &mut Pairs,
+        workers: &Workers,
+    ) -> Result<(), SearchError> {
+        self.others.build(
+            others,
+            Extent::of(others.len(), |index| others[index]).bounds,
+            |_| true,
+        );
+        search(
+            true,
+            &self.trees.each_ref().map(|tree| (tree, &self.others)),
+            out,
+            workers,
+        )
     }
 
     fn query(&self, region: Aabb, found: &mut Vec<u32>) -> usize {
@@ -149,14 +206,25 @@ impl BroadPhase for LinearQuadtree {
     fn cells(&self, region: Aabb, visit: &mut dyn FnMut(Cell) -> bool) {
         self.trees.iter().all(|tree| {
             tree.walk(0, region, &mut |node| {
-                let boxes = if node.is_leaf { node.span().len() as u32 } else { 0 };
-                visit(Cell { bounds: node.bounds, depth: node.depth.into(), boxes })
+                let boxes = if node.is_leaf {
+                    node.span().len() as u32
+                } else {
+                    0
+                };
+                visit(Cell {
+                    bounds: node.bounds,
+                    depth: node.depth.into(),
+                    boxes,
+                })
             })
         });
     }
 
     fn size(&self) -> IndexSize {
         let nodes = || self.trees.iter().flat_map(|tree| &tree.nodes);
-        IndexSize { nodes: nodes().count(), depth: nodes().map(|node| node.depth.into()).max().unwrap_or(0) }
+        IndexSize {
+            nodes: nodes().count(),
+            depth: nodes().map(|node| node.depth.into()).max().unwrap_or(0),
+        }
     }
 }

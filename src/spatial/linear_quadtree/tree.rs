@@ -40,8 +40,15 @@ pub(super) struct Tree {
 /// Spreads the low 16 bits over the even positions.
 #[inline(always)]
 fn spread(value: usize) -> u32 {
-    let steps = [(8, 0x00FF_00FF), (4, 0x0F0F_0F0F), (2, 0x3333_3333), (1, 0x5555_5555)];
-    steps.into_iter().fold(value as u32, |bits, (shift, mask)| (bits | bits << shift) & mask)
+    let steps = [
+        (8, 0x00FF_00FF),
+        (4, 0x0F0F_0F0F),
+        (2, 0x3333_3333),
+        (1, 0x5555_5555),
+    ];
+    steps.into_iter().fold(value as u32, |bits, (shift, mask)| {
+        (bits | bits << shift) & mask
+    })
 }
 
 impl Tree {
@@ -51,13 +58,23 @@ impl Tree {
         const BITS_PER_AXIS: u32 = 11;
         let side = area.size().max_element();
         // A thin scene spends its bits along its length.
-        let cells = if area.size().min_element() * 32.0 < side { 1 << 16 } else { 1 << BITS_PER_AXIS };
-        let (x, y) = (Axis::new(area.min.x, area.min.x + side, cells), Axis::new(area.min.y, area.min.y + side, cells));
+        let cells = if area.size().min_element() * 32.0 < side {
+            1 << 16
+        } else {
+            1 << BITS_PER_AXIS
+        };
+        let (x, y) = (
+            Axis::new(area.min.x, area.min.x + side, cells),
+            Axis::new(area.min.y, area.min.y + side, cells),
+        );
         let keys = scratch(&mut self.keys, boxes.len());
         let mut len = 0;
         for (&bounds, index) in boxes.iter().zip(0..) {
             if bounds.is_valid() && belongs(bounds) {
-                keys[len] = u64::from(spread(x.cell(bounds.min.x)) | spread(y.cell(bounds.min.y)) << 1) << 32 | index;
+                keys[len] =
+                    u64::from(spread(x.cell(bounds.min.x)) | spread(y.cell(bounds.min.y)) << 1)
+                        << 32
+                        | index;
                 len += 1;
             }
         }
@@ -67,7 +84,15 @@ impl Tree {
         self.keys[..len]
             .iter()
             .enumerate()
-            .for_each(move |(row, &key)| set(row, Entry { bounds: boxes[key as u32 as usize], id: key as u32 }));
+            .for_each(move |(row, &key)| {
+                set(
+                    row,
+                    Entry {
+                        bounds: boxes[key as u32 as usize],
+                        id: key as u32,
+                    },
+                )
+            });
         self.nodes.clear();
         if len > 0 {
             reserve_with_headroom(&mut self.nodes, len / 6);
@@ -97,8 +122,16 @@ impl Tree {
 
     fn split(&mut self, node: usize, rows: Range<usize>, depth: u8) {
         if rows.len() <= LEAF_BOXES {
-            let bounds = rows.clone().map(|row| self.columns.get(row).bounds).fold(Aabb::EMPTY, Aabb::union);
-            self.nodes[node] = Node { bounds, span: rows.start as u32..rows.end as u32, is_leaf: true, depth };
+            let bounds = rows
+                .clone()
+                .map(|row| self.columns.get(row).bounds)
+                .fold(Aabb::EMPTY, Aabb::union);
+            self.nodes[node] = Node {
+                bounds,
+                span: rows.start as u32..rows.end as u32,
+                is_leaf: true,
+                depth,
+            };
             return;
         }
         let keys = &self.keys[rows.clone()];
@@ -127,13 +160,25 @@ impl Tree {
         for (child, rows) in (first..first + count).zip(groups) {
             self.split(child, rows, depth + 1);
         }
-        let bounds = self.nodes[first..first + count].iter().map(|child| child.bounds).fold(Aabb::EMPTY, Aabb::union);
-        self.nodes[node] = Node { bounds, span: first as u32..(first + count) as u32, is_leaf: false, depth };
+        let bounds = self.nodes[first..first + count]
+            .iter()
+            .map(|child| child.bounds)
+            .fold(Aabb::EMPTY, Aabb::union);
+        self.nodes[node] = Node {
+            bounds,
+            span: first as u32..(first + count) as u32,
+            is_leaf: false,
+            depth,
+        };
     }
 
     /// Visits the nodes that overlap `region`, until `visit` returns false.
     pub fn walk(&self, node: usize, region: Aabb, visit: &mut impl FnMut(&Node) -> bool) -> bool {
-        let Some(node) = self.nodes.get(node).filter(|node| node.bounds.overlaps(region)) else {
+        let Some(node) = self
+            .nodes
+            .get(node)
+            .filter(|node| node.bounds.overlaps(region))
+        else {
             return true;
         };
         visit(node) && (node.is_leaf || node.span().all(|child| self.walk(child, region, visit)))

@@ -36,15 +36,30 @@ impl Sweep {
     /// Thin strips make more copies, thick ones more tests; this balances the two.
     fn choose_strips(&self) -> usize {
         let (world, size) = (self.extent.bounds.size(), self.extent.mean_size);
-        let crowding = self.crowding.unwrap_or(self.boxes as f32 * size.x / world.element_product());
-        let height = (size.y * size.y + TESTS_PER_COPY * size.y / crowding).sqrt().max(1.0 / crowding);
-        ((world.y / height) as usize).min(self.boxes / MIN_BOXES_PER_STRIP).min(Strips::MAX)
+        let crowding = self
+            .crowding
+            .unwrap_or(self.boxes as f32 * size.x / world.element_product());
+        let height = (size.y * size.y + TESTS_PER_COPY * size.y / crowding)
+            .sqrt()
+            .max(1.0 / crowding);
+        ((world.y / height) as usize)
+            .min(self.boxes / MIN_BOXES_PER_STRIP)
+            .min(Strips::MAX)
     }
 
-    fn search(&mut self, between_sets: bool, out: &mut Pairs, workers: &Workers) -> Result<(), SearchError> {
-        self.workspaces.resize_with(workers.threads(), Default::default);
+    fn search(
+        &mut self,
+        between_sets: bool,
+        out: &mut Pairs,
+        workers: &Workers,
+    ) -> Result<(), SearchError> {
+        self.workspaces
+            .resize_with(workers.threads(), Default::default);
         let (indexed, others) = (&self.indexed, between_sets.then_some(&self.others));
-        let (span, upright) = ((self.extent.bounds.min.x, self.extent.bounds.max.x), self.upright);
+        let (span, upright) = (
+            (self.extent.bounds.min.x, self.extent.bounds.max.x),
+            self.upright,
+        );
         out.search(between_sets, workers, |sinks| {
             let threads = sinks.len();
             workers.each(sinks.iter_mut().zip(&mut self.workspaces).enumerate(), |(thread, (sink, workspace))| {
@@ -55,7 +70,8 @@ impl Sweep {
             });
         })?;
         let thickness = self.strip_height + self.extent.mean_size.y;
-        let crowding = out.tests() as f32 / self.boxes as f32 * self.strip_height / (thickness * thickness);
+        let crowding =
+            out.tests() as f32 / self.boxes as f32 * self.strip_height / (thickness * thickness);
         self.crowding = crowding.is_normal().then_some(crowding);
         Ok(())
     }
@@ -69,7 +85,11 @@ impl Sweep {
 #[inline(always)]
 fn oriented(bounds: Aabb, upright: bool) -> Aabb {
     use glam::Vec2Swizzles;
-    if upright { Aabb::new(bounds.min.yx(), bounds.max.yx()) } else { bounds }
+    if upright {
+        Aabb::new(bounds.min.yx(), bounds.max.yx())
+    } else {
+        bounds
+    }
 }
 
 #[inline(always)]
@@ -119,10 +139,15 @@ fn sweep_strip<S: Simd>(
 impl BroadPhase for Sweep {
     fn build(&mut self, boxes: &[Aabb], workers: &Workers) {
         let extent = Extent::of(boxes.len(), |index| boxes[index]);
-        let reach = extent.bounds.size() / extent.mean_size.max(glam::Vec2::splat(f32::MIN_POSITIVE));
+        let reach =
+            extent.bounds.size() / extent.mean_size.max(glam::Vec2::splat(f32::MIN_POSITIVE));
         self.upright = reach.y > 16.0 * reach.x;
         let mean_size = oriented(Aabb::new(glam::Vec2::ZERO, extent.mean_size), self.upright).max;
-        self.extent = Extent { bounds: oriented(extent.bounds, self.upright), mean_size, ..extent };
+        self.extent = Extent {
+            bounds: oriented(extent.bounds, self.upright),
+            mean_size,
+            ..extent
+        };
         if boxes.len().abs_diff(self.boxes) > self.boxes / 2 {
             self.crowding = None;
         }
@@ -130,7 +155,12 @@ impl BroadPhase for Sweep {
         let Aabb { min, max } = self.extent.bounds;
         let mut strips = self.choose_strips();
         // Tall boxes that the sample missed could make copies without bound.
-        while !self.indexed.fill(boxes, Axis::new(min.y, max.y, strips), self.upright, workers) {
+        while !self.indexed.fill(
+            boxes,
+            Axis::new(min.y, max.y, strips),
+            self.upright,
+            workers,
+        ) {
             strips /= 4;
         }
         self.strip_height = (max.y - min.y) / self.indexed.axis.cells() as f32;
@@ -140,8 +170,16 @@ impl BroadPhase for Sweep {
         self.search(false, out, workers)
     }
 
-    fn pairs_with(&mut self, others: &[Aabb], out: &mut Pairs, workers: &Workers) -> Result<(), SearchError> {
-        if self.others.fill(others, self.indexed.axis, self.upright, workers) {
+    fn pairs_with(
+        &mut self,
+        others: &[Aabb],
+        out: &mut Pairs,
+        workers: &Workers,
+    ) -> Result<(), SearchError> {
+        if self
+            .others
+            .fill(others, self.indexed.axis, self.upright, workers)
+        {
             return self.search(true, out, workers);
         }
         out.search_others(others, workers, |other, sink| {
@@ -157,13 +195,26 @@ impl BroadPhase for Sweep {
     fn cells(&self, region: Aabb, visit: &mut dyn FnMut(Cell) -> bool) {
         self.strips_under(region).all(|strip| {
             let (top, bottom) = self.indexed.axis.span(strip);
-            let bounds = [self.extent.bounds.min.x, top, self.extent.bounds.max.x, bottom].into();
-            visit(Cell { bounds: oriented(bounds, self.upright), depth: 0, boxes: self.indexed.len_of(strip) as u32 })
+            let bounds = [
+                self.extent.bounds.min.x,
+                top,
+                self.extent.bounds.max.x,
+                bottom,
+            ]
+            .into();
+            visit(Cell {
+                bounds: oriented(bounds, self.upright),
+                depth: 0,
+                boxes: self.indexed.len_of(strip) as u32,
+            })
         });
     }
 
     fn size(&self) -> IndexSize {
-        IndexSize { nodes: self.indexed.axis.cells(), depth: 0 }
+        IndexSize {
+            nodes: self.indexed.axis.cells(),
+            depth: 0,
+        }
     }
 }
 

@@ -28,10 +28,16 @@ impl SortedStrip {
         self.columns.resize(strips.len_of(strip));
         let starts = scratch(&mut self.starts, buckets.cells() + 1);
         starts.fill(0);
-        let (keys, rows) = (scratch(&mut self.keys, self.columns.len()), scratch(&mut self.rows, self.columns.len()));
+        let (keys, rows) = (
+            scratch(&mut self.keys, self.columns.len()),
+            scratch(&mut self.rows, self.columns.len()),
+        );
         let mut done = 0;
         for piece in strips.pieces(strip) {
-            keys[done..].iter_mut().zip(piece).for_each(|(key, entry)| *key = buckets.cell(entry.bounds.min.x) as u32);
+            keys[done..]
+                .iter_mut()
+                .zip(piece)
+                .for_each(|(key, entry)| *key = buckets.cell(entry.bounds.min.x) as u32);
             done += piece.len();
         }
         for_each_index(
@@ -43,7 +49,9 @@ impl SortedStrip {
             },
         );
         offsets_from_counts(starts);
-        rows.iter_mut().zip(&*keys).for_each(|(row, &key)| *row += starts[key as usize]);
+        rows.iter_mut()
+            .zip(&*keys)
+            .for_each(|(row, &key)| *row += starts[key as usize]);
         done = 0;
         for piece in strips.pieces(strip) {
             let mut set = self.columns.setter();
@@ -67,8 +75,11 @@ impl SortedStrip {
         const STRAGGLERS: u32 = 2;
         let (columns, lanes) = (&self.columns, S::f32s::LEN);
         // A heat map needs the tests box by box, and both ways make the same tests.
-        let shifted_rows =
-            if sink.heat.is_some() { 0 } else { columns.len().saturating_sub(MAX_SHIFT) / lanes * lanes };
+        let shifted_rows = if sink.heat.is_some() {
+            0
+        } else {
+            columns.len().saturating_sub(MAX_SHIFT) / lanes * lanes
+        };
         let mut out = sink.writer();
         for first in (0..shifted_rows).step_by(lanes) {
             let [min_x, min_y, max_x, max_y] = columns.edges(simd, first);
@@ -77,15 +88,28 @@ impl SortedStrip {
             while looking.count_ones() > STRAGGLERS && shifts < MAX_SHIFT {
                 let row = first + shifts + 1;
                 let [left, top, right, bottom] = columns.edges(simd, row);
-                let overlaps = left.simd_le(max_x) & top.simd_le(max_y) & right.simd_ge(min_x) & bottom.simd_ge(min_y);
-                hits[shifts] = (overlaps & (columns.ids(simd, row) & ids & COPY).simd_eq(0)).to_bitmask();
-                looking = self.buckets.cells_of(simd, left).simd_le(last_bucket).to_bitmask();
+                let overlaps = left.simd_le(max_x)
+                    & top.simd_le(max_y)
+                    & right.simd_ge(min_x)
+                    & bottom.simd_ge(min_y);
+                hits[shifts] =
+                    (overlaps & (columns.ids(simd, row) & ids & COPY).simd_eq(0)).to_bitmask();
+                looking = self
+                    .buckets
+                    .cells_of(simd, left)
+                    .simd_le(last_bucket)
+                    .to_bitmask();
                 (shifts, tests) = (shifts + 1, tests + looking.count_ones());
             }
             out.count_tests(Aabb::EMPTY, tests as usize);
             for (row, &hits) in (first + 1..).zip(&hits[..shifts]) {
                 let hits = S::mask32s::from_bitmask(simd, hits);
-                out.append(simd, columns.ids(simd, row) & !COPY, (ids & !COPY).compress(hits), hits);
+                out.append(
+                    simd,
+                    columns.ids(simd, row) & !COPY,
+                    (ids & !COPY).compress(hits),
+                    hits,
+                );
             }
             while looking != 0 {
                 let row = first + looking.trailing_zeros() as usize;
@@ -109,7 +133,12 @@ impl SortedStrip {
 
     #[inline(always)]
     fn look_up<S: Simd>(&self, simd: S, probe: Entry, first_row: usize, out: &mut Writer<'_>) {
-        self.columns.scan(simd, probe, first_row..self.start_of(self.buckets.cell(probe.bounds.max.x) + 1), out);
+        self.columns.scan(
+            simd,
+            probe,
+            first_row..self.start_of(self.buckets.cell(probe.bounds.max.x) + 1),
+            out,
+        );
     }
 
     #[inline(always)]

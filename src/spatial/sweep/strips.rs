@@ -52,9 +52,9 @@ impl Strips {
 
     #[inline(always)]
     pub fn pieces(&self, strip: usize) -> impl Iterator<Item = &[Entry]> {
-        self.shares
-            .iter()
-            .map(move |share| &share.entries[share.starts[strip] as usize..share.starts[strip + 1] as usize])
+        self.shares.iter().map(move |share| {
+            &share.entries[share.starts[strip] as usize..share.starts[strip + 1] as usize]
+        })
     }
 
     #[inline(always)]
@@ -65,11 +65,22 @@ impl Strips {
     /// The strips that hold one thread's even share of the entries.
     pub fn share(&self, thread: usize, threads: usize) -> Range<usize> {
         let strips = self.axis.cells();
-        let before = |strip: usize| self.shares.iter().map(|share| share.starts[strip] as usize).sum::<usize>();
-        let cut = |thread: usize| {
-            (0..strips).find(|&strip| before(strip) * threads >= before(strips) * thread).unwrap_or(strips)
+        let before = |strip: usize| {
+            self.shares
+                .iter()
+                .map(|share| share.starts[strip] as usize)
+                .sum::<usize>()
         };
-        cut(thread)..if thread + 1 == threads { strips } else { cut(thread + 1) }
+        let cut = |thread: usize| {
+            (0..strips)
+                .find(|&strip| before(strip) * threads >= before(strips) * thread)
+                .unwrap_or(strips)
+        };
+        cut(thread)..if thread + 1 == threads {
+            strips
+        } else {
+            cut(thread + 1)
+        }
     }
 }
 
@@ -80,7 +91,10 @@ impl Share {
         let mut total = 0;
         for (reach, &bounds) in reaches.iter_mut().zip(boxes) {
             let bounds = oriented(bounds, UPRIGHT);
-            let strips = [axis.cell(bounds.min.y) as u16, axis.cell(bounds.max.y) as u16];
+            let strips = [
+                axis.cell(bounds.min.y) as u16,
+                axis.cell(bounds.max.y) as u16,
+            ];
             *reach = if bounds.is_valid() { strips } else { [1, 0] };
             total += usize::from(reach[1] + 1 - reach[0]);
         }
@@ -106,19 +120,27 @@ impl Share {
         // of a box that needs none, which is cheaper than deciding.
         let entries = scratch(&mut self.entries, total + 1);
         for ((&[first, last], &bounds), id) in reaches.iter().zip(boxes).zip(first_id..) {
-            let (first, last, bounds) = (usize::from(first), usize::from(last), oriented(bounds, UPRIGHT));
+            let (first, last, bounds) = (
+                usize::from(first),
+                usize::from(last),
+                oriented(bounds, UPRIGHT),
+            );
             if last.wrapping_sub(first) > 1 {
                 for strip in first..last + 1 {
-                    entries[cursors[strip] as usize] =
-                        Entry { bounds, id: if strip == first { id } else { id | COPY } };
+                    entries[cursors[strip] as usize] = Entry {
+                        bounds,
+                        id: if strip == first { id } else { id | COPY },
+                    };
                     cursors[strip] += 1;
                 }
                 continue;
             }
             let (home, below) = (cursors[first], cursors[last]);
             entries[home as usize] = Entry { bounds, id };
-            entries[std::hint::select_unpredictable(last > first, below as usize, total)] =
-                Entry { bounds, id: id | COPY };
+            entries[std::hint::select_unpredictable(last > first, below as usize, total)] = Entry {
+                bounds,
+                id: id | COPY,
+            };
             cursors[first] = home + 1;
             cursors[last] = below + 1;
         }

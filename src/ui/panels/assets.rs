@@ -18,11 +18,17 @@ pub(super) struct AssetsPanel {
 
 fn waveform(ui: &mut Ui, sound: &Sound) -> egui::Response {
     let (rect, response) = ui.allocate_exact_size(PREVIEW, Sense::click());
-    for (column, stretch) in sound.frames.chunks(sound.frames.len().div_ceil(PREVIEW.x as usize)).enumerate() {
-        let peak =
-            stretch.iter().step_by(stretch.len() / 64 + 1).fold(0.02, |peak: f32, frame| peak.max(frame[0].abs()))
-                * PREVIEW.y
-                / 2.0;
+    for (column, stretch) in sound
+        .frames
+        .chunks(sound.frames.len().div_ceil(PREVIEW.x as usize))
+        .enumerate()
+    {
+        let peak = stretch
+            .iter()
+            .step_by(stretch.len() / 64 + 1)
+            .fold(0.02, |peak: f32, frame| peak.max(frame[0].abs()))
+            * PREVIEW.y
+            / 2.0;
         ui.painter().vline(
             rect.left() + column as f32,
             rect.center().y - peak..=rect.center().y + peak,
@@ -46,7 +52,9 @@ impl Panel for AssetsPanel {
     }
 
     fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        let Some(kind) = bench.kind() else { return widgets::needs_game(ui) };
+        let Some(kind) = bench.kind() else {
+            return widgets::needs_game(ui);
+        };
         if kind.assets.iter().len() == 0 {
             return widgets::note(ui, "This game declares no assets.");
         } else if kind.assets.progress() < 1.0 {
@@ -74,7 +82,10 @@ impl Panel for AssetsPanel {
                         );
                     });
                     content.oversize().into_iter().for_each(|times| {
-                        drop(ui.colored_label(theme::FAIR, format!("{times:.0}× larger than it is ever drawn")))
+                        drop(ui.colored_label(
+                            theme::FAIR,
+                            format!("{times:.0}× larger than it is ever drawn"),
+                        ))
                     });
                 }
             }
@@ -100,23 +111,36 @@ impl AssetsPanel {
                         image.pixels()[(y * size_px.x + x) as usize].0.into()
                     })
                 };
-                let texture = self
-                    .previews
-                    .entry(image.id())
-                    .or_insert(known.remove(&image.id()).unwrap_or_else(|| widgets::texture(ui, &pixels())));
+                let texture = self.previews.entry(image.id()).or_insert(
+                    known
+                        .remove(&image.id())
+                        .unwrap_or_else(|| widgets::texture(ui, &pixels())),
+                );
                 ui.add_sized(PREVIEW, egui::Image::new(&*texture).max_size(PREVIEW));
                 format!(
                     "{} × {} px{}",
                     size_px.x,
                     size_px.y,
-                    if frames.len() > 1 { format!(", {} frames", frames.len()) } else { String::new() }
+                    if frames.len() > 1 {
+                        format!(", {} frames", frames.len())
+                    } else {
+                        String::new()
+                    }
                 )
             }
             Content::Sound(sound) => {
                 if waveform(ui, sound).clicked() {
-                    bench.sound.mixer.play(Cue { sound: sound.clone(), loudness: 1.0, pan: 0.0 });
+                    bench.sound.mixer.play(Cue {
+                        sound: sound.clone(),
+                        loudness: 1.0,
+                        pan: 0.0,
+                    });
                 }
-                format!("{:.2} s at {} Hz", sound.frames.len() as f64 / f64::from(sound.rate), sound.rate)
+                format!(
+                    "{:.2} s at {} Hz",
+                    sound.frames.len() as f64 / f64::from(sound.rate),
+                    sound.rate
+                )
             }
             Content::Json(value) => {
                 // Only as much is written as fits, however large it is.

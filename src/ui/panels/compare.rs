@@ -33,7 +33,10 @@ impl Panel for Compare {
         ui.horizontal_wrapped(|ui| {
             lab::options(
                 ui,
-                bench.lab.compare_seconds.get_or_insert(Lab::COMPARE_SECONDS),
+                bench
+                    .lab
+                    .compare_seconds
+                    .get_or_insert(Lab::COMPARE_SECONDS),
                 &mut bench.lab.always_renders,
             );
             ui.checkbox(&mut bench.lab.tunes_sides, "Tune both sides first")
@@ -59,14 +62,21 @@ impl Panel for Compare {
             Verdict::Same | Verdict::Inconclusive => sentence.strong(),
         });
         let state = RichText::new(comparison.state_sentence());
-        ui.label(if comparison.same_state == Some(false) { state.color(theme::FAIR) } else { state });
+        ui.label(if comparison.same_state == Some(false) {
+            state.color(theme::FAIR)
+        } else {
+            state
+        });
         for sentence in comparison.coverage_sentences() {
             widgets::note(ui, sentence);
         }
         for sentence in comparison.warning_sentences() {
             ui.colored_label(theme::FAIR, sentence);
         }
-        if ui.add_enabled(!is_busy, egui::Button::new("Adopt B")).clicked() {
+        if ui
+            .add_enabled(!is_busy, egui::Button::new("Adopt B"))
+            .clicked()
+        {
             bench.adopt(&comparison.b.settings);
         }
         ui.separator();
@@ -75,7 +85,10 @@ impl Panel for Compare {
                 left,
                 "sides",
                 1,
-                [["", "A", "B"].map(String::from)].into_iter().chain(comparison.side_rows()).map(Vec::from),
+                [["", "A", "B"].map(String::from)]
+                    .into_iter()
+                    .chain(comparison.side_rows())
+                    .map(Vec::from),
             );
             distributions(right, comparison);
         });
@@ -97,17 +110,20 @@ impl Panel for Compare {
 /// A menu of everything that the present settings can be compared with.
 pub(super) fn try_with(ui: &mut Ui, bench: &mut Bench) {
     let Some(kind) = bench.kind() else { return };
-    let label = bench
-        .selected_ticks()
-        .map_or("Try with…".into(), |ticks| format!("Try ticks {}..{} with…", ticks.start, ticks.end));
+    let label = bench.selected_ticks().map_or("Try with…".into(), |ticks| {
+        format!("Try ticks {}..{} with…", ticks.start, ticks.end)
+    });
     ui.menu_button(label, |ui| {
         for knob in kind.knobs.iter().filter(|knob| {
             knob.kind != crate::engine::KnobKind::Schedule
                 && (knob.kind != crate::engine::KnobKind::Pacing || knob.name == "optimiser")
         }) {
             ui.menu_button(&knob.name, |ui| {
-                if let Some(value) =
-                    knob.candidates().into_iter().filter(|value| ui.button(value.to_string()).clicked()).last()
+                if let Some(value) = knob
+                    .candidates()
+                    .into_iter()
+                    .filter(|value| ui.button(value.to_string()).clicked())
+                    .last()
                 {
                     bench.compare_with([(knob.name.clone(), value)].into(), bench.selected_ticks());
                 }
@@ -118,8 +134,13 @@ pub(super) fn try_with(ui: &mut Ui, bench: &mut Bench) {
 
 /// Both sides' frame costs on one log axis, with a line at each p99.
 fn distributions(ui: &mut Ui, comparison: &Comparison) {
-    let (Some(a), Some(b)) = (comparison.a.frame, comparison.b.frame) else { return };
-    let (low, high) = (a.min_ms.min(b.min_ms).max(1e-6).log10(), a.max_ms.max(b.max_ms).max(1e-6).log10());
+    let (Some(a), Some(b)) = (comparison.a.frame, comparison.b.frame) else {
+        return;
+    };
+    let (low, high) = (
+        a.min_ms.min(b.min_ms).max(1e-6).log10(),
+        a.max_ms.max(b.max_ms).max(1e-6).log10(),
+    );
     let width = ((high - low) / BINS).max(1e-4);
     let plot = widgets::fixed_plot("distributions")
         .height(120.0)
@@ -131,18 +152,27 @@ fn distributions(ui: &mut Ui, comparison: &Comparison) {
     plot.x_axis_formatter(|mark, _| format!("{} ms", crate::format::ms(10_f64.powf(mark.value))))
         .x_grid_spacer(widgets::even_marks)
         .show(ui, |plot| {
-            for (name, side, cost, color) in
-                [("A, and its p99", &comparison.a, a, theme::FAIR), ("B, and its p99", &comparison.b, b, theme::ACCENT)]
-            {
+            for (name, side, cost, color) in [
+                ("A, and its p99", &comparison.a, a, theme::FAIR),
+                ("B, and its p99", &comparison.b, b, theme::ACCENT),
+            ] {
                 let mut counts = [0.0; BINS as usize + 1];
                 side.frames_ns.iter().for_each(|&ns| {
-                    counts[((((ns as f64 / 1e6).log10() - low) / width) as usize).min(BINS as usize)] += 1.0
+                    counts[((((ns as f64 / 1e6).log10() - low) / width) as usize)
+                        .min(BINS as usize)] += 1.0
                 });
-                let bars = (0..)
-                    .zip(counts)
-                    .filter(|(_, count)| *count > 0.0)
-                    .map(|(bin, count)| Bar::new(low + (f64::from(bin) + 0.5) * width, count).width(width));
-                plot.bar_chart(BarChart::new(name, bars.collect()).color(color).allow_hover(false));
+                let bars =
+                    (0..)
+                        .zip(counts)
+                        .filter(|(_, count)| *count > 0.0)
+                        .map(|(bin, count)| {
+                            Bar::new(low + (f64::from(bin) + 0.5) * width, count).width(width)
+                        });
+                plot.bar_chart(
+                    BarChart::new(name, bars.collect())
+                        .color(color)
+                        .allow_hover(false),
+                );
                 plot.vline(VLine::new(name, cost.p99_ms.max(1e-6).log10()).color(color));
             }
         });
@@ -150,17 +180,36 @@ fn distributions(ui: &mut Ui, comparison: &Comparison) {
 
 impl Compare {
     fn pictures(&mut self, ui: &mut Ui, result: &Arc<Compared>, pictures: &Pictures) {
-        self.textures.take_if(|(shown, _)| !Arc::ptr_eq(shown, result));
+        self.textures
+            .take_if(|(shown, _)| !Arc::ptr_eq(shown, result));
         let (_, textures) = self.textures.get_or_insert_with(|| {
-            (Arc::clone(result), pictures.images.each_ref().map(|image| widgets::texture(ui, image)))
+            (
+                Arc::clone(result),
+                pictures
+                    .images
+                    .each_ref()
+                    .map(|image| widgets::texture(ui, image)),
+            )
         });
         ui.label(pictures.sentence());
         ui.columns_const::<3, _>(|columns| {
-            for ((ui, texture), caption) in columns.iter_mut().zip(&*textures).zip(["A", "B", "difference, ×4"]) {
+            for ((ui, texture), caption) in
+                columns
+                    .iter_mut()
+                    .zip(&*textures)
+                    .zip(["A", "B", "difference, ×4"])
+            {
                 ui.small(caption);
-                ui.add(egui::Image::new(texture).max_width(ui.available_width())).on_hover_ui(|ui| {
-                    drop(ui.add(egui::Image::new(texture).fit_to_original_size(1.0).max_width(720.0)))
-                });
+                ui.add(egui::Image::new(texture).max_width(ui.available_width()))
+                    .on_hover_ui(|ui| {
+                        drop(
+                            ui.add(
+                                egui::Image::new(texture)
+                                    .fit_to_original_size(1.0)
+                                    .max_width(720.0),
+                            ),
+                        )
+                    });
             }
         });
     }

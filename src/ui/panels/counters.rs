@@ -28,9 +28,19 @@ impl Panel for Counters {
             return widgets::note(ui, "These frames hold no counters.");
         }
         ui.horizontal_wrapped(|ui| {
-            widgets::pick(ui, "counter", &mut self.chosen, &counters.keys().map(String::as_str).collect::<Vec<_>>());
+            widgets::pick(
+                ui,
+                "counter",
+                &mut self.chosen,
+                &counters.keys().map(String::as_str).collect::<Vec<_>>(),
+            );
             let stats = counters[&self.chosen];
-            ui.monospace(format!("mean {} max {} last {}", count(stats.mean), count(stats.max), count(stats.last)));
+            ui.monospace(format!(
+                "mean {} max {} last {}",
+                count(stats.mean),
+                count(stats.max),
+                count(stats.last)
+            ));
         });
         plots::lines(
             ui,

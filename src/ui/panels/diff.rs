@@ -33,8 +33,10 @@ fn set_side(
         let outcome = read().map(|profile| {
             let mut profiles = sides.lock().profiles.clone();
             profiles[side] = Some((label, profile));
-            let diff =
-                profiles[0].as_ref().zip(profiles[1].as_ref()).map(|((_, old), (_, new))| Diff::between(old, new));
+            let diff = profiles[0]
+                .as_ref()
+                .zip(profiles[1].as_ref())
+                .map(|((_, old), (_, new))| Diff::between(old, new));
             *sides.lock() = Sides { profiles, diff };
         });
         Box::new(|bench| bench.message = outcome.err().map(Err))
@@ -59,7 +61,11 @@ impl Panel for DiffPanel {
                     .on_hover_text("The selected frames, or else all of them")
                     .clicked()
                 {
-                    let range = bench.timeline.selection.clone().unwrap_or(bench.timeline.all.clone());
+                    let range = bench
+                        .timeline
+                        .selection
+                        .clone()
+                        .unwrap_or(bench.timeline.all.clone());
                     let label = format!("{}, frames {range:?}", bench.file_stem());
                     let profile = bench.with_capture(|capture| capture.profile.slice(range));
                     set_side(bench, Arc::clone(&sides), side, label, || Ok(profile));
@@ -68,7 +74,9 @@ impl Panel for DiffPanel {
                     bench.ask_for_file("Open a capture", move |bench, path| {
                         let (label, path) = (path.display().to_string(), path.to_owned());
                         set_side(bench, sides, side, label, move || {
-                            Capture::open(&path).map(|capture| capture.profile).map_err(|error| error.to_string())
+                            Capture::open(&path)
+                                .map(|capture| capture.profile)
+                                .map_err(|error| error.to_string())
                         });
                     });
                 }

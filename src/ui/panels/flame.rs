@@ -31,9 +31,14 @@ impl Flame {
         let rank = |(position, span): (usize, &Span)| (Reverse(span.duration_ns), position);
         let mut ranks: Vec<_> = spans().enumerate().map(rank).collect();
         let too_short = (ranks.len() > MAX_SPANS).then(|| *ranks.select_nth_unstable(MAX_SPANS).1);
-        let kept = spans().enumerate().filter(|&entry| too_short.is_none_or(|too_short| rank(entry) < too_short));
-        let mut merged =
-            Frame { index: profile.range().start, spans: kept.map(|(_, span)| *span).collect(), ..Frame::default() };
+        let kept = spans()
+            .enumerate()
+            .filter(|&entry| too_short.is_none_or(|too_short| rank(entry) < too_short));
+        let mut merged = Frame {
+            index: profile.range().start,
+            spans: kept.map(|(_, span)| *span).collect(),
+            ..Frame::default()
+        };
         merged.spans.sort_by_key(|span| span.thread);
         (self.view, self.is_partial) = (FrameView::default(), too_short.is_some());
         PuffinEncoder::default()
@@ -56,10 +61,19 @@ impl Panel for Flame {
     }
 
     fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        let (frames, is_selection) = (&bench.timeline.figures.frames, bench.timeline.selection.is_some());
-        let range =
-            if is_selection { frames.range() } else { frames.range().end.saturating_sub(1)..frames.range().end };
-        let identity = Some((range.clone(), frames.frames.back().map_or(0, |frame| frame.start_ns)));
+        let (frames, is_selection) = (
+            &bench.timeline.figures.frames,
+            bench.timeline.selection.is_some(),
+        );
+        let range = if is_selection {
+            frames.range()
+        } else {
+            frames.range().end.saturating_sub(1)..frames.range().end
+        };
+        let identity = Some((
+            range.clone(),
+            frames.frames.back().map_or(0, |frame| frame.start_ns),
+        ));
         let is_new = std::mem::replace(&mut self.shown, identity.clone()) != identity;
         if is_new {
             self.load(&frames.slice(range));
@@ -73,7 +87,11 @@ impl Panel for Flame {
             ui,
             format!(
                 "Showing {subject}{}",
-                if self.is_partial { format!(", cut to the {MAX_SPANS} longest calls") } else { String::new() }
+                if self.is_partial {
+                    format!(", cut to the {MAX_SPANS} longest calls")
+                } else {
+                    String::new()
+                }
             ),
         );
         // puffin_egui repaints for ever unless its private pause is on. Space toggles that, when
@@ -83,7 +101,15 @@ impl Panel for Flame {
         let focused = ui.memory(|memory| memory.focused()).filter(|_| pauses);
         let events = ui.input_mut(|input| {
             let events = input.events.clone();
-            input.events.retain(|event| !matches!(event, Event::Key { key: Key::Space, .. }));
+            input.events.retain(|event| {
+                !matches!(
+                    event,
+                    Event::Key {
+                        key: Key::Space,
+                        ..
+                    }
+                )
+            });
             input.events.extend(pauses.then_some(Event::Key {
                 key: Key::Space,
                 physical_key: None,
@@ -93,9 +119,13 @@ impl Panel for Flame {
             }));
             events
         });
-        focused.iter().for_each(|&id| ui.memory_mut(|memory| memory.surrender_focus(id)));
+        focused
+            .iter()
+            .for_each(|&id| ui.memory_mut(|memory| memory.surrender_focus(id)));
         self.profiler.ui(ui, &mut MaybeMutRef::Ref(&self.view));
-        focused.iter().for_each(|&id| ui.memory_mut(|memory| memory.request_focus(id)));
+        focused
+            .iter()
+            .for_each(|&id| ui.memory_mut(|memory| memory.request_focus(id)));
         ui.input_mut(|input| input.events = events);
     }
 }

@@ -29,16 +29,29 @@ impl Panel for Monitor {
             ("layer cache", "layer_cache_bytes"),
             ("sprite cache", "sprite_cache_bytes"),
         ];
-        plots::lines(ui, "memory", 70.0, parts.map(|(label, name)| (label, megabytes(name))));
+        plots::lines(
+            ui,
+            "memory",
+            70.0,
+            parts.map(|(label, name)| (label, megabytes(name))),
+        );
         if has_memory {
             widgets::heading(ui, "The whole process");
         }
-        plots::lines(ui, "process", 50.0, [("memory, MB", megabytes("process_bytes"))]);
+        plots::lines(
+            ui,
+            "process",
+            50.0,
+            [("memory, MB", megabytes("process_bytes"))],
+        );
         plots::lines(
             ui,
             "processor",
             50.0,
-            [("processor, % of a core", plots::counter(shown, "process_cpu_percent", 1.0))],
+            [(
+                "processor, % of a core",
+                plots::counter(shown, "process_cpu_percent", 1.0),
+            )],
         );
         widgets::heading(ui, "Frames, ms");
         let intervals = plots::by_frame(shown, |frame| Some(frame.interval_ns? as f64 / 1e6));
@@ -46,7 +59,13 @@ impl Panel for Monitor {
             ui,
             "pacing",
             60.0,
-            [("work", plots::by_frame(shown, |frame| Some(frame.work_ms()))), ("between presented frames", intervals)],
+            [
+                (
+                    "work",
+                    plots::by_frame(shown, |frame| Some(frame.work_ms())),
+                ),
+                ("between presented frames", intervals),
+            ],
         );
         widgets::heading(ui, "Warn");
         let limits = &mut bench.preferences.thresholds;
@@ -59,7 +78,12 @@ impl Panel for Monitor {
         egui::Grid::new("thresholds").show(ui, |ui| {
             for (label, limit, unit) in fields {
                 let label = ui.label(label);
-                ui.add(egui::DragValue::new(limit).range(0.01..=100_000.0).suffix(unit)).labelled_by(label.id);
+                ui.add(
+                    egui::DragValue::new(limit)
+                        .range(0.01..=100_000.0)
+                        .suffix(unit),
+                )
+                .labelled_by(label.id);
                 ui.end_row();
             }
         });
@@ -69,9 +93,16 @@ impl Panel for Monitor {
             widgets::note(ui, "None.");
         }
         let is_clicked = |(frame, text): &&(u64, String)| {
-            ui.link(egui::RichText::new(format!("frame {frame}: {text}")).color(theme::FAIR)).clicked()
+            ui.link(egui::RichText::new(format!("frame {frame}: {text}")).color(theme::FAIR))
+                .clicked()
         };
-        if let Some(&(frame, _)) = warnings.iter().rev().take(WARNINGS_SHOWN).filter(is_clicked).last() {
+        if let Some(&(frame, _)) = warnings
+            .iter()
+            .rev()
+            .take(WARNINGS_SHOWN)
+            .filter(is_clicked)
+            .last()
+        {
             bench.go_to(frame);
         }
     }

@@ -18,7 +18,11 @@ fn describe(batch: &Batch) -> String {
         Texture::Sprites => "sprites",
         Texture::Tile(_) => "cached tile",
     };
-    format!("{}: {} {source}, {:?}", batch.layer, batch.items, batch.style.blend).to_lowercase()
+    format!(
+        "{}: {} {source}, {:?}",
+        batch.layer, batch.items, batch.style.blend
+    )
+    .to_lowercase()
 }
 
 impl Panel for Rendering {
@@ -40,12 +44,19 @@ impl Panel for Rendering {
             .figures
             .counters
             .get("gpu_ms")
-            .map_or("not measured".into(), |stats| format!("{} ms", ms(stats.mean)));
+            .map_or("not measured".into(), |stats| {
+                format!("{} ms", ms(stats.mean))
+            });
         let cache = |prefix: &str| match ["hits", "misses", "bytes"]
             .map(|figure| bench.counter(&format!("{prefix}_{figure}")))
         {
             [Some(hits), Some(misses), Some(size)] => {
-                format!("{} hits, {} misses, {}", count(hits), count(misses), bytes(size as usize))
+                format!(
+                    "{} hits, {} misses, {}",
+                    count(hits),
+                    count(misses),
+                    bytes(size as usize)
+                )
             }
             _ => "not in use".into(),
         };
@@ -59,29 +70,44 @@ impl Panel for Rendering {
             ("sprite cache", cache("sprite_cache")),
         ];
         widgets::figures(ui, "rendering", rows);
-        bench.gpu.iter().for_each(|state| widgets::note(ui, format!("On {}", state.adapter.get_info().name)));
-        let paths = bench.view.as_ref().map_or(&[][..], |view| &view.costliest_paths);
+        bench
+            .gpu
+            .iter()
+            .for_each(|state| widgets::note(ui, format!("On {}", state.adapter.get_info().name)));
+        let paths = bench
+            .view
+            .as_ref()
+            .map_or(&[][..], |view| &view.costliest_paths);
         if !paths.is_empty() {
             widgets::heading(ui, "Costliest paths");
             widgets::note(ui, "Point at one to outline it in the game.");
         }
         bench.highlight = paths
             .iter()
-            .filter(|cost| ui.monospace(format!("{:>7} triangles  {}", cost.triangles, cost.name)).hovered())
+            .filter(|cost| {
+                ui.monospace(format!("{:>7} triangles  {}", cost.triangles, cost.name))
+                    .hovered()
+            })
             .last()
             .map(|cost| cost.bounds);
         ui.separator();
         let debug = &mut bench.debug_view;
         ui.horizontal_wrapped(|ui| {
-            ui.checkbox(&mut debug.overdraw, "Overdraw").on_hover_text("How many items cover each pixel");
-            for layers in [1_u8, 2, 4, 8, 16, 32].into_iter().filter(|_| debug.overdraw) {
-                let [red, green, blue] = DebugView::ONE_LAYER.map(|channel| channel.saturating_mul(layers));
+            ui.checkbox(&mut debug.overdraw, "Overdraw")
+                .on_hover_text("How many items cover each pixel");
+            for layers in [1_u8, 2, 4, 8, 16, 32]
+                .into_iter()
+                .filter(|_| debug.overdraw)
+            {
+                let [red, green, blue] =
+                    DebugView::ONE_LAYER.map(|channel| channel.saturating_mul(layers));
                 widgets::swatch(ui, Color32::from_rgb(red, green, blue));
                 ui.small(layers.to_string());
             }
         });
         let (mut steps, total) = (debug.batches.is_some(), picture.batches().len());
-        ui.checkbox(&mut steps, "Batch by batch").on_hover_text("Draw only the first batches of the frame");
+        ui.checkbox(&mut steps, "Batch by batch")
+            .on_hover_text("Draw only the first batches of the frame");
         debug.batches = steps.then(|| debug.batches.unwrap_or(1));
         if let Some(drawn) = &mut debug.batches {
             ui.add(egui::Slider::new(drawn, 0..=total).text(format!("of {total}")));

@@ -25,20 +25,35 @@ impl Panel for Spikes {
             Action::PreviousSpike.button(ui, bench);
             Action::NextSpike.button(ui, bench);
             let hint = "When a spike takes more than half the budget";
-            ui.checkbox(&mut bench.alerts.pauses_on_spike, "Pause on a spike").on_hover_text(hint);
-            ui.checkbox(&mut bench.alerts.saves_on_spike, "Save a capture on a spike")
-                .on_hover_text(format!("{hint}, to {}", bench.folder.display()));
+            ui.checkbox(&mut bench.alerts.pauses_on_spike, "Pause on a spike")
+                .on_hover_text(hint);
+            ui.checkbox(
+                &mut bench.alerts.saves_on_spike,
+                "Save a capture on a spike",
+            )
+            .on_hover_text(format!("{hint}, to {}", bench.folder.display()));
         });
         rerun(ui, bench);
         ui.separator();
         if bench.alerts.groups.is_empty() {
-            widgets::note(ui, "No frame stands out from its neighbours by a millisecond or more.");
+            widgets::note(
+                ui,
+                "No frame stands out from its neighbours by a millisecond or more.",
+            );
         }
         let is_clicked = |group: &&crate::profile::SpikeGroup| {
-            ui.link(printable(&group.sentence)).on_hover_text("Go to the worst").clicked()
+            ui.link(printable(&group.sentence))
+                .on_hover_text("Go to the worst")
+                .clicked()
         };
-        if let Some(frame) =
-            bench.alerts.groups.iter().take(GROUPS_SHOWN).filter(is_clicked).last().map(|group| group.worst_frame)
+        if let Some(frame) = bench
+            .alerts
+            .groups
+            .iter()
+            .take(GROUPS_SHOWN)
+            .filter(is_clicked)
+            .last()
+            .map(|group| group.worst_frame)
         {
             bench.go_to(frame);
         }
@@ -57,7 +72,12 @@ fn rerun(ui: &mut Ui, bench: &mut Bench) {
             Some((
                 frame.index,
                 // Running it again makes the picture and does not upload it.
-                frame.work_ms() - capture.profile.names.find("upload").map_or(0.0, |name| frame.scope_ms(name)),
+                frame.work_ms()
+                    - capture
+                        .profile
+                        .names
+                        .find("upload")
+                        .map_or(0.0, |name| frame.scope_ms(name)),
                 frame.counter_named(&capture.profile.names, "allocations"),
             ))
         })
@@ -68,10 +88,14 @@ fn rerun(ui: &mut Ui, bench: &mut Bench) {
                 .button("Run this frame again")
                 .on_disabled_hover_text("Select a frame of a game that history still holds");
             if let Some((index, ms, allocations)) = recorded.filter(|_| button.clicked()) {
-                bench.lab.rerun =
-                    Some(bench.experiment(RERUN_SECONDS, bench.selected_ticks(), false, move |fork, allowance, _| {
+                bench.lab.rerun = Some(bench.experiment(
+                    RERUN_SECONDS,
+                    bench.selected_ticks(),
+                    false,
+                    move |fork, allowance, _| {
                         Ok((index, Rerun::of(&fork, ms, allocations, allowance)?))
-                    }));
+                    },
+                ));
             }
             super::compare::try_with(ui, bench);
         });

@@ -17,7 +17,9 @@ impl Panel for Techniques {
     }
 
     fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        let Some(kind) = bench.kind() else { return widgets::needs_game(ui) };
+        let Some(kind) = bench.kind() else {
+            return widgets::needs_game(ui);
+        };
         ui.horizontal_wrapped(|ui| {
             Action::Open.button(ui, bench);
             Action::SavePreset.button(ui, bench);
@@ -30,12 +32,20 @@ impl Panel for Techniques {
             let knobs: Vec<_> = kind
                 .knobs
                 .iter()
-                .filter(|knob| knob.kind == group && knob.lever.is_none() && knob.applies(&bench.status.settings))
+                .filter(|knob| {
+                    knob.kind == group
+                        && knob.lever.is_none()
+                        && knob.applies(&bench.status.settings)
+                })
                 .collect();
             if !knobs.is_empty() {
                 egui::CollapsingHeader::new(title)
                     .default_open(true)
-                    .show_unindented(ui, |ui| knobs.into_iter().for_each(|knob| knobs::knob(ui, bench, knob)));
+                    .show_unindented(ui, |ui| {
+                        knobs
+                            .into_iter()
+                            .for_each(|knob| knobs::knob(ui, bench, knob))
+                    });
             }
         }
     }

@@ -25,13 +25,21 @@ impl Panel for Tune {
     }
 
     fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        let Some(scenario) = bench.present_scenario() else { return widgets::needs_game(ui) };
+        let Some(scenario) = bench.present_scenario() else {
+            return widgets::needs_game(ui);
+        };
         ui.horizontal(|ui| {
             lab::options(ui, &mut self.seconds, &mut bench.lab.always_renders);
-            if ui.add_enabled(!bench.lab.is_busy(), egui::Button::new("Tune from here")).clicked() {
-                bench.lab.tuning = Some(bench.experiment(self.seconds, None, true, |fork, allowance, progress| {
-                    tune(&fork, allowance, progress)
-                }));
+            if ui
+                .add_enabled(!bench.lab.is_busy(), egui::Button::new("Tune from here"))
+                .clicked()
+            {
+                bench.lab.tuning = Some(bench.experiment(
+                    self.seconds,
+                    None,
+                    true,
+                    |fork, allowance, progress| tune(&fork, allowance, progress),
+                ));
             }
         });
         let Some(tuning) = lab::follow(ui, bench.lab.tuning.as_ref()) else {
@@ -69,38 +77,58 @@ impl Panel for Tune {
             ui,
             "techniques",
             2,
-            [Step::TITLES.map(String::from).into()].into_iter().chain(tuning.techniques.iter().map(Step::cells)),
+            [Step::TITLES.map(String::from).into()]
+                .into_iter()
+                .chain(tuning.techniques.iter().map(Step::cells)),
         );
     }
 }
 
 fn waterfall(ui: &mut Ui, tuning: &Tuning) {
-    let Some(start_ms) = tuning.start_ms else { return };
-    let end_ms = tuning.techniques.last().map_or(start_ms, |step| step.frame_ms);
+    let Some(start_ms) = tuning.start_ms else {
+        return;
+    };
+    let end_ms = tuning
+        .techniques
+        .last()
+        .map_or(start_ms, |step| step.frame_ms);
     let steps = tuning
         .techniques
         .iter()
         .filter(|step| step.from != step.to)
-        .map(|step| (format!("{} = {}", step.knob, step.to), step.frame_ms, step.saved_ms, theme::GOOD));
-    let bars = [("start".into(), 0.0, start_ms, theme::FAIR)].into_iter().chain(steps).chain([(
-        "tuned".into(),
-        0.0,
-        end_ms,
-        theme::ACCENT,
-    )]);
+        .map(|step| {
+            (
+                format!("{} = {}", step.knob, step.to),
+                step.frame_ms,
+                step.saved_ms,
+                theme::GOOD,
+            )
+        });
+    let bars = [("start".into(), 0.0, start_ms, theme::FAIR)]
+        .into_iter()
+        .chain(steps)
+        .chain([("tuned".into(), 0.0, end_ms, theme::ACCENT)]);
     let width = (ui.available_width() - 260.0).max(40.0);
-    egui::Grid::new("waterfall").min_row_height(14.0).show(ui, |ui| {
-        for (label, from_ms, length_ms, color) in bars {
-            ui.label(label);
-            let (row, _) = ui.allocate_exact_size(vec2(width, 12.0), Sense::hover());
-            let x = |ms: f64| row.left() + (ms / start_ms).clamp(0.0, 1.0) as f32 * width;
-            ui.painter().rect_filled(
-                Rect::from_x_y_ranges(x(from_ms)..=x(from_ms + length_ms).max(x(from_ms) + 1.5), row.y_range()),
-                1.0,
-                color,
-            );
-            ui.monospace(format!("{} ms", ms(if from_ms > 0.0 { -length_ms } else { length_ms })));
-            ui.end_row();
-        }
-    });
+    egui::Grid::new("waterfall")
+        .min_row_height(14.0)
+        .show(ui, |ui| {
+            for (label, from_ms, length_ms, color) in bars {
+                ui.label(label);
+                let (row, _) = ui.allocate_exact_size(vec2(width, 12.0), Sense::hover());
+                let x = |ms: f64| row.left() + (ms / start_ms).clamp(0.0, 1.0) as f32 * width;
+                ui.painter().rect_filled(
+                    Rect::from_x_y_ranges(
+                        x(from_ms)..=x(from_ms + length_ms).max(x(from_ms) + 1.5),
+                        row.y_range(),
+                    ),
+                    1.0,
+                    color,
+                );
+                ui.monospace(format!(
+                    "{} ms",
+                    ms(if from_ms > 0.0 { -length_ms } else { length_ms })
+                ));
+                ui.end_row();
+            }
+        });
 }

@@ -12,8 +12,14 @@ use crate::session::{Fork, Pacer, Scenario};
 
 impl Driver {
     pub(super) fn obey(&mut self, command: Command) -> Result<(), Halt> {
-        if self.was_seek_cut_short && matches!(command, Command::Set(..) | Command::Edit(..) | Command::Burst) {
-            self.trouble = Some("the seek was stopped, so the change that waited for it was not made".into());
+        if self.was_seek_cut_short
+            && matches!(
+                command,
+                Command::Set(..) | Command::Edit(..) | Command::Burst
+            )
+        {
+            self.trouble =
+                Some("the seek was stopped, so the change that waited for it was not made".into());
             return Ok(());
         }
         match command {
@@ -45,11 +51,18 @@ impl Driver {
                     self.intervene(Event::Set(name, value))?;
                 }
             }
-            Command::Edit(pool, handle, fields) => {
-                self.intervene(Event::Edit(self.runner.simulation.kind.pools[pool].0.into(), handle, fields, None))?
+            Command::Edit(pool, handle, fields) => self.intervene(Event::Edit(
+                self.runner.simulation.kind.pools[pool].0.into(),
+                handle,
+                fields,
+                None,
+            ))?,
+            Command::Pick(point, reach, reply) => {
+                _ = reply.send(pick(&mut self.runner.simulation, point, reach))
             }
-            Command::Pick(point, reach, reply) => _ = reply.send(pick(&mut self.runner.simulation, point, reach)),
-            Command::Restrict(lever, restriction) => self.governor.restrictions[lever] = restriction,
+            Command::Restrict(lever, restriction) => {
+                self.governor.restrictions[lever] = restriction
+            }
             Command::Listen(mixer) => self.mixer = Some(mixer),
             Command::Redraw => self.runner.drop_caches(),
             Command::Burst => self.burst()?,
@@ -68,10 +81,18 @@ impl Driver {
                 let simulation = &self.runner.simulation;
                 let snapshot = tick.map_or_else(
                     || Arc::new(simulation.snapshot()),
-                    |tick| Arc::clone(self.history.at_or_before(tick.saturating_sub(Fork::WARM_TICKS))),
+                    |tick| {
+                        Arc::clone(
+                            self.history
+                                .at_or_before(tick.saturating_sub(Fork::WARM_TICKS)),
+                        )
+                    },
                 );
                 let (scenario, tick) = (
-                    Scenario { log: simulation.log().to_vec(), ..self.scenario.clone() },
+                    Scenario {
+                        log: simulation.log().to_vec(),
+                        ..self.scenario.clone()
+                    },
                     tick.unwrap_or(simulation.tick()),
                 );
                 _ = reply.send(Fork {
@@ -88,7 +109,13 @@ impl Driver {
 
     fn burst(&mut self) -> Result<(), Halt> {
         let simulation = &self.runner.simulation;
-        let Some(knob) = simulation.kind.knobs.iter().find(|knob| knob.burst.is_some()).cloned() else {
+        let Some(knob) = simulation
+            .kind
+            .knobs
+            .iter()
+            .find(|knob| knob.burst.is_some())
+            .cloned()
+        else {
             return Ok(());
         };
         if simulation.burst_end().is_some() {
@@ -103,15 +130,20 @@ impl Driver {
     fn seek(&mut self, tick: u64) -> Result<(), Halt> {
         let tick = tick.clamp(self.history.earliest_tick(), self.frontier);
         // At least one tick is run, so that the overlays have an index to show.
-        let (snapshot, now) =
-            (Arc::clone(self.history.at_or_before(tick.saturating_sub(1))), self.runner.simulation.tick());
+        let (snapshot, now) = (
+            Arc::clone(self.history.at_or_before(tick.saturating_sub(1))),
+            self.runner.simulation.tick(),
+        );
         if !(snapshot.tick()..=tick).contains(&now) {
             self.runner.restore(&snapshot);
         }
         while self.runner.simulation.tick() < tick {
             let start = Instant::now();
             self.runner.skip_to(self.runner.simulation.tick() + 1)?;
-            if self.history.is_due(start.elapsed(), self.runner.simulation.tick()) {
+            if self
+                .history
+                .is_due(start.elapsed(), self.runner.simulation.tick())
+            {
                 self.history.checkpoint(&mut self.runner.simulation)?;
             }
             self.link.shared.lock().status.tick = self.runner.simulation.tick();

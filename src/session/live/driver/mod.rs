@@ -74,12 +74,21 @@ pub(super) fn run(scenario: &Scenario, link: Link) {
             return (link.notify)();
         }
     };
-    let mut runner =
-        Runner::resume(Arc::clone(&scenario.kind), scenario.log.clone(), &start, puffin::now_ns, link.cancel.clone());
+    let mut runner = Runner::resume(
+        Arc::clone(&scenario.kind),
+        scenario.log.clone(),
+        &start,
+        puffin::now_ns,
+        link.cancel.clone(),
+    );
     runner.simulation.keeps_log = link.keeps_history;
     let first_frame = runner.recorder.follow_on(&link.capture.lock().profile);
     let (paused, frontier) = (link.shared.lock().status.paused, scenario.recorded_ticks);
-    let (governor, history, pacer) = (Governor::new(&scenario.kind), History::new(start), Pacer::new(Duration::ZERO));
+    let (governor, history, pacer) = (
+        Governor::new(&scenario.kind),
+        History::new(start),
+        Pacer::new(Duration::ZERO),
+    );
     let (trouble, tick_cost, own_cost, frames_bytes, log_shared, inspection) = Default::default();
     let (epoch, inspection_due) = (Instant::now(), Instant::now());
     Driver {
@@ -116,18 +125,29 @@ impl Driver {
         self.show_still();
         loop {
             let due = self.pacer.next_due(self.runner.target_fps());
-            let wait = if self.paused { PAUSED_CLEAN_UP } else { due.saturating_sub(self.epoch.elapsed()) };
+            let wait = if self.paused {
+                PAUSED_CLEAN_UP
+            } else {
+                due.saturating_sub(self.epoch.elapsed())
+            };
             match self.link.inbox.recv_timeout(wait) {
                 Err(RecvTimeoutError::Disconnected) => return,
                 Err(RecvTimeoutError::Timeout) if self.paused => Inbox::discard_strays(),
                 Err(RecvTimeoutError::Timeout) => {
                     let rate = self.runner.simulation.kind.tick_rate * self.speed;
-                    let (ticks, lag) =
-                        self.pacer.begin_frame(self.epoch.elapsed(), self.runner.target_fps(), rate, self.tick_cost);
+                    let (ticks, lag) = self.pacer.begin_frame(
+                        self.epoch.elapsed(),
+                        self.runner.target_fps(),
+                        rate,
+                        self.tick_cost,
+                    );
                     self.attempt(|driver| driver.frame(ticks, lag));
                 }
                 Ok(first) => {
-                    let messages: Vec<_> = [first].into_iter().chain(self.link.inbox.try_iter()).collect();
+                    let messages: Vec<_> = [first]
+                        .into_iter()
+                        .chain(self.link.inbox.try_iter())
+                        .collect();
                     self.is_obeying = true;
                     for message in messages {
                         let mut shared = self.link.shared.lock();
@@ -164,7 +184,10 @@ impl Driver {
         drop(shared);
         self.link.cancel.lower();
         let Err(halt) = result else { return };
-        let (tick, applied) = (self.runner.simulation.tick(), self.runner.simulation.applied());
+        let (tick, applied) = (
+            self.runner.simulation.tick(),
+            self.runner.simulation.applied(),
+        );
         if halt != Halt::Cancelled {
             (self.paused, self.trouble) = (true, Some(format!("at tick {tick}, {halt}")));
         }
@@ -172,19 +195,36 @@ impl Driver {
         self.runner.restore(&snapshot);
         if !self.link.keeps_history {
             self.frontier = 0;
-        } else if self.runner.skip_to(tick).and_then(|()| self.runner.simulation.catch_up(applied)).is_err() {
+        } else if self
+            .runner
+            .skip_to(tick)
+            .and_then(|()| self.runner.simulation.catch_up(applied))
+            .is_err()
+        {
             self.runner.restore(&snapshot);
         }
         self.publish_status();
     }
 
     fn frame(&mut self, ticks: u32, lag: f32) -> Result<(), Halt> {
-        let (start, is_replaying) = (Instant::now(), self.runner.simulation.tick() < self.frontier);
+        let (start, is_replaying) = (
+            Instant::now(),
+            self.runner.simulation.tick() < self.frontier,
+        );
         let (input, presented) = {
             let mut shared = self.link.shared.lock();
             self.runner.viewport = shared.watch.viewport;
-            self.runner.hidden_layers.clone_from(&shared.watch.hidden_layers);
-            (if ticks > 0 { shared.input.as_mut().map(Input::take_tick) } else { None }, shared.presentation.take())
+            self.runner
+                .hidden_layers
+                .clone_from(&shared.watch.hidden_layers);
+            (
+                if ticks > 0 {
+                    shared.input.as_mut().map(Input::take_tick)
+                } else {
+                    None
+                },
+                shared.presentation.take(),
+            )
         };
         // While the log is replayed, only a new key press takes over from it.
         let takes_over = !is_replaying || input.is_some_and(|input| input.any_pressed());
@@ -196,22 +236,42 @@ impl Driver {
         self.received = self.runner.simulation.input();
         let mut frame = self.runner.frame(ticks, lag)?;
         if let Some(mixer) = self.mixer.as_ref().filter(|_| !is_replaying) {
-            self.runner.simulation.world.cues().drain(..).for_each(|cue| mixer.play(cue));
+            self.runner
+                .simulation
+                .world
+                .cues()
+                .drain(..)
+                .for_each(|cue| mixer.play(cue));
         }
-        let (tick, work) = (self.runner.simulation.tick(), Duration::from_nanos(frame.work_ns as u64));
-        let tick_ms = self.runner.recorder.names().find("tick").map_or(0.0, |name| frame.scope_ms(name));
-        self.tick_cost = Duration::from_secs_f64(tick_ms / 1e3).checked_div(ticks).unwrap_or(self.tick_cost);
+        let (tick, work) = (
+            self.runner.simulation.tick(),
+            Duration::from_nanos(frame.work_ns as u64),
+        );
+        let tick_ms = self
+            .runner
+            .recorder
+            .names()
+            .find("tick")
+            .map_or(0.0, |name| frame.scope_ms(name));
+        self.tick_cost = Duration::from_secs_f64(tick_ms / 1e3)
+            .checked_div(ticks)
+            .unwrap_or(self.tick_cost);
         let gpu = presented.and_then(|presented| presented.gpu);
         if let Some(presented) = presented {
-            frame.interval_ns = presented.interval.map(|interval| interval.as_nanos() as i64);
-            self.runner.charge_picture(&mut frame, presented.upload, gpu);
+            frame.interval_ns = presented
+                .interval
+                .map(|interval| interval.as_nanos() as i64);
+            self.runner
+                .charge_picture(&mut frame, presented.upload, gpu);
         }
         let ticking_ms_a_second =
             self.tick_cost.as_secs_f64() * 1e3 * self.runner.simulation.kind.tick_rate * self.speed;
         let gpu_ms = gpu.map_or(0.0, |gpu| gpu.ms);
         let picture_ms = (frame.work_ms() - tick_ms).max(gpu_ms);
         let interval_ms = frame.interval_ns.map(|ns| ns as f64 / 1e6);
-        self.runner.auto_rate.observe(ticking_ms_a_second, picture_ms, interval_ms);
+        self.runner
+            .auto_rate
+            .observe(ticking_ms_a_second, picture_ms, interval_ms);
         if self.link.keeps_history && self.history.is_due(work, tick) {
             let hash = self.history.checkpoint(&mut self.runner.simulation)?;
             self.publish_hash(hash);
@@ -221,8 +281,16 @@ impl Driver {
         }
         self.governor.only_watches = tick < self.frontier;
         self.frontier = self.frontier.max(tick);
-        self.runner.recorder.count(&mut frame, "predicted_ms", self.governor.optimiser.predicted_ms());
-        self.runner.recorder.count(&mut frame, "workbench_ms", self.own_cost.as_secs_f64() * 1e3);
+        self.runner.recorder.count(
+            &mut frame,
+            "predicted_ms",
+            self.governor.optimiser.predicted_ms(),
+        );
+        self.runner.recorder.count(
+            &mut frame,
+            "workbench_ms",
+            self.own_cost.as_secs_f64() * 1e3,
+        );
         self.log_shared = self.log_shared.min(self.runner.simulation.applied());
         self.governor.count_levels(&mut self.runner, &mut frame);
         self.governor.observe(&mut self.runner, &mut frame, gpu)?;
@@ -242,14 +310,17 @@ impl Driver {
     /// Says, once, if playing on from the past does not lead where it led before.
     fn check_replay(&mut self) -> Result<(), Halt> {
         let tick = self.runner.simulation.tick();
-        let recorded = self
-            .link
-            .capture
-            .lock()
-            .run
-            .as_ref()
-            .and_then(|run| Some(run.hashes[run.hashes.binary_search_by_key(&tick, |(tick, _)| *tick).ok()?].1));
-        if let Some(recorded) = recorded.filter(|_| !self.has_diverged && tick > self.scenario.recorded_ticks)
+        let recorded = self.link.capture.lock().run.as_ref().and_then(|run| {
+            Some(
+                run.hashes[run
+                    .hashes
+                    .binary_search_by_key(&tick, |(tick, _)| *tick)
+                    .ok()?]
+                .1,
+            )
+        });
+        if let Some(recorded) =
+            recorded.filter(|_| !self.has_diverged && tick > self.scenario.recorded_ticks)
             && recorded != self.runner.simulation.hash()?
         {
             (self.has_diverged, self.paused) = (true, true);

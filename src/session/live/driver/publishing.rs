@@ -30,7 +30,9 @@ impl Driver {
 
         capture.profile.names = Arc::clone(self.runner.recorder.names());
         capture.profile.frames.push_back(Arc::new(frame));
-        capture.profile.forget_oldest(&mut self.frames_bytes, Profile::LIVE_BUDGET_BYTES);
+        capture
+            .profile
+            .forget_oldest(&mut self.frames_bytes, Profile::LIVE_BUDGET_BYTES);
     }
 
     /// Shows the paused game anew, without recording a frame.
@@ -47,7 +49,10 @@ impl Driver {
     }
 
     pub(super) fn publish_view(&mut self, lag: f32, visible: usize) {
-        let (watch, simulation) = (self.link.shared.lock().watch.clone(), &mut self.runner.simulation);
+        let (watch, simulation) = (
+            self.link.shared.lock().watch.clone(),
+            &mut self.runner.simulation,
+        );
         let (framing, start) = (simulation.world.framing(lag), Instant::now());
         let camera = self.runner.viewport.camera(&framing, 1.0);
         // A costly inspection is repeated less often, so that it never slows the game much.
@@ -55,8 +60,12 @@ impl Driver {
             self.inspection = Arc::new(inspect(simulation, &watch, camera.view()));
             self.inspection_due = start + start.elapsed() * 5;
         }
-        let (inspection, optimiser) =
-            (Arc::clone(&self.inspection), watch.optimiser.then(|| Arc::new(self.governor.optimiser.clone())));
+        let (inspection, optimiser) = (
+            Arc::clone(&self.inspection),
+            watch
+                .optimiser
+                .then(|| Arc::new(self.governor.optimiser.clone())),
+        );
         let view = View {
             camera,
             framing,
@@ -76,14 +85,21 @@ impl Driver {
     }
 
     pub(super) fn publish_status(&mut self) {
-        let outcome = (self.runner.simulation.tick() == self.frontier).then(|| self.runner.outcome());
+        let outcome =
+            (self.runner.simulation.tick() == self.frontier).then(|| self.runner.outcome());
         let simulation = &self.runner.simulation;
         let mut capture = self.link.capture.lock();
         let run = capture.run.get_or_insert_default();
-        run.log.splice(self.log_shared.., simulation.log()[self.log_shared..].iter().cloned());
+        run.log.splice(
+            self.log_shared..,
+            simulation.log()[self.log_shared..].iter().cloned(),
+        );
         self.log_shared = simulation.log().len();
         if let Some(outcome) = outcome {
-            run.outcome = crate::capture::Outcome { optimiser: Some(self.governor.optimiser.score()), ..outcome };
+            run.outcome = crate::capture::Outcome {
+                optimiser: Some(self.governor.optimiser.score()),
+                ..outcome
+            };
         }
         drop(capture);
         let burst = match simulation.burst_end().map(|entry| entry.event.clone()) {
