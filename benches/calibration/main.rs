@@ -11,7 +11,7 @@ use std::process::{Command, ExitCode};
 use std::time::Instant;
 
 use framelab::Workbench;
-use framelab::engine::Settings;
+use framelab::engine::KnobValues;
 use framelab::experiment::{Allowance, Comparison, Verdict, compare};
 use framelab::games::swarm::{self, Swarm};
 use framelab::prelude::*;
@@ -99,7 +99,7 @@ fn trials(preset: &str, a: &[&str], b: &[&str], seconds: f64, count: u64) -> Vec
                     .parse(assignment)
                     .expect("a valid setting")
             })
-            .collect::<Settings>()
+            .collect::<KnobValues>()
     });
     let trial = |seed| {
         compare(

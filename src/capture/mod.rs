@@ -5,10 +5,10 @@ mod attach;
 mod export;
 mod import;
 mod native;
-mod recording;
 mod report;
 mod run;
 mod serve;
+mod writer;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -16,13 +16,13 @@ use std::sync::Arc;
 
 use crate::profile::Profile;
 use crate::spatial::BoxSets;
-pub use crate::store::{Details, FileError, Output, read_text};
+pub use crate::store::{CaptureInfo, FileError, Output, read_text};
 pub use attach::{Address, Attachment};
 pub use export::{Destination, Format, PuffinEncoder};
-pub use recording::Recording;
 pub use report::Report;
 pub use run::{Author, Entry, Event, Outcome, PoolReport, Run};
 pub use serve::Server;
+pub use writer::CaptureWriter;
 
 /// A capture that one thread adds to while others read it. None holds the lock for long.
 pub(crate) type SharedCapture = Arc<parking_lot::Mutex<Capture>>;
@@ -35,7 +35,7 @@ pub struct Capture {
     /// The run behind them.
     pub run: Option<Run>,
     /// Its note, build and machine.
-    pub details: Details,
+    pub details: CaptureInfo,
     /// A PNG of the game at some frames.
     pub pictures: BTreeMap<u64, Arc<[u8]>>,
     /// The collision boxes of the frames for which a probe recorded them.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Capture, Details, Event, Run};
+use super::{Capture, CaptureInfo, Event, Run};
 use crate::profile::stream::{MAX_DEPTH, is_time};
 use crate::profile::{Frame, FunctionSample, Name, Names, Profile};
 use crate::store::Writer;
@@ -47,9 +47,9 @@ pub(super) fn begin(capture: &Capture, out: &mut dyn Write) -> io::Result<Writer
     Writer::begin(out, &details(capture))
 }
 
-pub(super) fn details(capture: &Capture) -> Details {
+pub(super) fn details(capture: &Capture) -> CaptureInfo {
     let profile = &capture.profile;
-    Details {
+    CaptureInfo {
         unframed: profile.is_unframed,
         main_thread: profile.main_thread_name(),
         ..capture.details.clone()

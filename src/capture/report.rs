@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::{Author, Capture, PoolReport};
-use crate::engine::Settings;
+use crate::engine::KnobValues;
 use crate::format::{bytes, count, limiting_processor, ms};
 use crate::optimiser::Score;
 use crate::profile::{CounterStats, Distribution, ScopeStats, SpikeGroup, counters};
@@ -19,7 +19,7 @@ pub struct Report {
     pub ticks: Option<u64>,
     pub frames: Option<usize>,
     pub state_hash: Option<String>,
-    pub settings: Settings,
+    pub settings: KnobValues,
     pub frame: Option<Distribution>,
     pub scopes: Vec<ScopeStats>,
     pub counters: IndexMap<String, CounterStats>,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Handle, Input, PoolStats, Settings, Value};
+use crate::engine::{Handle, Input, KnobValues, PoolStats, Value};
 use crate::optimiser::Score;
 
 /// Who caused an event.
@@ -72,7 +72,7 @@ pub struct Outcome {
     /// Ticks run.
     pub ticks: u64,
     /// Every knob.
-    pub settings: Settings,
+    pub settings: KnobValues,
     /// Every pool.
     pub pools: Vec<PoolReport>,
     /// How well the budget was held.
@@ -87,7 +87,7 @@ pub struct Run {
     /// Its seed.
     pub seed: u64,
     /// Every knob at the start.
-    pub settings: Settings,
+    pub settings: KnobValues,
     /// In order of tick.
     pub log: Vec<Entry>,
     /// The state hash after so many ticks, in order.

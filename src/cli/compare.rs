@@ -4,7 +4,7 @@ use std::sync::Arc;
 use super::arguments::{Subject, allowance, keep_inputs, seconds};
 use super::{Exit, terminal};
 use crate::capture::{Format, Output};
-use crate::engine::Settings;
+use crate::engine::KnobValues;
 use crate::experiment::{
     Allowance, Builds, Comparison, Pictures, ScopeComparison, Verdict, compare, compare_tuned,
 };
@@ -56,7 +56,7 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         assignments
             .iter()
             .map(|assignment| fork.scenario.kind.knobs.parse(assignment))
-            .collect::<Result<Settings, _>>()
+            .collect::<Result<KnobValues, _>>()
     };
     let a = side(&arguments.a)?;
     let b = side(&arguments.b)?;
@@ -124,8 +124,8 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
 fn compare_settings(
     arguments: &Arguments,
     mut fork: Fork,
-    a: Settings,
-    b: Settings,
+    a: KnobValues,
+    b: KnobValues,
 ) -> anyhow::Result<Arc<Comparison>> {
     fork.gpu = arguments
         .subject
@@ -196,7 +196,7 @@ fn save_captures(
     Ok(format!("saved {} and {}", a.display(), b.display()))
 }
 
-fn print(comparison: &Comparison, start: &Settings, as_json: bool) -> std::io::Result<()> {
+fn print(comparison: &Comparison, start: &KnobValues, as_json: bool) -> std::io::Result<()> {
     if as_json {
         return terminal::json(comparison);
     }

@@ -5,7 +5,7 @@ use anyhow::Context;
 use super::arguments::{Subject, allowance, keep_inputs, seconds};
 use super::{Exit, terminal};
 use crate::capture::Output;
-use crate::experiment::{Sweep, SweepPlan};
+use crate::experiment::{SweepPlan, SweepResult};
 use crate::session::Catalog;
 
 #[derive(clap::Args)]
@@ -43,7 +43,7 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         .as_deref()
         .map(|path| Output::ending_in(path, &["csv", "svg"]))
         .transpose()?;
-    let describe = |sweep: &Sweep| {
+    let describe = |sweep: &SweepResult| {
         format!(
             "{} of {} points",
             sweep

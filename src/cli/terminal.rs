@@ -8,7 +8,7 @@ use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::capture::Report;
-use crate::engine::{Halt, Settings};
+use crate::engine::{Halt, KnobValues};
 use crate::experiment::{Allowance, Job, snippet};
 use crate::format::printable;
 use crate::instrument::Cancel;
@@ -136,7 +136,7 @@ pub(super) fn report(report: &Report, as_json: bool) -> io::Result<()> {
 }
 
 /// Says how to use an experiment's winner, if it ran on another game's boxes.
-pub(super) fn winner(start: &Settings, winner: &Settings) -> io::Result<()> {
+pub(super) fn winner(start: &KnobValues, winner: &KnobValues) -> io::Result<()> {
     snippet(start, winner).map_or(Ok(()), |lines| {
         writeln!(io::stdout(), "\nTo use the winner in your game:\n\n{lines}")
     })

@@ -19,7 +19,7 @@ pub use declare::{Declare, KnobOptions, SystemOptions};
 pub use game::{Framing, Game};
 pub(crate) use hash::hash_of;
 pub use input::{Input, Key};
-pub use knobs::{Domain, Knob, KnobError, KnobKind, Knobs, Settings, Value, Values};
+pub use knobs::{Domain, Knob, KnobError, KnobKind, KnobValues, Knobs, Value, Values};
 pub use pool::{Entity, Handle, Inspect, Pool, PoolStats, Storage, SwitchablePool};
 pub use random::{SimRng, noise, random_point};
 pub use space::Space;

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::declare::{Body, PoolAccess, System, Tunables};
 use super::game::IGNORED_SETTINGS;
 use super::{
-    Counters, Cue, Declare, EngineSettings, Framing, Game, Halt, Input, Inspect, KnobKind, Moment,
-    SavedWorld, Scene, Settings, Space, Tick, Value, World, hash_of,
+    Counters, Cue, Declare, EngineSettings, Framing, Game, Halt, Input, Inspect, KnobKind,
+    KnobValues, Moment, SavedWorld, Scene, Space, Tick, Value, World, hash_of,
 };
 use crate::draw::{Camera, DrawList};
 use crate::instrument::{Allocated, Cancel, Inbox, Scope, Workers};
@@ -30,7 +30,7 @@ pub(super) struct Saved<G: Game> {
 }
 
 impl<G: Game> Saved<G> {
-    pub fn new(declared: &Arc<Declare<G>>, seed: u64, settings: &Settings) -> Self {
+    pub fn new(declared: &Arc<Declare<G>>, seed: u64, settings: &KnobValues) -> Self {
         let mut tunables = Tunables::default();
         for (knob, bind) in declared.knobs.iter().zip(&declared.bindings) {
             bind(&mut tunables, &settings[&knob.name]);

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::declare::PoolAccess;
 use super::running::Saved;
 use super::{
-    Counters, Cue, Declare, EngineSettings, Framing, Game, Input, Inspect, Knobs, Settings, Space,
-    Value,
+    Counters, Cue, Declare, EngineSettings, Framing, Game, Input, Inspect, KnobValues, Knobs,
+    Space, Value,
 };
 use crate::assets::Assets;
 use crate::draw::{Camera, DrawList};
@@ -27,7 +27,7 @@ pub enum Halt {
     Panicked(String),
 }
 
-type Start = Box<dyn Fn(u64, &Settings) -> Box<dyn SavedWorld> + Send + Sync>;
+type Start = Box<dyn Fn(u64, &KnobValues) -> Box<dyn SavedWorld> + Send + Sync>;
 
 /// All that is known of a game before it runs.
 #[allow(missing_docs, reason = "each is the `Game` constant of its name")]
@@ -71,7 +71,7 @@ impl GameKind {
     }
 
     /// The game before its first tick. `settings` holds every knob.
-    pub fn start(&self, seed: u64, settings: &Settings) -> Box<dyn SavedWorld> {
+    pub fn start(&self, seed: u64, settings: &KnobValues) -> Box<dyn SavedWorld> {
         (self.start)(seed, settings)
     }
 }

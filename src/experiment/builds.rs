@@ -16,7 +16,7 @@ use super::cost::{Cost, ScopeCost};
 use super::estimate::Evidence;
 use super::extent::Extent;
 use super::{Allowance, Comparison, Coverage, Difference, Estimate, Verdict};
-use crate::engine::{Halt, Settings};
+use crate::engine::{Halt, KnobValues};
 use crate::profile::counters;
 use crate::session::{Fork, Runner};
 
@@ -129,7 +129,7 @@ impl Builds {
             .world
             .ticks_left();
         let ticks_left = ticks_left.map(|ticks| ticks.saturating_sub(self.fork.ticks.start));
-        let extent = Extent::of(&self.fork, &[&Settings::new()], ticks_left);
+        let extent = Extent::of(&self.fork, &[&KnobValues::new()], ticks_left);
         let mut runs = Runs {
             extent,
             segments: Vec::new(),

@@ -8,7 +8,7 @@ use strum::VariantArray;
 
 use super::Allowance;
 use crate::capture::{Author, Entry, Event};
-use crate::engine::{Halt, Input, Key, KnobKind, Settings, SimRng, Value};
+use crate::engine::{Halt, Input, Key, KnobKind, KnobValues, SimRng, Value};
 use crate::instrument::Cancel;
 use crate::session::{Runner, Scenario};
 
@@ -234,7 +234,7 @@ pub fn check(scenario: &Scenario, ticks: u64, allowance: &Allowance) -> Result<V
     ));
     let knobs = &scenario.kind.knobs;
     // A prerequisite may change the game by itself, so each set of them has a baseline of its own.
-    let mut baselines = vec![(Settings::new(), expected)];
+    let mut baselines = vec![(KnobValues::new(), expected)];
     for (knob, value) in variants {
         let mut needed = knobs.prerequisites(knob);
         if needed

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 
 use crate::capture::Event;
-use crate::engine::Settings;
+use crate::engine::KnobValues;
 use crate::session::Fork;
 
 /// A schedule's last change is followed for this long.
@@ -23,7 +23,7 @@ pub(super) struct Extent {
 impl Extent {
     /// The fork's range, or the rest of its recording, or its schedule and a while after that, or
     /// the `ticks_left` of what its game plays. A step that every one of `sides` overrides does not count.
-    pub fn of(fork: &Fork, sides: &[&Settings], ticks_left: Option<u64>) -> Self {
+    pub fn of(fork: &Fork, sides: &[&KnobValues], ticks_left: Option<u64>) -> Self {
         let start = fork.ticks.start;
         if fork.ticks.end < u64::MAX {
             return Self {

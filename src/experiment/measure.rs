@@ -9,7 +9,7 @@ use super::extent::Extent;
 use super::survey::{Survey, go_to_first_tick};
 use super::track::Track;
 use super::{Allowance, Coverage};
-use crate::engine::{Halt, KnobKind, Settings};
+use crate::engine::{Halt, KnobKind, KnobValues};
 use crate::render::Compositor;
 use crate::session::{Fork, Runner};
 
@@ -63,10 +63,10 @@ impl Gauge {
             .knobs
             .iter()
             .filter(|knob| knob.kind == KnobKind::Exact);
-        let defaults: Settings = techniques
+        let defaults: KnobValues = techniques
             .map(|knob| (knob.name.clone(), knob.default.clone()))
             .collect();
-        let mut survey = Survey::start(fork, [&Settings::new(), &defaults], false, &timer)?;
+        let mut survey = Survey::start(fork, [&KnobValues::new(), &defaults], false, &timer)?;
         let mut gauge = Self::for_workloads(&survey.fork, &timer)?;
         if survey.extent.is_open {
             gauge.coverage = Coverage::new(&survey.extent, 0);
@@ -101,7 +101,7 @@ impl Gauge {
     /// The frame cost under `settings`. It aims to take `usual_s`, and takes at most `allowance`.
     pub fn measure(
         &self,
-        settings: &Settings,
+        settings: &KnobValues,
         usual_s: f64,
         allowance: &Allowance,
     ) -> Result<Reading, Halt> {
@@ -137,7 +137,7 @@ impl Gauge {
     /// Runs all of an extent that has an end, or the first ticks of one that has none.
     fn measure_from_start(
         &self,
-        settings: &Settings,
+        settings: &KnobValues,
         usual_s: f64,
         timer: &Timer,
         reading: &mut Reading,
@@ -177,7 +177,7 @@ impl Gauge {
     fn measure_along(
         &self,
         track: &Track,
-        settings: &Settings,
+        settings: &KnobValues,
         usual_s: f64,
         timer: &Timer,
         reading: &mut Reading,

@@ -32,13 +32,13 @@ pub use pictures::Pictures;
 pub use rerun::Rerun;
 pub use scoreboard::scoreboard;
 pub use snippet::snippet;
-pub use sweep::{Crossover, Curve, Point, Sweep, SweepPlan};
+pub use sweep::{Crossover, Curve, Point, SweepPlan, SweepResult};
 pub use tune::{Step, Tuning, compare_tuned, tune};
 
-use crate::engine::Settings;
+use crate::engine::KnobValues;
 
 /// Settings as `a=1, b=2`.
-pub fn describe(settings: &Settings) -> String {
+pub fn describe(settings: &KnobValues) -> String {
     let assignments: Vec<_> = settings
         .iter()
         .map(|(name, value)| format!("{name}={value}"))

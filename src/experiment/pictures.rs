@@ -1,7 +1,7 @@
 use image::{Rgba, RgbaImage, imageops};
 
 use super::Allowance;
-use crate::engine::{Halt, Settings};
+use crate::engine::{Halt, KnobValues};
 use crate::render::{Compositor, DebugView, Gpu};
 use crate::session::Fork;
 
@@ -25,8 +25,8 @@ impl Pictures {
     /// Renders both sides a moment after the fork's first tick.
     pub fn take(
         fork: &Fork,
-        a: &Settings,
-        b: &Settings,
+        a: &KnobValues,
+        b: &KnobValues,
         gpu: Gpu,
         allowance: &Allowance,
     ) -> Result<Self, Halt> {

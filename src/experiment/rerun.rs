@@ -1,7 +1,7 @@
 //! Running one frame many times, to tell real work from a hiccup of the machine.
 
 use super::Allowance;
-use crate::engine::{Halt, Settings};
+use crate::engine::{Halt, KnobValues};
 use crate::format::{count, ms};
 use crate::profile::Distribution;
 use crate::session::Fork;
@@ -33,7 +33,7 @@ impl Rerun {
         recorded_allocations: Option<f64>,
         allowance: &Allowance,
     ) -> Result<Self, Halt> {
-        let (timer, nothing) = (allowance.begin(), Settings::new());
+        let (timer, nothing) = (allowance.begin(), KnobValues::new());
         let first = fork
             .ticks
             .start

@@ -1,8 +1,8 @@
-use crate::engine::Settings;
+use crate::engine::KnobValues;
 
 /// For an experiment on another game's recorded boxes: the lines that use the broad phase of
 /// `start`, changed by `winner`, in that game.
-pub fn snippet(start: &Settings, winner: &Settings) -> Option<String> {
+pub fn snippet(start: &KnobValues, winner: &KnobValues) -> Option<String> {
     let value = |name: &str| winner.get(name).or(start.get(name));
     value("boxes").filter(|boxes| **boxes != "none".into())?;
     let (kind, make) = match value("broad_phase")?.to_string().as_str() {

@@ -8,7 +8,7 @@ use super::Difference;
 use super::allowance::Timer;
 use super::extent::Extent;
 use super::track::{Step, Track};
-use crate::engine::{Halt, Settings};
+use crate::engine::{Halt, KnobValues};
 use crate::session::{Fork, Snapshot};
 
 /// Alternating more often than this would train the branch predictor for the other side.
@@ -56,7 +56,7 @@ pub(super) fn go_to_first_tick(
             .max(earliest)..u64::MAX,
         ..fork.clone()
     };
-    let mut runner = before.start(&Settings::new(), timer.clock, &timer.stop)?;
+    let mut runner = before.start(&KnobValues::new(), timer.clock, &timer.stop)?;
     let lead_in = Arc::new(runner.simulation.snapshot());
     runner.skip_to(fork.ticks.start)?;
     Ok((
@@ -72,7 +72,7 @@ impl Survey {
     /// Gets both sides to the first tick. It extends the timer if the extent has an end to be reached.
     pub fn start(
         fork: &Fork,
-        sides: [&Settings; 2],
+        sides: [&KnobValues; 2],
         is_governed: bool,
         timer: &Timer,
     ) -> Result<Self, Halt> {

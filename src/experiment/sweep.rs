@@ -6,7 +6,7 @@ use super::allowance::Timer;
 use super::extent::CPU_ONLY;
 use super::measure::Gauge;
 use super::{Allowance, Coverage};
-use crate::engine::{Halt, KnobError, KnobKind, Knobs, Settings, Value};
+use crate::engine::{Halt, KnobError, KnobKind, KnobValues, Knobs, Value};
 use crate::format::{count, ms};
 use crate::session::Fork;
 
@@ -65,7 +65,7 @@ pub struct Curve {
 
 /// A sweep's results, as `sweep --json` prints them.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Sweep {
+pub struct SweepResult {
     /// The version of these fields.
     pub format: u32,
     /// The swept knob.
@@ -163,8 +163,8 @@ impl SweepPlan {
         &self,
         fork: &Fork,
         allowance: &Allowance,
-        progress: &mut dyn FnMut(Sweep),
-    ) -> Result<Sweep, Halt> {
+        progress: &mut dyn FnMut(SweepResult),
+    ) -> Result<SweepResult, Halt> {
         let swept = fork
             .scenario
             .kind
@@ -200,7 +200,7 @@ impl SweepPlan {
         let number = |name: &str| fork.settings()[name].as_number();
         let budget_ms =
             number("budget_ms").unwrap_or(1000.0 / number("target_fps").unwrap_or(60.0));
-        let mut sweep = Sweep {
+        let mut sweep = SweepResult {
             format: 1,
             over: self.over.0.clone(),
             by: self.by.as_ref().map(|(name, _)| name.clone()),
@@ -209,7 +209,7 @@ impl SweepPlan {
             cpu_only: fork.gpu.is_none(),
             touches_drawing: fork.scenario.kind.knobs.any_draws(self.knobs()),
             is_over_load: swept.kind == KnobKind::Workload,
-            ..Sweep::default()
+            ..SweepResult::default()
         };
         sweep.analyse(fork.scenario.kind.name, choices.len());
         progress(sweep.clone());
@@ -244,7 +244,7 @@ impl SweepPlan {
                     ms / 1e3 * (next / load).powf(curve.exponent.unwrap_or(1.0))
                 });
             if expected_s.is_none_or(|expected_s| expected_s * 2.0 < most_s) && most_s > 0.0 {
-                let settings: Settings = [(sweep.over.clone(), over)]
+                let settings: KnobValues = [(sweep.over.clone(), over)]
                     .into_iter()
                     .chain(sweep.by.clone().zip(by))
                     .collect();
@@ -316,7 +316,7 @@ fn crossovers(ours: &Curve, theirs: &Curve) -> Vec<Crossover> {
     crossing.collect()
 }
 
-impl Sweep {
+impl SweepResult {
     fn analyse(&mut self, game: &str, curves: usize) {
         let curve = |first: usize| {
             let loads = || {
@@ -427,7 +427,7 @@ impl Sweep {
     }
 
     /// The two knobs at the cheapest point.
-    pub fn cheapest(&self) -> Option<Settings> {
+    pub fn cheapest(&self) -> Option<KnobValues> {
         let (_, point) = self
             .points
             .iter()

@@ -2,10 +2,10 @@
 
 use plotters::prelude::*;
 
-use super::Sweep;
+use super::SweepResult;
 use crate::format::{count, ms, spreadsheet_text};
 
-impl Sweep {
+impl SweepResult {
     /// A row a point; the cost is empty where it was skipped.
     pub fn to_csv(&self) -> String {
         let header = [

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::allowance::Timer;
 use super::cost::Cost;
 use crate::capture::{Author, Event};
-use crate::engine::{Halt, Settings};
+use crate::engine::{Halt, KnobValues};
 use crate::instrument::ThreadReading;
 use crate::render::Compositor;
 use crate::session::{Fork, Governor, Runner, Snapshot, guarded};
@@ -59,7 +59,7 @@ impl Stopwatch {
 
 pub(super) struct Track {
     /// What is set for this side.
-    pub settings: Settings,
+    pub settings: KnobValues,
     pub compositor: Option<Compositor>,
     pub runner: Runner,
     /// Only when the optimiser is what is compared.
@@ -86,7 +86,7 @@ pub(super) struct Track {
 impl Track {
     pub fn start(
         fork: &Fork,
-        settings: &Settings,
+        settings: &KnobValues,
         is_governed: bool,
         timer: &Timer,
     ) -> Result<Self, Halt> {
@@ -234,7 +234,7 @@ impl Track {
     /// Its state after `tick` ticks, with its own settings taken back and `settings` in their place.
     pub fn state_for(
         &self,
-        settings: &Settings,
+        settings: &KnobValues,
         tick: u64,
         fork: &Fork,
         timer: &Timer,
@@ -243,7 +243,7 @@ impl Track {
         let knobs = &fork.scenario.kind.knobs;
         if *settings != self.settings {
             let unpinned = fork.settings_at(tick);
-            let mut changes = Settings::new();
+            let mut changes = KnobValues::new();
             for name in self
                 .settings
                 .iter()

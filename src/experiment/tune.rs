@@ -7,7 +7,7 @@ use super::allowance::Timer;
 use super::extent::CPU_ONLY;
 use super::measure::Gauge;
 use super::{Allowance, Comparison, Coverage, compare, describe};
-use crate::engine::{Halt, Knob, KnobKind, Settings, Value};
+use crate::engine::{Halt, Knob, KnobKind, KnobValues, Value};
 use crate::session::{Fork, Scenario};
 
 /// A candidate must look this much cheaper to be worth a comparison.
@@ -41,9 +41,9 @@ pub struct Tuning {
     /// The version of these fields.
     pub format: u32,
     /// The best value of every exact knob that applies.
-    pub best: Settings,
+    pub best: KnobValues,
     /// Those of them that differ from the start.
-    pub changes: Settings,
+    pub changes: KnobValues,
     /// The best's frame cost over the start's.
     pub ratio: f64,
     /// The frame cost at the start.
@@ -120,7 +120,7 @@ impl Tuning {
     }
 }
 
-fn with(settings: &Settings, name: &str, value: &Value) -> Settings {
+fn with(settings: &KnobValues, name: &str, value: &Value) -> KnobValues {
     let mut settings = settings.clone();
     settings.insert(name.into(), value.clone());
     settings
@@ -135,7 +135,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    fn look(&self, settings: &Settings) -> Result<f64, Halt> {
+    fn look(&self, settings: &KnobValues) -> Result<f64, Halt> {
         let reading = self.gauge.measure(
             settings,
             self.look_s,
@@ -144,7 +144,7 @@ impl Search<'_> {
         Ok(reading.frame_ms.unwrap_or(f64::INFINITY))
     }
 
-    fn compare(&self, a: &Settings, b: &Settings, looks: f64) -> Result<Comparison, Halt> {
+    fn compare(&self, a: &KnobValues, b: &KnobValues, looks: f64) -> Result<Comparison, Halt> {
         let seconds = (self.look_s * looks).max(self.gauge.run_s() * RUNS_TO_COMPARE);
         compare(self.fork, a, b, &self.timer.portion(seconds), &mut drop)
     }
@@ -152,9 +152,9 @@ impl Search<'_> {
     /// `settings` with the best parameters for the techniques that it chooses, and its cost.
     fn with_parameters(
         &self,
-        mut settings: Settings,
+        mut settings: KnobValues,
         of: impl Fn(&str) -> bool,
-    ) -> Result<(Settings, f64), Halt> {
+    ) -> Result<(KnobValues, f64), Halt> {
         let mut cost_ms = self.look(&settings)?;
         let is_parameter = |knob: &&Knob| {
             knob.kind == KnobKind::Exact && knob.needs.as_ref().is_some_and(|(name, _)| of(name))
@@ -187,7 +187,7 @@ impl Search<'_> {
         Ok((settings, cost_ms))
     }
 
-    fn wins(&self, present: &Settings, proposed: &Settings) -> Result<bool, Halt> {
+    fn wins(&self, present: &KnobValues, proposed: &KnobValues) -> Result<bool, Halt> {
         Ok(self.compare(present, proposed, 14.0)?.is_clear_win())
     }
 }
@@ -196,8 +196,8 @@ impl Search<'_> {
 /// grid does not lose for want of the right cell size.
 pub fn compare_tuned(
     fork: &Fork,
-    a: &Settings,
-    b: &Settings,
+    a: &KnobValues,
+    b: &KnobValues,
     allowance: &Allowance,
     progress: &mut dyn FnMut(Comparison),
 ) -> Result<Comparison, Halt> {
@@ -209,7 +209,7 @@ pub fn compare_tuned(
         }
         gauge => gauge?,
     };
-    let tuned = |side: &Settings| {
+    let tuned = |side: &KnobValues| {
         let timer = whole.portion(allowance.seconds / 4.0).begin();
         let search = Search {
             fork: &gauge.fork,
@@ -244,11 +244,11 @@ pub fn tune(
             .iter()
             .filter(|knob| knob.kind == KnobKind::Exact)
     };
-    let best_of = |merged: Settings| {
+    let best_of = |merged: KnobValues| {
         exact()
             .filter(|knob| knob.applies(&merged))
             .map(|knob| (knob.name.clone(), merged[&knob.name].clone()))
-            .collect::<Settings>()
+            .collect::<KnobValues>()
     };
     let mut tuning = Tuning {
         format: 1,
@@ -285,7 +285,7 @@ pub fn tune(
         look_s: seconds / 200.0,
     };
     let first_look = gauge.measure(
-        &Settings::new(),
+        &KnobValues::new(),
         search.look_s * 2.0,
         &timer.portion(seconds / 8.0),
     )?;
@@ -298,12 +298,12 @@ pub fn tune(
     }
 
     // The defaults are usually good, and the search is far quicker from a fast game.
-    let mut changes: Settings = exact()
+    let mut changes: KnobValues = exact()
         .filter(|knob| knob.needs.is_none() && start[&knob.name] != knob.default)
         .map(|knob| (knob.name.clone(), knob.default.clone()))
         .collect();
     if !changes.is_empty() {
-        let trial = search.compare(&Settings::new(), &changes, 20.0)?;
+        let trial = search.compare(&KnobValues::new(), &changes, 20.0)?;
         changes.retain(|_, _| {
             trial.same_state != Some(false)
                 && trial.estimate.ratio.is_none_or(|ratio| ratio < PROMISING)
@@ -351,7 +351,7 @@ pub fn tune(
         say(&tuning, "confirming".into());
         let confirmation = compare(
             fork,
-            &Settings::new(),
+            &KnobValues::new(),
             &changes,
             &whole.portion(whole.remaining_s() * 0.7),
             &mut drop,
@@ -419,10 +419,10 @@ pub fn tune(
 /// order is part of what each is said to be worth.
 fn waterfall(
     search: &Search<'_>,
-    changes: &Settings,
+    changes: &KnobValues,
     mut frame_ms: f64,
 ) -> Result<Vec<Step>, Halt> {
-    let (mut left, mut made, mut steps) = (changes.clone(), Settings::new(), Vec::new());
+    let (mut left, mut made, mut steps) = (changes.clone(), KnobValues::new(), Vec::new());
     while !left.is_empty() {
         let costs = left
             .iter()

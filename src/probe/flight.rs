@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::scribe::{Take, write_takes};
 use crate::profile::Names;
-use crate::store::{Details, FileError, Output, Writer};
+use crate::store::{CaptureInfo, FileError, Output, Writer};
 
 /// Starting up is slow in every game.
 const FRAMES_TO_IGNORE: u64 = 10;
@@ -135,9 +135,9 @@ impl Flight {
         Output::new(path)?.write(|out| {
             let mut writer = Writer::begin(
                 out,
-                &Details {
+                &CaptureInfo {
                     note: note.clone(),
-                    ..Details::here()
+                    ..CaptureInfo::here()
                 },
             )?;
             write_takes(&mut writer, out, names, self.kept.make_contiguous())?;

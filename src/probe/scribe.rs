@@ -8,7 +8,7 @@ use super::flight::Flight;
 use super::{Link, Parcel};
 use crate::instrument::Inbox;
 use crate::profile::{Frame, GAME_THREAD, Marker, Names, Recorder};
-use crate::store::{Details, FileError, Growing, Output, Writer};
+use crate::store::{Appender, CaptureInfo, FileError, Output, Writer};
 
 /// It looks for work by itself, because waking it would cost the game a system call.
 const PERIOD: Duration = Duration::from_millis(50);
@@ -22,7 +22,7 @@ const MAX_TAPE_BOXES_BYTES: u64 = crate::store::MAX_CAPTURE_BYTES / 2;
 pub(super) type Take = (Arc<Frame>, Vec<u8>);
 
 pub(super) enum Medium {
-    Tape(Growing, Option<Writer>),
+    Tape(Appender, Option<Writer>),
     Flight(Flight),
     /// After a tape has failed.
     Nothing,
@@ -49,7 +49,7 @@ pub(super) fn write_takes(
 
 impl Medium {
     pub fn tape(output: Output) -> Self {
-        Self::Tape(Growing::new(output), None)
+        Self::Tape(Appender::new(output), None)
     }
 
     fn take(
@@ -65,7 +65,7 @@ impl Medium {
                 file.note(|out| {
                     let mut begun = writer
                         .take()
-                        .map_or_else(|| Writer::begin(out, &Details::here()), Ok)?;
+                        .map_or_else(|| Writer::begin(out, &CaptureInfo::here()), Ok)?;
                     write_takes(&mut begun, out, names, &takes)?;
                     *writer = Some(begun);
                     if is_closing { Writer::end(out) } else { Ok(()) }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use super::{Runner, Scenario, Snapshot, Viewport};
 use crate::capture::{Author, Entry, Event};
-use crate::engine::{Halt, Settings};
+use crate::engine::{Halt, KnobValues};
 use crate::instrument::{Cancel, Clock};
 use crate::render::Gpu;
 
@@ -45,14 +45,14 @@ impl Fork {
     pub const WARM_TICKS: u64 = 12;
 
     /// Every knob at its snapshot.
-    pub fn settings(&self) -> &Settings {
+    pub fn settings(&self) -> &KnobValues {
         self.snapshot
             .as_ref()
             .map_or(&self.scenario.settings, |snapshot| snapshot.settings())
     }
 
     /// The same, with `changes` in place of their knobs.
-    pub(crate) fn settings_with(&self, changes: &Settings) -> Settings {
+    pub(crate) fn settings_with(&self, changes: &KnobValues) -> KnobValues {
         self.settings()
             .clone()
             .into_iter()
@@ -61,7 +61,7 @@ impl Fork {
     }
 
     /// Every knob as the tick after `tick` ticks is about to begin, if nothing is pinned.
-    pub(crate) fn settings_at(&self, tick: u64) -> Settings {
+    pub(crate) fn settings_at(&self, tick: u64) -> KnobValues {
         let mut settings = self.settings().clone();
         for entry in self.future().iter().take_while(|entry| entry.tick < tick) {
             if let Event::Set(name, value) = &entry.event {
@@ -94,7 +94,12 @@ impl Fork {
     }
 
     /// A copy at the first tick, with the checked settings of `pinned` held from there on.
-    pub fn start(&self, pinned: &Settings, clock: Clock, cancel: &Cancel) -> Result<Runner, Halt> {
+    pub fn start(
+        &self,
+        pinned: &KnobValues,
+        clock: Clock,
+        cancel: &Cancel,
+    ) -> Result<Runner, Halt> {
         self.scenario.kind.assets.load(|| ());
         let snapshot = match &self.snapshot {
             // A workload is set before the world is made, as `--set` would.
@@ -103,7 +108,7 @@ impl Fork {
                 let snapshot = snapshot
                     .clone()
                     .map_or_else(|| Snapshot::at_start(&self.scenario).map(Arc::new), Ok)?;
-                let mut runner = self.resume(&snapshot, &Settings::new(), clock, cancel)?;
+                let mut runner = self.resume(&snapshot, &KnobValues::new(), clock, cancel)?;
                 runner.skip_to(self.ticks.start)?;
                 Arc::new(runner.simulation.snapshot())
             }
@@ -115,12 +120,12 @@ impl Fork {
     pub fn resume(
         &self,
         snapshot: &Snapshot,
-        pinned: &Settings,
+        pinned: &KnobValues,
         clock: Clock,
         cancel: &Cancel,
     ) -> Result<Runner, Halt> {
         let Scenario { kind, log, .. } = self.pinning(pinned);
-        let settings: Settings = pinned
+        let settings: KnobValues = pinned
             .iter()
             .flat_map(|(name, value)| kind.knobs.expand(name, value))
             .collect();
@@ -135,7 +140,7 @@ impl Fork {
         Ok(runner)
     }
 
-    fn pinning(&self, pinned: &Settings) -> Scenario {
+    fn pinning(&self, pinned: &KnobValues) -> Scenario {
         let mut scenario = self.scenario.clone();
         pinned
             .iter()

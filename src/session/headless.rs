@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::governor::Governor;
 use super::{Runner, Scenario};
-use crate::capture::{Capture, Details, PoolReport, Run};
+use crate::capture::{Capture, CaptureInfo, PoolReport, Run};
 use crate::engine::Halt;
 use crate::instrument::{Cancel, Clock};
 use crate::render::Compositor;
@@ -79,9 +79,9 @@ impl Headless<'_> {
     pub fn run_watched(mut self, scenario: &Scenario, mut watch: impl FnMut(&Capture)) -> Finished {
         let mut capture = Capture {
             run: Some(scenario.to_run()),
-            details: Details {
+            details: CaptureInfo {
                 note: self.note.clone(),
-                ..Details::here()
+                ..CaptureInfo::here()
             },
             ..Capture::default()
         };

@@ -8,7 +8,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::{Catalog, LoadError, Scenario};
 use crate::capture::{Author, Entry, Event};
-use crate::engine::{Knobs, Settings, Value};
+use crate::engine::{KnobValues, Knobs, Value};
 use crate::spelling::{same_name, suggestion};
 
 pub(super) const MAX_BYTES: u64 = 4 << 20;
@@ -134,7 +134,7 @@ fn whole_number(item: &Item<'_>) -> Result<u64, Fault> {
 }
 
 /// The checked settings of a table. `quality` goes first, so that single knobs refine it.
-fn assignments(knobs: &Knobs, item: Option<&Item<'_>>) -> Result<Settings, Fault> {
+fn assignments(knobs: &Knobs, item: Option<&Item<'_>>) -> Result<KnobValues, Fault> {
     let mut typed = Vec::new();
     for (key, item) in item.map(table).transpose()?.into_iter().flatten() {
         match item.get_ref().as_table() {
@@ -147,7 +147,7 @@ fn assignments(knobs: &Knobs, item: Option<&Item<'_>>) -> Result<Settings, Fault
             None => typed.push((key.to_string(), item)),
         }
     }
-    let mut checked = Settings::new();
+    let mut checked = KnobValues::new();
     for (name, item) in typed {
         let (name, value) = knobs
             .check(&name, &scalar(item)?)
@@ -174,14 +174,14 @@ impl Scenario {
         #[derive(Serialize)]
         struct Step {
             tick: u64,
-            set: Settings,
+            set: KnobValues,
         }
         #[derive(Serialize)]
         struct Preset<'a> {
             game: &'a str,
             description: &'a str,
             seed: Value,
-            settings: Settings,
+            settings: KnobValues,
             #[serde(skip_serializing_if = "Vec::is_empty")]
             at: Vec<Step>,
         }

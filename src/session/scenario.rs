@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use crate::capture::{Author, Entry, Event, FileError, Run};
-use crate::engine::{Domain, GameKind, KnobError, Knobs, Settings, Value};
+use crate::engine::{Domain, GameKind, KnobError, KnobValues, Knobs, Value};
 
 /// Half a year of play.
 const MAX_RECORDED_TICKS: u64 = 1_000_000_000;
@@ -32,7 +32,7 @@ pub struct Scenario {
     /// The seed.
     pub seed: u64,
     /// Every knob at the start.
-    pub settings: Settings,
+    pub settings: KnobValues,
     /// What will happen, in order of tick.
     pub log: Vec<Entry>,
     /// For a recording, how many ticks its log covers; otherwise 0.
@@ -141,7 +141,7 @@ impl Scenario {
     /// A fresh run with `settings`, except that knobs which the preset's own steps move go
     /// back to where they began.
     #[must_use]
-    pub fn restarted(&self, settings: &Settings, seed: Option<u64>) -> Self {
+    pub fn restarted(&self, settings: &KnobValues, seed: Option<u64>) -> Self {
         let log: Vec<Entry> = self
             .log
             .iter()

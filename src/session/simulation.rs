@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use super::Scenario;
 use crate::capture::{Author, Entry, Event, PoolReport};
-use crate::engine::{Counters, GameKind, Halt, Input, SavedWorld, Settings, Value, World};
+use crate::engine::{Counters, GameKind, Halt, Input, KnobValues, SavedWorld, Value, World};
 use crate::instrument::{Cancel, Inbox};
 
 /// How long a burst lasts.
@@ -27,7 +27,7 @@ struct Position {
     /// How many entries of the log have been applied.
     applied: usize,
     input: Option<Input>,
-    settings: Settings,
+    settings: KnobValues,
 }
 
 /// A moment that a simulation can go back to, or a copy be started from.
@@ -57,7 +57,7 @@ impl Snapshot {
     }
 
     /// Every knob at that moment.
-    pub fn settings(&self) -> &Settings {
+    pub fn settings(&self) -> &KnobValues {
         &self.position.settings
     }
 
@@ -143,7 +143,7 @@ impl Simulation {
     }
 
     /// Every knob now.
-    pub fn settings(&self) -> &Settings {
+    pub fn settings(&self) -> &KnobValues {
         &self.position.settings
     }
 

@@ -7,7 +7,7 @@ use image::{RgbaImage, imageops};
 
 use super::{Fork, Runner, Viewport};
 use crate::capture::Capture;
-use crate::engine::{Halt, Settings};
+use crate::engine::{Halt, KnobValues};
 use crate::instrument::Cancel;
 use crate::render::{Compositor, DebugView, Gpu, GpuError};
 
@@ -78,7 +78,7 @@ pub fn still(
         },
         ..fork
     };
-    let mut runner = fork.start(&Settings::new(), puffin::now_ns, cancel)?;
+    let mut runner = fork.start(&KnobValues::new(), puffin::now_ns, cancel)?;
     runner.redraw(0.0)?;
     let image = compositor
         .photograph(&runner.picture, DebugView::default())

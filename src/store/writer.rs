@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use super::Details;
+use super::CaptureInfo;
 use super::chunks::{self, Tag};
 use crate::profile::{Frame, Names};
 use crate::spatial::BoxSets;
@@ -15,13 +15,13 @@ pub(crate) struct Writer {
 }
 
 impl Writer {
-    pub fn begin(out: &mut dyn Write, details: &Details) -> io::Result<Self> {
+    pub fn begin(out: &mut dyn Write, details: &CaptureInfo) -> io::Result<Self> {
         out.write_all(chunks::MAGIC)?;
         out.write_all(&chunks::VERSION.to_le_bytes())?;
         Self::details(out, details).map(|()| Self::default())
     }
 
-    pub fn details(out: &mut dyn Write, details: &Details) -> io::Result<()> {
+    pub fn details(out: &mut dyn Write, details: &CaptureInfo) -> io::Result<()> {
         chunks::write(out, chunks::DETAILS, &serde_json::to_vec(details)?)
     }
 

@@ -7,9 +7,9 @@ use std::sync::mpsc::channel;
 use egui::Ui;
 
 use super::{Bench, theme};
-use crate::engine::{Halt, Settings};
+use crate::engine::{Halt, KnobValues};
 use crate::experiment::{
-    Allowance, Comparison, Job, Pictures, Rerun, Sweep, Tuning, compare, compare_tuned,
+    Allowance, Comparison, Job, Pictures, Rerun, SweepResult, Tuning, compare, compare_tuned,
 };
 use crate::optimiser::{Score, Strategy};
 use crate::session::Fork;
@@ -22,7 +22,7 @@ pub(super) type Compared = (Comparison, Option<Pictures>);
 #[derive(Default)]
 pub struct Lab {
     pub(super) comparison: Option<Job<Compared>>,
-    pub(super) sweep: Option<Job<Sweep>>,
+    pub(super) sweep: Option<Job<SweepResult>>,
     pub(super) tuning: Option<Job<Tuning>>,
     /// With the frame that it runs again.
     pub(super) rerun: Option<Job<(u64, Rerun)>>,
@@ -102,8 +102,8 @@ impl Bench {
     }
 
     /// Compares the knobs as they are with `b`, on these ticks or from now on.
-    pub(super) fn compare_with(&mut self, b: Settings, ticks: Option<Range<u64>>) {
-        let a: Settings = b
+    pub(super) fn compare_with(&mut self, b: KnobValues, ticks: Option<Range<u64>>) {
+        let a: KnobValues = b
             .keys()
             .map(|name| (name.clone(), self.status.settings[name].clone()))
             .collect();
@@ -142,7 +142,7 @@ impl Bench {
     }
 
     /// Sets knobs to what an experiment found best.
-    pub(super) fn adopt(&mut self, settings: &Settings) {
+    pub(super) fn adopt(&mut self, settings: &KnobValues) {
         settings
             .iter()
             .for_each(|(name, value)| self.set_typed(name, value));

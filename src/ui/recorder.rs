@@ -6,7 +6,7 @@ use std::thread::JoinHandle;
 
 use super::saving::Game;
 use super::unsaved::Session;
-use crate::capture::{Capture, Destination, FileError, Format, Recording};
+use crate::capture::{Capture, CaptureWriter, Destination, FileError, Format};
 
 pub(super) struct Recorder {
     path: PathBuf,
@@ -63,7 +63,7 @@ impl Recorder {
 
 /// Returns how many frames it wrote.
 fn record(
-    mut recording: Recording,
+    mut recording: CaptureWriter,
     session: &Session,
     stops: &Receiver<Option<Game>>,
 ) -> Result<usize, FileError> {
@@ -88,7 +88,7 @@ fn record(
         if is_new {
             recording.write(&written)?;
         }
-        match stops.recv_timeout(Recording::PERIOD) {
+        match stops.recv_timeout(CaptureWriter::PERIOD) {
             Ok(game) => break game,
             Err(RecvTimeoutError::Disconnected) => break None,
             Err(RecvTimeoutError::Timeout) => {}

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use framelab::CountingAllocator;
 use framelab::capture::{Author, Capture, Event, Report};
-use framelab::engine::{Input, Settings};
+use framelab::engine::{Input, KnobValues};
 use framelab::instrument::Allocated;
 use framelab::session::{Catalog, Headless, Runner, Scenario, Simulation};
 
@@ -23,7 +23,7 @@ pub fn alone(test: &str) -> std::process::Command {
     command
 }
 
-pub fn settings(scenario: &Scenario, assignments: &[&str]) -> Settings {
+pub fn settings(scenario: &Scenario, assignments: &[&str]) -> KnobValues {
     assignments
         .iter()
         .map(|assignment| scenario.kind.knobs.parse(assignment).unwrap())

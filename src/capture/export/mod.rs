@@ -14,7 +14,7 @@ pub(super) use self::chrome::{FRAME_CATEGORY, MAIN_THREAD_METADATA};
 pub use self::puffin::PuffinEncoder;
 pub(super) use self::puffin::StoredScope;
 pub(super) use self::speedscope::SpeedscopeExtras;
-use super::{Capture, FileError, Output, Recording, native};
+use super::{Capture, CaptureWriter, FileError, Output, native};
 
 /// A kind of file that a capture can be saved as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
@@ -96,7 +96,7 @@ impl Destination {
     }
 
     /// A way to write a capture while it grows, which only our own format has.
-    pub fn recording(&self) -> Option<Recording> {
-        (self.format == Format::Framelab).then(|| Recording::new(self.output.clone()))
+    pub fn recording(&self) -> Option<CaptureWriter> {
+        (self.format == Format::Framelab).then(|| CaptureWriter::new(self.output.clone()))
     }
 }

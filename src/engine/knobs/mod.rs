@@ -14,7 +14,7 @@ pub use domain::{Domain, Values};
 pub use value::Value;
 
 /// A value for each knob, by name.
-pub type Settings = IndexMap<String, Value>;
+pub type KnobValues = IndexMap<String, Value>;
 
 /// What turning a knob can change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, strum::Display)]
@@ -127,7 +127,7 @@ impl Knob {
     }
 
     /// Whether it has any effect under `settings`.
-    pub fn applies(&self, settings: &Settings) -> bool {
+    pub fn applies(&self, settings: &KnobValues) -> bool {
         self.needs
             .as_ref()
             .is_none_or(|(name, value)| settings.get(name) == Some(value))
@@ -157,7 +157,7 @@ impl Knobs {
     pub(super) const QUALITY_LEVELS: [&str; 3] = ["low", "medium", "high"];
 
     /// Every knob at its default.
-    pub fn defaults(&self) -> Settings {
+    pub fn defaults(&self) -> KnobValues {
         let mut settings = self
             .iter()
             .map(|knob| (knob.name.clone(), knob.default.clone()))
@@ -198,7 +198,7 @@ impl Knobs {
     }
 
     /// The settings that one checked setting stands for: itself, unless it is `quality`.
-    pub fn expand(&self, name: &str, value: &Value) -> Settings {
+    pub fn expand(&self, name: &str, value: &Value) -> KnobValues {
         if name != Self::QUALITY {
             return [(name.to_owned(), value.clone())].into();
         }
@@ -206,7 +206,7 @@ impl Knobs {
             .iter()
             .position(|&level| *value == level.into())
         else {
-            return Settings::new();
+            return KnobValues::new();
         };
         let graded = self
             .iter()
@@ -230,8 +230,8 @@ impl Knobs {
     }
 
     /// The settings without which `knob` has no effect, with those that they need in turn.
-    pub fn prerequisites(&self, knob: &Knob) -> Settings {
-        let mut needed = Settings::new();
+    pub fn prerequisites(&self, knob: &Knob) -> KnobValues {
+        let mut needed = KnobValues::new();
         let mut next = knob.needs.clone();
         while let Some((name, value)) = next.take()
             && let Ok((name, value)) = self.check(&name, &value)
@@ -244,13 +244,13 @@ impl Knobs {
     }
 
     /// Writes one checked setting into `settings`.
-    pub fn assign(&self, settings: &mut Settings, name: &str, value: &Value) {
+    pub fn assign(&self, settings: &mut KnobValues, name: &str, value: &Value) {
         settings.extend(self.expand(name, value));
         self.summarise_quality(settings);
     }
 
     /// The settings that a preset needs to get from the defaults to `settings`.
-    pub fn changed(&self, settings: &Settings) -> Settings {
+    pub fn changed(&self, settings: &KnobValues) -> KnobValues {
         let changed = self
             .iter()
             .filter(|knob| knob.name != Self::QUALITY && settings[&knob.name] != knob.default);
@@ -259,7 +259,7 @@ impl Knobs {
             .collect()
     }
 
-    fn summarise_quality(&self, settings: &mut Settings) {
+    fn summarise_quality(&self, settings: &mut KnobValues) {
         let holds = |level: &&str| {
             self.expand(Self::QUALITY, &(*level).into())
                 .iter()

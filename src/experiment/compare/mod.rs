@@ -10,7 +10,7 @@ mod trades;
 use super::allowance::Timer;
 use super::survey::Survey;
 use super::{Allowance, Coverage};
-use crate::engine::{Halt, Knob, KnobKind, Settings};
+use crate::engine::{Halt, Knob, KnobKind, KnobValues};
 use crate::session::Fork;
 use conclusion::conclude;
 use plan::Plan;
@@ -32,8 +32,8 @@ const PROGRESS_PERIOD_S: f64 = 0.1;
 /// A and whether the state stays the same. `progress` gets the result so far.
 pub fn compare(
     fork: &Fork,
-    a: &Settings,
-    b: &Settings,
+    a: &KnobValues,
+    b: &KnobValues,
     allowance: &Allowance,
     progress: &mut dyn FnMut(Comparison),
 ) -> Result<Comparison, Halt> {
@@ -98,7 +98,7 @@ pub fn compare(
 }
 
 /// What is known before anything has run.
-fn blank_result(fork: &Fork, a: &Settings, b: &Settings) -> Result<Comparison, Halt> {
+fn blank_result(fork: &Fork, a: &KnobValues, b: &KnobValues) -> Result<Comparison, Halt> {
     let knobs = &fork.scenario.kind.knobs;
     let all_a = fork.settings_with(a);
     let all_b = fork.settings_with(b);

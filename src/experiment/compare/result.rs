@@ -2,7 +2,7 @@ use indexmap::IndexSet;
 use serde::Serialize;
 
 use super::{Segment, Stretch};
-use crate::engine::Settings;
+use crate::engine::KnobValues;
 use crate::experiment::cost::Cost;
 use crate::experiment::estimate::Evidence;
 use crate::experiment::extent::CPU_ONLY;
@@ -20,7 +20,7 @@ const MOST_STRETCHES_TOLD: usize = 4;
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct SideFigures {
     /// What was set for it.
-    pub settings: Settings,
+    pub settings: KnobValues,
     /// How many ticks of the extent it ran.
     pub ticks_run: u64,
     /// Its frames' costs: the time of the CPU or the GPU, whichever is longer.

@@ -110,7 +110,7 @@ pub struct Spatial {
 }
 
 /// An entity's bounds and fields.
-pub type Details = (Aabb, serde_json::Value);
+pub type EntityDetails = (Aabb, serde_json::Value);
 
 /// The answer to a [`Watch`].
 #[derive(Clone, Debug, Default)]
@@ -118,7 +118,7 @@ pub struct Inspection {
     /// The rows asked for.
     pub page: Option<Page>,
     /// The selection that this answers, and its bounds and fields unless it is gone.
-    pub selected: Option<(Selection, Option<Details>)>,
+    pub selected: Option<(Selection, Option<EntityDetails>)>,
     /// The broad phase.
     pub spatial: Spatial,
     /// The first rows of the hierarchy.

@@ -8,7 +8,7 @@ use super::{Inspection, Selection};
 use crate::audio::Mixer;
 use crate::capture::{Capture, PoolReport};
 use crate::draw::{Camera, PathCost};
-use crate::engine::{Framing, Handle, Input, Settings, Value};
+use crate::engine::{Framing, Handle, Input, KnobValues, Value};
 use crate::optimiser::Optimiser;
 use crate::session::{Fork, Restriction};
 use crate::spatial::Aabb;
@@ -66,7 +66,7 @@ pub struct Status {
     /// Game seconds a real second.
     pub speed: f64,
     /// Every knob.
-    pub settings: Settings,
+    pub settings: KnobValues,
     /// How often each system runs; `None` where it is off.
     pub periods: Vec<Option<u32>>,
     /// The work that a frame may take.
@@ -89,7 +89,7 @@ pub struct Status {
 
 impl Status {
     /// Every knob, without the passing effect of a burst.
-    pub fn lasting_settings(&self) -> Settings {
+    pub fn lasting_settings(&self) -> KnobValues {
         let mut settings = self.settings.clone();
         settings.extend(self.burst.clone());
         settings

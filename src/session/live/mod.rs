@@ -16,7 +16,7 @@ use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use super::{Fork, Scenario};
 use crate::assets::Watcher;
-use crate::capture::{Capture, Details, SharedCapture};
+use crate::capture::{Capture, CaptureInfo, SharedCapture};
 use crate::engine::Input;
 use crate::instrument::Cancel;
 use crate::render::Picture;
@@ -124,7 +124,7 @@ impl Live {
     pub fn start(scenario: Scenario, paused: bool, notify: impl Fn() + Send + 'static) -> Self {
         let capture = Capture {
             run: Some(scenario.to_run()),
-            details: Details::here(),
+            details: CaptureInfo::here(),
             ..Capture::default()
         };
         Self::go_on(scenario, capture, paused, notify)

@@ -3,7 +3,7 @@ use egui_plot::{HLine, Legend, Line, LineStyle, MarkerShape, Points};
 
 use super::{Home, Panel};
 use crate::engine::{Knob, KnobKind};
-use crate::experiment::{Sweep, SweepPlan};
+use crate::experiment::{SweepPlan, SweepResult};
 use crate::format::{count, ms};
 use crate::ui::{Bench, lab, theme, widgets};
 
@@ -112,7 +112,7 @@ impl Panel for SweepPanel {
     }
 }
 
-fn plot(ui: &mut Ui, sweep: &Sweep) {
+fn plot(ui: &mut Ui, sweep: &SweepResult) {
     let top = sweep
         .curves
         .iter()

@@ -4,13 +4,13 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use super::native::{self, Progress};
-use super::{Capture, Details, Entry, FileError, Output, Run};
-use crate::store::{Growing, Writer};
+use super::{Capture, CaptureInfo, Entry, FileError, Output, Run};
+use crate::store::{Appender, Writer};
 
 /// A file that grows with a capture. What was written opens even if the program is killed.
 /// An older file of that name stays until there is a frame to put in its place.
-pub struct Recording {
-    file: Growing,
+pub struct CaptureWriter {
+    file: Appender,
     written: Written,
     flushed: Option<Instant>,
 }
@@ -18,7 +18,7 @@ pub struct Recording {
 #[derive(Default)]
 struct Written {
     writer: Option<Writer>,
-    details: Details,
+    details: CaptureInfo,
     next_frame: u64,
     frames: usize,
     log: Vec<Entry>,
@@ -26,13 +26,13 @@ struct Written {
     hashes: (usize, Option<(u64, u64)>),
 }
 
-impl Recording {
+impl CaptureWriter {
     /// The most that a kill can lose.
     pub const PERIOD: Duration = Duration::from_millis(250);
 
     pub(super) fn new(output: Output) -> Self {
         Self {
-            file: Growing::new(output),
+            file: Appender::new(output),
             written: Written::default(),
             flushed: None,
         }

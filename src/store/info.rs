@@ -4,7 +4,7 @@ use sysinfo::{CpuRefreshKind, RefreshKind, System};
 /// Where a capture came from. It holds no user name, host name or path.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Details {
+pub struct CaptureInfo {
     /// What its author wrote about it.
     pub note: String,
     /// The version of framelab, and whether it was optimised.
@@ -18,7 +18,7 @@ pub struct Details {
     pub main_thread: Option<String>,
 }
 
-impl Details {
+impl CaptureInfo {
     /// This build on this machine.
     pub fn here() -> Self {
         use std::env::consts::{ARCH, OS};

@@ -5,13 +5,13 @@ use super::{FileError, Output};
 
 /// A file that is added to over time. An older file of its name stays until the first part is
 /// whole on disk.
-pub(crate) struct Growing {
+pub(crate) struct Appender {
     output: Output,
     file: Option<File>,
     pending: Vec<u8>,
 }
 
-impl Growing {
+impl Appender {
     pub fn new(output: Output) -> Self {
         Self {
             output,
