@@ -4,6 +4,7 @@ mod sounds;
 
 use crate::engine::GameKind;
 
+/// Declares each game's module, and lists the games in `ALL`.
 macro_rules! games {
     ($($module:ident::$game:ident,)*) => {
         $(pub mod $module;)*

@@ -1,3 +1,5 @@
+//! A scene graph: nodes that are placed relative to their parents.
+
 use std::borrow::Cow;
 
 use glam::{Affine2, Vec2};
@@ -12,19 +14,19 @@ use crate::spatial::Aabb;
 /// One object of a [`SceneGraph`], placed relative to its parent.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Node<T> {
-    /// Its name in the hierarchy panel.
+    /// The node's name in the hierarchy panel.
     pub name: Cow<'static, str>,
-    /// Where it is in its parent's space.
+    /// Where the node is in its parent's space.
     pub position: Vec2,
-    /// Radians, clockwise on screen.
+    /// The node's rotation in radians, clockwise on screen.
     pub rotation: f32,
-    /// Its stretch along its own axes.
+    /// The node's stretch along its own axes.
     pub scale: Vec2,
-    /// How far it reaches from its origin, before scaling.
+    /// How far the node reaches from its origin, before scaling.
     pub radius: f32,
-    /// Hiding it hides its descendants too.
+    /// Whether the node is drawn. Hiding it hides its descendants too.
     pub visible: bool,
-    /// Its position in the layers given to [`SceneGraph::draw`].
+    /// The node's index into the layers given to [`SceneGraph::draw`].
     pub layer: usize,
     /// The game's own data.
     pub data: T,
@@ -47,7 +49,7 @@ impl<T> Node<T> {
         }
     }
 
-    /// The same node at `position`, on a layer.
+    /// Returns this node moved to `position` and put on `layer`.
     #[must_use]
     pub fn at(self, position: Vec2, layer: usize) -> Self {
         Self {
@@ -57,7 +59,7 @@ impl<T> Node<T> {
         }
     }
 
-    /// The same node, this many times as large.
+    /// Returns this node with `scale` as its scale on both axes.
     #[must_use]
     pub fn scaled(self, scale: f32) -> Self {
         Self {
@@ -66,17 +68,19 @@ impl<T> Node<T> {
         }
     }
 
-    /// Its parent, unless it is a root.
+    /// The node's parent, unless the node is a root.
     pub fn parent(&self) -> Option<Handle> {
         self.parent
     }
 
-    fn placed_in(&self, (world_from_parent, is_parent_shown): Placement) -> Placement {
-        (
-            world_from_parent
-                * Affine2::from_scale_angle_translation(self.scale, self.rotation, self.position),
-            is_parent_shown && self.visible,
-        )
+    /// The node's placement, given that of its parent.
+    fn placed_in(&self, parent: Placement) -> Placement {
+        let parent_from_node =
+            Affine2::from_scale_angle_translation(self.scale, self.rotation, self.position);
+        Placement {
+            world_from_node: parent.world_from_node * parent_from_node,
+            is_shown: parent.is_shown && self.visible,
+        }
     }
 }
 
@@ -86,16 +90,28 @@ impl<T: Serialize + DeserializeOwned> Entity for Node<T> {
     }
 }
 
-/// A node's transform to the world, and whether it and all its ancestors are visible.
-type Placement = (Affine2, bool);
-const ROOT: Placement = (Affine2::IDENTITY, true);
+/// What follows for a node from itself and all its ancestors.
+#[derive(Clone, Copy, Debug)]
+struct Placement {
+    world_from_node: Affine2,
+    /// Whether the node and all its ancestors are visible.
+    is_shown: bool,
+}
 
-/// A node's newest child, and its neighbours among its own parent's children.
+impl Placement {
+    /// The placement of the world itself, in which the roots are placed.
+    const WORLD: Self = Self {
+        world_from_node: Affine2::IDENTITY,
+        is_shown: true,
+    };
+}
+
+/// A node's links to its children and siblings. Siblings form a doubly linked list.
 #[derive(Clone, Copy, Debug, Default)]
-struct Family {
-    child: Option<Handle>,
-    older: Option<Handle>,
-    newer: Option<Handle>,
+struct Links {
+    newest_child: Option<Handle>,
+    older_sibling: Option<Handle>,
+    newer_sibling: Option<Handle>,
 }
 
 /// Nodes with parents and children. It shows in the pool and hierarchy panels.
@@ -103,12 +119,12 @@ struct Family {
 #[serde(transparent)]
 pub struct SceneGraph<T> {
     nodes: Pool<Node<T>>,
-    /// By row, from the last [`place`](Self::place); empty after a change.
+    /// Each row's placement, from the last [`place`](Self::place); empty after a change.
     #[serde(skip)]
     placements: Vec<Option<Placement>>,
-    /// By slot.
+    /// Each node's links, indexed by the slot of its handle.
     #[serde(skip)]
-    families: Vec<Family>,
+    links: Vec<Links>,
 }
 
 impl<T: Serialize + DeserializeOwned> SceneGraph<T> {
@@ -117,7 +133,7 @@ impl<T: Serialize + DeserializeOwned> SceneGraph<T> {
         Self {
             nodes: Pool::growing(nodes),
             placements: Vec::with_capacity(nodes),
-            families: vec![Family::default(); nodes],
+            links: vec![Links::default(); nodes],
         }
     }
 
@@ -129,17 +145,22 @@ impl<T: Serialize + DeserializeOwned> SceneGraph<T> {
             .nodes
             .spawn(Node { parent, ..node })
             .expect("the pool grows");
-        self.families.resize(
-            self.families.len().max(handle.slot as usize + 1),
-            Family::default(),
-        );
-        let older = parent.and_then(|parent| self.family(parent).child.replace(handle));
-        older
-            .into_iter()
-            .for_each(|older| self.family(older).newer = Some(handle));
-        *self.family(handle) = Family {
-            older,
-            ..Family::default()
+
+        let slots_needed = handle.slot as usize + 1;
+        if self.links.len() < slots_needed {
+            self.links.resize(slots_needed, Links::default());
+        }
+
+        let mut older_sibling = None;
+        if let Some(parent) = parent {
+            older_sibling = self.links_mut(parent).newest_child.replace(handle);
+        }
+        if let Some(older) = older_sibling {
+            self.links_mut(older).newer_sibling = Some(handle);
+        }
+        *self.links_mut(handle) = Links {
+            older_sibling,
+            ..Links::default()
         };
         handle
     }
@@ -147,47 +168,50 @@ impl<T: Serialize + DeserializeOwned> SceneGraph<T> {
     /// Removes a node and all its descendants.
     pub fn remove(&mut self, handle: Handle) {
         self.placements.clear();
-        let mut at = handle;
+
+        // Walk down to a leaf, remove it and go on from its parent, until `handle` itself is gone.
+        let mut current = handle;
         while self.nodes.get(handle).is_some() {
-            at = self
-                .family(at)
-                .child
-                .or_else(|| self.remove_leaf(at))
-                .unwrap_or(handle);
+            current = match self.links_mut(current).newest_child {
+                Some(child) => child,
+                None => self.remove_leaf(current).unwrap_or(handle),
+            };
         }
     }
 
-    /// Returns its parent.
+    /// Removes a node that has no children, and returns its parent.
     fn remove_leaf(&mut self, leaf: Handle) -> Option<Handle> {
-        let (Family { older, newer, .. }, parent) =
-            (*self.family(leaf), self.nodes.get(leaf)?.parent);
+        let links = *self.links_mut(leaf);
+        let parent = self.nodes.get(leaf)?.parent;
         self.nodes.despawn(leaf);
-        older
-            .into_iter()
-            .for_each(|older| self.family(older).newer = newer);
-        match newer {
-            Some(newer) => self.family(newer).older = older,
-            None => self.family(parent?).child = older,
+
+        if let Some(older) = links.older_sibling {
+            self.links_mut(older).newer_sibling = links.newer_sibling;
+        }
+        if let Some(newer) = links.newer_sibling {
+            self.links_mut(newer).older_sibling = links.older_sibling;
+        } else if let Some(parent) = parent {
+            self.links_mut(parent).newest_child = links.older_sibling;
         }
         parent
     }
 
-    fn family(&mut self, handle: Handle) -> &mut Family {
-        &mut self.families[handle.slot as usize]
+    fn links_mut(&mut self, handle: Handle) -> &mut Links {
+        &mut self.links[handle.slot as usize]
     }
 
-    /// The nodes.
+    /// All the nodes of the graph.
     pub fn nodes(&self) -> &Pool<Node<T>> {
         &self.nodes
     }
 
-    /// The nodes, to change them.
+    /// All the nodes of the graph, for changing. This discards what [`place`](Self::place) cached.
     pub fn nodes_mut(&mut self) -> &mut [Node<T>] {
         self.placements.clear();
         &mut self.nodes
     }
 
-    /// One node, to change it, unless it is gone.
+    /// The node behind `handle`, for changing, unless it is gone.
     pub fn get_mut(&mut self, handle: Handle) -> Option<&mut Node<T>> {
         self.placements.clear();
         self.nodes.get_mut(handle)
@@ -198,28 +222,29 @@ impl<T: Serialize + DeserializeOwned> SceneGraph<T> {
     pub fn place(&mut self) {
         self.placements.clear();
         self.placements.resize(self.nodes.len(), None);
-        (0..self.nodes.len()).for_each(|row| self.placements[row] = Some(self.placement(row)));
+        for row in 0..self.nodes.len() {
+            self.placements[row] = Some(self.placement(row));
+        }
     }
 
+    /// The placement of the node in `row`: the cached one, or else one made from its parent's.
     fn placement(&self, row: usize) -> Placement {
         let node = &self.nodes[row];
-        let from_parent = || {
-            node.placed_in(
-                node.parent
-                    .and_then(|parent| self.nodes.row_of(parent))
-                    .map_or(ROOT, |parent| self.placement(parent)),
-            )
+        if let Some(Some(cached)) = self.placements.get(row) {
+            return *cached;
+        }
+
+        let parent_row = node.parent.and_then(|parent| self.nodes.row_of(parent));
+        let parent_placement = match parent_row {
+            Some(parent_row) => self.placement(parent_row),
+            None => Placement::WORLD,
         };
-        self.placements
-            .get(row)
-            .copied()
-            .flatten()
-            .unwrap_or_else(from_parent)
+        node.placed_in(parent_placement)
     }
 
     /// The transform from the space of the node in `row` to the world.
     pub fn world_from_node(&self, row: usize) -> Affine2 {
-        self.placement(row).0
+        self.placement(row).world_from_node
     }
 
     /// Calls `draw` for each visible node that `is_seen`, on its layer and in its own space.
@@ -232,13 +257,14 @@ impl<T: Serialize + DeserializeOwned> SceneGraph<T> {
     ) {
         for (index, &layer) in layers.iter().enumerate() {
             out.layer(layer);
-            for (row, node) in self
-                .nodes
-                .iter()
-                .enumerate()
-                .filter(|(_, node)| node.layer == index)
-            {
-                let (world_from_node, is_shown) = self.placement(row);
+            for (row, node) in self.nodes.iter().enumerate() {
+                if node.layer != index {
+                    continue;
+                }
+                let Placement {
+                    world_from_node,
+                    is_shown,
+                } = self.placement(row);
                 if is_shown && is_seen(world_bounds(world_from_node, node.radius)) {
                     out.transformed(world_from_node, |out| draw(node, out));
                 }
@@ -247,12 +273,12 @@ impl<T: Serialize + DeserializeOwned> SceneGraph<T> {
     }
 }
 
+/// The box, in the world, around a circle of `radius` about a node's origin.
 fn world_bounds(world_from_node: Affine2, radius: f32) -> Aabb {
+    // The length of each row of the matrix is how far a unit circle reaches along that world axis.
     let rows = world_from_node.matrix2.transpose();
-    Aabb::around(
-        world_from_node.translation,
-        Vec2::new(rows.x_axis.length(), rows.y_axis.length()) * radius,
-    )
+    let half_size = Vec2::new(rows.x_axis.length(), rows.y_axis.length()) * radius;
+    Aabb::around(world_from_node.translation, half_size)
 }
 
 impl<T: Serialize + DeserializeOwned> Inspect for SceneGraph<T> {
@@ -286,7 +312,8 @@ impl<T: Serialize + DeserializeOwned> Inspect for SceneGraph<T> {
     }
 
     fn node(&self, row: usize) -> Option<(&str, Option<Handle>)> {
-        Some((&self.nodes[row].name, self.nodes[row].parent))
+        let node = &self.nodes[row];
+        Some((&node.name, node.parent))
     }
 
     fn is_taken(&self, slot: usize) -> bool {

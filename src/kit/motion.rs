@@ -7,14 +7,14 @@ use crate::spatial::Aabb;
 /// A disc, its edge included.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Circle {
-    /// Its middle.
+    /// The middle of the circle.
     pub center: Vec2,
-    /// Its radius.
+    /// The distance from the middle to the edge.
     pub radius: f32,
 }
 
 impl Circle {
-    /// The box around it, for the broad phase.
+    /// The box around the circle, for the broad phase.
     #[inline]
     pub fn bounds(self) -> Aabb {
         Aabb::around(self.center, Vec2::splat(self.radius))
@@ -26,11 +26,12 @@ impl Circle {
         self.center.distance_squared(other.center) <= (self.radius + other.radius).powi(2)
     }
 
-    /// Whether it shares a point with a box.
+    /// Whether the circle shares a point with a box.
     #[inline]
     pub fn touches_box(self, bounds: Aabb) -> bool {
+        let nearest_point = self.center.max(bounds.min).min(bounds.max);
         self.touches(Self {
-            center: self.center.max(bounds.min).min(bounds.max),
+            center: nearest_point,
             radius: 0.0,
         })
     }
@@ -39,11 +40,10 @@ impl Circle {
 /// `velocity`, turned back inwards on each axis on which `bounds` has left `area`.
 #[inline]
 pub fn bounce_within(area: Aabb, bounds: Aabb, velocity: Vec2) -> Vec2 {
-    Vec2::select(
-        bounds.max.cmpgt(area.max),
-        -velocity.abs(),
-        Vec2::select(bounds.min.cmplt(area.min), velocity.abs(), velocity),
-    )
+    let is_below_min = bounds.min.cmplt(area.min);
+    let is_above_max = bounds.max.cmpgt(area.max);
+    let turned_at_min = Vec2::select(is_below_min, velocity.abs(), velocity);
+    Vec2::select(is_above_max, -velocity.abs(), turned_at_min)
 }
 
 /// The shortest move, along one axis, that takes `mover` out of `other`, which it overlaps.
@@ -51,5 +51,6 @@ pub fn bounce_within(area: Aabb, bounds: Aabb, velocity: Vec2) -> Vec2 {
 pub fn separation(mover: Aabb, other: Aabb) -> Vec2 {
     let offset = mover.center() - other.center();
     let depth = (mover.size() + other.size()) / 2.0 - offset.abs();
-    depth * offset.signum() * if depth.x < depth.y { Vec2::X } else { Vec2::Y }
+    let shallower_axis = if depth.x < depth.y { Vec2::X } else { Vec2::Y };
+    depth * offset.signum() * shallower_axis
 }

@@ -1,3 +1,8 @@
+//! A simple particle effect for a game's cosmetics.
+
+use std::f32::consts::TAU;
+use std::ops::Range;
+
 use glam::Vec2;
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
@@ -6,12 +11,20 @@ use crate::draw::{Color, DrawList, Quad};
 use crate::engine::{Entity, Inspect, Pool, SimRng};
 use crate::spatial::Aabb;
 
+/// The cap at which a burst has as many sparks as were asked for.
+const FULL_CAP: u32 = 200;
+/// A spark's speed, as a share of its burst's.
+const SPEED_SHARE: Range<f32> = 0.2..1.0;
+const LIFE_TICKS: Range<f32> = 24.0..48.0;
+/// The share of its velocity that a spark keeps from one tick to the next.
+const VELOCITY_KEPT_PER_TICK: f32 = 0.95;
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Spark {
     position: Vec2,
     velocity: Vec2,
     radius: f32,
-    /// Radius lost a tick.
+    /// The radius that the spark loses in a tick.
     decay: f32,
     color: Color,
 }
@@ -25,7 +38,7 @@ impl Entity for Spark {
 /// Balls that fly apart and shrink to nothing, for a game's cosmetics.
 #[derive(Clone)]
 pub struct Sparks {
-    /// The most that are alive at once; bind a quality knob to it.
+    /// The most sparks that are alive at once; bind a quality knob to it.
     pub cap: u32,
     sparks: Pool<Spark>,
     rng: SimRng,
@@ -34,60 +47,56 @@ pub struct Sparks {
 impl Default for Sparks {
     fn default() -> Self {
         Self {
-            cap: 200,
-            sparks: Pool::bounded(200),
+            cap: FULL_CAP,
+            sparks: Pool::bounded(FULL_CAP as usize),
             rng: SimRng::seed_from_u64(0),
         }
     }
 }
 
 impl Sparks {
-    /// For `Declare::cosmetic_pool`.
+    /// The pool of sparks, to pass to `Declare::cosmetic_pool`.
     pub fn pool(&mut self) -> &mut dyn Inspect {
         &mut self.sparks
     }
 
-    /// Throws `count` balls from `at`, or fewer under a cap below 200.
+    /// Throws `count` sparks from `at`, or fewer under a cap below 200.
     pub fn burst(&mut self, at: Vec2, count: u32, speed: f32, radius: f32, color: Color) {
         self.sparks.set_limit(self.cap as usize);
-        for _ in 0..(count * self.cap)
-            .div_ceil(200)
-            .min(self.cap.saturating_sub(self.sparks.len() as u32))
-        {
-            let velocity = Vec2::from_angle(self.rng.random_range(0.0..std::f32::consts::TAU))
-                * speed
-                * self.rng.random_range(0.2..1.0);
+        let wanted = (count * self.cap).div_ceil(FULL_CAP);
+        let room = self.cap.saturating_sub(self.sparks.len() as u32);
+
+        for _ in 0..wanted.min(room) {
+            let direction = Vec2::from_angle(self.rng.random_range(0.0..TAU));
+            let speed_share = self.rng.random_range(SPEED_SHARE);
+            let life_ticks = self.rng.random_range(LIFE_TICKS);
             self.sparks.spawn(Spark {
                 position: at,
-                velocity,
+                velocity: direction * speed * speed_share,
                 radius,
-                decay: radius / self.rng.random_range(24.0..48.0),
+                decay: radius / life_ticks,
                 color,
             });
         }
     }
 
-    /// Moves and shrinks them by this many ticks.
+    /// Moves and shrinks the sparks by this many ticks, and removes those that are gone.
     pub fn advance(&mut self, ticks: u32) {
-        let (ticks, drag) = (ticks as f32, 0.95_f32.powi(ticks as i32));
+        let velocity_kept = VELOCITY_KEPT_PER_TICK.powi(ticks as i32);
+        let ticks = ticks as f32;
         self.sparks.retain(|spark| {
-            (spark.position, spark.velocity, spark.radius) = (
-                spark.position + spark.velocity * ticks,
-                spark.velocity * drag,
-                spark.radius - spark.decay * ticks,
-            );
+            spark.position += spark.velocity * ticks;
+            spark.velocity *= velocity_kept;
+            spark.radius -= spark.decay * ticks;
             spark.radius > 0.0
         });
     }
 
-    /// Draws them as they were `lag` ticks ago.
+    /// Draws the sparks where they were `lag` ticks ago.
     pub fn draw(&self, lag: f32, out: &mut DrawList) {
         out.extend(self.sparks.iter().map(|spark| {
-            Quad::circle(
-                spark.position - spark.velocity * lag,
-                spark.radius,
-                spark.color,
-            )
+            let center = spark.position - spark.velocity * lag;
+            Quad::circle(center, spark.radius, spark.color)
         }));
     }
 }

@@ -1,10 +1,12 @@
+//! A state machine for a game's scenes, such as a title, play and game over.
+
 use serde::Serialize;
 
 /// Which of a game's scenes is on, and since when.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Stage<S> {
     scene: S,
-    /// Ticks since it was entered. The game adds to it.
+    /// Ticks since the scene was entered. The game counts them up itself.
     pub ticks: u32,
 }
 
@@ -17,10 +19,10 @@ impl<S: Copy> Stage<S> {
 
 /// A game with scenes, such as a title, play and game over.
 pub trait Staged {
-    /// Its scenes.
+    /// The type that names the game's scenes, usually an enum.
     type Scene: Copy;
 
-    /// Where it keeps its stage.
+    /// The field in which the game keeps its [`Stage`].
     fn stage(&mut self) -> &mut Stage<Self::Scene>;
 
     /// Called when a scene begins.
@@ -31,8 +33,8 @@ pub trait Staged {
 
     /// Leaves the scene that is on, and enters `scene`.
     fn go_to(&mut self, scene: Self::Scene) {
-        let last = self.stage().scene;
-        self.leave(last);
+        let previous = self.stage().scene;
+        self.leave(previous);
         *self.stage() = Stage { scene, ticks: 0 };
         self.enter(scene);
     }

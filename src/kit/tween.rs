@@ -1,3 +1,5 @@
+//! Values that change smoothly over time.
+
 use std::ops::{Add, Mul, Sub};
 
 use serde::{Deserialize, Serialize};
@@ -5,15 +7,15 @@ use serde::{Deserialize, Serialize};
 /// How a change is spread over its time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ease {
-    /// Evenly.
+    /// The value changes evenly.
     Linear,
-    /// Slowly at first.
+    /// The value changes slowly at first.
     In,
-    /// Slowly at the end.
+    /// The value changes slowly at the end.
     Out,
-    /// Slowly at both ends.
+    /// The value changes slowly at both ends.
     InOut,
-    /// A little too far, and back.
+    /// The value goes a little too far, and comes back.
     Overshoot,
 }
 
@@ -21,37 +23,39 @@ pub enum Ease {
 /// any tick, whole or not.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tween<T> {
-    /// Its value until it starts.
+    /// The value until the tween starts.
     pub from: T,
-    /// Its value once it has ended.
+    /// The value once the tween has ended.
     pub to: T,
-    /// How long it takes.
+    /// How long the change takes.
     pub ticks: f32,
-    /// How it gets there.
+    /// How the change is spread over that time.
     pub ease: Ease,
 }
 
 impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>> Tween<T> {
-    /// Its value this many ticks after its start.
+    /// The value this many ticks after the tween's start.
     pub fn at(&self, ticks: f32) -> T {
-        let time = if ticks < self.ticks {
+        let elapsed = if ticks < self.ticks {
             (ticks / self.ticks).max(0.0)
         } else {
             1.0
         };
-        let left = 1.0 - time;
-        let share = match self.ease {
-            Ease::Linear => time,
-            Ease::In => time * time,
-            Ease::Out => 1.0 - left * left,
-            Ease::InOut => time * time * (3.0 - 2.0 * time),
-            Ease::Overshoot => 1.0 - left * left * (3.0 * left - 2.0),
+        let remaining = 1.0 - elapsed;
+        let progress = match self.ease {
+            Ease::Linear => elapsed,
+            Ease::In => elapsed * elapsed,
+            Ease::Out => 1.0 - remaining * remaining,
+            Ease::InOut => elapsed * elapsed * (3.0 - 2.0 * elapsed),
+            Ease::Overshoot => 1.0 - remaining * remaining * (3.0 * remaining - 2.0),
         };
-        self.from + (self.to - self.from) * share
+        self.from + (self.to - self.from) * progress
     }
 
-    /// As [`at`](Self::at), going there and back for ever.
+    /// The value this many ticks after the start, if the tween goes there and back for ever.
     pub fn swinging_at(&self, ticks: f32) -> T {
-        self.at(self.ticks - (ticks.rem_euclid(2.0 * self.ticks) - self.ticks).abs())
+        let ticks_into_round_trip = ticks.rem_euclid(2.0 * self.ticks);
+        let ticks_from_far_end = (ticks_into_round_trip - self.ticks).abs();
+        self.at(self.ticks - ticks_from_far_end)
     }
 }
