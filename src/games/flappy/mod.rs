@@ -1,25 +1,31 @@
 //! Flap between the pipes: scenes, assets and sound.
 
 mod draw;
+mod entities;
 mod rules;
+mod scenery;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::sounds::{DIVE, EXPLOSION, FLAP, HIT, POINT};
 use crate::prelude::*;
+use entities::{Bird, PipePair};
 
 const SIZE: Vec2 = vec2(414.0, 650.0);
+const FIELD: Aabb = Aabb::new(Vec2::ZERO, SIZE);
 const GROUND_Y: f32 = SIZE.y - 112.0;
-const GRAVITY: f32 = 0.88;
-const FLAP_SPEED: f32 = -10.0;
+/// How fast the pipes and the ground go by, in units a tick.
 const SCROLL_SPEED: f32 = 2.0;
-const PIPE_WIDTH: f32 = 52.0;
-const GAP: f32 = 120.0;
+/// Where the player's bird starts.
 const START: Vec2 = vec2(150.0, 260.0);
+/// The birds of the flock start anywhere in this area.
+const FLOCK_AREA: Aabb = Aabb::new(vec2(10.0, 60.0), vec2(400.0, 400.0));
 /// The loading scene lasts a fixed time, because no load may decide how the game goes.
 const LOADING_TICKS: u32 = 25;
-/// The autopilot gives up here, so that it also shows how a game ends.
+/// The autopilot gives up at this score, so that it also shows how a game ends.
 const AUTOPILOT_SCORE: u32 = 12;
+/// How long the autopilot leaves each scene other than play on show.
+const AUTOPILOT_WAIT_TICKS: u32 = 40;
 const PLAY: Button = Button {
     label: "play",
     center: vec2(207.0, 400.0),
@@ -29,25 +35,28 @@ const AGAIN: Button = Button {
     ..PLAY
 };
 
-/// The game.
+/// The `flappy` game: a bird flaps between pipes.
 #[derive(Clone, Serialize)]
 pub struct Flappy {
     rng: SimRng,
     stage: Stage<Act>,
+    /// The player's bird, alone in a pool so that it can be inspected.
     bird: Pool<Bird>,
     /// Other birds, which fly the same course and only slide down the pipes.
     flock: Pool<Bird>,
-    pipes: Pool<Pipes>,
+    pipes: Pool<PipePair>,
+    /// How far the ground has scrolled, wrapping round at `scenery::REPEAT_DISTANCE`.
     scrolled: f32,
+    /// Whether the player has asked for a flap that the bird has not made yet.
     is_flap_due: bool,
     ticks_to_pipes: u32,
     score: u32,
     best: u32,
-    /// The tick at which each last happened.
-    last: [Option<u64>; 5],
+    /// The tick at which each event last happened, indexed by [`Event`].
+    last: [Option<u64>; Event::ALL.len()],
 }
 
-/// Its scenes.
+/// The scenes of [`Flappy`].
 #[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Act {
@@ -60,73 +69,35 @@ pub enum Act {
     GameOver,
 }
 
+/// Something that happens to the player's bird, which a sound or an effect follows.
 #[derive(Clone, Copy)]
-enum Happening {
+enum Event {
     Flap,
+    /// The bird has passed a pair of pipes.
     Point,
+    /// The bird has hit a pipe or the ground in play.
     Hit,
+    /// The bird begins to fall after a hit.
     Dive,
+    /// The falling bird has reached the ground.
     Crash,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct Bird {
-    position: Vec2,
-    fall_speed: f32,
-}
+impl Event {
+    const ALL: [Self; 5] = [Self::Flap, Self::Point, Self::Hit, Self::Dive, Self::Crash];
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
-struct Pipes {
-    left: f32,
-    upper_height: f32,
-    is_passed: bool,
-}
-
-impl Entity for Bird {
-    fn bounds(&self) -> Aabb {
-        Aabb::around(self.position, vec2(15.0, 11.0))
+    fn sound(self) -> &'static Asset {
+        match self {
+            Self::Flap => &FLAP,
+            Self::Point => &POINT,
+            Self::Hit => &HIT,
+            Self::Dive => &DIVE,
+            Self::Crash => &EXPLOSION,
+        }
     }
 }
 
-impl Entity for Pipes {
-    fn bounds(&self) -> Aabb {
-        [self.left, 0.0, self.left + PIPE_WIDTH, GROUND_Y].into()
-    }
-}
-
-impl Pipes {
-    /// The upper one reaches far above the screen, so that there is no flying over it.
-    fn boxes(&self) -> [Aabb; 2] {
-        [
-            [-1000.0, self.upper_height],
-            [self.upper_height + GAP, GROUND_Y],
-        ]
-        .map(|[top, bottom]| [self.left, top, self.left + PIPE_WIDTH, bottom].into())
-    }
-}
-
-impl Bird {
-    fn fly(&mut self, flaps: bool) {
-        self.fall_speed = if flaps {
-            FLAP_SPEED
-        } else {
-            self.fall_speed + GRAVITY
-        };
-        self.position.y = (self.position.y + self.fall_speed).max(-40.0);
-    }
-
-    /// Whether it would otherwise sink below the gap that is next.
-    fn should_flap(&self, pipes: &[Pipes]) -> bool {
-        let ahead = pipes
-            .iter()
-            .filter(|pipes| pipes.left + PIPE_WIDTH >= self.bounds().min.x)
-            .min_by(|a, b| a.left.total_cmp(&b.left));
-        self.bounds().max.y + self.fall_speed + GRAVITY
-            > ahead.map_or(START.y + 40.0, |pipes| pipes.upper_height + GAP - 12.0)
-    }
-}
-
-/// Its knobs.
+/// The knobs of [`Flappy`].
 #[derive(Clone)]
 pub struct Settings {
     entities: u32,
@@ -147,13 +118,8 @@ impl Staged for Flappy {
 
     fn enter(&mut self, act: Act) {
         if act == Act::Tutorial {
-            (self.bird[0], self.score) = (
-                Bird {
-                    position: START,
-                    fall_speed: 0.0,
-                },
-                0,
-            );
+            self.bird[0] = Bird::at(START);
+            self.score = 0;
             self.pipes.truncate(0);
             self.ticks_to_pipes = 0;
         }
@@ -186,58 +152,53 @@ impl Game for Flappy {
         d.quality("particles", [50, 100, 200], |sparks| &mut sparks.cap)
             .help("The most sparks alive");
         d.assets(&[&draw::BIRD, &FLAP, &POINT, &HIT, &DIVE, &EXPLOSION]);
+
         d.pool("bird", |game| &mut game.bird);
         d.pool("pipes", |game| &mut game.pipes);
         d.pool("flock", |game| &mut game.flock);
         d.cosmetic_pool("sparks", Sparks::pool);
+
         d.system("input", Self::take_input);
-        d.system("physics", |game, tick| {
-            (0..tick.elapsed).for_each(|_| game.advance())
-        });
+        d.system("physics", Self::advance);
         d.system("collision", Self::collide);
-        d.cosmetic_system("effects", Self::react);
+        d.cosmetic_system("effects", Self::update_effects);
     }
 
     fn new(seed: u64, settings: &Settings) -> Self {
-        let (stage, flock, is_flap_due, ticks_to_pipes, scrolled, score, best, last) =
-            Default::default();
         let mut game = Self {
             rng: SimRng::seed_from_u64(seed),
-            stage,
+            stage: Stage::default(),
             bird: Pool::bounded(1),
-            flock,
+            flock: Pool::default(),
             pipes: Pool::growing(4),
-            is_flap_due,
-            ticks_to_pipes,
-            scrolled,
-            score,
-            best,
-            last,
+            scrolled: 0.0,
+            is_flap_due: false,
+            ticks_to_pipes: 0,
+            score: 0,
+            best: 0,
+            last: [None; Event::ALL.len()],
         };
-        game.bird.spawn(Bird {
-            position: START,
-            fall_speed: 0.0,
-        });
+        game.bird.spawn(Bird::at(START));
         game.settings_changed(settings, settings);
         game
     }
 
     fn settings_changed(&mut self, _: &Settings, new: &Settings) {
-        self.flock.truncate(new.entities as usize - 1);
-        for _ in self.flock.len() + 1..new.entities as usize {
-            self.flock.spawn(Bird {
-                position: random_point(&mut self.rng, [10.0, 60.0, 400.0, 400.0].into()),
-                fall_speed: 0.0,
-            });
+        // One of the entities is the player's bird.
+        let flock_size = new.entities as usize - 1;
+        self.flock.truncate(flock_size);
+        for _ in self.flock.len()..flock_size {
+            let position = random_point(&mut self.rng, FLOCK_AREA);
+            self.flock.spawn(Bird::at(position));
         }
     }
 
     fn autopilot(&self) -> Input {
-        let presses = match self.stage.scene() {
+        let presses_space = match self.stage.scene() {
             Act::Play => self.score < AUTOPILOT_SCORE && self.bird[0].should_flap(&self.pipes),
-            _ => self.stage.ticks > 40,
+            _ => self.stage.ticks > AUTOPILOT_WAIT_TICKS,
         };
-        if presses {
+        if presses_space {
             Input::default().with(Key::Space)
         } else {
             Input::default()
@@ -245,7 +206,7 @@ impl Game for Flappy {
     }
 
     fn framing(&self, _: f32) -> Framing {
-        Framing::whole(Aabb::new(Vec2::ZERO, SIZE))
+        Framing::whole(FIELD)
     }
 
     fn draw(&self, scene: &mut Scene<'_, Self>, out: &mut DrawList) {
