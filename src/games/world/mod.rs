@@ -2,6 +2,9 @@
 
 mod art;
 
+use std::f32::consts::TAU;
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::prelude::*;
@@ -9,8 +12,19 @@ use crate::prelude::*;
 const LAND: Aabb = Aabb::new(Vec2::ZERO, Vec2::splat(10_000.0));
 const VIEW: Vec2 = vec2(1000.0, 750.0);
 const PROP_RADIUS: f32 = 26.0;
+const PROP_ANGLE_RADIANS: Range<f32> = -0.5..0.5;
 
-/// The game.
+/// The camera's tour is a Lissajous figure that reaches this far from the middle of the land.
+const TOUR_REACH: f32 = 3800.0;
+const TOUR_TICKS_PER_RADIAN: f64 = 2400.0;
+/// How fast the tour swings up and down, relative to left and right.
+const TOUR_VERTICAL_RATE: f64 = 0.7;
+
+const TICKS_PER_SAIL_TURN: f32 = 240.0;
+/// The sails' clock starts again after these whole turns, so that an `f32` holds it precisely.
+const SAIL_CLOCK_WRAP_TICKS: u64 = 3600;
+
+/// The `world` game: a camera tours a countryside far larger than the screen.
 #[derive(Clone, Serialize)]
 pub struct Countryside {
     seed: u64,
@@ -30,6 +44,18 @@ enum Kind {
     Haystack,
 }
 
+impl Kind {
+    const ALL: [Self; 6] = [
+        Self::Cottage,
+        Self::Windmill,
+        Self::Pond,
+        Self::Rocks,
+        Self::Flowers,
+        Self::Haystack,
+    ];
+}
+
+/// An object that stands in the landscape.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 struct Prop {
     kind: Kind,
@@ -43,7 +69,7 @@ impl Entity for Prop {
     }
 }
 
-/// Its knobs.
+/// The knobs of [`Countryside`].
 #[derive(Clone, PartialEq)]
 pub struct Settings {
     entities: u32,
@@ -74,32 +100,21 @@ impl Game for Countryside {
         d.sprite_cache();
         d.pool("objects", |game| &mut game.props);
         d.system("tour", |game, tick| {
-            game.tour_ticks = game.tour_ticks.wrapping_add(tick.elapsed)
+            game.tour_ticks = game.tour_ticks.wrapping_add(tick.elapsed);
         });
         d.system("index", |game, tick| {
-            tick.space.index_static(game.props.iter().map(Prop::bounds))
+            tick.space.index_static(game.props.iter().map(Prop::bounds));
         });
     }
 
     fn new(seed: u64, settings: &Settings) -> Self {
-        const KINDS: [Kind; 6] = [
-            Kind::Cottage,
-            Kind::Windmill,
-            Kind::Pond,
-            Kind::Rocks,
-            Kind::Flowers,
-            Kind::Haystack,
-        ];
-        let (mut props, mut rng) = (
-            Pool::growing(settings.entities as usize),
-            SimRng::seed_from_u64(seed),
-        );
+        let mut rng = SimRng::seed_from_u64(seed);
+        let mut props = Pool::growing(settings.entities as usize);
         for _ in 0..settings.entities {
-            let kind = KINDS[rng.random_range(0..KINDS.len())];
             props.spawn(Prop {
-                kind,
+                kind: Kind::ALL[rng.random_range(0..Kind::ALL.len())],
                 position: random_point(&mut rng, LAND.grown(-PROP_RADIUS)),
-                angle: rng.random_range(-0.5..0.5),
+                angle: rng.random_range(PROP_ANGLE_RADIANS),
             });
         }
         Self {
@@ -119,10 +134,13 @@ impl Game for Countryside {
     }
 
     fn framing(&self, lag: f32) -> Framing {
-        let phase = (f64::from(self.tour_ticks) - f64::from(lag)) / 2400.0;
-        let center = LAND.center() + vec2(phase.sin() as f32, (phase * 0.7).sin() as f32) * 3800.0;
+        let phase = (f64::from(self.tour_ticks) - f64::from(lag)) / TOUR_TICKS_PER_RADIAN;
+        let swing = vec2(
+            phase.sin() as f32,
+            (phase * TOUR_VERTICAL_RATE).sin() as f32,
+        );
         Framing {
-            center,
+            center: LAND.center() + swing * TOUR_REACH,
             size: VIEW,
             world: LAND,
             zoom: 0.1..=5.0,
@@ -135,12 +153,14 @@ impl Game for Countryside {
             Layer::new("forest", 0),
             scene.region.intersection(LAND),
             |_| self.seed,
-            |out, region| art::forest(self.seed as u32, region, out),
+            |out, region| art::draw_forest(self.seed as u32, region, out),
         );
+
         out.layer(Layer::new("objects", 1));
-        let wind = ((scene.tick % 3600) as f32 - scene.lag) * std::f32::consts::TAU / 240.0;
-        scene
-            .visible_of(&self.props, Prop::bounds)
-            .for_each(|prop| art::prop(prop, wind, out));
+        let sail_ticks = (scene.tick % SAIL_CLOCK_WRAP_TICKS) as f32 - scene.lag;
+        let sail_angle = sail_ticks * TAU / TICKS_PER_SAIL_TURN;
+        for prop in scene.visible_of(&self.props, Prop::bounds) {
+            art::draw_prop(prop, sail_angle, out);
+        }
     }
 }
