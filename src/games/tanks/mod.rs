@@ -2,11 +2,14 @@
 
 mod ai;
 mod art;
+mod audio;
 mod autopilot;
 mod combat;
 mod cosmetics;
 mod draw;
 mod entities;
+mod movement;
+mod particles;
 mod rules;
 mod terrain;
 
@@ -19,12 +22,14 @@ use cosmetics::{Cosmetics, Effects};
 use entities::{Event, Pickup, Shell, Tank};
 use terrain::Terrain;
 
-/// The view, and the arena at its usual size.
+/// The size of the view, which is also that of the usual arena.
 const VIEW: Vec2 = vec2(800.0, 600.0);
+/// The computer-driven tanks in an arena of the usual size.
 const USUAL_ENTITIES: u32 = 8;
 const LAST_WAVE: u32 = 5;
+const MAX_PICKUPS: usize = 16;
 
-/// The game.
+/// The state of a game of Tank Battle.
 #[derive(Clone, Serialize)]
 pub struct Tanks {
     seed: u64,
@@ -41,6 +46,7 @@ pub struct Tanks {
     phase: Phase,
     /// Ticks since the phase or the wave began.
     phase_ticks: u32,
+    /// How long the player has been waiting for a new tank.
     respawn_ticks: u32,
     wave: u32,
     kills_to_go: u32,
@@ -56,7 +62,7 @@ enum Phase {
     Lost,
 }
 
-/// Its knobs.
+/// The knobs of Tank Battle that change its state.
 #[derive(Clone)]
 pub struct Settings {
     entities: u32,
@@ -83,6 +89,11 @@ impl Settings {
     fn arenas(&self) -> f32 {
         (self.entities as f32 / USUAL_ENTITIES as f32).max(1.0)
     }
+
+    /// How many computer-driven tanks the arena is kept filled with.
+    fn computer_tanks(&self) -> usize {
+        (self.entities * self.crowding) as usize
+    }
 }
 
 impl Game for Tanks {
@@ -104,11 +115,13 @@ impl Game for Tanks {
             .help("Multiplies the particles of every explosion, and their cap");
         d.workload("shell_speed", 1.0..=500.0, |s| &mut s.shell_speed)
             .help("Units a tick");
+
         d.broad_phase();
         d.reuse_buffers();
         d.culling();
         d.layer_cache();
         d.sprite_cache();
+
         d.quality("particles", [50, 100, 200], |c| &mut c.particle_cap)
             .levels(
                 &[0.5, 0.8, 1.0],
@@ -140,29 +153,28 @@ impl Game for Tanks {
 
         d.system("input", Self::take_input);
         d.system("logic", Self::apply_rules);
-        d.system("physics", Self::advance);
+        d.system("physics", Self::move_tanks_and_shells);
         d.system("collision", Self::collide);
-        d.cosmetic_system("effects", cosmetics::update_effects)
+        d.cosmetic_system("effects", particles::update_effects)
             .every(3);
         d.system("ai", Self::think).every(2);
-        d.cosmetic_system("audio", cosmetics::update_audio).every(4);
+        d.cosmetic_system("audio", audio::update_audio).every(4);
     }
 
     fn new(seed: u64, settings: &Settings) -> Self {
         let mut rng = SimRng::seed_from_u64(seed);
-        let (terrain, tanks) = (
-            Terrain::generate(settings.arenas(), &mut rng),
-            (settings.entities * settings.crowding) as usize + 8,
-        );
+        let terrain = Terrain::generate(settings.arenas(), &mut rng);
+        // The pools have room to spare, so that a steady tick allocates nothing.
+        let tank_capacity = settings.computer_tanks() + 8;
         let mut game = Self {
             seed,
             rng,
             focus: terrain.player_start(),
             terrain,
-            tanks: Pool::growing(tanks),
-            shells: Pool::growing(tanks * 2 + 16),
-            pickups: Pool::bounded(16),
-            events: Pool::growing(tanks + 64),
+            tanks: Pool::growing(tank_capacity),
+            shells: Pool::growing(tank_capacity * 2 + 16),
+            pickups: Pool::bounded(MAX_PICKUPS),
+            events: Pool::growing(tank_capacity + 64),
             player: Handle::default(),
             phase: Phase::Fighting,
             phase_ticks: 0,
@@ -179,16 +191,11 @@ impl Game for Tanks {
 
     fn settings_changed(&mut self, old: &Settings, new: &Settings) {
         if old.arenas() != new.arenas() {
-            let Self {
-                wave,
-                kills_to_go,
-                score,
-                ..
-            } = *self;
+            // The battle starts over in an arena of the new size, and keeps the player's progress.
             *self = Self {
-                wave,
-                kills_to_go,
-                score,
+                wave: self.wave,
+                kills_to_go: self.kills_to_go,
+                score: self.score,
                 ..Self::new(self.seed, new)
             };
         }
@@ -199,10 +206,10 @@ impl Game for Tanks {
     }
 
     fn framing(&self, lag: f32) -> Framing {
-        let center = self
-            .tanks
-            .get(self.player)
-            .map_or(self.focus, |player| player.position - player.moved * lag);
+        let center = match self.tanks.get(self.player) {
+            Some(player) => player.drawn_position(lag),
+            None => self.focus,
+        };
         Framing::following(center, VIEW, self.terrain.bounds())
     }
 
