@@ -1,3 +1,7 @@
+//! The layouts: where the boxes start, how large they are and how they move.
+
+use std::f32::consts::TAU;
+
 use rand_distr::StandardNormal;
 use serde::Serialize;
 
@@ -11,7 +15,7 @@ pub enum Layout {
     /// Sides of 10 to 50, spread evenly.
     #[default]
     Uniform,
-    /// The same sides, in 32 Gaussian clusters.
+    /// Sides of 10 to 50, in 32 Gaussian clusters.
     Clustered,
     /// Sides of 4 to 8, and every hundredth 100 to 400.
     Mixed,
@@ -29,10 +33,36 @@ pub enum Layout {
     Bullets,
 }
 
+/// The side of the world that holds a thousand boxes. Its area grows with their number.
+const SIDE_FOR_A_THOUSAND: f32 = 2000.0;
+const MIN_WORLD_SIDE: f32 = 64.0;
+/// The most that a box moves along each axis in a tick.
+const MAX_SPEED: f32 = 3.0;
+
+const CLUSTERS: usize = 32;
+/// A cluster's standard deviation is this times the square root of the number of boxes.
+const CLUSTER_SPREAD: f32 = 0.8;
+const BOXES_PER_LARGE_BOX: usize = 100;
+const BOXES_PER_OUTLIER: usize = 1000;
+const OUTLIER_DISTANCE_WORLDS: f32 = 1000.0;
+const BOXES_PER_STACK: usize = 16;
+const LINE_LENGTH_PER_BOX: f32 = 30.0;
+const BOXES_PER_MOVING_BOX: usize = 20;
+const GIANTS: usize = 8;
+/// The share of the world's area that a giant covers.
+const GIANT_AREA_SHARE: f32 = 0.5;
 const BULLETS_PER_TARGET: usize = 400;
 
+/// A world and all that is in it at the start.
+pub(super) struct Population {
+    pub world: Aabb,
+    pub boxes: Pool<Drifter>,
+    /// Empty in every layout but `bullets`.
+    pub targets: Pool<Drifter>,
+}
+
 impl Layout {
-    /// All of them.
+    /// Every layout.
     pub const ALL: [Self; 9] = [
         Self::Uniform,
         Self::Clustered,
@@ -45,88 +75,130 @@ impl Layout {
         Self::Bullets,
     ];
 
-    pub(super) fn world(self, count: usize, seed: u64) -> Aabb {
-        let side = 2000.0 * (count as f32 / 1000.0).sqrt();
+    /// The world for `count` boxes.
+    fn world(self, count: usize, seed: u64) -> Aabb {
+        let side = SIDE_FOR_A_THOUSAND * (count as f32 / 1000.0).sqrt();
         let size = match self {
-            Self::Line => along_line(seed) * 30.0 * count as f32,
+            Self::Line => line_direction(seed) * LINE_LENGTH_PER_BOX * count as f32,
             Self::Bullets => Vec2::splat(side / 4.0),
             _ => Vec2::splat(side),
         };
-        Aabb::new(Vec2::ZERO, size.max(Vec2::splat(64.0)))
+        Aabb::new(Vec2::ZERO, size.max(Vec2::splat(MIN_WORLD_SIDE)))
     }
 
-    /// The boxes, and the targets that only `bullets` has.
-    pub(super) fn populate(self, count: usize, seed: u64) -> (Pool<Drifter>, Pool<Drifter>) {
-        let (world, rng) = (self.world(count, seed), &mut SimRng::seed_from_u64(seed));
-        let drifter = |rng: &mut SimRng, min_side: f32, max_side: f32| Drifter {
-            center: random_point(rng, world),
-            half_size: random_point(rng, [min_side, min_side, max_side, max_side].into()) / 2.0,
-            velocity: random_point(rng, [-3.0, -3.0, 3.0, 3.0].into()),
+    /// Makes a world, and `count` boxes and targets in it.
+    pub(super) fn populate(self, count: usize, seed: u64) -> Population {
+        let target_count = match self {
+            Self::Bullets => count / (BULLETS_PER_TARGET + 1) + 1,
+            _ => 0,
         };
-        let clusters: [Vec2; 32] = std::array::from_fn(|_| random_point(rng, world));
-        let target_count = if self == Self::Bullets {
-            count / (BULLETS_PER_TARGET + 1) + 1
-        } else {
-            0
-        };
-        let (mut boxes, mut targets) = (
-            Pool::growing(count - target_count),
-            Pool::growing(target_count),
-        );
-        for index in 0..count - target_count {
-            let usual = drifter(rng, 10.0, 50.0);
-            boxes.spawn(match self {
-                Self::Clustered => {
-                    let offset = vec2(rng.sample(StandardNormal), rng.sample(StandardNormal))
-                        * 0.8
-                        * (count as f32).sqrt();
-                    Drifter {
-                        center: clusters[index % clusters.len()] + offset,
-                        ..usual
-                    }
-                }
-                Self::Mixed if index % 100 == 99 => drifter(rng, 100.0, 400.0),
-                Self::Mixed => drifter(rng, 4.0, 8.0),
-                Self::Outliers if index % 1000 == 999 => {
-                    let away = Vec2::from_angle(rng.random_range(0.0..std::f32::consts::TAU));
-                    Drifter {
-                        center: usual.center + away * world.size() * 1000.0,
-                        ..usual
-                    }
-                }
-                Self::Coincident if index % 16 != 0 => boxes[index - 1],
-                Self::Line => {
-                    let along = along_line(seed);
-                    Drifter {
-                        center: usual.center * along + world.center() * (1.0 - along),
-                        velocity: usual.velocity * along,
-                        ..usual
-                    }
-                }
-                Self::Static if index % 20 != 0 => Drifter {
-                    velocity: Vec2::ZERO,
-                    ..usual
-                },
-                Self::Giant if index < 8 => {
-                    let half_size = world.size() * 0.5_f32.sqrt() / 2.0;
-                    Drifter {
-                        center: random_point(rng, Aabb::new(half_size, world.max - half_size)),
-                        half_size,
-                        ..usual
-                    }
-                }
-                Self::Bullets => drifter(rng, 4.0, 4.0),
-                _ => usual,
-            });
+        let box_count = count - target_count;
+        let mut generator = Generator::new(self, count, seed);
+
+        let mut boxes = Pool::growing(box_count);
+        for _ in 0..box_count {
+            let drifter = generator.next_box(&boxes);
+            boxes.spawn(drifter);
         }
+
+        let mut targets = Pool::growing(target_count);
         for _ in 0..target_count {
-            targets.spawn(drifter(rng, 60.0, 60.0));
+            targets.spawn(generator.random_box(60.0, 60.0));
         }
-        (boxes, targets)
+
+        Population {
+            world: generator.world,
+            boxes,
+            targets,
+        }
     }
 }
 
-fn along_line(seed: u64) -> Vec2 {
+/// Makes the boxes of a layout, one by one.
+struct Generator {
+    layout: Layout,
+    count: usize,
+    world: Aabb,
+    line_direction: Vec2,
+    cluster_centers: [Vec2; CLUSTERS],
+    rng: SimRng,
+}
+
+impl Generator {
+    fn new(layout: Layout, count: usize, seed: u64) -> Self {
+        let world = layout.world(count, seed);
+        let mut rng = SimRng::seed_from_u64(seed);
+        let cluster_centers = std::array::from_fn(|_| random_point(&mut rng, world));
+        Self {
+            layout,
+            count,
+            world,
+            line_direction: line_direction(seed),
+            cluster_centers,
+            rng,
+        }
+    }
+
+    /// The box that comes after `earlier`. Most layouts make it by changing a uniform one.
+    fn next_box(&mut self, earlier: &[Drifter]) -> Drifter {
+        let index = earlier.len();
+        let mut drifter = self.random_box(10.0, 50.0);
+
+        match self.layout {
+            Layout::Clustered => drifter.center = self.point_in_cluster(index % CLUSTERS),
+            Layout::Mixed if (index + 1).is_multiple_of(BOXES_PER_LARGE_BOX) => {
+                drifter = self.random_box(100.0, 400.0);
+            }
+            Layout::Mixed => drifter = self.random_box(4.0, 8.0),
+            Layout::Outliers if (index + 1).is_multiple_of(BOXES_PER_OUTLIER) => {
+                let away = Vec2::from_angle(self.rng.random_range(0.0..TAU));
+                drifter.center += away * self.world.size() * OUTLIER_DISTANCE_WORLDS;
+            }
+            Layout::Coincident if !index.is_multiple_of(BOXES_PER_STACK) => {
+                drifter = earlier[index - 1];
+            }
+            Layout::Line => {
+                let along = self.line_direction;
+                let across = 1.0 - along;
+                drifter.center = drifter.center * along + self.world.center() * across;
+                drifter.velocity *= along;
+            }
+            Layout::Static if !index.is_multiple_of(BOXES_PER_MOVING_BOX) => {
+                drifter.velocity = Vec2::ZERO;
+            }
+            Layout::Giant if index < GIANTS => {
+                let half_size = self.world.size() * GIANT_AREA_SHARE.sqrt() / 2.0;
+                let centers_inside = Aabb::new(half_size, self.world.max - half_size);
+                drifter.center = random_point(&mut self.rng, centers_inside);
+                drifter.half_size = half_size;
+            }
+            Layout::Bullets => drifter = self.random_box(4.0, 4.0),
+            _ => {}
+        }
+        drifter
+    }
+
+    /// A box anywhere in the world, moving any way, with each side in the given range.
+    fn random_box(&mut self, min_side: f32, max_side: f32) -> Drifter {
+        let sizes = Aabb::new(Vec2::splat(min_side), Vec2::splat(max_side));
+        let velocities = Aabb::new(Vec2::splat(-MAX_SPEED), Vec2::splat(MAX_SPEED));
+        Drifter {
+            center: random_point(&mut self.rng, self.world),
+            half_size: random_point(&mut self.rng, sizes) / 2.0,
+            velocity: random_point(&mut self.rng, velocities),
+        }
+    }
+
+    fn point_in_cluster(&mut self, cluster: usize) -> Vec2 {
+        let x = self.rng.sample(StandardNormal);
+        let y = self.rng.sample(StandardNormal);
+        let offset = vec2(x, y) * CLUSTER_SPREAD * (self.count as f32).sqrt();
+        self.cluster_centers[cluster] + offset
+    }
+}
+
+/// The axis along which the `line` layout lies.
+fn line_direction(seed: u64) -> Vec2 {
     if seed.is_multiple_of(2) {
         Vec2::X
     } else {

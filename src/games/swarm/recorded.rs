@@ -11,56 +11,110 @@ use crate::spatial::BoxSets;
 use crate::store::read_boxes;
 
 /// The boxes of each tick, and the world that holds them all.
-pub(super) struct Recorded {
+pub(super) struct Recording {
     ticks: Vec<BoxSets>,
-    pub world: Aabb,
+    world: Aabb,
 }
 
-type Version = (PathBuf, Option<(u64, SystemTime)>);
+/// What tells one content of a file from another, without reading it.
+#[derive(PartialEq)]
+struct FileVersion {
+    bytes: u64,
+    modified: SystemTime,
+}
 
-impl Recorded {
-    pub fn len(&self) -> usize {
-        self.ticks.len()
+impl FileVersion {
+    fn of(path: &Path) -> Option<Self> {
+        let metadata = path.metadata().ok()?;
+        Some(Self {
+            bytes: metadata.len(),
+            modified: metadata.modified().ok()?,
+        })
     }
+}
 
-    pub fn after(&self, ticks_played: usize) -> &BoxSets {
-        &self.ticks[ticks_played.saturating_sub(1) % self.ticks.len()]
-    }
+/// A recording, and the file that it was read from.
+struct CachedRecording {
+    path: PathBuf,
+    version: Option<FileVersion>,
+    recording: Arc<Recording>,
+}
 
-    /// Experiments start a game many times, so the last file read is kept, even if it is deleted.
+impl Recording {
+    /// Reads a file of boxes. Experiments start a game many times, so the last file read is kept,
+    /// even if it is deleted.
     pub fn open(path: &Path) -> Result<Arc<Self>, String> {
-        static LAST: Mutex<Option<(Version, Arc<Recorded>)>> = Mutex::new(None);
-        let (version, mut last) = (
-            (
-                path.to_owned(),
-                path.metadata()
-                    .ok()
-                    .and_then(|file| Some((file.len(), file.modified().ok()?))),
-            ),
-            LAST.lock(),
-        );
-        if let Some((_, recorded)) = last
-            .as_ref()
-            .filter(|(known, _)| *known == version || known.0 == version.0 && version.1.is_none())
+        static CACHE: Mutex<Option<CachedRecording>> = Mutex::new(None);
+
+        let version = FileVersion::of(path);
+        let mut cache = CACHE.lock();
+        if let Some(cached) = &*cache
+            && cached.path == path
+            && (version.is_none() || version == cached.version)
         {
-            return Ok(Arc::clone(recorded));
+            return Ok(Arc::clone(&cached.recording));
         }
+
         let ticks = read_boxes(path).map_err(|error| error.to_string())?;
-        let all = ticks
-            .iter()
-            .flat_map(|sets| sets.boxes.iter().chain(sets.others.iter().flatten()));
-        let world = all
-            .copied()
-            .filter(|bounds| bounds.is_valid() && bounds.size().is_finite())
-            .reduce(Aabb::union)
-            .unwrap_or_default();
-        let world = world.grown(if world.size().min_element() > 0.0 {
-            0.0
-        } else {
-            1.0
+        let world = world_around(&ticks);
+        let recording = Arc::new(Self { ticks, world });
+        *cache = Some(CachedRecording {
+            path: path.to_owned(),
+            version,
+            recording: Arc::clone(&recording),
         });
-        Ok(Arc::clone(
-            &last.insert((version, Arc::new(Self { ticks, world }))).1,
-        ))
+        Ok(recording)
+    }
+}
+
+/// A world that holds every valid box of every tick, and that is never without area.
+fn world_around(ticks: &[BoxSets]) -> Aabb {
+    let all_boxes = ticks
+        .iter()
+        .flat_map(|sets| sets.boxes.iter().chain(sets.others.iter().flatten()));
+    let world = all_boxes
+        .copied()
+        .filter(|bounds| bounds.is_valid() && bounds.size().is_finite())
+        .reduce(Aabb::union)
+        .unwrap_or_default();
+
+    let has_area = world.size().min_element() > 0.0;
+    let margin = if has_area { 0.0 } else { 1.0 };
+    world.grown(margin)
+}
+
+/// A recording that is being played. After its last tick it starts again.
+#[derive(Clone)]
+pub(super) struct Playback {
+    recording: Arc<Recording>,
+    ticks_played: usize,
+}
+
+impl Playback {
+    pub fn new(recording: Arc<Recording>) -> Self {
+        Self {
+            recording,
+            ticks_played: 0,
+        }
+    }
+
+    pub fn world(&self) -> Aabb {
+        self.recording.world
+    }
+
+    pub fn advance(&mut self, ticks: usize) {
+        self.ticks_played += ticks;
+    }
+
+    /// The boxes of the tick played last, or of the first if none has been.
+    pub fn current(&self) -> &BoxSets {
+        let ticks = &self.recording.ticks;
+        &ticks[self.ticks_played.saturating_sub(1) % ticks.len()]
+    }
+
+    /// The ticks until the recording starts again.
+    pub fn ticks_left(&self) -> u64 {
+        let length = self.recording.ticks.len();
+        (length - self.ticks_played % length) as u64
     }
 }
