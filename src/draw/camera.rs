@@ -1,3 +1,5 @@
+//! The map between the world and the pixels of a picture.
+
 use glam::{UVec2, Vec2};
 
 use crate::spatial::Aabb;
@@ -8,7 +10,7 @@ pub struct Camera {
     /// The picture's top left corner, in pixels from the world's origin. It is whole, so that
     /// cached tiles land exactly on pixels.
     pub origin_px: Vec2,
-    /// The zoom.
+    /// The zoom, as the pixels that one unit of the world covers.
     pub px_per_unit: f32,
     /// The picture's size.
     pub size_px: UVec2,

@@ -1,5 +1,6 @@
-use std::ops::Range;
+//! The content of one layer: quads and triangles, in runs that a renderer can draw at once.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec2;
@@ -9,25 +10,25 @@ use super::{Color, Image, Quad};
 /// How an item is combined with what is under it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Blend {
-    /// Over it.
+    /// The item covers what is there.
     #[default]
     Normal,
-    /// The sum; for light.
+    /// The colours are added, as light is.
     Add,
-    /// The product; darkens.
+    /// The colours are multiplied, which darkens.
     Multiply,
-    /// One less the product of the inverses; lightens.
+    /// The inverses of the colours are multiplied, which lightens.
     Screen,
-    /// Cuts a hole.
+    /// The item cuts a hole in what is there.
     Erase,
-    /// Under it.
+    /// The item goes under what is there.
     Behind,
 }
 
 /// What a run's items are filled from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Texture {
-    /// Their colour.
+    /// No texture: each item is filled with its own colour.
     #[default]
     None,
     /// The sheet of cached sprites.
@@ -41,23 +42,30 @@ pub enum Texture {
 /// What the items of one run share.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Style {
-    /// Their blend mode.
+    /// How the items are combined with what is under them.
     pub blend: Blend,
-    /// Their texture.
+    /// What the items are filled from.
     pub texture: Texture,
-    /// Whether they are triangles, and not quads.
+    /// Whether the items are triangles, and not quads.
     pub is_triangles: bool,
 }
 
 /// A corner of a triangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Vertex {
-    /// In world units.
+    /// Where the corner is, in world units.
     pub position: Vec2,
-    /// Its place in the run's image, if there is one.
+    /// The corner's place in the run's image, if there is one.
     pub texel: Vec2,
-    /// Its colour, or the image's tint.
+    /// The corner's colour, or the image's tint.
     pub color: Color,
+}
+
+/// The style of a run, and where the run ends in the quads or the indices.
+#[derive(Clone, Copy, Debug)]
+struct Run {
+    style: Style,
+    end: usize,
 }
 
 /// Quads and triangles in drawing order, in runs of one style.
@@ -67,59 +75,75 @@ pub struct Canvas {
     pub quads: Vec<Quad>,
     /// The corners of all triangles.
     pub vertices: Vec<Vertex>,
-    /// Three for each triangle.
+    /// Indices into `vertices`, three for each triangle.
     pub indices: Vec<u32>,
-    /// The images that its runs use.
+    /// The images that the runs use.
     pub images: Vec<Arc<Image>>,
-    /// Whether it holds paths, whose edges only multisampling smooths.
+    /// Whether the canvas holds paths, whose edges only multisampling smooths.
     pub has_hard_edges: bool,
-    /// Each finished run's style, and where it ends in the quads or the indices.
-    closed: Vec<(Style, usize)>,
-    open: Style,
+    closed_runs: Vec<Run>,
+    /// The style of the run that is being added to.
+    open_style: Style,
 }
 
 impl Canvas {
     /// The runs that hold anything, each with its range of quads or of indices.
     pub fn runs(&self) -> impl Iterator<Item = (Style, Range<usize>)> {
-        let ends = self
-            .closed
-            .iter()
-            .copied()
-            .chain([(self.open, self.open_end())]);
-        ends.scan([0, 0], |starts, (style, end)| {
-            Some((
-                style,
-                std::mem::replace(&mut starts[usize::from(style.is_triangles)], end)..end,
-            ))
-        })
-        .filter(|(_, items)| !items.is_empty())
+        // A run starts where the last one of its kind ended.
+        let mut next_quad = 0;
+        let mut next_index = 0;
+        let with_range = move |run: Run| {
+            let next = if run.style.is_triangles {
+                &mut next_index
+            } else {
+                &mut next_quad
+            };
+            let items = *next..run.end;
+            *next = run.end;
+            (run.style, items)
+        };
+
+        let runs = self.closed_runs.iter().copied().chain([self.open_run()]);
+        runs.map(with_range).filter(|(_, items)| !items.is_empty())
     }
 
-    fn open_end(&self) -> usize {
-        if self.open.is_triangles {
+    /// The run that is being added to, as far as it has got.
+    fn open_run(&self) -> Run {
+        let style = self.open_style;
+        let end = if style.is_triangles {
             self.indices.len()
         } else {
             self.quads.len()
-        }
+        };
+        Run { style, end }
     }
 
-    /// Goes on with a run of `style`, and returns the list to append quads to.
+    /// Gives `style` to the items that are added next. A change of style starts a new run.
     #[inline]
-    pub(super) fn styled(&mut self, style: Style) -> &mut Vec<Quad> {
-        if style != self.open {
-            self.closed.push((self.open, self.open_end()));
-            self.open = style;
+    pub(super) fn set_style(&mut self, style: Style) {
+        if style != self.open_style {
+            self.closed_runs.push(self.open_run());
+            self.open_style = style;
         }
-        &mut self.quads
     }
 
-    /// Empties it.
+    /// Adds a quad that shows part of a cache's texture.
+    #[inline]
+    pub(super) fn add_stamp(&mut self, texture: Texture, stamp: Quad) {
+        self.set_style(Style {
+            texture,
+            ..Style::default()
+        });
+        self.quads.push(stamp);
+    }
+
+    /// Empties the canvas, and keeps its memory.
     pub fn clear(&mut self) {
         self.quads.clear();
         self.vertices.clear();
         self.indices.clear();
         self.images.clear();
-        self.closed.clear();
+        self.closed_runs.clear();
         self.has_hard_edges = false;
     }
 }

@@ -4,9 +4,16 @@ use glam::Vec2;
 
 use super::{Color, DrawList, Quad};
 
-const ADVANCE_DOTS: f32 = 6.0;
+const GLYPH_WIDTH_DOTS: f32 = 5.0;
+const GLYPH_HEIGHT_DOTS: f32 = 7.0;
+/// The space between two glyphs.
+const SPACING_DOTS: f32 = 1.0;
+const ADVANCE_DOTS: f32 = GLYPH_WIDTH_DOTS + SPACING_DOTS;
+/// Each quad is this much larger than its dots, so that no seams show between rows.
+const OVERLAP_DOTS: f32 = 0.2;
 
-/// Seven rows of five bits, the leftmost dot highest.
+/// A character's dots, as seven rows of five bits with the leftmost dot highest. A character
+/// that the font lacks is an empty box.
 fn glyph(character: char) -> [u8; 7] {
     match character.to_ascii_uppercase() {
         ' ' => [0; 7],
@@ -60,29 +67,26 @@ impl DrawList {
     /// Writes one line in capitals `height` tall. `anchor` says which point of it lies `at`:
     /// (0, 0) is its top left corner and (1, 1) its bottom right.
     pub fn arcade_text(&mut self, text: &str, at: Vec2, anchor: Vec2, height: f32, color: Color) {
-        let dot = height / 7.0;
-        let corner = at
-            - anchor
-                * Vec2::new(
-                    (text.chars().count() as f32 * ADVANCE_DOTS - 1.0) * dot,
-                    height,
-                );
+        let dot_size = height / GLYPH_HEIGHT_DOTS;
+        let width_dots = text.chars().count() as f32 * ADVANCE_DOTS - SPACING_DOTS;
+        let corner = at - anchor * Vec2::new(width_dots * dot_size, height);
+
         for (index, character) in text.chars().enumerate() {
+            let right_edge_dots = index as f32 * ADVANCE_DOTS + GLYPH_WIDTH_DOTS;
             for (row, mut bits) in glyph(character).into_iter().enumerate() {
                 // One quad for each stretch of dots, from the right.
                 while bits != 0 {
-                    let gap = bits.trailing_zeros();
-                    let length = (bits >> gap).trailing_ones();
-                    bits &= u8::MAX << (gap + length);
-                    let middle = Vec2::new(
-                        index as f32 * ADVANCE_DOTS + 5.0 - gap as f32 - length as f32 / 2.0,
+                    let from_right = bits.trailing_zeros();
+                    let length = (bits >> from_right).trailing_ones();
+                    bits &= u8::MAX << (from_right + length);
+
+                    let center_dots = Vec2::new(
+                        right_edge_dots - from_right as f32 - length as f32 / 2.0,
                         row as f32 + 0.5,
                     );
-                    self.add(Quad::rect(
-                        corner + middle * dot,
-                        (Vec2::new(length as f32, 1.0) + 0.2) * dot / 2.0,
-                        color,
-                    ));
+                    let size_dots = Vec2::new(length as f32, 1.0) + OVERLAP_DOTS;
+                    let center = corner + center_dots * dot_size;
+                    self.add(Quad::rect(center, size_dots * dot_size / 2.0, color));
                 }
             }
         }

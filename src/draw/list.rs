@@ -1,18 +1,21 @@
+//! The draw list itself: its layers, and the plain ways to add to them.
+
 use std::sync::Arc;
 
 use glam::Affine2;
 
-use super::cache::{SpriteSheet, Tiles};
-use super::image::MadeImages;
-use super::path::Tessellators;
+use super::image::GeneratedImages;
+use super::sprites::SpriteSheet;
+use super::tessellate::Tessellators;
+use super::tiles::TileCache;
 use super::{Blend, Camera, Canvas, Color, Image, Quad, Style, Texture, Vertex};
 
 /// A named depth of the picture. Lower layers are drawn first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Layer {
-    /// Its place in the drawing order.
+    /// The layer's place in the drawing order.
     pub order: i32,
-    /// Its name in the workbench.
+    /// The layer's name in the workbench.
     pub name: &'static str,
 }
 
@@ -32,46 +35,61 @@ pub struct DrawList {
     /// The layer being drawn is moved out to here, so that adding a quad looks nothing up.
     pub(super) canvas: Canvas,
     pub(super) blend: Blend,
-    pub(super) tiles: Tiles,
+    pub(super) tiles: TileCache,
     pub(super) sprites: SpriteSheet,
-    pub(super) paths: Tessellators,
-    pub(super) made_images: MadeImages,
+    pub(super) tessellators: Tessellators,
+    pub(super) generated_images: GeneratedImages,
+    /// The product of the transforms that are in force.
     pub(super) world_from_local: Affine2,
-    /// Whether that may do more than turn and move, which a cached sprite cannot follow.
+    /// Whether those transforms may do more than turn and move, which a cached sprite cannot follow.
     pub(super) is_stretched: bool,
+    /// Every layer that has been used, from the bottom up.
     layers: Vec<(Layer, Canvas)>,
-    current: Option<usize>,
+    /// Which of `layers` is being drawn.
+    current_index: Option<usize>,
 }
 
 impl DrawList {
     /// Empties the list for a new picture.
     pub fn begin(&mut self, camera: Camera, layer_cache: bool, sprite_cache: bool) {
-        self.finish();
-        self.layers
-            .iter_mut()
-            .for_each(|(_, canvas)| canvas.clear());
-        if self.sprites.begin(sprite_cache, camera.px_per_unit) {
+        self.put_canvas_back();
+        for (_, canvas) in &mut self.layers {
+            canvas.clear();
+        }
+
+        let sheet_started_over = self.sprites.begin(sprite_cache, camera.px_per_unit);
+        if sheet_started_over {
             // Tiles hold stamps from the sheet, and share its zoom.
-            self.tiles = Tiles::default();
+            self.tiles = TileCache::default();
         }
         self.tiles.begin(layer_cache);
-        self.made_images.forget_unused();
-        self.paths.costliest.clear();
-        (self.world_from_local, self.is_stretched) = (Affine2::IDENTITY, false);
-        (self.camera, self.background) = (camera, Color::BLACK);
+        self.generated_images.begin();
+        self.tessellators.costliest.clear();
+
+        self.world_from_local = Affine2::IDENTITY;
+        self.is_stretched = false;
+        self.camera = camera;
+        self.background = Color::BLACK;
         self.layer(Layer::new("main", 0));
     }
 
     /// Closes the picture and returns its layers from the bottom up.
     pub fn finish(&mut self) -> &mut [(Layer, Canvas)] {
-        if let Some(current) = self.current.take() {
-            self.layers[current].1 = std::mem::take(&mut self.canvas);
-        }
+        self.put_canvas_back();
         &mut self.layers
     }
 
+    /// Moves the canvas being drawn back to its layer, which leaves no layer current.
+    fn put_canvas_back(&mut self) {
+        if let Some(index) = self.current_index.take() {
+            let (_, canvas) = &mut self.layers[index];
+            *canvas = std::mem::take(&mut self.canvas);
+        }
+    }
+
     pub(super) fn current_layer(&self) -> Option<Layer> {
-        self.current.map(|index| self.layers[index].0)
+        let (layer, _) = self.layers[self.current_index?];
+        Some(layer)
     }
 
     /// The camera of this picture.
@@ -81,19 +99,29 @@ impl DrawList {
 
     /// Draws on `layer` from now on, with normal blending.
     pub fn layer(&mut self, layer: Layer) {
-        self.finish();
-        let index = self
-            .layers
-            .binary_search_by_key(&layer, |(layer, _)| *layer)
-            .unwrap_or_else(|index| {
-                self.layers.insert(index, (layer, Canvas::default()));
-                index
-            });
-        self.canvas = std::mem::take(&mut self.layers[index].1);
-        (self.current, self.blend) = (Some(index), Blend::Normal);
+        self.put_canvas_back();
+        let index = self.find_or_add_layer(layer);
+        let (_, canvas) = &mut self.layers[index];
+        self.canvas = std::mem::take(canvas);
+        self.current_index = Some(index);
+        self.blend = Blend::Normal;
     }
 
-    /// Blends this way from now on.
+    /// The index of `layer` in `layers`, to which it is added if it is new.
+    fn find_or_add_layer(&mut self, layer: Layer) -> usize {
+        match self
+            .layers
+            .binary_search_by_key(&layer, |(other, _)| *other)
+        {
+            Ok(index) => index,
+            Err(index) => {
+                self.layers.insert(index, (layer, Canvas::default()));
+                index
+            }
+        }
+    }
+
+    /// Sets the blend mode of all that is added from now on.
     pub fn blend(&mut self, blend: Blend) {
         self.blend = blend;
     }
@@ -101,51 +129,55 @@ impl DrawList {
     /// Adds one quad.
     #[inline]
     pub fn add(&mut self, quad: Quad) {
-        self.plain().push(quad);
+        self.use_untextured_quads();
+        self.canvas.quads.push(quad);
     }
 
     /// Adds many quads, faster than one by one.
     #[inline]
     pub fn extend(&mut self, quads: impl IntoIterator<Item = Quad>) {
-        self.plain().extend(quads);
+        self.use_untextured_quads();
+        self.canvas.quads.extend(quads);
     }
 
-    /// `indices` count from the first of `vertices`.
+    /// Adds triangles, filled from `image` if there is one. `indices` count from the first of
+    /// `vertices`.
     pub(super) fn add_triangles(
         &mut self,
         image: Option<Arc<Image>>,
         vertices: impl IntoIterator<Item = Vertex>,
         indices: impl IntoIterator<Item = u32>,
     ) {
-        let (canvas, texture) = (
-            &mut self.canvas,
-            image
-                .as_ref()
-                .map_or(Texture::None, |image| Texture::Image(image.id())),
-        );
-        canvas.styled(Style {
+        let canvas = &mut self.canvas;
+        let texture = match &image {
+            Some(image) => Texture::Image(image.id()),
+            None => Texture::None,
+        };
+        canvas.set_style(Style {
             blend: self.blend,
             texture,
             is_triangles: true,
         });
-        canvas.images.extend(image.filter(|image| {
-            canvas
-                .images
-                .last()
-                .is_none_or(|last| last.id() != image.id())
-        }));
-        let first = canvas.vertices.len() as u32;
+
+        if let Some(image) = image {
+            let last_id = canvas.images.last().map(|last| last.id());
+            if last_id != Some(image.id()) {
+                canvas.images.push(image);
+            }
+        }
+
+        let first_vertex = canvas.vertices.len() as u32;
+        let indices = indices.into_iter().map(|index| first_vertex + index);
         canvas.vertices.extend(vertices);
-        canvas
-            .indices
-            .extend(indices.into_iter().map(|index| first + index));
+        canvas.indices.extend(indices);
     }
 
+    /// Goes on with, or starts, a run of untextured quads in the present blend mode.
     #[inline]
-    fn plain(&mut self) -> &mut Vec<Quad> {
-        self.canvas.styled(Style {
+    fn use_untextured_quads(&mut self) {
+        self.canvas.set_style(Style {
             blend: self.blend,
             ..Style::default()
-        })
+        });
     }
 }

@@ -10,8 +10,13 @@ mod list;
 mod paint;
 mod path;
 mod quad;
+mod sprites;
+mod tessellate;
 mod text;
+mod tiles;
 mod transform;
+
+use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use self::image::Image;
 pub use cache::{Baked, CacheStats};
@@ -20,11 +25,12 @@ pub use canvas::{Blend, Canvas, Style, Texture, Vertex};
 pub use color::Color;
 pub use list::{DrawList, Layer};
 pub use paint::Paint;
-pub use path::{Path, PathCost};
+pub use path::Path;
 pub use quad::{Form, Quad};
+pub use tessellate::PathCost;
 
-/// For textures, which the compositor keeps by their ids.
+/// A new id for a texture. The compositor keeps textures by their ids.
 fn unique_id() -> u64 {
-    static NEXT: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
-    NEXT.fetch_add(1, std::sync::atomic::Ordering::Relaxed)
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }

@@ -1,3 +1,5 @@
+//! The quad: a rectangle that also serves as a circle, a line, a glow or a stamp.
+
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2};
 
@@ -9,15 +11,15 @@ use crate::spatial::Aabb;
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub struct Quad {
-    /// Its middle, in world units.
+    /// The middle of the quad, in world units.
     pub center: Vec2,
-    /// Half its width and height.
+    /// Half the quad's width and height.
     pub half_size: Vec2,
-    /// Radians, clockwise on screen.
+    /// How far the quad is turned, in radians clockwise on screen.
     pub angle: f32,
-    /// Its fill.
+    /// The colour that fills the quad, or that tints its texture.
     pub color: Color,
-    /// Its outline.
+    /// The quad's corner radius, its glow, or its place in a texture.
     pub form: Form,
 }
 
@@ -27,10 +29,12 @@ pub struct Quad {
 pub struct Form(u32);
 
 impl Form {
+    /// An untextured form holds the bits of its corner radius, and a negative one marks a glow.
     const GLOW: Self = Self((-1.0_f32).to_bits());
 
+    /// The form of a textured quad that has the texel `center_px` under its centre.
     pub(super) fn stamp(center_px: UVec2) -> Self {
-        Self(center_px.x | center_px.y << 16)
+        Self(center_px.x | (center_px.y << 16))
     }
 
     /// The texel under a textured quad's centre.
@@ -40,7 +44,11 @@ impl Form {
 
     /// The corner radius of an untextured quad, or `None` for a glow.
     pub fn corner_radius(self) -> Option<f32> {
-        (self != Self::GLOW).then_some(f32::from_bits(self.0))
+        if self == Self::GLOW {
+            None
+        } else {
+            Some(f32::from_bits(self.0))
+        }
     }
 }
 
@@ -57,7 +65,7 @@ impl Quad {
         }
     }
 
-    /// A filled box.
+    /// A filled rectangle that covers `bounds`.
     #[inline]
     pub fn fill(bounds: Aabb, color: Color) -> Self {
         Self::rect(bounds.center(), bounds.size() * 0.5, color)
@@ -80,15 +88,12 @@ impl Quad {
 
     /// A straight line with square ends.
     pub fn line(from: Vec2, to: Vec2, width: f32, color: Color) -> Self {
-        Self::rect(
-            from.midpoint(to),
-            Vec2::new(from.distance(to), width) * 0.5,
-            color,
-        )
-        .turned((to - from).to_angle())
+        let half_size = Vec2::new(from.distance(to), width) * 0.5;
+        let angle = (to - from).to_angle();
+        Self::rect(from.midpoint(to), half_size, color).turned(angle)
     }
 
-    /// With corners of this radius.
+    /// The quad with its corners rounded to `radius`.
     #[inline]
     #[must_use]
     pub fn rounded(self, radius: f32) -> Self {
@@ -98,7 +103,7 @@ impl Quad {
         }
     }
 
-    /// Turned about its centre by `angle` more radians.
+    /// The quad turned about its centre by `angle` more radians.
     #[inline]
     #[must_use]
     pub fn turned(self, angle: f32) -> Self {

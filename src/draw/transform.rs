@@ -9,35 +9,19 @@ impl DrawList {
     /// Whatever `draw` adds around the origin is turned by `angle` and moved to `center`.
     pub fn placed(&mut self, center: Vec2, angle: f32, draw: impl FnOnce(&mut Self)) {
         let transform = Affine2::from_angle_translation(angle, center);
-        for quad in self.mapped(transform, draw) {
-            (quad.center, quad.angle) =
-                (transform.transform_point2(quad.center), quad.angle + angle);
+        for quad in self.draw_under(transform, draw) {
+            quad.center = transform.transform_point2(quad.center);
+            quad.angle += angle;
         }
     }
 
     /// Whatever `draw` adds goes through `transform`; calls nest. Paths, text and images follow
     /// any transform, and a quad stays a rectangle.
     pub fn transformed(&mut self, transform: Affine2, draw: impl FnOnce(&mut Self)) {
-        let was_stretched = std::mem::replace(&mut self.is_stretched, true);
-        for quad in self.mapped(transform, draw) {
-            let along = if quad.angle == 0.0 {
-                Vec2::X
-            } else {
-                Vec2::from_angle(quad.angle)
-            };
-            let [across, down] =
-                [along, along.perp()].map(|axis| transform.transform_vector2(axis));
-            let scale = Vec2::new(across.length(), down.length());
-            *quad = Quad {
-                center: transform.transform_point2(quad.center),
-                half_size: quad.half_size * scale,
-                angle: across.to_angle(),
-                ..*quad
-            };
-            quad.form
-                .corner_radius()
-                .into_iter()
-                .for_each(|radius| *quad = quad.rounded(radius * scale.min_element()));
+        let was_stretched = self.is_stretched;
+        self.is_stretched = true;
+        for quad in self.draw_under(transform, draw) {
+            transform_quad(quad, &transform);
         }
         self.is_stretched = was_stretched;
     }
@@ -45,38 +29,41 @@ impl DrawList {
     /// Whatever `draw` adds has its opacity multiplied by `opacity`; calls nest.
     pub fn faded(&mut self, opacity: f32, draw: impl FnOnce(&mut Self)) {
         let (quads, vertices) = self.added_by(draw);
-        let colors = quads
-            .iter_mut()
-            .map(|quad| &mut quad.color)
-            .chain(vertices.iter_mut().map(|vertex| &mut vertex.color));
-        colors.for_each(|color| *color = color.faded(opacity));
+        for quad in quads {
+            quad.color = quad.color.faded(opacity);
+        }
+        for vertex in vertices {
+            vertex.color = vertex.color.faded(opacity);
+        }
     }
 
+    /// The pixels that one unit covers under the present transforms, along its longer axis.
     pub(super) fn px_per_local_unit(&self) -> f32 {
         let axes = self.world_from_local.matrix2;
         self.camera.px_per_unit * axes.x_axis.length().max(axes.y_axis.length())
     }
 
-    /// Transforms the triangles that `draw` adds, and returns the quads.
-    fn mapped(&mut self, transform: Affine2, draw: impl FnOnce(&mut Self)) -> &mut [Quad] {
+    /// Runs `draw` under `transform`. It transforms the triangles that were added, and returns the
+    /// quads for the caller to transform.
+    fn draw_under(&mut self, transform: Affine2, draw: impl FnOnce(&mut Self)) -> &mut [Quad] {
         let (quads, vertices) = self.added_by(|list| {
             let outer = list.world_from_local;
             list.world_from_local = outer * transform;
             draw(list);
             list.world_from_local = outer;
         });
-        vertices
-            .iter_mut()
-            .for_each(|vertex| vertex.position = transform.transform_point2(vertex.position));
+        for vertex in vertices {
+            vertex.position = transform.transform_point2(vertex.position);
+        }
         quads
     }
 
+    /// Runs `draw`, restores the blend mode, and returns the quads and vertices that it added.
     fn added_by(&mut self, draw: impl FnOnce(&mut Self)) -> (&mut [Quad], &mut [Vertex]) {
-        let (layer, quads, vertices) = (
-            self.current_layer(),
-            self.canvas.quads.len(),
-            self.canvas.vertices.len(),
-        );
+        let layer = self.current_layer();
+        let first_quad = self.canvas.quads.len();
+        let first_vertex = self.canvas.vertices.len();
+
         let blend = self.blend;
         draw(self);
         self.blend = blend;
@@ -84,9 +71,30 @@ impl DrawList {
             self.current_layer() == layer,
             "choose the layer outside `placed`, `transformed`, `faded` and `sprite`"
         );
-        (
-            &mut self.canvas.quads[quads..],
-            &mut self.canvas.vertices[vertices..],
-        )
+
+        let quads = &mut self.canvas.quads[first_quad..];
+        let vertices = &mut self.canvas.vertices[first_vertex..];
+        (quads, vertices)
+    }
+}
+
+/// Moves, turns and stretches a quad as `transform` does its axes. Any shear is lost.
+#[inline]
+fn transform_quad(quad: &mut Quad, transform: &Affine2) {
+    // Most quads are not turned, and are spared a sine and a cosine.
+    let local_x_axis = if quad.angle == 0.0 {
+        Vec2::X
+    } else {
+        Vec2::from_angle(quad.angle)
+    };
+    let x_axis = transform.transform_vector2(local_x_axis);
+    let y_axis = transform.transform_vector2(local_x_axis.perp());
+    let scale = Vec2::new(x_axis.length(), y_axis.length());
+
+    quad.center = transform.transform_point2(quad.center);
+    quad.half_size *= scale;
+    quad.angle = x_axis.to_angle();
+    if let Some(radius) = quad.form.corner_radius() {
+        *quad = quad.rounded(radius * scale.min_element());
     }
 }
