@@ -1,18 +1,21 @@
+//! Turns the bytes of a file into an image, a sound or JSON.
+
 use std::borrow::Cow;
 use std::error::Error;
 use std::io::Cursor;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use glam::UVec2;
 use image::codecs::gif::GifDecoder;
 use image::metadata::Orientation;
 use image::{
-    AnimationDecoder, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbaImage,
+    AnimationDecoder, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, Rgba, RgbaImage,
 };
-use symphonia::core::audio::SampleBuffer;
+use symphonia::core::audio::{AudioBufferRef, SampleBuffer};
 use symphonia::core::errors::Error as AudioError;
-use symphonia::core::formats::FormatOptions;
+use symphonia::core::formats::{FormatOptions, FormatReader};
 use symphonia::core::io::MediaSourceStream;
 
 use super::{Content, Sound};
@@ -20,133 +23,152 @@ use crate::draw::{Color, Image};
 
 const MAX_DECODED_BYTES: usize = 512 << 20;
 const TOO_LARGE: &str = "decoded, it is larger than the limit of 512 MiB";
+const UNKNOWN_EXTENSION: &str =
+    "an asset's name ends in .png, .jpg, .gif, .wav, .mp3, .ogg or .json";
 
-type Decoded = Result<Content, Box<dyn Error>>;
+/// As in browsers, a frame of a GIF that asks for no more than this is shown for the default time.
+const NEGLIGIBLE_DELAY_S: f32 = 0.015;
+const DEFAULT_DELAY_S: f32 = 0.1;
+/// A still image is an animation of one frame, which may last any time.
+const STILL_DURATION_S: f32 = 1.0;
 
-pub(super) fn any(path: &Path, bytes: Cow<'static, [u8]>) -> Result<Content, String> {
-    let (what, content) = match path
-        .extension()
-        .unwrap_or_default()
-        .to_ascii_lowercase()
-        .to_str()
-    {
-        Some("png" | "jpg" | "jpeg" | "gif") => ("an image", picture(&bytes)),
-        Some("wav" | "mp3" | "ogg") => ("a sound", sound(bytes)),
-        Some("json") => (
-            "JSON",
-            serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0)
-                .map(Content::Json)
-                .map_err(Into::into),
-        ),
-        _ => {
-            return Err(
-                "an asset's name ends in .png, .jpg, .gif, .wav, .mp3, .ogg or .json".into(),
-            );
-        }
+type DecodeResult = Result<Content, Box<dyn Error>>;
+
+/// Decodes `bytes` as what the extension of `path` says that they are.
+pub(super) fn decode(path: &Path, bytes: Cow<'static, [u8]>) -> Result<Content, String> {
+    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+    let (kind, content) = match extension.to_str() {
+        Some("png" | "jpg" | "jpeg" | "gif") => ("an image", decode_image(&bytes)),
+        Some("wav" | "mp3" | "ogg") => ("a sound", decode_sound(bytes)),
+        Some("json") => ("JSON", decode_json(&bytes)),
+        _ => return Err(UNKNOWN_EXTENSION.into()),
     };
-    content.map_err(|cause| format!("it cannot be read as {what}: {cause}"))
+    content.map_err(|cause| format!("it cannot be read as {kind}: {cause}"))
 }
 
+/// Reads JSON as UTF-8, or in the encoding that its byte order mark names.
+fn decode_json(bytes: &[u8]) -> DecodeResult {
+    let (text, _, _) = encoding_rs::UTF_8.decode(bytes);
+    Ok(Content::Json(serde_json::from_str(&text)?))
+}
+
+fn decode_image(bytes: &[u8]) -> DecodeResult {
+    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+    if reader.format() == Some(ImageFormat::Gif) {
+        return decode_gif(bytes);
+    }
+
+    reader.limits(image_limits());
+    let mut decoder = reader.into_decoder()?;
+    // A camera stores its picture as the sensor saw it, and says which way is up.
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let mut image = DynamicImage::from_decoder(decoder)?;
+    image.apply_orientation(orientation);
+
+    let image = premultiplied(&image.into_rgba8());
+    Ok(Content::Image(vec![(image, STILL_DURATION_S)]))
+}
+
+fn decode_gif(bytes: &[u8]) -> DecodeResult {
+    let mut decoder = GifDecoder::new(Cursor::new(bytes))?;
+    decoder.set_limits(image_limits())?;
+
+    let mut frames = Vec::new();
+    let mut end_s = 0.0;
+    for frame in decoder.into_frames() {
+        let frame = frame?;
+        let total_bytes = (frames.len() + 1) * frame.buffer().len();
+        if total_bytes > MAX_DECODED_BYTES {
+            return Err(TOO_LARGE.into());
+        }
+
+        let delay_s = Duration::from(frame.delay()).as_secs_f32();
+        end_s += if delay_s > NEGLIGIBLE_DELAY_S {
+            delay_s
+        } else {
+            DEFAULT_DELAY_S
+        };
+        frames.push((premultiplied(frame.buffer()), end_s));
+    }
+
+    if frames.is_empty() {
+        return Err("it has no frames".into());
+    }
+    Ok(Content::Image(frames))
+}
+
+fn image_limits() -> Limits {
+    let mut limits = Limits::default();
+    limits.max_image_width = Some(Image::MAX_SIDE_PX);
+    limits.max_image_height = Some(Image::MAX_SIDE_PX);
+    limits
+}
+
+/// Copies an image, with each colour multiplied by its alpha.
 fn premultiplied(source: &RgbaImage) -> Arc<Image> {
     let pixel = |at: UVec2| {
-        let [red, green, blue, alpha] = source
-            .get_pixel_checked(at.x, at.y)
-            .map_or([0; 4], |pixel| pixel.0);
-        Color(
-            [red, green, blue, 255]
-                .map(|channel| ((u32::from(channel) * u32::from(alpha) + 127) / 255) as u8),
-        )
+        // An empty source still gives an image of one pixel.
+        let Some(&Rgba([red, green, blue, alpha])) = source.get_pixel_checked(at.x, at.y) else {
+            return Color::default();
+        };
+        let scaled = |channel: u8| ((u32::from(channel) * u32::from(alpha) + 127) / 255) as u8;
+        Color([scaled(red), scaled(green), scaled(blue), alpha])
     };
     Arc::new(Image::from_fn(source.dimensions().into(), pixel))
 }
 
-fn picture(bytes: &[u8]) -> Decoded {
-    let (mut reader, mut limits) = (
-        ImageReader::new(Cursor::new(bytes)).with_guessed_format()?,
-        Limits::default(),
-    );
-    (limits.max_image_width, limits.max_image_height) =
-        (Some(Image::MAX_SIDE_PX), Some(Image::MAX_SIDE_PX));
-    if reader.format() != Some(ImageFormat::Gif) {
-        reader.limits(limits);
-        let mut decoder = reader.into_decoder()?;
-        // A camera stores its picture as the sensor saw it, and says which way is up.
-        let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
-        let mut image = DynamicImage::from_decoder(decoder)?;
-        image.apply_orientation(orientation);
-        return Ok(Content::Image(vec![(
-            premultiplied(&image.into_rgba8()),
-            1.0,
-        )]));
-    }
-    let (mut decoder, mut frames, mut end_s) =
-        (GifDecoder::new(Cursor::new(bytes))?, Vec::new(), 0.0);
-    decoder.set_limits(limits)?;
-    for frame in decoder.into_frames() {
-        let frame = frame?;
-        if (frames.len() + 1) * frame.buffer().len() > MAX_DECODED_BYTES {
-            return Err(TOO_LARGE.into());
-        }
-        // Browsers show a frame that asks for next to no time for a tenth of a second.
-        end_s += Some(std::time::Duration::from(frame.delay()).as_secs_f32())
-            .filter(|delay_s| *delay_s > 0.015)
-            .unwrap_or(0.1);
-        frames.push((premultiplied(frame.buffer()), end_s));
-    }
-    if frames.is_empty() {
-        Err("it has no frames".into())
-    } else {
-        Ok(Content::Image(frames))
-    }
-}
+fn decode_sound(bytes: Cow<'static, [u8]>) -> DecodeResult {
+    let mut container = open_container(bytes)?;
+    let track = container.default_track().ok_or("it has no track")?.clone();
+    let codec = &track.codec_params;
+    let mut decoder = symphonia::default::get_codecs().make(codec, &Default::default())?;
+    let rate = codec.sample_rate.ok_or("it has no sample rate")?;
 
-fn sound(bytes: Cow<'static, [u8]>) -> Decoded {
-    let (source, options) = (
-        MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default()),
-        FormatOptions {
-            enable_gapless: true,
-            ..Default::default()
-        },
-    );
-    let mut format = symphonia::default::get_probe()
-        .format(&Default::default(), source, &options, &Default::default())?
-        .format;
-    let track = format.default_track().ok_or("it has no track")?.clone();
-    let mut decoder =
-        symphonia::default::get_codecs().make(&track.codec_params, &Default::default())?;
-    let mut sound = Sound {
-        frames: Vec::new(),
-        rate: track
-            .codec_params
-            .sample_rate
-            .ok_or("it has no sample rate")?,
-    };
-    while size_of_val(&sound.frames[..]) <= MAX_DECODED_BYTES {
-        let packet = match format.next_packet() {
-            Err(AudioError::IoError(_)) if !sound.frames.is_empty() => {
-                return Ok(Content::Sound(Arc::new(sound)));
+    let mut frames = Vec::new();
+    while size_of_val(frames.as_slice()) <= MAX_DECODED_BYTES {
+        let packet = match container.next_packet() {
+            Ok(packet) => packet,
+            // The end of the file is reported as an error.
+            Err(AudioError::IoError(_)) if !frames.is_empty() => {
+                return Ok(Content::Sound(Arc::new(Sound { frames, rate })));
             }
-            Ok(packet) if packet.track_id() != track.id => continue,
-            packet => packet?,
+            Err(error) => return Err(error.into()),
         };
-        let decoded = match decoder.decode(&packet) {
+        if packet.track_id() != track.id {
+            continue;
+        }
+
+        match decoder.decode(&packet) {
+            Ok(decoded) => append_as_stereo(&mut frames, decoded),
             // A damaged packet is a few milliseconds of the sound, and players pass over it too.
-            Err(AudioError::DecodeError(_) | AudioError::IoError(_)) => continue,
-            decoded => decoded?,
-        };
-        let (mut samples, channels) = (
-            SampleBuffer::<f32>::new(decoded.capacity() as u64, *decoded.spec()),
-            decoded.spec().channels.count(),
-        );
-        samples.copy_interleaved_ref(decoded);
-        sound.frames.extend(
-            samples
-                .samples()
-                .chunks_exact(channels)
-                .map(|frame| [frame[0], frame[1 % channels]]),
-        );
+            Err(AudioError::DecodeError(_) | AudioError::IoError(_)) => {}
+            Err(error) => return Err(error.into()),
+        }
     }
     Err(TOO_LARGE.into())
+}
+
+/// Finds out from its bytes what format a sound file has, and opens it to read its packets.
+fn open_container(bytes: Cow<'static, [u8]>) -> Result<Box<dyn FormatReader>, AudioError> {
+    let source = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
+    let options = FormatOptions {
+        enable_gapless: true,
+        ..Default::default()
+    };
+    let probe = symphonia::default::get_probe();
+    let probed = probe.format(&Default::default(), source, &options, &Default::default())?;
+    Ok(probed.format)
+}
+
+/// Appends the first two channels of a packet to `frames`. A single channel goes to both sides.
+fn append_as_stereo(frames: &mut Vec<[f32; 2]>, decoded: AudioBufferRef<'_>) {
+    let channels = decoded.spec().channels.count();
+    let mut interleaved = SampleBuffer::<f32>::new(decoded.capacity() as u64, *decoded.spec());
+    interleaved.copy_interleaved_ref(decoded);
+
+    let right_channel = if channels == 1 { 0 } else { 1 };
+    let source_frames = interleaved.samples().chunks_exact(channels);
+    frames.extend(source_frames.map(|frame| [frame[0], frame[right_channel]]));
 }
 
 #[cfg(test)]
@@ -165,20 +187,24 @@ mod tests {
         encoder
             .write_image(&[9; 16 * 8], 16, 8, image::ExtendedColorType::L8)
             .unwrap();
-        let Ok(Content::Image(frames)) = picture(&jpeg) else {
+
+        let Ok(Content::Image(frames)) = decode_image(&jpeg) else {
             panic!("it was not read")
         };
-        assert_eq!(frames[0].0.size_px(), UVec2::new(8, 16));
+        let (image, _) = &frames[0];
+        assert_eq!(image.size_px(), UVec2::new(8, 16));
     }
 
     #[test]
     fn one_bad_packet_does_not_fail_a_sound() {
         let mut mp3 = include_bytes!("../../tests/sounds/tone.mp3").to_vec();
-        let is_header = |at: &usize| mp3[*at] == 0xFF && mp3[at + 1] & 0xE6 == 0xE2;
+        // An MP3 packet starts with eleven set bits, and soon after names its layer, III.
+        let is_header = |&at: &usize| mp3[at] == 0xFF && mp3[at + 1] & 0xE6 == 0xE2;
         let last_packet = (0..mp3.len() - 40).rfind(is_header).unwrap();
-        // Its side information now asks for more values than a packet can have.
+        // This makes its side information ask for more values than a packet can have.
         mp3[last_packet + 6..last_packet + 12].fill(0xFE);
-        let Ok(Content::Sound(sound)) = sound(mp3.into()) else {
+
+        let Ok(Content::Sound(sound)) = decode_sound(mp3.into()) else {
             panic!("it was not read")
         };
         assert!(sound.frames.iter().any(|frame| frame[0].abs() > 0.1));

@@ -1,4 +1,7 @@
+//! Loads a game's assets in batches, and loads them again when their files change.
+
 use std::borrow::Cow;
+use std::panic::catch_unwind;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
@@ -6,12 +9,14 @@ use std::time::{Duration, Instant, SystemTime};
 
 use parking_lot::Mutex;
 
-use super::{Asset, Loaded, decode};
+use super::decode::decode;
+use super::{Asset, Content, Loaded};
 use crate::store::{FileError, read_bytes};
 
-const BATCH: usize = 5;
+const ASSETS_PER_BATCH: usize = 5;
 const MAX_FILE_BYTES: u64 = 256 << 20;
-const POLL: Duration = Duration::from_millis(300);
+/// How often a watcher looks for files that have changed.
+const POLL_INTERVAL: Duration = Duration::from_millis(300);
 
 /// All the assets of one game.
 #[derive(Clone, Default)]
@@ -19,113 +24,140 @@ pub struct Assets {
     /// The highest priority first.
     all: Vec<&'static Asset>,
     /// Held while loading, so that each is loaded once.
-    turn: Arc<Mutex<()>>,
+    load_lock: Arc<Mutex<()>>,
 }
 
 /// Loads and reloads assets until it is dropped.
 pub struct Watcher {
+    /// Nothing is sent: the watching thread ends when this is dropped.
     _alive: Sender<()>,
 }
 
 impl Asset {
-    fn modified(&self) -> Option<SystemTime> {
-        self.embedded
-            .is_none()
-            .then(|| Path::new(self.name).metadata().ok()?.modified().ok())?
+    fn path(&self) -> &Path {
+        Path::new(self.name)
     }
 
+    /// When its file last changed. An embedded or missing one has no such time.
+    fn modified(&self) -> Option<SystemTime> {
+        if self.embedded.is_some() {
+            return None;
+        }
+        self.path().metadata().ok()?.modified().ok()
+    }
+
+    /// Whether it has never been loaded, or its file has changed since.
+    fn needs_loading(&self) -> bool {
+        match &*self.loaded.read() {
+            Some(loaded) => loaded.modified != self.modified(),
+            None => true,
+        }
+    }
+
+    /// Reads and decodes it, and keeps the outcome, good or bad.
     fn load(&self, batch: usize) {
-        let (start, modified, path) = (Instant::now(), self.modified(), Path::new(self.name));
-        let bytes = self.embedded.map_or_else(
-            || read_bytes(path, MAX_FILE_BYTES).map(Cow::Owned),
-            |bytes| Ok(bytes.into()),
-        );
+        let start = Instant::now();
+        let modified = self.modified();
+
+        let bytes = self.read();
         let file_bytes = bytes.as_ref().map_or(0, |bytes| bytes.len());
-        let decoded = |bytes| {
-            std::panic::catch_unwind(|| decode::any(path, bytes))
-                .unwrap_or(Err("its decoder failed".into()))
-        };
-        let content = bytes
-            .and_then(|bytes| decoded(bytes).map_err(|cause| FileError::new(path, cause)))
-            .map_err(|error| error.to_string());
-        *self.loaded.write() = Some(Arc::new(Loaded {
-            content,
+        let content = bytes.and_then(|bytes| decode_file(self.path(), bytes));
+
+        let loaded = Loaded {
+            content: content.map_err(|error| error.to_string()),
             file_bytes,
             load_time: start.elapsed(),
             batch,
             modified,
-        }));
+        };
+        *self.loaded.write() = Some(Arc::new(loaded));
+    }
+
+    fn read(&self) -> Result<Cow<'static, [u8]>, FileError> {
+        match self.embedded {
+            Some(bytes) => Ok(Cow::Borrowed(bytes)),
+            None => read_bytes(self.path(), MAX_FILE_BYTES).map(Cow::Owned),
+        }
     }
 }
 
+/// Decodes the bytes of a file. A decoder that panics is an error like any other.
+fn decode_file(path: &Path, bytes: Cow<'static, [u8]>) -> Result<Content, FileError> {
+    let content = match catch_unwind(|| decode(path, bytes)) {
+        Ok(content) => content,
+        Err(_) => Err("its decoder failed".into()),
+    };
+    content.map_err(|cause| FileError::new(path, cause))
+}
+
 impl Assets {
+    /// Adds an asset, after those of the same priority or a higher one.
     pub(crate) fn add(&mut self, asset: &'static Asset) {
-        self.all.insert(
-            self.all
-                .partition_point(|other| other.priority >= asset.priority),
-            asset,
-        );
+        let index = self
+            .all
+            .partition_point(|other| other.priority >= asset.priority);
+        self.all.insert(index, asset);
     }
 
-    /// Each one's name and, once it has been tried, how its loading went.
+    /// The name of each asset and, once it has been tried, how its loading went.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&'static str, Option<Arc<Loaded>>)> {
         self.all
             .iter()
             .map(|asset| (asset.name, asset.loaded.read().clone()))
     }
 
-    /// The share that has been loaded or has failed.
+    /// The share of the assets that have been loaded or have failed, from 0 to 1.
     pub fn progress(&self) -> f32 {
-        1.0 - self.iter().filter(|(_, loaded)| loaded.is_none()).count() as f32
-            / self.all.len().max(1) as f32
+        let waiting = self.iter().filter(|(_, loaded)| loaded.is_none()).count();
+        1.0 - waiting as f32 / self.all.len().max(1) as f32
     }
 
-    /// What is wrong with those that failed.
+    /// The error of each asset that failed to load.
     pub fn errors(&self) -> Vec<String> {
-        self.iter()
-            .filter_map(|(_, loaded)| loaded?.content.as_ref().err().cloned())
-            .collect()
+        let mut errors = Vec::new();
+        for (_, loaded) in self.iter() {
+            if let Some(loaded) = loaded
+                && let Err(error) = &loaded.content
+            {
+                errors.push(error.clone());
+            }
+        }
+        errors
     }
 
-    /// Loads those that are new or have changed on disk, five at a time, and waits for them.
+    /// Loads the assets that are new or have changed on disk, five at a time, and waits for them.
     /// `after_batch` is called as they arrive.
     pub fn load(&self, after_batch: impl Fn()) {
-        let _turn = self.turn.lock();
-        let is_due = |asset: &&&Asset| {
-            asset
-                .loaded
-                .read()
-                .as_ref()
-                .is_none_or(|loaded| loaded.modified != asset.modified())
-        };
-        for (number, batch) in self
-            .all
-            .iter()
-            .filter(is_due)
-            .collect::<Vec<_>>()
-            .chunks(BATCH)
-            .enumerate()
-        {
+        let _lock = self.load_lock.lock();
+        let all = self.all.iter().copied();
+        let due: Vec<&Asset> = all.filter(|asset| asset.needs_loading()).collect();
+
+        for (number, batch) in due.chunks(ASSETS_PER_BATCH).enumerate() {
             std::thread::scope(|scope| {
-                batch
-                    .iter()
-                    .for_each(|asset| drop(scope.spawn(move || asset.load(number))))
+                for asset in batch {
+                    scope.spawn(move || asset.load(number));
+                }
             });
             after_batch();
         }
     }
 
-    /// As [`load`](Self::load) on a thread of its own, and again whenever a file changes.
+    /// Runs [`load`](Self::load) on a thread of its own, and again whenever a file changes.
     pub fn watch(&self, after_batch: impl Fn() + Send + 'static) -> Watcher {
-        let (assets, (alive, dropped)) = (self.clone(), channel());
+        let assets = self.clone();
+        let (alive_sender, alive_receiver) = channel();
+
         std::thread::spawn(move || {
             assets.load(&after_batch);
-            while assets.all.iter().any(|asset| asset.embedded.is_none())
-                && dropped.recv_timeout(POLL) == Err(RecvTimeoutError::Timeout)
-            {
+            if assets.all.iter().all(|asset| asset.embedded.is_some()) {
+                return;
+            }
+            while alive_receiver.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 assets.load(&after_batch);
             }
         });
-        Watcher { _alive: alive }
+        Watcher {
+            _alive: alive_sender,
+        }
     }
 }

@@ -15,16 +15,19 @@ use parking_lot::RwLock;
 use crate::draw::{Color, Image};
 pub use loader::{Assets, Watcher};
 
+/// An image counts as oversize if it is at least this many times larger than it is ever drawn.
+const MIN_OVERSIZE: f32 = 3.0;
+
 /// Magenta checks, for an image that is missing or broken.
 static PLACEHOLDER: LazyLock<Arc<Image>> = LazyLock::new(|| {
-    Arc::new(Image::from_fn(UVec2::splat(64), |at| {
-        Color::hex(if (at / 8).element_sum() % 2 == 0 {
-            0xFF00FF
-        } else {
-            0x200020
-        })
-    }))
+    let pixel = |at: UVec2| {
+        let is_bright = (at / 8).element_sum().is_multiple_of(2);
+        Color::hex(if is_bright { 0xFF00FF } else { 0x200020 })
+    };
+    Arc::new(Image::from_fn(UVec2::splat(64), pixel))
 });
+
+/// One clear pixel, for an image that has not loaded yet.
 static BLANK: LazyLock<Arc<Image>> =
     LazyLock::new(|| Arc::new(Image::from_fn(UVec2::ONE, |_| Color::default())));
 
@@ -41,14 +44,15 @@ pub struct Asset {
 /// The outcome of loading an asset.
 #[derive(Debug)]
 pub struct Loaded {
-    /// What it holds, or an error that names it.
+    /// What the asset holds, or an error that names it.
     pub content: Result<Content, String>,
-    /// The size of its file.
+    /// The size of the asset's file.
     pub file_bytes: usize,
     /// How long reading and decoding took.
     pub load_time: Duration,
-    /// How many batches of this game's assets were begun before its own.
+    /// How many batches of this game's assets were begun before this asset's.
     pub batch: usize,
+    /// When the file had last changed at the time that it was read.
     modified: Option<SystemTime>,
 }
 
@@ -59,21 +63,21 @@ pub enum Content {
     Image(Vec<(Arc<Image>, f32)>),
     /// A sound.
     Sound(Arc<Sound>),
-    /// Data.
+    /// A JSON document.
     Json(Arc<serde_json::Value>),
 }
 
 /// Decoded audio.
 #[derive(Debug, PartialEq)]
 pub struct Sound {
-    /// Left and right, from -1 to 1.
+    /// The left and right sample of each frame, from -1 to 1.
     pub frames: Vec<[f32; 2]>,
-    /// Frames a second.
+    /// The sample rate, in frames a second.
     pub rate: u32,
 }
 
 impl Content {
-    /// The memory that it takes once decoded; JSON is not counted.
+    /// The memory that the content takes once decoded; JSON is not counted.
     pub fn bytes(&self) -> usize {
         match self {
             Self::Image(frames) => frames
@@ -90,19 +94,23 @@ impl Content {
         let Self::Image(frames) = self else {
             return None;
         };
-        Some(
-            frames
-                .iter()
-                .map(|(image, _)| image.largest_scale())
-                .fold(0.0, f32::max)
-                .recip(),
-        )
-        .filter(|times| (3.0..f32::INFINITY).contains(times))
+        let largest_scale = frames
+            .iter()
+            .map(|(image, _)| image.largest_scale())
+            .fold(0.0, f32::max);
+
+        // It is infinite for an image that has never been drawn.
+        let times_smaller = largest_scale.recip();
+        if times_smaller.is_finite() && times_smaller >= MIN_OVERSIZE {
+            Some(times_smaller)
+        } else {
+            None
+        }
     }
 }
 
 impl Asset {
-    /// From bytes in the program, as `include_bytes!` gives them.
+    /// An asset made from bytes in the program, as `include_bytes!` gives them.
     pub const fn embedded(name: &'static str, bytes: &'static [u8]) -> Self {
         Self {
             name,
@@ -112,7 +120,7 @@ impl Asset {
         }
     }
 
-    /// From disk. In the window it is loaded again when the file changes.
+    /// An asset that is read from disk. In the window it is loaded again when the file changes.
     pub const fn file(path: &'static str) -> Self {
         Self {
             name: path,
@@ -122,39 +130,48 @@ impl Asset {
         }
     }
 
-    /// It loads before those of lower priority; the default is 0.
+    /// Sets the asset's priority: it loads before those of a lower one. The default is 0.
     #[must_use]
     pub const fn priority(mut self, priority: i32) -> Self {
         self.priority = priority;
         self
     }
 
+    /// The image to show `seconds` into the asset's animation. It is blank while the asset loads,
+    /// and a placeholder if it has failed or is no image.
     pub(crate) fn image_at(&self, seconds: f32) -> Arc<Image> {
-        Arc::clone(
-            match self.loaded.read().as_deref().map(|loaded| &loaded.content) {
-                None => &BLANK,
-                Some(Ok(Content::Image(frames))) => {
-                    let seconds = seconds.rem_euclid(frames[frames.len() - 1].1);
-                    &frames[frames.partition_point(|(_, end)| *end <= seconds) % frames.len()].0
-                }
-                Some(_) => &PLACEHOLDER,
-            },
-        )
+        let guard = self.loaded.read();
+        let Some(loaded) = &*guard else {
+            return Arc::clone(&BLANK);
+        };
+        match &loaded.content {
+            Ok(Content::Image(frames)) => Arc::clone(frame_at(frames, seconds)),
+            _ => Arc::clone(&PLACEHOLDER),
+        }
     }
 
+    /// The asset's sound, if it is one and has loaded.
     pub(crate) fn sound(&self) -> Option<Arc<Sound>> {
-        if let Ok(Content::Sound(sound)) = &self.loaded.read().as_ref()?.content {
-            Some(Arc::clone(sound))
-        } else {
-            None
+        match &self.loaded.read().as_ref()?.content {
+            Ok(Content::Sound(sound)) => Some(Arc::clone(sound)),
+            _ => None,
         }
     }
 
+    /// The asset's JSON, if it is JSON and has loaded.
     pub(crate) fn json(&self) -> Option<Arc<serde_json::Value>> {
-        if let Ok(Content::Json(value)) = &self.loaded.read().as_ref()?.content {
-            Some(Arc::clone(value))
-        } else {
-            None
+        match &self.loaded.read().as_ref()?.content {
+            Ok(Content::Json(value)) => Some(Arc::clone(value)),
+            _ => None,
         }
     }
+}
+
+/// The frame that shows `seconds` into an animation that repeats.
+fn frame_at(frames: &[(Arc<Image>, f32)], seconds: f32) -> &Arc<Image> {
+    let (_, duration_s) = frames[frames.len() - 1];
+    let into_repeat_s = seconds.rem_euclid(duration_s);
+    let frames_ended = frames.partition_point(|(_, end_s)| *end_s <= into_repeat_s);
+    let (image, _) = &frames[frames_ended % frames.len()];
+    image
 }

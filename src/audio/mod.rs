@@ -1,4 +1,4 @@
-//! Sounds to a device. Only a live session at its newest tick is ever given a mixer.
+//! Plays sounds on a device. Only a live session at its newest tick is ever given a mixer.
 
 mod mixer;
 mod speaker;
