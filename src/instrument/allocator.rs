@@ -1,3 +1,5 @@
+//! A global allocator that counts each thread's allocations.
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -15,12 +17,13 @@ pub struct CountingAllocator;
 /// Running totals of one thread's use of the heap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Allocated {
-    /// Allocations and reallocations.
+    /// The number of allocations and reallocations.
     pub calls: u64,
     /// Bytes allocated less bytes freed.
     pub net_bytes: i64,
 }
 
+/// Whether a [`CountingAllocator`] has ever allocated, which shows that it is the global allocator.
 static INSTALLED: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
@@ -30,7 +33,11 @@ thread_local! {
 impl Allocated {
     /// The calling thread's totals, or `None` without a [`CountingAllocator`].
     pub fn so_far() -> Option<Self> {
-        INSTALLED.load(Relaxed).then(|| TOTALS.get())
+        if INSTALLED.load(Relaxed) {
+            Some(TOTALS.get())
+        } else {
+            None
+        }
     }
 
     /// Runs `work` and says what it allocated.
@@ -44,6 +51,7 @@ impl Allocated {
         (result, used)
     }
 
+    /// Adds to the calling thread's totals.
     pub(super) fn charge(calls: u64, bytes: i64) {
         let totals = TOTALS.get();
         TOTALS.set(Self {
@@ -53,6 +61,7 @@ impl Allocated {
     }
 }
 
+/// Counts one allocation or reallocation, by which the heap grew by `bytes`.
 fn count(bytes: i64) {
     // Loading first keeps the flag's cache line shared between cores.
     if !INSTALLED.load(Relaxed) {

@@ -1,3 +1,5 @@
+//! Stopping long work from another thread.
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 

@@ -4,12 +4,16 @@
 mod allocator;
 mod cancel;
 mod routing;
+mod scope_names;
+mod thread_labels;
 mod thread_time;
 mod workers;
 
 pub use allocator::{Allocated, CountingAllocator};
 pub use cancel::Cancel;
-pub use routing::{Clock, Inbox, Scope, mute_this_thread, scope_name};
-pub(crate) use routing::{ThreadLabels, ask_for_names, end_global_frame};
+pub use routing::{Clock, Inbox, mute_this_thread};
+pub use scope_names::{Scope, scope_name};
+pub(crate) use scope_names::{ask_for_names, end_global_frame};
+pub(crate) use thread_labels::ThreadLabels;
 pub(crate) use thread_time::{ThreadReading, ThreadTime};
 pub use workers::Workers;

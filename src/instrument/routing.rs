@@ -1,43 +1,53 @@
-//! puffin's `GlobalProfiler` is one per process, which would mix sessions. Here each thread
-//! reports to the inbox that it joined, and only scope names are shared.
+//! Routes each thread's puffin scopes to the inbox that it joined. puffin's `GlobalProfiler` is
+//! one per process, which would mix sessions.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Once};
+use std::sync::{Arc, LazyLock};
 
 use parking_lot::Mutex;
-use puffin::{FrameData, GlobalProfiler, ProfilerScope, ScopeCollection, ScopeDetails, ScopeId};
-use puffin::{StreamInfoRef, ThreadInfo, ThreadProfiler};
+use puffin::{FrameData, GlobalProfiler, ScopeDetails, StreamInfoRef, ThreadInfo, ThreadProfiler};
+
+use super::scope_names::{ask_for_names, end_global_frame, learn_names};
+use super::{ThreadLabels, ThreadReading};
 
 /// A source of nanoseconds. Tests replace the real one, [`puffin::now_ns`].
 pub type Clock = fn() -> i64;
 
-type Streams = Vec<(String, Vec<u8>)>;
+/// A clock that is within a minute of puffin's is taken to be the real one.
+const REAL_CLOCK_TOLERANCE_NS: u64 = 60_000_000_000;
 
-static ARE_NAMES_WANTED: AtomicBool = AtomicBool::new(false);
-static REPORTED_NAMES: LazyLock<Mutex<ScopeCollection>> = LazyLock::new(Mutex::default);
-static OWN_SCOPES: LazyLock<Mutex<HashMap<&'static str, ScopeId>>> = LazyLock::new(Mutex::default);
+/// The scopes that one thread has reported, in puffin's encoding.
+struct ThreadStream {
+    thread: String,
+    bytes: Vec<u8>,
+}
+
+/// Where a thread sends its scopes, and under what name.
+struct Route {
+    inbox: Inbox,
+    thread: String,
+}
+
+thread_local! {
+    /// The calling thread's route. A muted thread has none.
+    static ROUTE: RefCell<Option<Route>> = const { RefCell::new(None) };
+}
 
 /// Scopes of threads that joined no inbox, such as a game's own workers.
-static STRAYS: LazyLock<Arc<Mutex<Streams>>> = LazyLock::new(|| {
-    let strays = Arc::<Mutex<Streams>>::default();
+static STRAYS: LazyLock<Arc<Mutex<Vec<ThreadStream>>>> = LazyLock::new(|| {
+    let strays = Arc::<Mutex<Vec<ThreadStream>>>::default();
     let sink = Arc::clone(&strays);
     GlobalProfiler::lock().add_sink(Box::new(move |frame| {
-        unpack(&frame, &mut sink.lock(), |thread| thread);
+        append_frame(&mut sink.lock(), &frame, |thread| thread);
     }));
     ask_for_names();
     strays
 });
 
-thread_local! {
-    static ROUTE: RefCell<Option<(Inbox, String)>> = const { RefCell::new(None) };
-}
-
 /// Collects the puffin streams of one session's threads.
 #[derive(Clone)]
 pub struct Inbox {
-    streams: Arc<Mutex<Streams>>,
+    streams: Arc<Mutex<Vec<ThreadStream>>>,
     clock: Clock,
     has_real_clock: bool,
 }
@@ -46,8 +56,7 @@ impl Inbox {
     /// An empty inbox whose scopes are timed by `clock`. Turns puffin on.
     pub fn new(clock: Clock) -> Self {
         puffin::set_scopes_on(true);
-        const MINUTE_NS: u64 = 60_000_000_000;
-        let has_real_clock = clock().abs_diff(puffin::now_ns()) < MINUTE_NS;
+        let has_real_clock = clock().abs_diff(puffin::now_ns()) < REAL_CLOCK_TOLERANCE_NS;
         Self {
             streams: Arc::default(),
             clock,
@@ -55,10 +64,10 @@ impl Inbox {
         }
     }
 
-    /// The calling thread's totals, unless a pretended clock makes them meaningless.
-    pub(crate) fn read_thread(&self) -> Option<super::ThreadReading> {
+    /// The calling thread's totals, unless a fake clock makes them meaningless.
+    pub(crate) fn read_thread(&self) -> Option<ThreadReading> {
         if self.has_real_clock {
-            super::ThreadReading::now()
+            ThreadReading::now()
         } else {
             None
         }
@@ -72,31 +81,32 @@ impl Inbox {
     /// Sends the calling thread's scopes here from now on.
     pub fn join(&self, thread_name: &str) {
         ThreadProfiler::initialize(self.clock, report);
-        ROUTE.set(Some((self.clone(), thread_name.to_owned())));
+        ROUTE.set(Some(Route {
+            inbox: self.clone(),
+            thread: thread_name.to_owned(),
+        }));
     }
 
-    /// Hands over what each thread has reported since the last call.
+    /// Calls `receive` with the name and the stream of each thread that has reported since the last call.
     pub fn drain(&self, mut receive: impl FnMut(&str, &[u8])) {
-        for (thread, stream) in self
-            .streams
-            .lock()
-            .iter_mut()
-            .filter(|(_, s)| !s.is_empty())
-        {
-            receive(thread, stream);
-            stream.clear();
+        let mut streams = self.streams.lock();
+        for stream in streams.iter_mut() {
+            if !stream.bytes.is_empty() {
+                receive(&stream.thread, &stream.bytes);
+                stream.bytes.clear();
+            }
         }
     }
 
     /// Takes in one of the `GlobalProfiler`'s frames, with its threads' names changed by `rename`.
     pub(crate) fn adopt(&self, frame: &FrameData, rename: impl Fn(&str) -> &str) {
-        unpack(frame, &mut self.streams.lock(), rename);
+        append_frame(&mut self.streams.lock(), frame, rename);
     }
 
     /// Moves here the scopes of threads that joined no inbox.
     pub fn adopt_strays(&self) {
-        for (thread, stream) in take_strays() {
-            append(&mut self.streams.lock(), &thread, &stream);
+        for stray in take_strays() {
+            append(&mut self.streams.lock(), &stray.thread, &stray.bytes);
         }
     }
 
@@ -106,131 +116,57 @@ impl Inbox {
     }
 }
 
-fn take_strays() -> Streams {
-    let strays = LazyLock::force(&STRAYS);
-    end_global_frame();
-    std::mem::take(&mut strays.lock())
-}
-
-/// Ends the `GlobalProfiler`'s frame. puffin forgets a request for every scope's name in a frame
-/// that has no scopes, so the request is repeated until it has been answered.
-pub(crate) fn end_global_frame() {
-    let mut profiler = GlobalProfiler::lock();
-    if ARE_NAMES_WANTED.load(Relaxed) {
-        profiler.emit_scope_snapshot();
-    }
-    profiler.new_frame();
-}
-
-/// Asks for the names of the scopes that were first used before now, or in a frame that was lost.
-pub(crate) fn ask_for_names() {
-    static LISTENER: Once = Once::new();
-    LISTENER.call_once(|| {
-        GlobalProfiler::lock().add_sink(Box::new(|frame| {
-            if frame.full_delta {
-                learn_names(frame.scope_delta.iter().cloned());
-                ARE_NAMES_WANTED.store(false, Relaxed);
-            }
-        }));
-    });
-    ARE_NAMES_WANTED.store(true, Relaxed);
-}
-
 /// Discards the calling thread's scopes, so that the workbench is not charged to the game.
 pub fn mute_this_thread() {
     ThreadProfiler::initialize(puffin::now_ns, report);
     ROUTE.set(None);
 }
 
-fn unpack(frame: &FrameData, streams: &mut Streams, rename: impl Fn(&str) -> &str) {
-    learn_names(frame.scope_delta.iter().cloned());
-    let mut labels = ThreadLabels::default();
-    for (thread, info) in frame
-        .unpacked()
-        .iter()
-        .flat_map(|frame| &frame.thread_streams)
-    {
-        // puffin_http profiles its own threads, which are no part of any game.
-        if !thread.name.starts_with("puffin-server") {
-            append(
-                streams,
-                rename(&labels.next(&thread.name)),
-                info.stream.bytes(),
-            );
-        }
-    }
+/// Ends the `GlobalProfiler`'s frame, and takes what the threads that joined no inbox have reported.
+fn take_strays() -> Vec<ThreadStream> {
+    // The sink must be in place before the frame ends.
+    let strays = LazyLock::force(&STRAYS);
+    end_global_frame();
+    std::mem::take(&mut strays.lock())
 }
 
-/// Tells apart threads of one name, or of none, whose scopes overlap in time.
-#[derive(Default)]
-pub(crate) struct ThreadLabels(HashMap<String, usize>);
-
-impl ThreadLabels {
-    pub fn next(&mut self, name: &str) -> String {
-        let name = if name.is_empty() { "thread" } else { name };
-        match *self
-            .0
-            .entry(name.into())
-            .and_modify(|count| *count += 1)
-            .or_insert(1)
-        {
-            1 => name.into(),
-            count => format!("{name} #{count}"),
-        }
-    }
-}
-
+/// Sends a thread's scopes along its route. puffin calls this when an outermost scope ends.
 fn report(_: ThreadInfo, new_scopes: &[ScopeDetails], info: &StreamInfoRef<'_>) {
     if !new_scopes.is_empty() {
         learn_names(new_scopes.iter().cloned().map(Arc::new));
     }
     ROUTE.with_borrow(|route| {
-        if let Some((inbox, thread)) = route {
-            append(&mut inbox.streams.lock(), thread, info.stream);
+        if let Some(route) = route {
+            append(&mut route.inbox.streams.lock(), &route.thread, info.stream);
         }
     });
 }
 
-fn append(streams: &mut Streams, thread: &str, bytes: &[u8]) {
-    match streams.iter_mut().find(|(name, _)| name == thread) {
-        Some((_, stream)) => stream.extend_from_slice(bytes),
-        None => streams.push((thread.to_owned(), bytes.to_vec())),
+/// Appends the streams of one of the `GlobalProfiler`'s frames, with its threads' names changed by `rename`.
+fn append_frame(streams: &mut Vec<ThreadStream>, frame: &FrameData, rename: impl Fn(&str) -> &str) {
+    learn_names(frame.scope_delta.iter().cloned());
+    let Ok(unpacked) = frame.unpacked() else {
+        return;
+    };
+
+    let mut labels = ThreadLabels::default();
+    for (thread, info) in &unpacked.thread_streams {
+        // puffin_http profiles its own threads, which are no part of any game.
+        if thread.name.starts_with("puffin-server") {
+            continue;
+        }
+        let label = labels.next(&thread.name);
+        append(streams, rename(&label), info.stream.bytes());
     }
 }
 
-fn learn_names(scopes: impl Iterator<Item = Arc<ScopeDetails>>) {
-    let mut names = REPORTED_NAMES.lock();
-    for scope in scopes {
-        names.insert(scope);
-    }
-}
-
-/// The name of a scope of this process. It is `None` while the first thread to use the scope
-/// is still inside its outermost one.
-pub fn scope_name(id: ScopeId) -> Option<String> {
-    let own = OWN_SCOPES
-        .lock()
-        .iter()
-        .find(|(_, own)| **own == id)
-        .map(|(name, _)| (*name).to_owned());
-    own.or_else(|| Some(REPORTED_NAMES.lock().fetch_by_id(&id)?.name().to_string()))
-}
-
-/// A puffin scope named at run time; `puffin::profile_scope!` keeps the first name it sees.
-#[derive(Clone, Copy, Debug)]
-pub struct Scope(ScopeId);
-
-impl Scope {
-    /// The process's one scope of this name.
-    pub fn named(name: &'static str) -> Self {
-        let register =
-            || ThreadProfiler::call(|thread| thread.register_named_scope(name, "", "", 0));
-        Self(*OWN_SCOPES.lock().entry(name).or_insert_with(register))
-    }
-
-    /// Opens the scope until the result is dropped.
-    #[must_use]
-    pub fn open(self) -> Option<ProfilerScope> {
-        puffin::are_scopes_on().then(|| ProfilerScope::new(self.0, ""))
+/// Appends `bytes` to the stream of `thread`, which is added if it is new.
+fn append(streams: &mut Vec<ThreadStream>, thread: &str, bytes: &[u8]) {
+    match streams.iter_mut().find(|stream| stream.thread == thread) {
+        Some(stream) => stream.bytes.extend_from_slice(bytes),
+        None => streams.push(ThreadStream {
+            thread: thread.to_owned(),
+            bytes: bytes.to_vec(),
+        }),
     }
 }

@@ -1,4 +1,4 @@
-//! How much of a stretch of time the calling thread spent running, and why it spent the rest not.
+//! How much of a stretch of time the calling thread spent running, and why it did not run for the rest.
 
 use std::cell::Cell;
 use std::time::{Duration, Instant};
@@ -11,9 +11,9 @@ thread_local! {
 /// What one thread did between two [`ThreadReading`]s.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ThreadTime {
-    /// Time on the processor.
+    /// The time that the thread spent on the processor.
     pub cpu: Duration,
-    /// Time in which it was ready and not running. A sleep or a wait is not part of this.
+    /// The time in which the thread was ready and not running. A sleep or a wait is not part of this.
     pub machine: Duration,
     /// How often the system took the processor away.
     pub preemptions: u64,
@@ -43,7 +43,7 @@ pub(crate) struct ThreadReading {
 }
 
 impl ThreadReading {
-    /// `None` on a system that cannot tell a wait from pre-emption.
+    /// Reads the calling thread's totals. `None` on a system that cannot tell a wait from pre-emption.
     pub fn now() -> Option<Self> {
         let began = Instant::now();
         let totals = system::totals()?;
@@ -64,7 +64,13 @@ impl ThreadReading {
     pub fn since(&self, earlier: &Self) -> ThreadTime {
         let cpu = self.totals.cpu.saturating_sub(earlier.totals.cpu);
         let waits = self.totals.waits.saturating_sub(earlier.totals.waits);
+        let preemptions = self
+            .totals
+            .preemptions
+            .saturating_sub(earlier.totals.preemptions);
+
         let off_processor = (self.began - earlier.ended).saturating_sub(cpu);
+        // A thread that never gave the processor up was ready all the time.
         let machine = if waits == 0 {
             off_processor
         } else {
@@ -73,24 +79,22 @@ impl ThreadReading {
         ThreadTime {
             cpu,
             machine,
-            preemptions: self
-                .totals
-                .preemptions
-                .saturating_sub(earlier.totals.preemptions),
+            preemptions,
             waits,
         }
     }
 
+    /// How long the thread, or a helper that it waited for, was in the scheduler's queue.
     fn queued_since(&self, earlier: &Self) -> Duration {
         let queued = match (earlier.totals.queued, self.totals.queued) {
             (Some(before), Some(now)) => now.saturating_sub(before),
             _ => Duration::ZERO,
         };
         let spent_reading = (earlier.ended - earlier.began) + (self.ended - self.began);
-        queued.saturating_sub(spent_reading)
-            + self
-                .held_up_by_helpers
-                .saturating_sub(earlier.held_up_by_helpers)
+        let held_up_by_helpers = self
+            .held_up_by_helpers
+            .saturating_sub(earlier.held_up_by_helpers);
+        queued.saturating_sub(spent_reading) + held_up_by_helpers
     }
 
     /// Notes that the calling thread waited this long for a helper that was ready and not running.
@@ -108,10 +112,19 @@ mod system {
 
     use super::Totals;
 
+    /// Room for the scheduler's line, which is three 64-bit numbers in decimal.
+    const STATISTICS_LINE_BYTES: usize = 80;
+
+    /// The time in the scheduler's queue, and the count of context switches when it was read.
+    #[derive(Clone, Copy)]
+    struct QueueReading {
+        switches: u64,
+        queued: Duration,
+    }
+
     thread_local! {
         static SCHEDULER_STATISTICS: Option<File> = File::open("/proc/thread-self/schedstat").ok();
-        /// The count of context switches when the time in the queue was last read, and that time.
-        static LAST_QUEUED: Cell<Option<(u64, Duration)>> = const { Cell::new(None) };
+        static LAST_QUEUE_READING: Cell<Option<QueueReading>> = const { Cell::new(None) };
     }
 
     pub(super) fn totals() -> Option<Totals> {
@@ -137,24 +150,30 @@ mod system {
         })
     }
 
-    /// The time in the queue can only have changed if there was a context switch.
+    /// The thread's total time in the scheduler's queue. It is read again only after a context
+    /// switch, since it cannot change without one.
     fn queued(switches: u64) -> Option<Duration> {
-        if let Some((last_switches, queued)) = LAST_QUEUED.get()
-            && last_switches == switches
+        if let Some(last) = LAST_QUEUE_READING.get()
+            && last.switches == switches
         {
-            return Some(queued);
+            return Some(last.queued);
         }
-        let mut line = [0; 80];
-        let length = SCHEDULER_STATISTICS
-            .try_with(|file| file.as_ref()?.read_at(&mut line, 0).ok())
-            .ok()??;
-        let second_field = std::str::from_utf8(&line[..length])
-            .ok()?
-            .split(' ')
-            .nth(1)?;
-        let queued = Duration::from_nanos(second_field.parse().ok()?);
-        LAST_QUEUED.set(Some((switches, queued)));
+        let queued = read_queued()?;
+        LAST_QUEUE_READING.set(Some(QueueReading { switches, queued }));
         Some(queued)
+    }
+
+    /// Reads the time in the queue, which is the second field of the scheduler's statistics.
+    fn read_queued() -> Option<Duration> {
+        let mut buffer = [0; STATISTICS_LINE_BYTES];
+        let read_line = |file: &Option<File>| file.as_ref()?.read_at(&mut buffer, 0).ok();
+        let Ok(Some(length)) = SCHEDULER_STATISTICS.try_with(read_line) else {
+            return None;
+        };
+
+        let line = std::str::from_utf8(&buffer[..length]).ok()?;
+        let queued_ns = line.split(' ').nth(1)?.parse().ok()?;
+        Some(Duration::from_nanos(queued_ns))
     }
 }
 

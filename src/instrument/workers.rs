@@ -1,3 +1,5 @@
+//! Running the parts of a piece of work on several threads, with their cost charged to the caller.
+
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -6,8 +8,9 @@ use parking_lot::Mutex;
 
 use super::{Allocated, Cancel, Inbox, ThreadReading};
 
-/// The parts end at about the same time, and waking a thread that slept can take longer than this.
-const WAIT_AWAKE: Duration = Duration::from_micros(300);
+/// How long the caller waits for its helpers before it sleeps. The parts end at about the same
+/// time, and waking a thread that slept can take longer than this.
+const SPIN_TIME: Duration = Duration::from_micros(300);
 
 /// The threads that a piece of work may use, and the token that stops it.
 ///
@@ -15,7 +18,7 @@ const WAIT_AWAKE: Duration = Duration::from_micros(300);
 #[derive(Clone, Default)]
 pub struct Workers {
     helpers: Option<Arc<rayon::ThreadPool>>,
-    /// Long loops poll this.
+    /// The flag that long loops poll, to know when to stop.
     pub cancel: Cancel,
 }
 
@@ -25,30 +28,39 @@ impl Workers {
         Self::reporting_to(None, threads, Cancel::default())
     }
 
-    /// As [`new`](Self::new), with the other threads' scopes sent to `inbox`.
+    /// The calling thread and `threads - 1` others, which send their scopes to `inbox`.
     pub fn reporting_to(
         inbox: Option<Inbox>,
         threads: usize,
         cancel: Cancel,
     ) -> Result<Self, rayon::ThreadPoolBuildError> {
+        if threads <= 1 {
+            return Ok(Self {
+                helpers: None,
+                cancel,
+            });
+        }
+
         let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(threads.saturating_sub(1))
+            .num_threads(threads - 1)
             .start_handler(move |index| {
                 if let Some(inbox) = &inbox {
                     inbox.join(&format!("worker {}", index + 1));
                 }
-            });
-        let helpers = (threads > 1)
-            .then(|| pool.build().map(Arc::new))
-            .transpose()?;
-        Ok(Self { helpers, cancel })
+            })
+            .build()?;
+        Ok(Self {
+            helpers: Some(Arc::new(pool)),
+            cancel,
+        })
     }
 
     /// How many threads there are, the caller's included.
     pub fn threads(&self) -> usize {
-        self.helpers
-            .as_ref()
-            .map_or(1, |pool| pool.current_num_threads() + 1)
+        match &self.helpers {
+            Some(pool) => pool.current_num_threads() + 1,
+            None => 1,
+        }
     }
 
     /// Runs `work` on every part, side by side. What the other threads allocate is charged to
@@ -56,46 +68,84 @@ impl Workers {
     pub fn each<T: Send>(&self, parts: impl IntoIterator<Item = T>, work: impl Fn(T) + Sync) {
         let mut parts = parts.into_iter();
         let Some(pool) = &self.helpers else {
-            return parts.for_each(work);
-        };
-        let own = parts.next();
-        let charges = Mutex::new(Allocated::default());
-        let unfinished = AtomicUsize::new(0);
-        let longest_delay = Mutex::new(Duration::ZERO);
-        let handed_out = Instant::now();
-        let waiting = pool.in_place_scope(|scope| {
             for part in parts {
-                unfinished.fetch_add(1, Relaxed);
-                scope.spawn(|_| {
-                    let reading = ThreadReading::now();
-                    let mut delay = handed_out.elapsed();
-                    puffin::profile_scope!("worker");
-                    if let ((), Some(used)) = Allocated::during(|| work(part)) {
-                        let mut charges = charges.lock();
-                        charges.calls += used.calls;
-                        charges.net_bytes += used.net_bytes;
-                    }
-                    // A short part cannot have held the caller up enough to show.
-                    if handed_out.elapsed() > WAIT_AWAKE {
-                        delay += reading
-                            .and_then(|reading| reading.elapsed())
-                            .unwrap_or_default()
-                            .machine;
-                        let mut longest = longest_delay.lock();
-                        *longest = delay.max(*longest);
-                    }
-                    unfinished.fetch_sub(1, Relaxed);
-                });
+                work(part);
             }
-            own.map(&work);
-            let waiting = Instant::now();
-            while unfinished.load(Relaxed) > 0 && waiting.elapsed() < WAIT_AWAKE {
+            return;
+        };
+
+        let own_part = parts.next();
+        let batch = Batch::new();
+        let waiting_since = pool.in_place_scope(|scope| {
+            for part in parts {
+                batch.unfinished.fetch_add(1, Relaxed);
+                scope.spawn(|_| batch.run_on_helper(|| work(part)));
+            }
+            if let Some(part) = own_part {
+                work(part);
+            }
+
+            let waiting_since = Instant::now();
+            while batch.unfinished.load(Relaxed) > 0 && waiting_since.elapsed() < SPIN_TIME {
                 std::thread::yield_now();
             }
-            waiting
+            waiting_since
         });
-        ThreadReading::held_up_by_helper(longest_delay.into_inner().min(waiting.elapsed()));
-        let charges = charges.into_inner();
-        Allocated::charge(charges.calls, charges.net_bytes);
+        batch.charge_to_caller(waiting_since.elapsed());
+    }
+}
+
+/// What the helper threads share during one call of [`Workers::each`].
+struct Batch {
+    handed_out: Instant,
+    /// How many of the helpers' parts have not ended.
+    unfinished: AtomicUsize,
+    allocated: Mutex<Allocated>,
+    /// The longest time for which any one helper was ready and not running.
+    longest_delay: Mutex<Duration>,
+}
+
+impl Batch {
+    fn new() -> Self {
+        Self {
+            handed_out: Instant::now(),
+            unfinished: AtomicUsize::new(0),
+            allocated: Mutex::default(),
+            longest_delay: Mutex::default(),
+        }
+    }
+
+    /// Runs one part, and notes what it allocated and how long the machine delayed it.
+    fn run_on_helper(&self, part: impl FnOnce()) {
+        let reading = ThreadReading::now();
+        let mut delay = self.handed_out.elapsed();
+        puffin::profile_scope!("worker");
+
+        let ((), used) = Allocated::during(part);
+        if let Some(used) = used {
+            let mut allocated = self.allocated.lock();
+            allocated.calls += used.calls;
+            allocated.net_bytes += used.net_bytes;
+        }
+
+        // A short part cannot have held the caller up enough to show.
+        if self.handed_out.elapsed() > SPIN_TIME {
+            if let Some(reading) = reading
+                && let Some(time) = reading.elapsed()
+            {
+                delay += time.machine;
+            }
+            let mut longest_delay = self.longest_delay.lock();
+            *longest_delay = delay.max(*longest_delay);
+        }
+        self.unfinished.fetch_sub(1, Relaxed);
+    }
+
+    /// Charges the calling thread with the helpers' allocations, and with as much of their delay
+    /// as it `waited` for them.
+    fn charge_to_caller(self, waited: Duration) {
+        ThreadReading::held_up_by_helper(self.longest_delay.into_inner().min(waited));
+        let allocated = self.allocated.into_inner();
+        Allocated::charge(allocated.calls, allocated.net_bytes);
     }
 }

@@ -1,0 +1,90 @@
+//! The names of this process's puffin scopes, which all sessions share.
+
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, Once};
+
+use parking_lot::Mutex;
+use puffin::{
+    GlobalProfiler, ProfilerScope, ScopeCollection, ScopeDetails, ScopeId, ThreadProfiler,
+};
+
+/// Whether puffin has been asked for every scope's name, and has not answered yet.
+static ARE_NAMES_WANTED: AtomicBool = AtomicBool::new(false);
+/// The scopes that puffin has reported.
+static REPORTED_SCOPES: LazyLock<Mutex<ScopeCollection>> = LazyLock::new(Mutex::default);
+/// The scopes that [`Scope::named`] has registered.
+static OWN_SCOPES: LazyLock<Mutex<HashMap<&'static str, ScopeId>>> = LazyLock::new(Mutex::default);
+
+/// A puffin scope named at run time; `puffin::profile_scope!` keeps the first name it sees.
+#[derive(Clone, Copy, Debug)]
+pub struct Scope(ScopeId);
+
+impl Scope {
+    /// The process's one scope of this name.
+    pub fn named(name: &'static str) -> Self {
+        let register =
+            || ThreadProfiler::call(|thread| thread.register_named_scope(name, "", "", 0));
+        let id = *OWN_SCOPES.lock().entry(name).or_insert_with(register);
+        Self(id)
+    }
+
+    /// Opens the scope until the result is dropped.
+    #[must_use]
+    pub fn open(self) -> Option<ProfilerScope> {
+        if puffin::are_scopes_on() {
+            Some(ProfilerScope::new(self.0, ""))
+        } else {
+            None
+        }
+    }
+}
+
+/// The name of a scope of this process. It is `None` while the first thread to use the scope
+/// is still inside its outermost one.
+pub fn scope_name(id: ScopeId) -> Option<String> {
+    if let Some(name) = own_scope_name(id) {
+        return Some(name.to_owned());
+    }
+    let reported = REPORTED_SCOPES.lock();
+    let details = reported.fetch_by_id(&id)?;
+    Some(details.name().to_string())
+}
+
+fn own_scope_name(id: ScopeId) -> Option<&'static str> {
+    let own_scopes = OWN_SCOPES.lock();
+    let (name, _) = own_scopes.iter().find(|&(_, &own_id)| own_id == id)?;
+    Some(name)
+}
+
+/// Remembers the names of scopes that puffin has reported.
+pub(super) fn learn_names(scopes: impl Iterator<Item = Arc<ScopeDetails>>) {
+    let mut reported = REPORTED_SCOPES.lock();
+    for scope in scopes {
+        reported.insert(scope);
+    }
+}
+
+/// Asks for the names of the scopes that were first used before now, or in a frame that was lost.
+pub(crate) fn ask_for_names() {
+    static LISTENER: Once = Once::new();
+    LISTENER.call_once(|| {
+        GlobalProfiler::lock().add_sink(Box::new(|frame| {
+            if frame.full_delta {
+                learn_names(frame.scope_delta.iter().cloned());
+                ARE_NAMES_WANTED.store(false, Relaxed);
+            }
+        }));
+    });
+    ARE_NAMES_WANTED.store(true, Relaxed);
+}
+
+/// Ends the `GlobalProfiler`'s frame. puffin forgets a request for every scope's name in a frame
+/// that has no scopes, so the request is repeated until it has been answered.
+pub(crate) fn end_global_frame() {
+    let mut profiler = GlobalProfiler::lock();
+    if ARE_NAMES_WANTED.load(Relaxed) {
+        profiler.emit_scope_snapshot();
+    }
+    profiler.new_frame();
+}
