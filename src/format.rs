@@ -2,26 +2,22 @@
 
 /// Milliseconds to about three significant digits.
 pub(crate) fn ms(value: f64) -> String {
-    let decimals = [100.0, 10.0, 1.0]
-        .into_iter()
-        .take_while(|&limit| value.abs() < limit)
-        .count();
-    format!(
-        "{value:.*}",
-        if value.abs() < 0.01 && value != 0.0 {
-            4
-        } else {
-            decimals
-        }
-    )
+    let decimals = match value.abs() {
+        0.0 => 3,
+        ..0.01 => 4,
+        ..1.0 => 3,
+        ..10.0 => 2,
+        ..100.0 => 1,
+        _ => 0,
+    };
+    format!("{value:.decimals$}")
 }
 
-/// A ratio, with two significant digits however small it is.
+/// A ratio to three decimals, or up to seven where it takes more to show two significant digits.
 pub(crate) fn ratio(value: f64) -> String {
-    format!(
-        "{value:.*}",
-        (1.0 - value.log10().floor()).clamp(3.0, 7.0) as usize
-    )
+    let decimals_for_two_digits = 1.0 - value.log10().floor();
+    let decimals = decimals_for_two_digits.clamp(3.0, 7.0) as usize;
+    format!("{value:.decimals$}")
 }
 
 /// A count, or a mean of counts.
@@ -35,37 +31,42 @@ pub(crate) fn count(value: f64) -> String {
     }
 }
 
+/// A size in decimal units, such as `1.5 MB`.
 pub(crate) fn bytes(bytes: usize) -> String {
     bytesize::ByteSize(bytes as u64).display().si().to_string()
 }
 
-/// Text from a user's file on one line, with nothing in it that a terminal would obey.
+/// Text from a user's file on one line, with everything escaped that a terminal would act on.
 pub(crate) fn printable(text: &str) -> String {
-    let is_hidden = |character: char| {
-        character.is_control()
-            || matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-    };
-    text.chars()
-        .map(|character| {
-            if is_hidden(character) {
-                character.escape_default().to_string()
-            } else {
-                character.to_string()
-            }
-        })
-        .collect()
+    let mut printable = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() || changes_text_direction(character) {
+            printable.extend(character.escape_default());
+        } else {
+            printable.push(character);
+        }
+    }
+    printable
 }
 
-/// A cell that a spreadsheet will not take for a formula.
+/// Whether this is one of Unicode's bidirectional embeddings, overrides or isolates.
+fn changes_text_direction(character: char) -> bool {
+    matches!(character, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The text as a cell that a spreadsheet will not take for a formula.
 pub(crate) fn spreadsheet_text(text: &str) -> String {
-    let is_formula = text
-        .trim_start_matches(' ')
-        .starts_with(['=', '+', '-', '@', '\t', '\r'])
-        && text.parse::<f64>().is_err();
-    format!("{}{text}", if is_formula { "'" } else { "" })
+    const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
+
+    let starts_like_formula = text.trim_start_matches(' ').starts_with(FORMULA_STARTS);
+    if starts_like_formula && text.parse::<f64>().is_err() {
+        format!("'{text}")
+    } else {
+        text.to_owned()
+    }
 }
 
-/// Which of the two takes longer over a frame, and so limits its rate.
+/// The name of the processor that takes longer over a frame, and so limits the frame rate.
 pub(crate) fn limiting_processor(cpu_ms: f64, gpu_ms: f64) -> &'static str {
     if gpu_ms > cpu_ms { "GPU" } else { "CPU" }
 }

@@ -2,28 +2,31 @@
 
 use std::time::{Duration, Instant};
 
-/// A closing terminal sends two signals at once, which is not a user who has run out of patience.
-const ONE_REQUEST: Duration = Duration::from_secs(1);
+/// Signals within this time of the first are one request, because a closing terminal sends two at once.
+const SAME_REQUEST_WITHIN: Duration = Duration::from_secs(1);
+/// The exit code by which shells know a program that Ctrl-C ended: 128 plus SIGINT.
+const INTERRUPTED_EXIT_CODE: i32 = 130;
 
 /// Runs `stop` on a thread of its own at the first signal. A later one ends the program at once.
 /// A host program with a handler of its own keeps it.
 pub(crate) fn on_stop(stop: impl FnOnce() + Send + 'static) {
     let mut stop = Some(stop);
-    let mut first = Instant::now();
-    let handler = move || match stop.take() {
-        Some(stop) => {
-            first = Instant::now();
+    let mut first_signal_at = Instant::now();
+    let handler = move || {
+        if let Some(stop) = stop.take() {
+            first_signal_at = Instant::now();
             std::thread::spawn(stop);
+        } else if first_signal_at.elapsed() > SAME_REQUEST_WITHIN {
+            std::process::exit(INTERRUPTED_EXIT_CODE);
         }
-        None if first.elapsed() > ONE_REQUEST => std::process::exit(130),
-        None => {}
     };
     keeping_nohup(|| {
+        // This fails if there is a handler already, which then stays.
         let _ = ctrlc::set_handler(handler);
     });
 }
 
-/// `nohup` has a program ignore SIGHUP, which `install` must not undo.
+/// Runs `install`, and then ignores SIGHUP again if it was ignored before, as it is under `nohup`.
 #[cfg(unix)]
 fn keeping_nohup(install: impl FnOnce()) {
     // SAFETY: the struct is plain data, and with no new action the call only fills it in.
