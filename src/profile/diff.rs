@@ -6,72 +6,97 @@ use serde::Serialize;
 use super::{Distribution, Profile};
 use crate::format::{count, ms};
 
-/// One scope in both, the old figure first.
+/// The value of [`Diff::format`].
+const FORMAT_VERSION: u32 = 1;
+const COLUMNS: [&str; 6] = [
+    "scope",
+    "old ms",
+    "new ms",
+    "change",
+    "old calls",
+    "new calls",
+];
+
+/// One scope's figures in the old profile and in the new one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct ScopeDiff {
-    /// Its name.
+    /// The scope's name.
     pub name: String,
-    /// Its inclusive time in the old one; absent if it never ran.
+    /// The scope's inclusive time in the old profile, or `None` if it never ran there.
     pub old_ms: Option<f64>,
-    /// The same in the new one.
+    /// The scope's inclusive time in the new profile, or `None` if it never ran there.
     pub new_ms: Option<f64>,
-    /// Its calls in the old one.
+    /// How many times the scope was called in the old profile.
     pub old_calls: f64,
-    /// Its calls in the new one.
+    /// How many times the scope was called in the new profile.
     pub new_calls: f64,
-}
-
-/// What `diff --json` prints.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Diff {
-    /// The version of these fields.
-    pub format: u32,
-    /// Whether the scopes' figures are means a frame. They are totals if either has no frames.
-    pub per_frame: bool,
-    /// The old one's frames.
-    pub old_frame: Option<Distribution>,
-    /// The new one's frames.
-    pub new_frame: Option<Distribution>,
-    /// The largest change first.
-    pub scopes: Vec<ScopeDiff>,
 }
 
 impl ScopeDiff {
     fn change_ms(&self) -> f64 {
         self.new_ms.unwrap_or(0.0) - self.old_ms.unwrap_or(0.0)
     }
+
+    fn row(&self) -> Vec<String> {
+        vec![
+            self.name.clone(),
+            self.old_ms.map(ms).unwrap_or_default(),
+            self.new_ms.map(ms).unwrap_or_default(),
+            change_cell(self.old_ms, self.new_ms),
+            count(self.old_calls),
+            count(self.new_calls),
+        ]
+    }
+}
+
+/// The differences between an old profile and a new one, as `diff --json` prints them.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Diff {
+    /// The version of these fields.
+    pub format: u32,
+    /// Whether the scopes' figures are means a frame. They are totals if either profile marks no frames.
+    pub per_frame: bool,
+    /// The cost of the old profile's frames.
+    pub old_frame: Option<Distribution>,
+    /// The cost of the new profile's frames.
+    pub new_frame: Option<Distribution>,
+    /// The scopes of either profile, the largest change first.
+    pub scopes: Vec<ScopeDiff>,
 }
 
 impl Diff {
-    /// Matches the scopes by name.
+    /// Compares two profiles, matching their scopes by name.
     pub fn between(old: &Profile, new: &Profile) -> Self {
-        let (per_frame, mut by_name) = (
-            !old.is_unframed && !new.is_unframed,
-            IndexMap::<String, ScopeDiff>::new(),
-        );
-        for (profile, is_new) in [(old.typical(), false), (new.typical(), true)] {
-            let frames = if per_frame {
+        let per_frame = !old.is_unframed && !new.is_unframed;
+        let divisor_of = |profile: &Profile| {
+            if per_frame {
                 profile.frames.len().max(1) as f64
             } else {
                 1.0
-            };
-            for scope in profile.scope_stats() {
-                let row = by_name.entry(scope.name.clone()).or_insert(ScopeDiff {
-                    name: scope.name,
-                    ..ScopeDiff::default()
-                });
-                let (time, calls) = if is_new {
-                    (&mut row.new_ms, &mut row.new_calls)
-                } else {
-                    (&mut row.old_ms, &mut row.old_calls)
-                };
-                (*time, *calls) = (Some(scope.total_ms / frames), scope.count as f64 / frames);
             }
+        };
+        let mut by_name = IndexMap::<String, ScopeDiff>::new();
+
+        let old_typical = old.typical();
+        let old_divisor = divisor_of(&old_typical);
+        for stats in old_typical.scope_stats() {
+            let scope = entry_for(&mut by_name, stats.name);
+            scope.old_ms = Some(stats.total_ms / old_divisor);
+            scope.old_calls = stats.count as f64 / old_divisor;
         }
-        let mut scopes: Vec<_> = by_name.into_values().collect();
+
+        let new_typical = new.typical();
+        let new_divisor = divisor_of(&new_typical);
+        for stats in new_typical.scope_stats() {
+            let scope = entry_for(&mut by_name, stats.name);
+            scope.new_ms = Some(stats.total_ms / new_divisor);
+            scope.new_calls = stats.count as f64 / new_divisor;
+        }
+
+        let mut scopes: Vec<ScopeDiff> = by_name.into_values().collect();
         scopes.sort_by(|a, b| b.change_ms().abs().total_cmp(&a.change_ms().abs()));
         Self {
-            format: 1,
+            format: FORMAT_VERSION,
             per_frame,
             old_frame: old.frame_stats(),
             new_frame: new.frame_stats(),
@@ -79,7 +104,7 @@ impl Diff {
         }
     }
 
-    /// What the table is, and is not.
+    /// A caption for the table, which says what its figures are and that they are no verdict.
     pub fn sentence(&self) -> String {
         let unit = if self.per_frame {
             "Means a frame"
@@ -91,63 +116,49 @@ impl Diff {
         )
     }
 
-    /// A header, the frame's figures, then a row a scope.
+    /// The rows of a table: a header, the frame's figures, and then one row for each scope.
     pub fn table(&self) -> impl Iterator<Item = Vec<String>> {
-        let cells = |name: &str, old: Option<f64>, new: Option<f64>| {
-            let change = old
-                .zip(new)
-                .filter(|(old, _)| *old > 0.0)
-                .map(|(old, new)| format!("{:+.1}%", (new / old - 1.0) * 100.0));
-            let missing = || {
-                if old.is_none() {
-                    "new"
-                } else if new.is_none() {
-                    "gone"
-                } else {
-                    ""
-                }
-                .into()
-            };
-            vec![
-                name.into(),
-                old.map(ms).unwrap_or_default(),
-                new.map(ms).unwrap_or_default(),
-                change.unwrap_or_else(missing),
-            ]
-        };
-        let frames = self
-            .old_frame
-            .zip(self.new_frame)
+        let mut first_rows = vec![COLUMNS.map(String::from).into()];
+        if let Some(old) = self.old_frame
+            && let Some(new) = self.new_frame
+        {
+            first_rows.push(frame_row("(frame, mean)", old.mean_ms, new.mean_ms));
+            first_rows.push(frame_row("(frame, p99)", old.p99_ms, new.p99_ms));
+            first_rows.push(frame_row("(frame, max)", old.max_ms, new.max_ms));
+        }
+        first_rows
             .into_iter()
-            .flat_map(move |(old, new)| {
-                [
-                    ("(frame, mean)", old.mean_ms, new.mean_ms),
-                    ("(frame, p99)", old.p99_ms, new.p99_ms),
-                    ("(frame, max)", old.max_ms, new.max_ms),
-                ]
-                .map(|(name, old, new)| {
-                    [cells(name, Some(old), Some(new)), vec![String::new(); 2]].concat()
-                })
-            });
-        let scopes = self.scopes.iter().map(move |scope| {
-            [
-                cells(&scope.name, scope.old_ms, scope.new_ms),
-                vec![count(scope.old_calls), count(scope.new_calls)],
-            ]
-            .concat()
-        });
-        [[
-            "scope",
-            "old ms",
-            "new ms",
-            "change",
-            "old calls",
-            "new calls",
-        ]
-        .map(String::from)
-        .into()]
-        .into_iter()
-        .chain(frames)
-        .chain(scopes)
+            .chain(self.scopes.iter().map(ScopeDiff::row))
+    }
+}
+
+/// The entry of the scope `name`, which is added with no figures if it is new.
+fn entry_for(by_name: &mut IndexMap<String, ScopeDiff>, name: String) -> &mut ScopeDiff {
+    by_name.entry(name.clone()).or_insert(ScopeDiff {
+        name,
+        ..ScopeDiff::default()
+    })
+}
+
+/// The row of one of the frame's figures. Its cells for calls are empty.
+fn frame_row(name: &str, old_ms: f64, new_ms: f64) -> Vec<String> {
+    let change = change_cell(Some(old_ms), Some(new_ms));
+    vec![
+        name.into(),
+        ms(old_ms),
+        ms(new_ms),
+        change,
+        String::new(),
+        String::new(),
+    ]
+}
+
+/// The change in per cent, or a word for a scope that only one profile has.
+fn change_cell(old_ms: Option<f64>, new_ms: Option<f64>) -> String {
+    match (old_ms, new_ms) {
+        (None, _) => "new".into(),
+        (_, None) => "gone".into(),
+        (Some(old), Some(new)) if old > 0.0 => format!("{:+.1}%", (new / old - 1.0) * 100.0),
+        _ => String::new(),
     }
 }

@@ -1,3 +1,9 @@
+//! A histogram of times, on a log scale.
+
+const BIN_COUNT: usize = 48;
+/// The least width of a bin as a natural logarithm, about 0.2%, for times that are nearly all equal.
+const MIN_LOG_WIDTH: f64 = 0.002;
+
 /// How many times fall in each of some bins of equal width on a log scale.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Histogram {
@@ -6,26 +12,30 @@ pub struct Histogram {
 }
 
 impl Histogram {
-    const BINS: usize = 48;
-
-    /// Of times in nanoseconds.
+    /// The histogram of some times in nanoseconds. It has no bins if there are no times.
     pub fn of(times_ns: impl Iterator<Item = i64> + Clone) -> Self {
-        let (Some(least_ns), Some(most_ns)) = (times_ns.clone().min(), times_ns.clone().max())
-        else {
+        let Some(least_ns) = times_ns.clone().min() else {
             return Self::default();
         };
-        let log_ms = |ns: i64| (ns.max(1) as f64 / 1e6).ln();
-        let (low, width) = (
-            log_ms(least_ns),
-            ((log_ms(most_ns) - log_ms(least_ns)) / Self::BINS as f64).max(0.002),
-        );
-        let edge = |bin: usize| (low + width * bin as f64).exp();
-        let mut bins: Vec<_> = (0..Self::BINS)
-            .map(|bin| ([edge(bin), edge(bin + 1)], 0))
+        let most_ns = times_ns.clone().fold(least_ns, i64::max);
+
+        let log_least = log_ms(least_ns);
+        let log_width = ((log_ms(most_ns) - log_least) / BIN_COUNT as f64).max(MIN_LOG_WIDTH);
+        let edge_ms = |bin: usize| (log_least + log_width * bin as f64).exp();
+        let mut bins: Vec<_> = (0..BIN_COUNT)
+            .map(|bin| ([edge_ms(bin), edge_ms(bin + 1)], 0))
             .collect();
-        times_ns.for_each(|ns| {
-            bins[(((log_ms(ns) - low) / width) as usize).min(Self::BINS - 1)].1 += 1
-        });
+
+        for time_ns in times_ns {
+            let bin = ((log_ms(time_ns) - log_least) / log_width) as usize;
+            let (_, count) = &mut bins[bin.min(BIN_COUNT - 1)];
+            *count += 1;
+        }
         Self { bins }
     }
+}
+
+/// The natural logarithm of a time in milliseconds, taking the time as at least a nanosecond.
+fn log_ms(time_ns: i64) -> f64 {
+    (time_ns.max(1) as f64 / 1e6).ln()
 }

@@ -1,3 +1,5 @@
+//! The names of a profile's scopes, threads and counters, each stored once and referred to by number.
+
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -16,15 +18,19 @@ pub struct Names(IndexSet<Arc<str>, rustc_hash::FxBuildHasher>);
 impl Names {
     /// The name for `text`, added if it is new.
     pub fn intern(&mut self, text: &str) -> Name {
-        self.find(text)
-            .unwrap_or_else(|| Name(self.0.insert_full(text.into()).0 as u32))
+        if let Some(name) = self.find(text) {
+            return name;
+        }
+        let (index, _) = self.0.insert_full(text.into());
+        Name(index as u32)
     }
 
-    /// As [`intern`](Self::intern), copying a shared table only when the name is new.
+    /// The name for `text` in a shared table, which is copied only if the name is new.
     pub fn intern_shared(names: &mut Arc<Self>, text: &str) -> Name {
-        names
-            .find(text)
-            .unwrap_or_else(|| Arc::make_mut(names).intern(text))
+        match names.find(text) {
+            Some(name) => name,
+            None => Arc::make_mut(names).intern(text),
+        }
     }
 
     /// The name for `text`, if there is one.
@@ -32,7 +38,7 @@ impl Names {
         self.0.get_index_of(text).map(|index| Name(index as u32))
     }
 
-    /// Every name in order.
+    /// The text of every name, in the order in which they were added.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.iter().map(|text| &**text)
     }

@@ -1,42 +1,50 @@
+//! Making frames from the scopes that this process reports to puffin.
+
 use std::num::NonZeroU32;
 use std::sync::Arc;
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
 use super::stream::{self, Label};
-use super::{Frame, Marker, Name, Names, Sample, counters};
+use super::{Frame, Marker, Name, Names, Profile, Sample, Span, counters};
 use crate::instrument::{Inbox, ThreadTime, scope_name};
 
 /// The thread whose outermost scopes add up to a frame's cost.
 pub const GAME_THREAD: &str = "game";
 
+/// Room for the spans of a small frame.
+const INITIAL_SPAN_CAPACITY: usize = 16;
+
 /// Makes frames from what one session's threads report to puffin.
 pub struct Recorder {
     inbox: Inbox,
     names: Arc<Names>,
-    scopes: FxHashMap<u32, Name>,
+    /// The name of each of puffin's scope ids that has been looked up.
+    names_by_id: FxHashMap<u32, Name>,
     next_index: u64,
 }
 
 impl Recorder {
-    /// Records what arrives in `inbox`.
+    /// A recorder of what arrives in `inbox`.
     pub fn new(inbox: Inbox) -> Self {
         Self {
             inbox,
             names: Arc::default(),
-            scopes: FxHashMap::default(),
+            names_by_id: FxHashMap::default(),
             next_index: 0,
         }
     }
 
-    /// Makes its frames go on from those of `profile`, and returns the index of the next.
-    pub fn follow_on(&mut self, profile: &super::Profile) -> u64 {
-        (self.names, self.next_index) = (Arc::clone(&profile.names), profile.range().end);
-        self.scopes.clear();
+    /// Continues the names and frame indices of `profile`, and returns the index of the next frame.
+    pub fn follow_on(&mut self, profile: &Profile) -> u64 {
+        self.names = Arc::clone(&profile.names);
+        self.names_by_id.clear();
+        self.next_index = profile.range().end;
         self.next_index
     }
 
-    /// The names that its frames use.
+    /// The names that the recorded frames use.
     pub fn names(&self) -> &Arc<Names> {
         &self.names
     }
@@ -46,30 +54,10 @@ impl Recorder {
         self.inbox.drain(|_, _| ());
     }
 
-    /// Makes a frame of what has been reported since the last.
+    /// Makes a frame of what has been reported since the last frame.
     pub fn end_frame(&mut self, start_ns: i64, markers: impl IntoIterator<Item = String>) -> Frame {
-        let (names, mut spans) = (&mut self.names, Vec::with_capacity(16));
-        let game_thread = Names::intern_shared(names, GAME_THREAD);
-        self.inbox.drain(|thread, bytes| {
-            let (thread, before) = (Names::intern_shared(names, thread), spans.len());
-            let read = stream::read(bytes, true, thread, &mut spans, |label| {
-                let Label::Id(id) = label else {
-                    unreachable!("this process writes ids")
-                };
-                self.scopes.get(&id).copied().unwrap_or_else(|| {
-                    match NonZeroU32::new(id).and_then(|id| scope_name(puffin::ScopeId(id))) {
-                        Some(text) => *self
-                            .scopes
-                            .entry(id)
-                            .or_insert(Names::intern_shared(names, &text)),
-                        None => Names::intern_shared(names, "(not yet named)"),
-                    }
-                })
-            });
-            if read.is_err() {
-                spans.truncate(before);
-            }
-        });
+        let game_thread = Names::intern_shared(&mut self.names, GAME_THREAD);
+        let spans = self.take_spans();
         let work_ns = spans
             .iter()
             .filter(|span| span.thread == game_thread && span.depth == 0)
@@ -82,9 +70,11 @@ impl Recorder {
                 text,
             })
             .collect();
+
+        let index = self.next_index;
         self.next_index += 1;
         Frame {
-            index: self.next_index - 1,
+            index,
             start_ns,
             work_ns,
             spans,
@@ -93,58 +83,26 @@ impl Recorder {
         }
     }
 
-    /// Adds to a frame how its thread spent the time.
-    pub(crate) fn count_thread_time(&mut self, frame: &mut Frame, time: ThreadTime) {
-        self.count(frame, counters::CPU_MS, time.cpu.as_secs_f64() * 1e3);
-        self.count(
-            frame,
-            counters::MACHINE_MS,
-            time.machine.as_secs_f64() * 1e3,
-        );
-        self.count(frame, counters::PREEMPTIONS, time.preemptions as f64);
-        self.count(frame, counters::WAITS, time.waits as f64);
+    /// Empties the inbox into spans. A thread whose stream cannot be read is left out.
+    fn take_spans(&mut self) -> Vec<Span> {
+        let mut spans = Vec::with_capacity(INITIAL_SPAN_CAPACITY);
+        self.inbox.drain(|thread, bytes| {
+            let thread = Names::intern_shared(&mut self.names, thread);
+            let name_of = |label: Label<'_>| match label {
+                Label::Id(id) => name_for_id(id, &mut self.names_by_id, &mut self.names),
+                Label::Text(_) => unreachable!("this process writes ids"),
+            };
+
+            let count_before = spans.len();
+            let has_ids = true;
+            if stream::read(bytes, has_ids, thread, &mut spans, name_of).is_err() {
+                spans.truncate(count_before);
+            }
+        });
+        spans
     }
 
-    /// Lengthens a frame's `render` by a call of `upload`: the work of handing its picture to the
-    /// GPU, which is done after the frame has been made, and in a window on another thread.
-    pub(crate) fn add_upload(&mut self, frame: &mut Frame, upload: std::time::Duration) {
-        let upload_ns = upload.as_nanos() as i64;
-        let thread = Names::intern_shared(&mut self.names, GAME_THREAD);
-        let Some(position) = frame
-            .spans
-            .iter()
-            .rposition(|span| span.thread == thread && span.depth == 0)
-        else {
-            return;
-        };
-        let render = frame.spans[position];
-        let name = Names::intern_shared(&mut self.names, "upload");
-        let after_thread = position
-            + frame.spans[position..]
-                .iter()
-                .take_while(|span| span.thread == thread)
-                .count();
-        let span = super::Span {
-            name,
-            depth: 1,
-            start_ns: render.end_ns(),
-            duration_ns: upload_ns,
-            ..render
-        };
-        frame.spans.insert(after_thread, span);
-        frame.spans[position].duration_ns += upload_ns;
-        frame.work_ns += upload_ns;
-        let cpu = self.names.find(counters::CPU_MS);
-        if let Some(sample) = frame
-            .counters
-            .iter_mut()
-            .find(|sample| Some(sample.name) == cpu)
-        {
-            sample.value += upload_ns as f64 / 1e6;
-        }
-    }
-
-    /// Adds a counter to one of its frames.
+    /// Adds a counter's value to one of the recorded frames.
     pub fn count(&mut self, frame: &mut Frame, name: &str, value: f64) {
         frame.counters.push(Sample {
             name: Names::intern_shared(&mut self.names, name),
@@ -152,4 +110,67 @@ impl Recorder {
             value,
         });
     }
+
+    /// Adds to a frame the counters that say how its thread spent the time.
+    pub(crate) fn count_thread_time(&mut self, frame: &mut Frame, time: ThreadTime) {
+        let cpu_ms = time.cpu.as_secs_f64() * 1e3;
+        let machine_ms = time.machine.as_secs_f64() * 1e3;
+        self.count(frame, counters::CPU_MS, cpu_ms);
+        self.count(frame, counters::MACHINE_MS, machine_ms);
+        self.count(frame, counters::PREEMPTIONS, time.preemptions as f64);
+        self.count(frame, counters::WAITS, time.waits as f64);
+    }
+
+    /// Lengthens a frame's `render` by a call of `upload`: the work of handing its picture to the
+    /// GPU, which is done after the frame has been made, and in a window on another thread.
+    pub(crate) fn add_upload(&mut self, frame: &mut Frame, upload: Duration) {
+        let upload_ns = upload.as_nanos() as i64;
+        let thread = Names::intern_shared(&mut self.names, GAME_THREAD);
+
+        // `render` is the last outermost scope of the game's thread.
+        let is_outermost = |span: &Span| span.thread == thread && span.depth == 0;
+        let Some(render_position) = frame.spans.iter().rposition(is_outermost) else {
+            return;
+        };
+        let render = frame.spans[render_position];
+        let render_span_count = frame.spans[render_position..]
+            .iter()
+            .take_while(|span| span.thread == thread)
+            .count();
+
+        let upload_span = Span {
+            name: Names::intern_shared(&mut self.names, "upload"),
+            depth: 1,
+            start_ns: render.end_ns(),
+            duration_ns: upload_ns,
+            ..render
+        };
+        frame
+            .spans
+            .insert(render_position + render_span_count, upload_span);
+        frame.spans[render_position].duration_ns += upload_ns;
+        frame.work_ns += upload_ns;
+
+        if let Some(cpu) = self.names.find(counters::CPU_MS)
+            && let Some(sample) = frame.counters.iter_mut().find(|sample| sample.name == cpu)
+        {
+            sample.value += upload_ns as f64 / 1e6;
+        }
+    }
+}
+
+/// The name of the scope that has this id in puffin. One whose name has not been reported yet gets
+/// a placeholder, and is looked up again the next time.
+fn name_for_id(id: u32, names_by_id: &mut FxHashMap<u32, Name>, names: &mut Arc<Names>) -> Name {
+    if let Some(&name) = names_by_id.get(&id) {
+        return name;
+    }
+
+    let scope_id = NonZeroU32::new(id).map(puffin::ScopeId);
+    let Some(text) = scope_id.and_then(scope_name) else {
+        return Names::intern_shared(names, "(not yet named)");
+    };
+    let name = Names::intern_shared(names, &text);
+    names_by_id.insert(id, name);
+    name
 }

@@ -1,103 +1,130 @@
 //! Finds the spikes that come regularly, among others that do not.
+//!
+//! An onset is the first frame of a run of spikes. A chain is a series of onsets that are a period apart.
 
 use std::cmp::Reverse;
 
 use rustc_hash::FxHashMap;
 
-/// Two spikes of one period may have this many others between them.
-const MOST_BETWEEN: usize = 64;
+use super::median;
+
+/// Two spikes of one period may be up to this many onsets apart.
+const MAX_ONSETS_APART: usize = 64;
+/// This many of the commonest distances between onsets are tried as periods.
 const PERIODS_TRIED: usize = 12;
-/// The search is among this many of the first spikes.
-const MOST_SEARCHED: usize = 2000;
+/// Periods are looked for among this many of the first onsets.
+const MAX_ONSETS_SEARCHED: usize = 2000;
 /// How often unrelated spikes may seem to have a period.
-const FALSE_ALARMS: f64 = 0.002;
+const FALSE_ALARM_RATE: f64 = 0.002;
+/// A shorter chain shows no period, because any two spikes are some distance apart.
+const MIN_CHAIN_LENGTH: usize = 3;
+/// A timer in seconds does not fall on the same frame each time: it may be off by its period divided by this.
+const TIMER_TOLERANCE_DIVISOR: u64 = 25;
+/// A chain that is too short to rule out chance may be off only by its period divided by this.
+const SHORT_CHAIN_TOLERANCE_DIVISOR: u64 = 100;
 
 /// Spikes that come regularly.
 pub(super) struct Period {
-    /// The frames from one to the next.
+    /// The number of frames from one spike to the next.
     pub frames: u64,
-    /// The spikes that keep to it.
+    /// The onsets that keep to the period, in order.
     pub members: Vec<u64>,
+}
+
+impl Period {
+    /// Whether a run of spikes that begins in this frame keeps to the period.
+    pub fn has_member(&self, frame: u64) -> bool {
+        self.members.binary_search(&frame).is_ok()
+    }
+
+    /// Adds the onsets that are in step with the first member, although they are not in its chain.
+    fn add_members_in_phase(&mut self, onsets: &[u64]) {
+        let phase = self.members[0] % self.frames;
+        let in_phase = onsets.iter().filter(|&onset| onset % self.frames == phase);
+        self.members.extend(in_phase);
+        self.members.sort_unstable();
+        self.members.dedup();
+    }
+}
+
+/// A period that the onsets seem to keep.
+struct Candidate {
+    period: Period,
+    /// The logarithm of the chance that random onsets would give such a chain.
+    log_chance: f64,
 }
 
 /// The period among spikes that begin at the sorted `onsets`, if they have one.
 pub(super) fn find(onsets: &[u64]) -> Option<Period> {
-    let searched = &onsets[..onsets.len().min(MOST_SEARCHED)];
-    let mut likely: Vec<(f64, Period)> = Vec::new();
-    for frames in likely_periods(searched) {
-        // A timer in seconds does not fall on the same frame each time.
-        for tolerance in [0, frames / 25] {
-            let members = longest_chain(onsets, frames, tolerance);
-            let chance = log_chance(onsets, members.len(), tolerance);
-            let is_all = members.len() == onsets.len() && onsets.len() >= 3;
-            if is_all || chance < FALSE_ALARMS.ln() {
-                likely.push((chance, Period { frames, members }));
-            }
-        }
-    }
-    likely.sort_by(|(a, _), (b, _)| a.total_cmp(b));
-    let Some(surest) = likely.first().map(|(_, period)| period.frames) else {
-        return nearly_all(onsets);
+    let candidates = significant_periods(onsets);
+    let Some(surest) = candidates.first() else {
+        return period_but_for_one_stray(onsets);
     };
+    let surest_frames = surest.period.frames;
+
     // Where some spikes are missing, a multiple of the period can have the longer chain.
-    let dividing = likely
+    let mut period = candidates
         .into_iter()
-        .map(|(_, period)| period)
-        .filter(|period| surest.is_multiple_of(period.frames));
-    let mut period = dividing.min_by_key(|period| period.frames)?;
-    let phase = period.members[0] % period.frames;
-    period.members.extend(
-        onsets
-            .iter()
-            .filter(|&onset| onset % period.frames == phase),
-    );
-    period.members.sort_unstable();
-    period.members.dedup();
+        .map(|candidate| candidate.period)
+        .filter(|period| surest_frames.is_multiple_of(period.frames))
+        .min_by_key(|period| period.frames)?;
+    period.add_members_in_phase(onsets);
     Some(period)
 }
 
-/// The period of a few spikes that keep to it but for one stray, which is too few to rule out chance by count.
-fn nearly_all(onsets: &[u64]) -> Option<Period> {
-    for frames in likely_periods(&onsets[..onsets.len().min(MOST_BETWEEN)]) {
-        let members = longest_chain(onsets, frames, frames / 100);
-        if members.len() >= 3 && members.len() + 1 >= onsets.len() {
+/// The periods whose chain holds every onset or is too long to be chance, the surest first.
+fn significant_periods(onsets: &[u64]) -> Vec<Candidate> {
+    let searched = &onsets[..onsets.len().min(MAX_ONSETS_SEARCHED)];
+    let mut candidates = Vec::new();
+    for frames in periods_to_try(searched) {
+        for tolerance in [0, frames / TIMER_TOLERANCE_DIVISOR] {
+            let members = longest_chain(onsets, frames, tolerance);
+            let log_chance = log_chance(onsets, members.len(), tolerance);
+            let holds_all = members.len() == onsets.len() && onsets.len() >= MIN_CHAIN_LENGTH;
+            if holds_all || log_chance < FALSE_ALARM_RATE.ln() {
+                let period = Period { frames, members };
+                candidates.push(Candidate { period, log_chance });
+            }
+        }
+    }
+    candidates.sort_by(|a, b| a.log_chance.total_cmp(&b.log_chance));
+    candidates
+}
+
+/// The period of a few spikes that all keep to it but for one. They are too few to rule out chance by count.
+fn period_but_for_one_stray(onsets: &[u64]) -> Option<Period> {
+    let searched = &onsets[..onsets.len().min(MAX_ONSETS_APART)];
+    for frames in periods_to_try(searched) {
+        let members = longest_chain(onsets, frames, frames / SHORT_CHAIN_TOLERANCE_DIVISOR);
+        if members.len() >= MIN_CHAIN_LENGTH && members.len() + 1 >= onsets.len() {
             return Some(Period { frames, members });
         }
     }
     None
 }
 
-/// The distances that most pairs of spikes have, and the median distance from one to the next.
-fn likely_periods(onsets: &[u64]) -> Vec<u64> {
-    let mut pairs = FxHashMap::<u64, usize>::default();
+/// The median distance from one onset to the next, and then the distances that most pairs have.
+fn periods_to_try(onsets: &[u64]) -> Vec<u64> {
+    let mut pairs_by_distance = FxHashMap::<u64, usize>::default();
     for (position, from) in onsets.iter().enumerate() {
-        for to in onsets[position + 1..].iter().take(MOST_BETWEEN) {
-            *pairs.entry(to - from).or_default() += 1;
+        for to in onsets[position + 1..].iter().take(MAX_ONSETS_APART) {
+            *pairs_by_distance.entry(to - from).or_default() += 1;
         }
     }
-    let mut distances: Vec<(u64, usize)> = pairs.into_iter().collect();
-    distances.sort_unstable_by_key(|&(distance, count)| (Reverse(count), distance));
-    let usual_gap =
-        super::median(onsets.array_windows().map(|[from, to]| (to - from) as i64)) as u64;
-    let mut periods = vec![usual_gap];
-    periods.extend(
-        distances
-            .into_iter()
-            .take(PERIODS_TRIED)
-            .map(|(distance, _)| distance),
-    );
+    let mut commonest: Vec<(u64, usize)> = pairs_by_distance.into_iter().collect();
+    commonest.sort_unstable_by_key(|&(distance, pairs)| (Reverse(pairs), distance));
+    commonest.truncate(PERIODS_TRIED);
+
+    let gaps = onsets.array_windows().map(|[from, to]| (to - from) as i64);
+    let mut periods = vec![median(gaps) as u64];
+    periods.extend(commonest.into_iter().map(|(distance, _)| distance));
     periods.retain(|&frames| frames > 1);
     periods
 }
 
-/// The longest run of spikes that each follow the last by `period`. A run of three or more may miss one.
+/// The longest series of onsets that each follow the last by `period`, give or take `tolerance`
+/// frames. Once a chain is long enough to show a period, it may miss a spike.
 fn longest_chain(onsets: &[u64], period: u64, tolerance: u64) -> Vec<u64> {
-    let nearest = |frame: u64| {
-        let first = onsets.partition_point(|&onset| onset + tolerance < frame);
-        let near =
-            (first..onsets.len()).take_while(|&position| onsets[position] <= frame + tolerance);
-        near.min_by_key(|&position| onsets[position].abs_diff(frame))
-    };
     let mut is_taken = vec![false; onsets.len()];
     let mut longest = Vec::new();
     for first in 0..onsets.len() {
@@ -106,13 +133,16 @@ fn longest_chain(onsets: &[u64], period: u64, tolerance: u64) -> Vec<u64> {
         while let Some(position) = next
             && !is_taken[position]
         {
+            let onset = onsets[position];
             is_taken[position] = true;
-            chain.push(onsets[position]);
-            next = nearest(onsets[position] + period);
-            if next.is_none() && chain.len() >= 3 {
-                next = nearest(onsets[position] + 2 * period);
+            chain.push(onset);
+
+            next = nearest_onset(onsets, onset + period, tolerance);
+            if next.is_none() && chain.len() >= MIN_CHAIN_LENGTH {
+                next = nearest_onset(onsets, onset + 2 * period, tolerance);
             }
         }
+
         if chain.len() > longest.len() {
             longest = chain;
         }
@@ -120,15 +150,27 @@ fn longest_chain(onsets: &[u64], period: u64, tolerance: u64) -> Vec<u64> {
     longest
 }
 
+/// The position of the onset nearest to `frame`, if one is within `tolerance` frames of it.
+fn nearest_onset(onsets: &[u64], frame: u64, tolerance: u64) -> Option<usize> {
+    let first = onsets.partition_point(|&onset| onset + tolerance < frame);
+    (first..onsets.len())
+        .take_while(|&position| onsets[position] <= frame + tolerance)
+        .min_by_key(|&position| onsets[position].abs_diff(frame))
+}
+
 /// The logarithm of how many chains of this length spikes at random frames would give.
 fn log_chance(onsets: &[u64], length: usize, tolerance: u64) -> f64 {
-    if length < 3 {
+    if length < MIN_CHAIN_LENGTH {
         return f64::INFINITY;
     }
     let count = onsets.len() as f64;
     let frames = (onsets[onsets.len() - 1] - onsets[0] + 1) as f64;
-    let hit = ((2 * tolerance + 1) as f64 * count / frames).min(1.0);
-    // Any pair begins a chain. From the fourth link on there are two places to hit.
-    let hit_either = 1.0 - (1.0 - hit).powi(2);
-    (count * count / 2.0).ln() + hit.ln() + (length - 3) as f64 * hit_either.ln()
+    let target_frames = (2 * tolerance + 1) as f64;
+
+    // Any pair begins a chain. The third link has one place to hit, and each later link has two.
+    let pairs = count * count / 2.0;
+    let hit_one = (target_frames * count / frames).min(1.0);
+    let hit_either = 1.0 - (1.0 - hit_one).powi(2);
+    let later_links = (length - MIN_CHAIN_LENGTH) as f64;
+    pairs.ln() + hit_one.ln() + later_links * hit_either.ln()
 }
