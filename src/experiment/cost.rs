@@ -24,12 +24,12 @@ pub(super) struct Cost {
     pub gpu_ms: f64,
     pub scopes: IndexMap<String, ScopeCost>,
     pub allocations: Option<f64>,
-    /// The most, and not the sum.
+    /// The most memory held in any of the frames, and not the sum.
     pub memory_bytes: f64,
 }
 
 impl Cost {
-    /// Runs a frame of one tick.
+    /// Runs a frame of one tick and returns its cost. With a compositor, the frame is rendered too.
     pub fn of_next_frame(
         runner: &mut Runner,
         compositor: Option<&mut Compositor>,
@@ -43,34 +43,29 @@ impl Cost {
         if let Some(governor) = governor {
             governor.observe(runner, &mut frame, gpu)?;
         }
-        Ok(Self::of(
-            &frame,
-            runner.recorder.names(),
-            gpu.map_or(0.0, |gpu| gpu.ms),
-        ))
+        let gpu_ms = gpu.map_or(0.0, |gpu| gpu.ms);
+        Ok(Self::of(&frame, runner.recorder.names(), gpu_ms))
     }
 
     fn of(frame: &Frame, names: &Names, gpu_ms: f64) -> Self {
         let cpu_ms = frame.own_work_ns(names) as f64 / 1e6;
+        // The time that the machine took is removed from every scope in proportion.
         let own_share = if frame.work_ns > 0 {
             cpu_ms / frame.work_ms()
         } else {
             1.0
         };
-        let mut calls = IndexMap::<Name, f64>::new();
+
+        let mut calls_by_name = IndexMap::<Name, f64>::new();
         for span in &frame.spans {
-            *calls.entry(span.name).or_default() += 1.0;
+            *calls_by_name.entry(span.name).or_default() += 1.0;
         }
         let mut scopes = IndexMap::new();
-        for (name, calls) in calls {
-            scopes.insert(
-                names[name].to_owned(),
-                ScopeCost {
-                    ms: frame.scope_ms(name) * own_share,
-                    calls,
-                },
-            );
+        for (name, calls) in calls_by_name {
+            let ms = frame.scope_ms(name) * own_share;
+            scopes.insert(names[name].to_owned(), ScopeCost { ms, calls });
         }
+
         Self {
             frames: 1.0,
             limit_ms: cpu_ms.max(gpu_ms),

@@ -10,101 +10,110 @@ use crate::session::Simulation;
 /// Where two runs first differ.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Difference {
-    /// They differ after this many ticks, and agreed before.
+    /// The runs differ after this many ticks, and agreed before.
     pub tick: u64,
     /// The last tick known to agree, if there was no time to narrow it down to one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_agreement: Option<u64>,
-    /// The pool, if it is in one.
+    /// The pool that holds the difference, if it is in one.
     pub pool: Option<String>,
-    /// The entity's handle.
+    /// The handle of the entity that differs.
     pub entity: Option<String>,
-    /// The path of the field.
+    /// The path of the field that differs.
     pub field: Option<String>,
-    /// Its value in A.
+    /// The field's value in A.
     pub a: Value,
-    /// Its value in B.
+    /// The field's value in B.
     pub b: Value,
 }
 
 impl Difference {
+    /// The first difference between two copies at the same tick: in a pool, or else in the rest of the state.
     pub(super) fn between(a: &mut Simulation, b: &mut Simulation) -> Self {
-        let (tick, kind) = (a.tick(), a.kind.clone());
-        for (index, (name, _)) in kind
-            .pools
-            .iter()
-            .enumerate()
-            .filter(|(_, (_, is_state))| *is_state)
-        {
-            let (ours, theirs) = (a.world.pool(index), b.world.pool(index));
-            let [our_len, their_len] = [&ours, &theirs].map(|pool| pool.stats().live);
-            let in_pool = Self {
-                tick,
-                pool: Some((*name).into()),
-                ..Self::default()
-            };
-            if let Some(row) =
-                (0..our_len.min(their_len)).find(|&row| ours.row_hash(row) != theirs.row_hash(row))
-            {
-                return Self {
-                    entity: Some(ours.handle(row).to_string()),
-                    ..in_pool
-                }
-                .at_first_of(&ours.fields(row), &theirs.fields(row));
-            } else if our_len != their_len {
-                return Self {
-                    field: Some("live".into()),
-                    a: our_len.into(),
-                    b: their_len.into(),
-                    ..in_pool
-                };
+        let kind = a.kind.clone();
+        for (index, &(name, is_state)) in kind.pools.iter().enumerate() {
+            if is_state && let Some(difference) = Self::in_pool(a, b, index, name) {
+                return difference;
             }
         }
+
+        let mut difference = Self::at_tick(a.tick());
+        difference.find_field(&a.world.state(), &b.world.state());
+        difference
+    }
+
+    /// A difference of which only the tick is known.
+    pub(super) fn at_tick(tick: u64) -> Self {
         Self {
             tick,
             ..Self::default()
         }
-        .at_first_of(&a.world.state(), &b.world.state())
     }
 
-    fn at_first_of(self, a: &Value, b: &Value) -> Self {
-        let inner = match (a, b) {
-            (Value::Object(a), Value::Object(b)) => a.iter().find_map(|(key, a)| {
-                b.get(key)
-                    .filter(|&b| a != b)
-                    .map(|b| (format!(".{key}"), a, b))
-            }),
-            (Value::Array(a), Value::Array(b)) => a
-                .iter()
-                .zip(b)
-                .enumerate()
-                .find(|(_, (a, b))| a != b)
-                .map(|(index, (a, b))| (format!("[{index}]"), a, b)),
-            _ => None,
-        };
-        let brief = |value: &Value| {
-            value.as_array().map_or_else(
-                || value.clone(),
-                |items| format!("{} items", items.len()).into(),
-            )
-        };
-        match inner {
-            Some((step, a, b)) => Self {
-                field: Some(
-                    (self.field.unwrap_or_default() + &step)
-                        .trim_start_matches('.')
-                        .into(),
-                ),
-                ..self
-            }
-            .at_first_of(a, b),
-            None if a == b => self,
-            None => Self {
-                a: brief(a),
-                b: brief(b),
-                ..self
-            },
+    /// The first entity that differs in one pool, or else the number of entities, if that does.
+    fn in_pool(a: &mut Simulation, b: &mut Simulation, index: usize, name: &str) -> Option<Self> {
+        let mut difference = Self::at_tick(a.tick());
+        difference.pool = Some(name.into());
+
+        let a_pool = a.world.pool(index);
+        let b_pool = b.world.pool(index);
+        let a_live = a_pool.stats().live;
+        let b_live = b_pool.stats().live;
+        let first_row =
+            (0..a_live.min(b_live)).find(|&row| a_pool.row_hash(row) != b_pool.row_hash(row));
+
+        if let Some(row) = first_row {
+            difference.entity = Some(a_pool.handle(row).to_string());
+            difference.find_field(&a_pool.fields(row), &b_pool.fields(row));
+        } else if a_live != b_live {
+            difference.field = Some("live".into());
+            difference.a = a_live.into();
+            difference.b = b_live.into();
+        } else {
+            return None;
         }
+        Some(difference)
+    }
+
+    /// Descends to the first field in which `a` and `b` differ, and notes its path and its two values.
+    fn find_field(&mut self, a: &Value, b: &Value) {
+        if let Some((step, a_child, b_child)) = first_differing_child(a, b) {
+            let path = self.field.take().unwrap_or_default() + &step;
+            self.field = Some(path.trim_start_matches('.').into());
+            self.find_field(a_child, b_child);
+        } else if a != b {
+            self.a = brief(a);
+            self.b = brief(b);
+        }
+    }
+}
+
+/// The first member or item that both have and that differs: its step in a path, and its two values.
+fn first_differing_child<'a>(a: &'a Value, b: &'a Value) -> Option<(String, &'a Value, &'a Value)> {
+    match (a, b) {
+        (Value::Object(a_members), Value::Object(b_members)) => {
+            for (key, a_child) in a_members {
+                if let Some(b_child) = b_members.get(key)
+                    && a_child != b_child
+                {
+                    return Some((format!(".{key}"), a_child, b_child));
+                }
+            }
+            None
+        }
+        (Value::Array(a_items), Value::Array(b_items)) => {
+            let index = a_items.iter().zip(b_items).position(|(a, b)| a != b)?;
+            Some((format!("[{index}]"), &a_items[index], &b_items[index]))
+        }
+        _ => None,
+    }
+}
+
+/// The value as it is reported: an array is given only by its length.
+fn brief(value: &Value) -> Value {
+    match value {
+        Value::Array(items) => format!("{} items", items.len()).into(),
+        _ => value.clone(),
     }
 }
 
@@ -114,18 +123,19 @@ impl fmt::Display for Difference {
             Some(agreed) => write!(formatter, "between ticks {} and {}", agreed + 1, self.tick)?,
             None => write!(formatter, "at tick {}", self.tick)?,
         }
-        for (label, part) in [
-            ("pool", &self.pool),
-            ("entity", &self.entity),
-            ("field", &self.field),
-        ] {
-            part.iter()
-                .try_for_each(|part| write!(formatter, ", {label} {part}"))?;
+        if let Some(pool) = &self.pool {
+            write!(formatter, ", pool {pool}")?;
         }
-        if self.field.is_some() {
-            write!(formatter, ": {} in A, {} in B", self.a, self.b)
-        } else {
-            Ok(())
+        if let Some(entity) = &self.entity {
+            write!(formatter, ", entity {entity}")?;
         }
+        if let Some(field) = &self.field {
+            write!(
+                formatter,
+                ", field {field}: {} in A, {} in B",
+                self.a, self.b
+            )?;
+        }
+        Ok(())
     }
 }

@@ -3,7 +3,10 @@
 use serde::Serialize;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-/// One less the confidence of every interval.
+use super::side::{Side, total};
+use super::timer::Timer;
+
+/// The chance that an interval misses the true ratio.
 const ALPHA: f64 = 0.01;
 /// A smaller difference is not called one, however sure.
 const SMALLEST_EFFECT: f64 = 0.005;
@@ -19,9 +22,14 @@ const REPEAT_BIAS: f64 = 0.06;
 /// A single run is noisy, so it moves an interval's end by at most this share of the log of the ratio.
 const MOST_FROM_ONE_RUN: f64 = 0.25;
 
-/// One run of each side is enough to show a factor of this or more, and is taken to be right within the second.
+/// One run of each side is enough to show a factor of this or more.
 const FAR_SLOWER: f64 = 2.0;
+/// The ratio of one run of each side is taken to be right within this factor.
 const ONE_RUN_ERROR: f64 = 1.3;
+
+/// These keep the t statistic finite when the pairs have no spread.
+const LEAST_STANDARD_ERROR: f64 = 1e-12;
+const MOST_T_STATISTIC: f64 = 1e6;
 
 /// What can be said of B against A.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, strum::Display)]
@@ -39,11 +47,11 @@ pub enum Verdict {
 /// B's cost over A's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Estimate {
-    /// What can be said of it.
+    /// What can be said of B against A.
     pub verdict: Verdict,
-    /// The best guess; `None` without data, or where A cost nothing.
+    /// The best guess at the ratio; `None` without data, or where A cost nothing.
     pub ratio: Option<f64>,
-    /// Its 99% interval; `None` with too little data.
+    /// The ratio's 99% interval; `None` with too little data.
     pub interval: Option<[f64; 2]>,
     /// Whether the slower side was stopped before it finished. The true ratio then lies beyond
     /// this one, and the interval is open at that end: 0, or the largest number there is.
@@ -52,106 +60,149 @@ pub struct Estimate {
     p_value: f64,
 }
 
+/// Whether someone could have stopped on seeing a result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stage {
+    /// They could. A fixed-sample interval would flatter the result, so a confidence sequence is used.
+    Interim,
+    /// The experiment ran for as long as was planned.
+    Final,
+}
+
+impl Stage {
+    /// The stage of the last result of an experiment that ran on `timer`.
+    pub fn at_end(timer: &Timer) -> Self {
+        if timer.was_cancelled() {
+            Self::Interim
+        } else {
+            Self::Final
+        }
+    }
+}
+
 /// How the pairs were gathered.
 #[derive(Clone, Copy)]
 pub(super) struct Evidence {
+    /// With fewer pairs there is no interval.
     pub min_pairs: usize,
-    /// Whether someone could have stopped on seeing this result. A fixed-sample interval would
-    /// then flatter it, so a confidence sequence is used.
-    pub is_interim: bool,
+    pub stage: Stage,
     /// A bias that all the pairs may share, as a share of the cost.
     pub common_bias: f64,
 }
 
+impl Verdict {
+    /// The verdict on the log of a ratio, `effect`, that is known to within `margin`.
+    fn of(effect: f64, margin: f64) -> Self {
+        let size = effect.abs();
+        if size > margin && size > SMALLEST_EFFECT {
+            if effect < 0.0 {
+                Self::Faster
+            } else {
+                Self::Slower
+            }
+        } else if size + margin < SAME_WITHIN {
+            Self::Same
+        } else {
+            Self::Inconclusive
+        }
+    }
+}
+
+/// Half the width of the confidence sequence, on a log scale, after `count` pairs whose squared
+/// deviations sum to `spread`.
+fn sequence_margin(spread: f64, count: f64) -> f64 {
+    let scale = spread + SEQUENCE_RHO;
+    let log_term = (scale / (SEQUENCE_RHO * ALPHA * ALPHA)).ln();
+    (scale * log_term).sqrt() / count
+}
+
 impl Estimate {
-    /// From independent pairs of (A's cost, B's cost). It is the ratio of their sums, so that
-    /// rare, costly frames count in full.
+    /// The estimate from independent pairs of A's cost and B's. It is the ratio of their sums, so
+    /// that rare, costly frames count in full.
     pub(super) fn of(pairs: &[[f64; 2]], evidence: Evidence) -> Self {
         let count = pairs.len() as f64;
-        let [a, b] = [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).sum::<f64>() / count);
+        let a_mean = total(pairs, Side::A) / count;
+        let b_mean = total(pairs, Side::B) / count;
+        let ratio = b_mean / a_mean;
         let unsure = Self {
-            ratio: Some(b / a).filter(|ratio| ratio.is_finite()),
+            ratio: if ratio.is_finite() { Some(ratio) } else { None },
             p_value: 1.0,
             ..Self::default()
         };
-        if pairs.len() < evidence.min_pairs || a + b == 0.0 {
+        if pairs.len() < evidence.min_pairs || a_mean + b_mean == 0.0 {
             return unsure;
         }
-        if a == 0.0 || b == 0.0 {
+        if a_mean == 0.0 || b_mean == 0.0 {
+            let verdict = if b_mean == 0.0 {
+                Verdict::Faster
+            } else {
+                Verdict::Slower
+            };
             return Self {
-                verdict: if b == 0.0 {
-                    Verdict::Faster
-                } else {
-                    Verdict::Slower
-                },
+                verdict,
                 p_value: 0.0,
                 ..unsure
             };
         }
-        // Each pair's pull on the log of the ratio.
+
+        // The sum of the squares of each pair's pull on the log of the ratio.
         let spread: f64 = pairs
             .iter()
-            .map(|pair| (pair[1] / b - pair[0] / a).powi(2))
+            .map(|[a, b]| (b / b_mean - a / a_mean).powi(2))
             .sum();
-        let (effect, error) = ((b / a).ln(), (spread / (count - 1.0) / count).sqrt());
+        let effect = ratio.ln();
+        let standard_error = (spread / (count - 1.0) / count).sqrt();
         let student = StudentsT::new(0.0, 1.0, count - 1.0).expect("there are at least two pairs");
-        let mut margin = student.inverse_cdf(1.0 - ALPHA / 2.0) * error;
-        if evidence.is_interim {
-            let scale = spread + SEQUENCE_RHO;
-            margin =
-                margin.max((scale * (scale / (SEQUENCE_RHO * ALPHA * ALPHA)).ln()).sqrt() / count);
+
+        let mut margin = student.inverse_cdf(1.0 - ALPHA / 2.0) * standard_error;
+        if evidence.stage == Stage::Interim {
+            margin = margin.max(sequence_margin(spread, count));
         }
         margin += evidence.common_bias + REPEAT_BIAS * effect.abs().min(1.0);
-        let verdict = match effect.abs() {
-            size if size > margin && size > SMALLEST_EFFECT => {
-                if effect < 0.0 {
-                    Verdict::Faster
-                } else {
-                    Verdict::Slower
-                }
-            }
-            size if size + margin < SAME_WITHIN => Verdict::Same,
-            _ => Verdict::Inconclusive,
-        };
-        let p_value = 2.0 * student.sf((effect.abs() / error.max(1e-12)).min(1e6));
+
+        let t_statistic = effect.abs() / standard_error.max(LEAST_STANDARD_ERROR);
         Self {
-            verdict,
-            interval: Some([effect - margin, effect + margin].map(f64::exp)),
-            p_value,
+            verdict: Verdict::of(effect, margin),
+            interval: Some([(effect - margin).exp(), (effect + margin).exp()]),
+            p_value: 2.0 * student.sf(t_statistic.min(MOST_T_STATISTIC)),
             ..unsure
         }
     }
 
-    /// From one run of each side, in which `slow_side` took `factor` times the other's time, if
-    /// that is too much to be chance.
-    pub(super) fn far_slower(slow_side: usize, factor: f64, has_finished: bool) -> Option<Self> {
+    /// The estimate from one run of each side, in which `slow_side` took `factor` times the other's
+    /// time, if that is too much to be chance.
+    pub(super) fn far_slower(slow_side: Side, factor: f64) -> Option<Self> {
         if !factor.is_finite() || factor < FAR_SLOWER {
             return None;
         }
-        let (verdict, ratio) = if slow_side == 1 {
-            (Verdict::Slower, factor)
-        } else {
-            (Verdict::Faster, factor.recip())
+        let (verdict, ratio) = match slow_side {
+            Side::A => (Verdict::Faster, factor.recip()),
+            Side::B => (Verdict::Slower, factor),
         };
-        let interval = Some([ratio / ONE_RUN_ERROR, ratio * ONE_RUN_ERROR]);
-        let mut estimate = Self {
+        Some(Self {
             verdict,
             ratio: Some(ratio),
-            interval,
+            interval: Some([ratio / ONE_RUN_ERROR, ratio * ONE_RUN_ERROR]),
             ..Self::default()
-        };
-        if !has_finished {
-            estimate.take_as_lower_bound(slow_side);
-        }
+        })
+    }
+
+    /// As [`far_slower`](Self::far_slower), for a slow side that was stopped before it finished.
+    pub(super) fn far_slower_unfinished(slow_side: Side, factor: f64) -> Option<Self> {
+        let mut estimate = Self::far_slower(slow_side, factor)?;
+        estimate.take_as_lower_bound(slow_side);
         Some(estimate)
     }
 
     /// Says that `side` costs at least what was measured, so that only its being the slower can be known.
-    pub(super) fn take_as_lower_bound(&mut self, side: usize) {
+    pub(super) fn take_as_lower_bound(&mut self, side: Side) {
         match (&mut self.interval, side, self.verdict) {
-            (Some([low, _]), 0, Verdict::Faster) => *low = 0.0,
-            (Some([_, high]), 1, Verdict::Slower) => *high = f64::MAX,
-            _ => return self.withhold(),
+            (Some([low, _]), Side::A, Verdict::Faster) => *low = 0.0,
+            (Some([_, high]), Side::B, Verdict::Slower) => *high = f64::MAX,
+            _ => {
+                self.withhold();
+                return;
+            }
         }
         self.is_bound = true;
     }
@@ -173,7 +224,7 @@ impl Estimate {
         }
     }
 
-    /// The width of its interval on a log scale; infinite without one.
+    /// The width of the interval on a log scale; infinite without one.
     pub(super) fn width(&self) -> f64 {
         self.interval
             .map_or(f64::INFINITY, |[low, high]| (high / low).ln())
@@ -209,25 +260,32 @@ impl Estimate {
     pub(super) fn correct_together<'a>(estimates: impl Iterator<Item = &'a mut Self>) {
         let mut estimates: Vec<_> = estimates.collect();
         estimates.sort_by(|a, b| a.p_value.total_cmp(&b.p_value));
+
+        // The surest are upheld, up to the first that fails the threshold for its rank.
         let count = estimates.len();
-        let upheld = estimates
-            .iter()
-            .enumerate()
-            .take_while(|(rank, estimate)| estimate.p_value <= ALPHA / (count - rank) as f64)
-            .count();
-        for estimate in estimates
-            .into_iter()
-            .skip(upheld)
-            .filter(|estimate| estimate.verdict != Verdict::Same)
-        {
-            estimate.verdict = Verdict::Inconclusive;
+        let mut upheld = 0;
+        while upheld < count && estimates[upheld].p_value <= ALPHA / (count - upheld) as f64 {
+            upheld += 1;
+        }
+
+        for estimate in &mut estimates[upheld..] {
+            if estimate.verdict != Verdict::Same {
+                estimate.verdict = Verdict::Inconclusive;
+            }
         }
     }
 
     /// Whether B is more than `percent` slower; `None` if that can be neither confirmed nor
     /// ruled out.
     pub fn is_slower_by(&self, percent: f64) -> Option<bool> {
-        let ([low, high], limit) = (self.interval?, 1.0 + percent / 100.0);
-        (low > limit || high <= limit).then_some(low > limit)
+        let [low, high] = self.interval?;
+        let limit = 1.0 + percent / 100.0;
+        if low > limit {
+            Some(true)
+        } else if high <= limit {
+            Some(false)
+        } else {
+            None
+        }
     }
 }

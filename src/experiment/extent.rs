@@ -13,6 +13,10 @@ const TICKS_AFTER_LAST_CHANGE: u64 = 600;
 /// A game with nothing scheduled is followed for a minute at most.
 const MOST_OPEN_TICKS: u64 = 3600;
 
+/// Of the places in an extent that are timed, this share is spread evenly, and the rest by where the time goes.
+pub(super) const EVEN_SHARE: f64 = 0.2;
+
+/// The ticks that an experiment must speak for.
 #[derive(Clone, Debug)]
 pub(super) struct Extent {
     pub ticks: Range<u64>,
@@ -38,12 +42,11 @@ impl Extent {
             };
         }
         let mut end = ticks_left.map(|ticks| start.saturating_add(ticks.max(1)));
-        for entry in fork
-            .future()
-            .iter()
-            .filter(|entry| entry.tick >= start.max(1))
-        {
-            if let Event::Set(name, _) = &entry.event
+        // A step at tick 0 is part of the starting settings.
+        let first_step_tick = start.max(1);
+        for entry in fork.future() {
+            if entry.tick >= first_step_tick
+                && let Event::Set(name, _) = &entry.event
                 && !sides.iter().all(|side| side.contains_key(name))
             {
                 end = end.max(Some(entry.tick.saturating_add(TICKS_AFTER_LAST_CHANGE)));
@@ -63,13 +66,13 @@ impl Extent {
 /// What a result speaks for, and how much of that was run.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Coverage {
-    /// The first tick.
+    /// The first tick that the result speaks for.
     pub from: u64,
-    /// How many ticks it speaks for.
+    /// How many ticks the result speaks for.
     pub ticks: u64,
-    /// How many of them were run, on the side that got least far.
+    /// How many of those ticks were run, on the side that got least far.
     pub ticks_run: u64,
-    /// Whether nothing is scheduled, so that it speaks for as many ticks as there was time for.
+    /// Whether nothing is scheduled, so that the result speaks for as many ticks as there was time for.
     pub is_open: bool,
 }
 

@@ -1,3 +1,5 @@
+//! Runs an experiment in the background.
+
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Instant;
@@ -8,6 +10,12 @@ use super::Allowance;
 use crate::engine::Halt;
 use crate::session::guarded;
 
+/// Past this share of its usual time, the progress of a job that may be extended only creeps towards 1.
+const CREEP_FROM_SHARE: f64 = 0.8;
+/// It is `CREEP_FROM_SHARE * (1 - CREEP_FROM_SHARE)`, so that progress does not jump where it starts to creep.
+const CREEP_SCALE: f64 = 0.16;
+
+/// A job's newest result; `None` until it has reported one.
 type Latest<T> = Option<Result<Arc<T>, Halt>>;
 
 /// An experiment on its own thread, with its results so far. Dropping it cancels it.
@@ -25,14 +33,14 @@ impl<T: Send + Sync + 'static> Job<T> {
         work: impl FnOnce(&Allowance, &mut dyn FnMut(T)) -> Result<T, Halt> + Send + 'static,
     ) -> Self {
         let latest = Arc::new(Mutex::new(None));
-        let (shared, granted) = (Arc::clone(&latest), allowance.clone());
-        let thread = std::thread::spawn(move || {
-            let result = guarded(|| {
-                work(&granted, &mut |so_far| {
-                    *shared.lock() = Some(Ok(Arc::new(so_far)))
-                })
-            });
-            *shared.lock() = Some(result.map(Arc::new));
+        let thread = std::thread::spawn({
+            let latest = Arc::clone(&latest);
+            let allowance = allowance.clone();
+            move || {
+                let mut report = |so_far| *latest.lock() = Some(Ok(Arc::new(so_far)));
+                let result = guarded(|| work(&allowance, &mut report));
+                *latest.lock() = Some(result.map(Arc::new));
+            }
         });
         Self {
             latest,
@@ -44,32 +52,33 @@ impl<T: Send + Sync + 'static> Job<T> {
 }
 
 impl<T> Job<T> {
-    /// Its result, or the best that it has so far.
+    /// The job's result, or the best that it has so far.
     pub fn latest(&self) -> Latest<T> {
         self.latest.lock().clone()
     }
 
-    /// Whether it has ended.
+    /// Whether the job has ended.
     pub fn is_finished(&self) -> bool {
         self.thread.is_finished()
     }
 
-    /// How far along it is, from 0 to 1. One that may be extended creeps towards the end.
+    /// How far along the job is, from 0 to 1. One that may be extended creeps towards the end.
     pub fn progress(&self) -> f64 {
         let share = self.started.elapsed().as_secs_f64() / self.allowance.seconds;
-        if self.allowance.most_seconds > self.allowance.seconds && share > 0.8 {
-            1.0 - 0.16 / share
+        let may_be_extended = self.allowance.most_seconds > self.allowance.seconds;
+        if may_be_extended && share > CREEP_FROM_SHARE {
+            1.0 - CREEP_SCALE / share
         } else {
             share.min(1.0)
         }
     }
 
-    /// How far it is past all the time that it may take, as in a tick that cannot be stopped.
+    /// How far the job is past all the time that it may take, as in a tick that cannot be stopped.
     pub fn overdue_s(&self) -> f64 {
         self.started.elapsed().as_secs_f64() - self.allowance.longest_s()
     }
 
-    /// Asks it to end with what it has.
+    /// Asks the job to end with what it has.
     pub fn cancel(&self) {
         self.allowance.cancel.raise();
     }

@@ -9,14 +9,17 @@ mod divergence;
 mod estimate;
 mod extent;
 mod job;
+mod knobs;
+mod lead_in;
 mod measure;
 mod pictures;
 mod rerun;
 mod scoreboard;
+mod side;
 mod snippet;
 mod survey;
 mod sweep;
-mod sweep_export;
+mod timer;
 mod track;
 mod tune;
 
@@ -28,24 +31,10 @@ pub use divergence::Difference;
 pub use estimate::{Estimate, Verdict};
 pub use extent::Coverage;
 pub use job::Job;
+pub use knobs::describe;
 pub use pictures::Pictures;
 pub use rerun::Rerun;
 pub use scoreboard::scoreboard;
 pub use snippet::snippet;
 pub use sweep::{Crossover, Curve, Point, SweepPlan, SweepResult};
 pub use tune::{Step, Tuning, compare_tuned, tune};
-
-use crate::engine::KnobValues;
-
-/// Settings as `a=1, b=2`.
-pub fn describe(settings: &KnobValues) -> String {
-    let assignments: Vec<_> = settings
-        .iter()
-        .map(|(name, value)| format!("{name}={value}"))
-        .collect();
-    if assignments.is_empty() {
-        "the present settings".into()
-    } else {
-        assignments.join(", ")
-    }
-}

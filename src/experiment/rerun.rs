@@ -1,27 +1,32 @@
 //! Running one frame many times, to tell real work from a hiccup of the machine.
 
+use std::ops::Range;
+
 use super::Allowance;
+use super::lead_in::starting_earlier;
 use crate::engine::{Halt, KnobValues};
 use crate::format::{count, ms};
-use crate::profile::Distribution;
-use crate::session::Fork;
+use crate::profile::{Distribution, Frame};
+use crate::session::{Fork, Runner};
 
 const MOST_RUNS: usize = 50;
+/// A frame that takes this share of its recorded time again is real work, whatever the frames before it take.
+const NEARLY_ALL_SHARE: f64 = 0.8;
 
 /// A frame as it was recorded, and as it runs again.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Rerun {
-    /// What it took then.
+    /// What the frame took when it was recorded.
     pub recorded_ms: f64,
-    /// Its allocations then.
+    /// The frame's allocations when it was recorded.
     pub recorded_allocations: Option<f64>,
-    /// How often it was run again.
+    /// How often the frame was run again.
     pub runs: usize,
-    /// What it takes now.
+    /// What the frame takes when it is run again.
     pub cost: Distribution,
-    /// What the frames before it take now.
+    /// The median time of the frames before it, when they are run again.
     pub usual_ms: f64,
-    /// Its allocations now.
+    /// The frame's allocations when it is run again.
     pub allocations: Option<f64>,
 }
 
@@ -33,44 +38,37 @@ impl Rerun {
         recorded_allocations: Option<f64>,
         allowance: &Allowance,
     ) -> Result<Self, Halt> {
-        let (timer, nothing) = (allowance.begin(), KnobValues::new());
-        let first = fork
-            .ticks
-            .start
-            .saturating_sub(Fork::WARM_TICKS)
-            .max(fork.snapshot.as_ref().map_or(0, |snapshot| snapshot.tick()));
-        let snapshot = Fork {
-            ticks: first..u64::MAX,
-            ..fork.clone()
-        }
-        .start(&nothing, timer.clock, &timer.stop)?
-        .simulation
-        .snapshot();
-        let (mut times_ns, mut before_ns, mut allocations) = (Vec::new(), Vec::new(), None);
+        let timer = allowance.begin();
+        let no_changes = KnobValues::new();
+        let earlier = starting_earlier(fork, Fork::WARM_TICKS);
+        let snapshot = earlier
+            .start(&no_changes, timer.clock, &timer.stop)?
+            .simulation
+            .snapshot();
+
+        let mut times_ns = Vec::new();
+        let mut warm_up_ns = Vec::new();
+        let mut allocations = None;
         while times_ns.len() < MOST_RUNS && timer.remaining_s() > 0.0 {
-            let mut runner = fork.resume(&snapshot, &nothing, timer.clock, &timer.stop)?;
-            let warmed = (first..fork.ticks.start).try_for_each(|_| {
-                runner
-                    .frame(1, 0.0)
-                    .map(|frame| before_ns.push(frame.work_ns))
-            });
-            let frame = match warmed
-                .and_then(|()| runner.frame((fork.ticks.end - fork.ticks.start) as u32, 0.0))
-            {
+            let mut runner = fork.resume(&snapshot, &no_changes, timer.clock, &timer.stop)?;
+            let frame = match warm_up_and_run(
+                &mut runner,
+                earlier.ticks.start,
+                &fork.ticks,
+                &mut warm_up_ns,
+            ) {
+                Ok(frame) => frame,
                 Err(Halt::Cancelled) => break,
-                frame => frame?,
+                Err(halt) => return Err(halt),
             };
             times_ns.push(frame.work_ns);
-            allocations = runner
-                .recorder
-                .names()
-                .find("allocations")
-                .and_then(|name| frame.counter(name));
+            allocations = frame.counter_named(runner.recorder.names(), "allocations");
         }
+
         Ok(Self {
             recorded_ms,
             recorded_allocations,
-            usual_ms: Distribution::of(before_ns).map_or(0.0, |before| before.p50_ms),
+            usual_ms: Distribution::of(warm_up_ns).map_or(0.0, |warm_up| warm_up.p50_ms),
             runs: times_ns.len(),
             cost: Distribution::of(times_ns).ok_or(Halt::Cancelled)?,
             allocations,
@@ -79,44 +77,61 @@ impl Rerun {
 
     /// Whether most of what the frame took above the usual comes back, or nearly all its time.
     pub fn is_real_work(&self) -> bool {
-        self.cost.p50_ms
-            > self
-                .usual_ms
-                .midpoint(self.recorded_ms)
-                .min(self.recorded_ms * 0.8)
+        let halfway_ms = self.usual_ms.midpoint(self.recorded_ms);
+        let nearly_all_ms = self.recorded_ms * NEARLY_ALL_SHARE;
+        self.cost.p50_ms > halfway_ms.min(nearly_all_ms)
     }
 
     /// The finding, in words.
     pub fn sentence(&self) -> String {
-        let is_faithful = self.allocations == self.recorded_allocations;
-        let finding = match self.is_real_work() {
-            true => "Real work",
-            false if is_faithful => {
-                "Not the game's own work, but a hiccup of the machine or memory touched for the first time"
-            }
-            false => "The time does not come back",
+        let finding = if self.is_real_work() {
+            "Real work"
+        } else if self.has_same_allocations() {
+            "Not the game's own work, but a hiccup of the machine or memory touched for the first time"
+        } else {
+            "The time does not come back"
         };
-        let allocations = match self.recorded_allocations.zip(self.allocations) {
-            Some((then, _)) if is_faithful => {
-                format!("Its {} allocations are reproduced.", count(then))
-            }
-            Some((then, now)) => format!(
+        format!(
+            "{finding}: it took {} ms, and {} more runs take {} ms ({} to {}). {}",
+            ms(self.recorded_ms),
+            self.runs,
+            ms(self.cost.p50_ms),
+            ms(self.cost.min_ms),
+            ms(self.cost.max_ms),
+            self.allocations_sentence()
+        )
+    }
+
+    fn has_same_allocations(&self) -> bool {
+        self.allocations == self.recorded_allocations
+    }
+
+    fn allocations_sentence(&self) -> String {
+        let (Some(then), Some(now)) = (self.recorded_allocations, self.allocations) else {
+            return "Allocations are not counted.".into();
+        };
+        if self.has_same_allocations() {
+            format!("Its {} allocations are reproduced.", count(then))
+        } else {
+            format!(
                 "Its allocations cannot be reproduced ({} then, {} now): a copy's buffers have other spare room.",
                 count(then),
                 count(now)
-            ),
-            None => "Allocations are not counted.".into(),
-        };
-        let [then, median, least, most] = [
-            self.recorded_ms,
-            self.cost.p50_ms,
-            self.cost.min_ms,
-            self.cost.max_ms,
-        ]
-        .map(ms);
-        format!(
-            "{finding}: it took {then} ms, and {} more runs take {median} ms ({least} to {most}). {allocations}",
-            self.runs
-        )
+            )
+        }
     }
+}
+
+/// Runs a frame for each tick from `warm_from` up to `ticks`, adding its time to `warm_up_ns`, and
+/// then `ticks` as one frame.
+fn warm_up_and_run(
+    runner: &mut Runner,
+    warm_from: u64,
+    ticks: &Range<u64>,
+    warm_up_ns: &mut Vec<i64>,
+) -> Result<Frame, Halt> {
+    for _ in warm_from..ticks.start {
+        warm_up_ns.push(runner.frame(1, 0.0)?.work_ns);
+    }
+    runner.frame((ticks.end - ticks.start) as u32, 0.0)
 }

@@ -3,11 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::allowance::Timer;
 use super::cost::Cost;
+use super::timer::{Stopwatch, Timer};
 use crate::capture::{Author, Event};
 use crate::engine::{Halt, KnobValues};
-use crate::instrument::ThreadReading;
 use crate::render::Compositor;
 use crate::session::{Fork, Governor, Runner, Snapshot, guarded};
 
@@ -17,92 +16,68 @@ const MOST_SNAPSHOT_BYTES: usize = 256 << 20;
 /// The game must work this many times a snapshot's cost before the next is taken.
 const WORK_PER_SNAPSHOT: f64 = 10.0;
 const LEAST_S_BETWEEN_SNAPSHOTS: f64 = 0.0005;
+/// A cycle of the systems' periods is taken to be no longer than this.
+pub(super) const LONGEST_CYCLE_TICKS: u64 = 600;
 
-/// One tick of a track.
+/// What one tick of a track took.
 #[derive(Clone, Copy)]
-pub(super) struct Step {
-    /// See [`Cost::limit_ms`].
+pub(super) struct TickTime {
+    /// The frame's cost, as in [`Cost::limit_ms`].
     pub cost_ms: f64,
-    /// What running it takes, with our own work and any wait for the GPU.
+    /// What running the tick takes, with our own work and any wait for the GPU.
     pub wall_s: f64,
 }
 
-/// Times a piece of work that may be cut short, and so leave no frame.
-pub(super) struct Stopwatch {
-    start_s: f64,
-    reading: Option<ThreadReading>,
+struct KeptSnapshot {
+    snapshot: Arc<Snapshot>,
+    bytes: usize,
 }
 
-impl Stopwatch {
-    pub fn start(timer: &Timer) -> Self {
-        let reading = if timer.allowance.clock.is_none() {
-            ThreadReading::now()
-        } else {
-            None
-        };
-        Self {
-            start_s: timer.elapsed_s(),
-            reading,
-        }
-    }
-
-    /// The time since the start, less that in which the machine ran something else.
-    pub fn own_ms(&self, timer: &Timer) -> f64 {
-        let machine = self
-            .reading
-            .and_then(|reading| reading.elapsed())
-            .unwrap_or_default()
-            .machine;
-        (timer.elapsed_s() - self.start_s - machine.as_secs_f64()).max(0.0) * 1e3
-    }
-}
-
+/// One side's run through an extent.
 pub(super) struct Track {
     /// What is set for this side.
     pub settings: KnobValues,
     pub compositor: Option<Compositor>,
     pub runner: Runner,
-    /// Only when the optimiser is what is compared.
+    /// There is a governor only when the optimiser is what is compared.
     pub governor: Option<Governor>,
     pub first_tick: u64,
-    pub steps: Vec<Step>,
+    /// The time of each tick that has been run.
+    pub times: Vec<TickTime>,
     /// The least that the next tick costs, if it was cut short. The track then goes no further.
     pub stalled_ms: Option<f64>,
-    /// The state hash after each of its first ticks.
+    /// Whether the state is hashed after the next tick. Once a tick is left out, hashing cannot resume.
+    pub is_hashing: bool,
+    /// The state hash after each of the first ticks.
     pub hashes: Vec<u64>,
     /// The costs in full, summed over each `block_ticks` ticks.
     pub blocks: Vec<Cost>,
     pub block_ticks: u64,
-    /// The time that it has been given.
+    /// The time that the track has been given.
     pub spent_s: f64,
-    /// Each with its size, in order of tick.
-    snapshots: Vec<(Arc<Snapshot>, usize)>,
+    /// The snapshots, in order of tick.
+    snapshots: Vec<KeptSnapshot>,
+    /// What taking the last snapshot took.
     pub snapshot_cost_s: f64,
-    /// The work between two snapshots, and that since the last.
+    /// The work between two snapshots.
     pub snapshot_spacing_s: f64,
+    /// The work since the last snapshot.
     since_snapshot_s: f64,
 }
 
 impl Track {
-    pub fn start(
-        fork: &Fork,
-        settings: &KnobValues,
-        is_governed: bool,
-        timer: &Timer,
-    ) -> Result<Self, Halt> {
+    /// A track at the fork's first tick, with a snapshot there.
+    pub fn start(fork: &Fork, settings: &KnobValues, timer: &Timer) -> Result<Self, Halt> {
         let runner = fork.start(settings, timer.clock, &timer.stop)?;
         let mut track = Self {
             settings: settings.clone(),
             compositor: fork.gpu.clone().map(Compositor::new),
-            governor: if is_governed {
-                Some(Governor::new(&fork.scenario.kind))
-            } else {
-                None
-            },
+            governor: None,
             first_tick: runner.simulation.tick(),
             runner,
-            steps: Vec::new(),
+            times: Vec::new(),
             stalled_ms: None,
+            is_hashing: false,
             hashes: Vec::new(),
             blocks: Vec::new(),
             block_ticks: 1,
@@ -116,12 +91,12 @@ impl Track {
         Ok(track)
     }
 
-    /// The tick that it has got to.
+    /// The tick that the track has got to.
     pub fn reach(&self) -> u64 {
-        self.first_tick + self.steps.len() as u64
+        self.first_tick + self.times.len() as u64
     }
 
-    /// The same, counting a tick that was cut short.
+    /// The tick that the track has got to, counting one that was cut short.
     pub fn reach_with_stalled(&self) -> u64 {
         if self.stalled_ms.is_some() {
             self.reach() + 1
@@ -130,42 +105,43 @@ impl Track {
         }
     }
 
-    /// The steps of those of `ticks` that it has run.
-    pub fn steps_in(&self, ticks: Range<u64>) -> &[Step] {
+    /// What running the last tick took, or 0 before the first.
+    pub fn last_wall_s(&self) -> f64 {
+        self.times.last().map_or(0.0, |time| time.wall_s)
+    }
+
+    /// The times of those of `ticks` that the track has run.
+    pub fn times_in(&self, ticks: Range<u64>) -> &[TickTime] {
         let position =
             |tick: u64| (tick.clamp(self.first_tick, self.reach()) - self.first_tick) as usize;
-        &self.steps[position(ticks.start)..position(ticks.end.max(ticks.start))]
+        &self.times[position(ticks.start)..position(ticks.end.max(ticks.start))]
     }
 
-    /// What those of `ticks` cost that it has run, or begun.
+    /// The cost of those of `ticks` that the track has run, or begun.
     pub fn cost_ms(&self, ticks: Range<u64>) -> f64 {
-        let stalled_ms = if ticks.contains(&self.reach()) {
-            self.stalled_ms.unwrap_or(0.0)
-        } else {
-            0.0
+        let stalled_ms = match self.stalled_ms {
+            Some(stalled_ms) if ticks.contains(&self.reach()) => stalled_ms,
+            _ => 0.0,
         };
-        self.steps_in(ticks)
-            .iter()
-            .map(|step| step.cost_ms)
-            .sum::<f64>()
-            + stalled_ms
+        let finished_ms: f64 = self.times_in(ticks).iter().map(|time| time.cost_ms).sum();
+        finished_ms + stalled_ms
     }
 
-    /// Runs one more tick, unless it takes over `patience_s`.
-    pub fn advance(&mut self, hashes: bool, patience_s: f64, timer: &Timer) -> Result<(), Halt> {
+    /// Runs one more tick. If that takes over `limit_s`, it is cut short and the track stalls.
+    pub fn advance(&mut self, limit_s: f64, timer: &Timer) -> Result<(), Halt> {
         let stopwatch = Stopwatch::start(timer);
-        let next = || {
+        let outcome = timer.within(limit_s, || {
             Cost::of_next_frame(
                 &mut self.runner,
                 self.compositor.as_mut(),
                 self.governor.as_mut(),
             )
-        };
-        match timer.within(patience_s, next) {
+        });
+        match outcome {
             Ok(cost) => {
                 let wall_s = stopwatch.own_ms(timer) / 1e3;
                 self.record(&cost, wall_s);
-                if hashes && self.hashes.len() + 1 == self.steps.len() {
+                if self.is_hashing && self.hashes.len() + 1 == self.times.len() {
                     self.hashes.push(self.runner.simulation.hash()?);
                 }
                 if self.since_snapshot_s >= self.snapshot_spacing_s {
@@ -180,10 +156,10 @@ impl Track {
     }
 
     fn record(&mut self, cost: &Cost, wall_s: f64) {
-        let block = self.steps.len() / self.block_ticks as usize;
+        let block = self.times.len() / self.block_ticks as usize;
         self.blocks.resize_with(block + 1, Cost::default);
         self.blocks[block].add(cost, 1.0);
-        self.steps.push(Step {
+        self.times.push(TickTime {
             cost_ms: cost.limit_ms,
             wall_s,
         });
@@ -193,45 +169,51 @@ impl Track {
     fn take_snapshot(&mut self, timer: &Timer) -> Result<(), Halt> {
         let start_s = timer.elapsed_s();
         let simulation = &mut self.runner.simulation;
-        let (snapshot, state_bytes) =
-            guarded(|| Ok((simulation.snapshot(), simulation.world.hash().1)))?;
+        let (snapshot, state_bytes) = guarded(|| {
+            let snapshot = simulation.snapshot();
+            let (_, state_bytes) = simulation.world.hash();
+            Ok((snapshot, state_bytes))
+        })?;
         let pool_bytes: usize = simulation.pools().iter().map(|pool| pool.stats.bytes).sum();
-        self.snapshots
-            .push((Arc::new(snapshot), state_bytes.max(pool_bytes)));
+        self.snapshots.push(KeptSnapshot {
+            snapshot: Arc::new(snapshot),
+            bytes: state_bytes.max(pool_bytes),
+        });
         self.snapshot_cost_s = timer.elapsed_s() - start_s;
         self.since_snapshot_s = 0.0;
-        let bytes: usize = self.snapshots.iter().map(|(_, bytes)| bytes).sum();
-        if self.snapshots.len() > MOST_SNAPSHOTS || bytes > MOST_SNAPSHOT_BYTES {
-            self.snapshots = std::mem::take(&mut self.snapshots)
-                .into_iter()
-                .step_by(2)
-                .collect();
-            self.snapshot_spacing_s *= 2.0;
-        }
-        // One snapshot may have been interrupted, so the spacing only ever doubles.
-        if self.snapshot_cost_s * WORK_PER_SNAPSHOT > self.snapshot_spacing_s {
-            let work_s: f64 = self.steps.last().map_or(0.0, |step| step.wall_s);
-            self.snapshot_spacing_s = (self.snapshot_spacing_s * 2.0).max(work_s);
-        }
+
+        self.space_out_snapshots();
         Ok(())
     }
 
-    /// A copy of it after `tick` ticks, which it has reached.
+    /// Makes snapshots rarer if they take too much memory or too much time.
+    fn space_out_snapshots(&mut self) {
+        let bytes: usize = self.snapshots.iter().map(|kept| kept.bytes).sum();
+        if self.snapshots.len() > MOST_SNAPSHOTS || bytes > MOST_SNAPSHOT_BYTES {
+            let all = std::mem::take(&mut self.snapshots);
+            self.snapshots = all.into_iter().step_by(2).collect();
+            self.snapshot_spacing_s *= 2.0;
+        }
+
+        // One snapshot may have been interrupted, so the spacing only ever doubles.
+        if self.snapshot_cost_s * WORK_PER_SNAPSHOT > self.snapshot_spacing_s {
+            self.snapshot_spacing_s = (self.snapshot_spacing_s * 2.0).max(self.last_wall_s());
+        }
+    }
+
+    /// A copy of the game after `tick` ticks, which the track has reached.
     pub fn copy_at(&self, tick: u64, fork: &Fork, timer: &Timer) -> Result<Runner, Halt> {
-        let after = self
+        let first_later = self
             .snapshots
-            .partition_point(|(snapshot, _)| snapshot.tick() <= tick);
-        let mut runner = fork.resume(
-            &self.snapshots[after.max(1) - 1].0,
-            &self.settings,
-            timer.clock,
-            &timer.stop,
-        )?;
+            .partition_point(|kept| kept.snapshot.tick() <= tick);
+        let nearest = &self.snapshots[first_later.saturating_sub(1)];
+        let mut runner =
+            fork.resume(&nearest.snapshot, &self.settings, timer.clock, &timer.stop)?;
         runner.skip_to(tick)?;
         Ok(runner)
     }
 
-    /// Its state after `tick` ticks, with its own settings taken back and `settings` in their place.
+    /// The state after `tick` ticks, with the track's own settings taken back and `settings` in their place.
     pub fn state_for(
         &self,
         settings: &KnobValues,
@@ -240,23 +222,8 @@ impl Track {
         timer: &Timer,
     ) -> Result<Snapshot, Halt> {
         let mut runner = self.copy_at(tick, fork, timer)?;
-        let knobs = &fork.scenario.kind.knobs;
         if *settings != self.settings {
-            let unpinned = fork.settings_at(tick);
-            let mut changes = KnobValues::new();
-            for name in self
-                .settings
-                .iter()
-                .flat_map(|(name, value)| knobs.expand(name, value).into_keys())
-            {
-                changes.insert(name.clone(), unpinned[&name].clone());
-            }
-            changes.extend(
-                settings
-                    .iter()
-                    .flat_map(|(name, value)| knobs.expand(name, value)),
-            );
-            for (name, value) in changes {
+            for (name, value) in self.changes_to(settings, tick, fork) {
                 runner
                     .simulation
                     .inject(Author::User, Event::Set(name, value))?;
@@ -265,9 +232,25 @@ impl Track {
         guarded(|| Ok(runner.simulation.snapshot()))
     }
 
+    /// What must be set at `tick` to go from the track's own settings to `settings`.
+    fn changes_to(&self, settings: &KnobValues, tick: u64, fork: &Fork) -> KnobValues {
+        let knobs = &fork.scenario.kind.knobs;
+        let unpinned = fork.settings_at(tick);
+
+        let mut changes = KnobValues::new();
+        for (name, value) in &self.settings {
+            for pinned in knobs.expand(name, value).keys() {
+                changes.insert(pinned.clone(), unpinned[pinned].clone());
+            }
+        }
+        for (name, value) in settings {
+            changes.extend(knobs.expand(name, value));
+        }
+        changes
+    }
+
     /// A whole number of every system's periods. In fewer ticks a system could be missed or overweighed.
     pub fn cycle_ticks(&self) -> u64 {
-        const LONGEST: u64 = 600;
         let periods = self.runner.simulation.world.periods();
         let is_cycle = |ticks: &u64| {
             periods
@@ -275,6 +258,8 @@ impl Track {
                 .flatten()
                 .all(|&period| ticks.is_multiple_of(period.into()))
         };
-        (1..LONGEST).find(is_cycle).unwrap_or(LONGEST)
+        (1..LONGEST_CYCLE_TICKS)
+            .find(is_cycle)
+            .unwrap_or(LONGEST_CYCLE_TICKS)
     }
 }

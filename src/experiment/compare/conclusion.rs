@@ -1,11 +1,15 @@
 //! From what was measured to a result that claims no more than that.
 
+use std::ops::Range;
+
 use super::plan::Plan;
 use super::sampling::Sampler;
 use super::{Comparison, MIN_SEGMENTS, Segment, trades};
-use crate::experiment::allowance::Timer;
-use crate::experiment::estimate::Evidence;
+use crate::experiment::cost::Cost;
+use crate::experiment::estimate::{Evidence, Stage};
+use crate::experiment::side::{Side, total};
 use crate::experiment::survey::Survey;
+use crate::experiment::timer::Timer;
 use crate::experiment::{Coverage, Estimate, Verdict};
 
 /// How much memory layout may favour one side when the copies are not rebuilt.
@@ -14,80 +18,38 @@ const LAYOUT_BIAS: f64 = 0.04;
 const RESIDUAL_BIAS: f64 = 0.004;
 /// A cache miss or so a frame, which counts in frames of a few microseconds.
 const RESIDUAL_BIAS_MS: f64 = 50e-6;
+/// A frame is taken to cost at least this when that bias is worked out as a share of it.
+const LEAST_FRAME_MS: f64 = 1e-3;
 /// The survey's own ticks are grouped into about this many segments.
 const SURVEY_SEGMENTS: f64 = 60.0;
 
+/// Fills `blank` in from the survey and from any segments that have been timed.
 pub(super) fn conclude(
     blank: &Comparison,
     survey: &Survey,
     sampler: Option<&Sampler>,
     timer: &Timer,
-    is_interim: bool,
+    stage: Stage,
 ) -> Comparison {
     let mut result = Comparison {
         seconds: timer.elapsed_s(),
         ..blank.clone()
     };
-    let covered = survey.covered();
-    let ticks_run = survey
-        .tracks
-        .each_ref()
-        .map(|track| track.steps_in(covered.clone()).len() as u64);
-    result.a.ticks_run = ticks_run[0];
-    result.b.ticks_run = ticks_run[1];
-    result.coverage = Coverage {
-        ticks: covered.end - covered.start,
-        ..Coverage::new(&survey.extent, ticks_run[0].min(ticks_run[1]))
-    };
+    set_coverage(&mut result, survey);
     result.set_states(survey.ticks_checked, survey.divergence.clone());
-    let budgets_ms = survey
-        .tracks
-        .each_ref()
-        .map(|track| track.runner.budget_ms());
 
-    let sampled = sampler.filter(|sampler| sampler.segments.len() >= MIN_SEGMENTS);
-    if let Some(Sampler { plan, segments, .. }) = sampled {
-        let frames: f64 = segments
-            .iter()
-            .map(|segment| segment.costs[0].frames * segment.weight)
-            .sum();
-        let frame_ms = segments
-            .iter()
-            .map(|segment| segment.weighted_ms()[0])
-            .sum::<f64>()
-            / frames;
-        let common_bias = match plan.cut_off {
-            Some(_) => LAYOUT_BIAS,
-            None => RESIDUAL_BIAS + RESIDUAL_BIAS_MS / frame_ms.max(1e-3),
-        };
-        let evidence = Evidence {
-            min_pairs: MIN_SEGMENTS,
-            is_interim,
-            common_bias,
-        };
-        result.estimate_from(segments, evidence, budgets_ms);
-        if result.coverage.is_whole()
-            && survey.divergence.is_none()
-            && segments.iter().all(|segment| segment.cut_side.is_none())
-        {
-            let corrected = Estimate::of(&corrected_survey(survey, plan, segments), evidence);
-            if corrected.width() < result.estimate.width() / 2.0 {
-                result.estimate = corrected;
-            }
-            let [a_ms, b_ms] = survey
-                .tracks
-                .each_ref()
-                .map(|track| track.cost_ms(covered.clone()));
-            result.estimate.allow_for_whole_runs(b_ms / a_ms);
-        }
+    let sampler = sampler.filter(|sampler| sampler.segments.len() >= MIN_SEGMENTS);
+    if let Some(sampler) = sampler {
+        estimate_from_sampler(&mut result, survey, sampler, stage);
     } else if result.coverage.is_whole() {
         let evidence = Evidence {
             min_pairs: MIN_SEGMENTS,
-            is_interim,
+            stage,
             common_bias: LAYOUT_BIAS,
         };
-        result.estimate_from(&survey_segments(survey), evidence, budgets_ms);
+        result.estimate_from(&survey_segments(survey), evidence, budgets_ms(survey));
     }
+
     result.withhold_unsupported_verdict();
     if result.estimate.verdict == Verdict::Inconclusive
         && !result.needs_gpu
@@ -95,70 +57,157 @@ pub(super) fn conclude(
     {
         result.estimate = estimate;
     }
-    result.stretches = trades::find(survey, sampled.map(|sampler| &sampler.segments[..]));
+
+    let segments: &[Segment] = match sampler {
+        Some(sampler) => &sampler.segments,
+        None => &[],
+    };
+    result.stretches = trades::find(survey, segments);
     result
+}
+
+fn set_coverage(result: &mut Comparison, survey: &Survey) {
+    let covered = survey.covered();
+    let [a, b] = &survey.tracks;
+    result.a.ticks_run = a.times_in(covered.clone()).len() as u64;
+    result.b.ticks_run = b.times_in(covered.clone()).len() as u64;
+    result.coverage = Coverage {
+        ticks: covered.end - covered.start,
+        ..Coverage::new(&survey.extent, result.a.ticks_run.min(result.b.ticks_run))
+    };
+}
+
+/// Each side's frame budget.
+fn budgets_ms(survey: &Survey) -> [f64; 2] {
+    survey
+        .tracks
+        .each_ref()
+        .map(|track| track.runner.budget_ms())
+}
+
+/// Estimates from the timed segments, with the survey's help where both sides ran the same game to the end.
+fn estimate_from_sampler(
+    result: &mut Comparison,
+    survey: &Survey,
+    sampler: &Sampler,
+    stage: Stage,
+) {
+    let Sampler { plan, segments, .. } = sampler;
+    let evidence = Evidence {
+        min_pairs: MIN_SEGMENTS,
+        stage,
+        common_bias: common_bias(plan, segments),
+    };
+    result.estimate_from(segments, evidence, budgets_ms(survey));
+
+    let was_any_cut = segments.iter().any(|segment| segment.cut_side.is_some());
+    if !result.coverage.is_whole() || survey.divergence.is_some() || was_any_cut {
+        return;
+    }
+
+    let corrected = Estimate::of(&corrected_survey(survey, plan, segments), evidence);
+    if corrected.width() < result.estimate.width() / 2.0 {
+        result.estimate = corrected;
+    }
+
+    let [a, b] = &survey.tracks;
+    let whole_ratio = b.cost_ms(survey.covered()) / a.cost_ms(survey.covered());
+    result.estimate.allow_for_whole_runs(whole_ratio);
+}
+
+/// The bias that all the timed segments may share, as a share of the cost.
+fn common_bias(plan: &Plan, segments: &[Segment]) -> f64 {
+    if plan.cut_off.is_some() {
+        return LAYOUT_BIAS;
+    }
+    let frames: f64 = segments
+        .iter()
+        .map(|segment| segment.costs[Side::A].frames * segment.weight)
+        .sum();
+    let total_ms: f64 = segments
+        .iter()
+        .map(|segment| segment.weighted_ms()[Side::A])
+        .sum();
+    let frame_ms = total_ms / frames;
+    RESIDUAL_BIAS + RESIDUAL_BIAS_MS / frame_ms.max(LEAST_FRAME_MS)
 }
 
 /// Where the ratio changes along the extent, most of the segments' spread is from where they fell,
 /// which the survey knows. Each of these pairs is the survey's total, corrected by one segment.
 fn corrected_survey(survey: &Survey, plan: &Plan, segments: &[Segment]) -> Vec<[f64; 2]> {
     let mut pairs: Vec<[f64; 2]> = segments.iter().map(Segment::weighted_ms).collect();
-    for (side, track) in survey.tracks.iter().enumerate() {
+    for side in Side::BOTH {
+        let track = &survey.tracks[side];
         let total_ms: f64 = plan.slots.iter().map(|slot| slot.expected_ms[side]).sum();
         let surveyed_ms: Vec<f64> = segments
             .iter()
             .map(|segment| track.cost_ms(segment.ticks.clone()) * segment.weight)
             .collect();
-        let scale =
-            pairs.iter().map(|pair| pair[side]).sum::<f64>() / surveyed_ms.iter().sum::<f64>();
+        let timed_per_surveyed = total(&pairs, side) / surveyed_ms.iter().sum::<f64>();
         for (pair, surveyed_ms) in pairs.iter_mut().zip(surveyed_ms) {
-            pair[side] += (total_ms - surveyed_ms) * scale;
+            pair[side] += (total_ms - surveyed_ms) * timed_per_surveyed;
         }
     }
     pairs
 }
 
-/// The survey's own ticks, in segments of about equal cost. The first block is left out, since it
-/// fills buffers and caches.
-fn survey_segments(survey: &Survey) -> Vec<Segment> {
+/// Both sides' costs over one block of the survey.
+struct Block<'a> {
+    ticks: Range<u64>,
+    costs: [&'a Cost; 2],
+}
+
+/// The blocks of which both sides ran as many ticks. The first is left out, since it fills buffers and caches.
+fn shared_blocks(survey: &Survey) -> Vec<Block<'_>> {
     let [a, b] = &survey.tracks;
-    let covered = survey.covered();
+    let first_tick = survey.covered().start;
     let mut blocks = Vec::new();
-    for (position, (ours, theirs)) in (0..).zip(a.blocks.iter().zip(&b.blocks)).skip(1) {
-        if ours.frames == theirs.frames {
-            let start = covered.start + position * a.block_ticks;
-            blocks.push((start..start + ours.frames as u64, [ours, theirs]));
+    for index in 1..a.blocks.len().min(b.blocks.len()) {
+        let a_cost = &a.blocks[index];
+        let b_cost = &b.blocks[index];
+        if a_cost.frames == b_cost.frames {
+            let start = first_tick + index as u64 * a.block_ticks;
+            blocks.push(Block {
+                ticks: start..start + a_cost.frames as u64,
+                costs: [a_cost, b_cost],
+            });
         }
     }
-    let totals_ms = [0, 1].map(|side| {
+    blocks
+}
+
+/// The survey's own ticks, in segments of about equal cost.
+fn survey_segments(survey: &Survey) -> Vec<Segment> {
+    let blocks = shared_blocks(survey);
+    let totals_ms = Side::BOTH.map(|side| {
         blocks
             .iter()
-            .map(|(_, costs)| costs[side].limit_ms)
+            .map(|block| block.costs[side].limit_ms)
             .sum::<f64>()
     });
+    let is_full = |segment: &Segment| {
+        Side::BOTH
+            .into_iter()
+            .any(|side| segment.costs[side].limit_ms * SURVEY_SEGMENTS >= totals_ms[side])
+    };
+
     let mut segments: Vec<Segment> = Vec::new();
-    for (ticks, costs) in blocks {
-        let is_full = |last: &Segment| {
-            (0..2).any(|side| last.costs[side].limit_ms * SURVEY_SEGMENTS >= totals_ms[side])
-        };
+    for block in blocks {
         if segments.last().is_none_or(is_full) {
             segments.push(Segment {
-                ticks: ticks.clone(),
+                ticks: block.ticks.clone(),
                 weight: 1.0,
                 ..Segment::default()
             });
         }
+
         let last = segments.len() - 1;
         let segment = &mut segments[last];
-        segment.ticks.end = ticks.end;
-        for (side, cost) in costs.into_iter().enumerate() {
-            segment.costs[side].add(cost, 1.0);
-            segment.frames_ms[side].extend(
-                survey.tracks[side]
-                    .steps_in(ticks.clone())
-                    .iter()
-                    .map(|step| step.cost_ms),
-            );
+        segment.ticks.end = block.ticks.end;
+        for side in Side::BOTH {
+            let times = survey.tracks[side].times_in(block.ticks.clone());
+            segment.costs[side].add(block.costs[side], 1.0);
+            segment.frames_ms[side].extend(times.iter().map(|time| time.cost_ms));
         }
     }
     segments
@@ -171,15 +220,22 @@ fn bound_from_totals(survey: &Survey) -> Option<Estimate> {
     if covered.end - covered.start < MIN_SEGMENTS as u64 {
         return None;
     }
-    for slow_side in 0..2 {
+    for slow_side in Side::BOTH {
         let slow = &survey.tracks[slow_side];
-        let fast = &survey.tracks[1 - slow_side];
+        let fast = &survey.tracks[slow_side.other()];
+        if fast.reach() < covered.end {
+            continue;
+        }
+
+        // The slow side is not charged for its first tick, which fills buffers and caches.
         let factor = slow.cost_ms(covered.start + 1..covered.end) / fast.cost_ms(covered.clone());
-        if fast.reach() >= covered.end
-            && let Some(estimate) =
-                Estimate::far_slower(slow_side, factor, slow.reach() >= covered.end)
-        {
-            return Some(estimate);
+        let estimate = if slow.reach() >= covered.end {
+            Estimate::far_slower(slow_side, factor)
+        } else {
+            Estimate::far_slower_unfinished(slow_side, factor)
+        };
+        if estimate.is_some() {
+            return estimate;
         }
     }
     None

@@ -3,30 +3,50 @@
 use std::ops::Range;
 
 use super::MIN_SEGMENTS;
-use crate::experiment::allowance::Timer;
-use crate::experiment::survey::Survey;
-use crate::experiment::track::Step;
+use crate::experiment::extent::EVEN_SHARE;
+use crate::experiment::side::Side;
+use crate::experiment::survey::{CHUNK_TICKS, Survey};
+use crate::experiment::timer::Timer;
+use crate::experiment::track::TickTime;
 
 /// Time is planned for this many segments, since some take longer than expected.
 const PLANNED_SEGMENTS: f64 = MIN_SEGMENTS as f64 * 1.6;
-/// The passes, warm ticks and timed ticks of a segment, from the most thorough down.
-const SHAPES: [(usize, u64, u64); 9] = [
-    (3, 3, 60),
-    (3, 3, 42),
-    (3, 3, 30),
-    (3, 3, 18),
-    (3, 3, 12),
-    (2, 2, 12),
-    (2, 2, 8),
-    (2, 2, 4),
-    (1, 2, 2),
+/// The shapes that a segment can have, from the most thorough down.
+#[rustfmt::skip]
+const SHAPES: [Shape; 9] = [
+    Shape { passes: 3, warm_ticks: 3, timed_ticks: 60 },
+    Shape { passes: 3, warm_ticks: 3, timed_ticks: 42 },
+    Shape { passes: 3, warm_ticks: 3, timed_ticks: 30 },
+    Shape { passes: 3, warm_ticks: 3, timed_ticks: 18 },
+    Shape { passes: 3, warm_ticks: 3, timed_ticks: 12 },
+    Shape { passes: 2, warm_ticks: 2, timed_ticks: 12 },
+    Shape { passes: 2, warm_ticks: 2, timed_ticks: 8 },
+    Shape { passes: 2, warm_ticks: 2, timed_ticks: 4 },
+    Shape { passes: 1, warm_ticks: 2, timed_ticks: 2 },
 ];
-/// This share of the segments is spread evenly, and the rest by where each side spends its time.
-const EVEN_SHARE: f64 = 0.2;
 /// A side that is this many times slower is not waited for, if its ticks do not fit the time.
 const LOPSIDED: f64 = 8.0;
+/// The shape of a segment in which such a side is cut off.
+const LOPSIDED_SHAPE: Shape = Shape {
+    passes: 1,
+    warm_ticks: 0,
+    timed_ticks: 1,
+};
+/// That side is cut off after this share of a segment's time.
+const CUT_OFF_SHARE: f64 = 0.6;
 /// The side that is waited for still warms up, or it would be charged for filling its buffers.
 const LOPSIDED_WARM_TICKS: u64 = 2;
+
+/// How a segment is timed.
+#[derive(Clone, Copy)]
+struct Shape {
+    /// How often the segment is run, each time on new copies.
+    passes: usize,
+    /// The ticks that are run untimed before the segment.
+    warm_ticks: u64,
+    /// The length of the segment, before that is rounded up to whole cycles of the systems.
+    timed_ticks: u64,
+}
 
 /// A stretch of ticks that a segment can be.
 pub(super) struct Slot {
@@ -39,66 +59,83 @@ pub(super) struct Slot {
     pub wall_s: f64,
 }
 
+/// A limit on a side that is far slower than the other.
+#[derive(Clone, Copy)]
+pub(super) struct CutOff {
+    pub slow_side: Side,
+    /// How long that side is given for a segment.
+    pub limit_s: f64,
+}
+
+/// How a comparison's segments are timed, and where they can fall.
 pub(super) struct Plan {
     pub passes: usize,
     warm_ticks: u64,
-    /// The side that is far slower, and how long it is given for a segment.
-    pub cut_off: Option<(usize, f64)>,
-    /// They cover the extent, in order.
+    pub cut_off: Option<CutOff>,
+    /// The slots, which cover the extent in order.
     pub slots: Vec<Slot>,
     /// What making a segment's copies takes.
-    pub setting_up_s: f64,
+    setting_up_s: f64,
 }
 
 impl Plan {
     /// The fullest segments of which enough fit the time. `None` if there are none, or if the
     /// survey must go on first, or would itself be the better measurement.
-    pub fn fitting(survey: &Survey, is_different_workload: bool, timer: &Timer) -> Option<Self> {
+    pub fn fitting(survey: &Survey, timer: &Timer) -> Option<Self> {
         let covered = survey.covered();
-        let reaches = survey.tracks.each_ref().map(|track| track.reach());
         // A side can be measured from the other's states only if they have the same work.
-        let reach = if is_different_workload {
-            reaches[0].min(reaches[1])
+        let reach = if survey.is_different_workload {
+            survey.trailing_track().reach()
         } else {
-            reaches[0].max(reaches[1])
+            survey.leading_track().reach()
         };
         if covered.is_empty() || reach < covered.end {
             return None;
         }
-        let steps = survey.expected_steps();
+
+        let times = survey.expected_times();
         let segment_s = timer.remaining_s() / PLANNED_SEGMENTS;
-        for (passes, warm_ticks, ticks) in SHAPES {
+        for shape in SHAPES {
             // An open extent that is too short for a shape would be timed on its first, cold ticks.
-            if survey.extent.is_open
-                && covered.end - covered.start
-                    < warm_ticks + ticks.next_multiple_of(survey.cycle_ticks)
-            {
+            let needed_ticks =
+                shape.warm_ticks + shape.timed_ticks.next_multiple_of(survey.cycle_ticks);
+            if survey.extent.is_open && covered.end - covered.start < needed_ticks {
                 continue;
             }
-            let plan = Self::new(survey, &steps, passes, warm_ticks, ticks);
+            let plan = Self::new(survey, &times, shape);
             if plan.expected_segment_s() <= segment_s {
                 return Some(plan);
             }
         }
-        let behind = 1 - survey.leader();
-        let cycle_s = steps
-            .iter()
-            .filter_map(|steps| steps.last())
-            .map(|step| step.wall_s)
-            .sum::<f64>();
+        Self::lopsided(survey, &times, segment_s, timer)
+    }
+
+    /// A plan that cuts the trailing side off, if that is far slower and the survey cannot settle the verdict.
+    fn lopsided(
+        survey: &Survey,
+        times: &[Vec<TickTime>; 2],
+        segment_s: f64,
+        timer: &Timer,
+    ) -> Option<Self> {
+        let leader = survey.leader();
         let is_survey_enough = if survey.extent.is_open {
-            cycle_s * (survey.cycle_ticks as f64) < timer.remaining_s() / (MIN_SEGMENTS + 1) as f64
+            let last_times = times.iter().filter_map(|times| times.last());
+            let tick_s: f64 = last_times.map(|time| time.wall_s).sum();
+            let cycle_s = tick_s * survey.cycle_ticks as f64;
+            cycle_s < timer.remaining_s() / (MIN_SEGMENTS + 1) as f64
         } else {
-            survey.is_through(behind)
+            survey.is_through(leader.other())
         };
-        let plan = Self {
-            cut_off: Some((behind, segment_s * 0.6)),
-            ..Self::new(survey, &steps, 1, 0, 1)
-        };
+
+        let mut plan = Self::new(survey, times, LOPSIDED_SHAPE);
+        plan.cut_off = Some(CutOff {
+            slow_side: leader.other(),
+            limit_s: segment_s * CUT_OFF_SHARE,
+        });
         let leader_s: f64 = plan
             .slots
             .iter()
-            .map(|slot| slot.chance * slot.expected_ms[1 - behind] / 1e3)
+            .map(|slot| slot.chance * slot.expected_ms[leader] / 1e3)
             .sum();
         let is_lopsided = survey.recent_slowness()? > LOPSIDED && leader_s * LOPSIDED < segment_s;
         if is_lopsided && !is_survey_enough {
@@ -108,48 +145,21 @@ impl Plan {
         }
     }
 
-    fn new(
-        survey: &Survey,
-        steps: &[Vec<Step>; 2],
-        passes: usize,
-        warm_ticks: u64,
-        ticks: u64,
-    ) -> Self {
-        let covered = survey.covered();
-        let length = covered.end - covered.start;
-        let ticks = ticks.next_multiple_of(survey.cycle_ticks).min(length);
-        // With no ticks before the first to warm up on, the first few are used for that.
-        let untimed = if survey.lead_in.is_some() {
-            0
-        } else {
-            warm_ticks.max(1).min(length - ticks)
-        };
-        let mut slots = Vec::new();
-        for start in (untimed..length).step_by(ticks as usize) {
-            let timed = start as usize..(start + ticks).min(length) as usize;
-            let run = start.saturating_sub(warm_ticks) as usize..timed.end;
-            slots.push(Slot {
-                ticks: covered.start + start..covered.start + timed.end as u64,
-                chance: 0.0,
-                expected_ms: steps
-                    .each_ref()
-                    .map(|steps| steps[timed.clone()].iter().map(|step| step.cost_ms).sum()),
-                wall_s: steps
-                    .iter()
-                    .flat_map(|steps| &steps[run.clone()])
-                    .map(|step| step.wall_s)
-                    .sum(),
-            });
-        }
+    fn new(survey: &Survey, times: &[Vec<TickTime>; 2], shape: Shape) -> Self {
+        let mut slots = cut_into_slots(survey, times, shape);
         assign_chances(&mut slots);
+
         let mut setting_up_s = 0.0;
         for track in &survey.tracks {
-            setting_up_s += track.snapshot_spacing_s.min(track.spent_s) / 2.0
-                + track.snapshot_cost_s * (passes + 1) as f64;
+            // On average, a segment starts halfway between two snapshots.
+            let seeking_s = track.snapshot_spacing_s.min(track.spent_s) / 2.0;
+            let copying_s = track.snapshot_cost_s * (shape.passes + 1) as f64;
+            setting_up_s += seeking_s + copying_s;
         }
+
         Self {
-            passes,
-            warm_ticks,
+            passes: shape.passes,
+            warm_ticks: shape.warm_ticks,
             cut_off: None,
             slots,
             setting_up_s,
@@ -157,19 +167,43 @@ impl Plan {
     }
 
     /// How many ticks `side` runs untimed before a segment.
-    pub fn warm_ticks_of(&self, side: usize) -> u64 {
+    pub fn warm_ticks_of(&self, side: Side) -> u64 {
         match self.cut_off {
-            Some((slow_side, _)) if slow_side != side => LOPSIDED_WARM_TICKS,
+            Some(cut_off) if cut_off.slow_side != side => LOPSIDED_WARM_TICKS,
             _ => self.warm_ticks,
         }
     }
 
-    pub fn segment_s(&self, slot: &Slot) -> f64 {
-        let whole_s = self.setting_up_s + slot.wall_s * self.passes as f64;
-        self.cut_off
-            .map_or(whole_s, |(_, limit_s)| whole_s.min(limit_s))
+    /// How long `side` is given for a segment, if it is the one that is cut off.
+    pub fn limit_s_of(&self, side: Side) -> Option<f64> {
+        match self.cut_off {
+            Some(cut_off) if cut_off.slow_side == side => Some(cut_off.limit_s),
+            _ => None,
+        }
     }
 
+    /// The chunks of a segment's `ticks`, which the sides run in turns. With a cut-off there is only one.
+    pub fn chunks(&self, ticks: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+        let end = ticks.end;
+        let chunk_ticks = if self.cut_off.is_some() {
+            end - ticks.start
+        } else {
+            CHUNK_TICKS
+        };
+        let starts = ticks.step_by(chunk_ticks as usize);
+        starts.map(move |start| start..end.min(start + chunk_ticks))
+    }
+
+    /// How long a segment in `slot` is expected to take.
+    pub fn segment_s(&self, slot: &Slot) -> f64 {
+        let whole_s = self.setting_up_s + slot.wall_s * self.passes as f64;
+        match self.cut_off {
+            Some(cut_off) => whole_s.min(cut_off.limit_s),
+            None => whole_s,
+        }
+    }
+
+    /// How long a segment is expected to take, on average over the slots.
     fn expected_segment_s(&self) -> f64 {
         self.slots
             .iter()
@@ -190,20 +224,61 @@ impl Plan {
     }
 }
 
+/// Cuts the covered ticks into slots of one shape, whose chances are not yet set.
+fn cut_into_slots(survey: &Survey, times: &[Vec<TickTime>; 2], shape: Shape) -> Vec<Slot> {
+    let covered = survey.covered();
+    let length = covered.end - covered.start;
+    let slot_ticks = shape
+        .timed_ticks
+        .next_multiple_of(survey.cycle_ticks)
+        .min(length);
+    // With no ticks before the first to warm up on, the first few are used for that.
+    let untimed_ticks = if survey.lead_in.is_some() {
+        0
+    } else {
+        shape.warm_ticks.max(1).min(length - slot_ticks)
+    };
+
+    let mut slots = Vec::new();
+    for start in (untimed_ticks..length).step_by(slot_ticks as usize) {
+        let end = (start + slot_ticks).min(length);
+        let timed = start as usize..end as usize;
+        let with_warm_up = start.saturating_sub(shape.warm_ticks) as usize..end as usize;
+
+        let expected_ms = Side::BOTH.map(|side| {
+            times[side][timed.clone()]
+                .iter()
+                .map(|time| time.cost_ms)
+                .sum()
+        });
+        let both_sides = times.iter().flat_map(|times| &times[with_warm_up.clone()]);
+        slots.push(Slot {
+            ticks: covered.start + start..covered.start + end,
+            chance: 0.0,
+            expected_ms,
+            wall_s: both_sides.map(|time| time.wall_s).sum(),
+        });
+    }
+    slots
+}
+
 /// A stretch that holds much of either side's time is measured often, however short it is.
 fn assign_chances(slots: &mut [Slot]) {
     let length = |slot: &Slot| (slot.ticks.end - slot.ticks.start) as f64;
     let total_ticks: f64 = slots.iter().map(length).sum();
-    let totals_ms = [0, 1].map(|side| slots.iter().map(|slot| slot.expected_ms[side]).sum::<f64>());
+    let totals_ms =
+        Side::BOTH.map(|side| slots.iter().map(|slot| slot.expected_ms[side]).sum::<f64>());
+
     for slot in slots {
-        let even = length(slot) / total_ticks;
-        let shares = [0, 1].map(|side| {
+        let share_of_ticks = length(slot) / total_ticks;
+        let share_of_time_on = |side: Side| {
             if totals_ms[side] > 0.0 {
                 slot.expected_ms[side] / totals_ms[side]
             } else {
-                even
+                share_of_ticks
             }
-        });
-        slot.chance = EVEN_SHARE * even + (1.0 - EVEN_SHARE) * shares[0].midpoint(shares[1]);
+        };
+        let share_of_time = share_of_time_on(Side::A).midpoint(share_of_time_on(Side::B));
+        slot.chance = EVEN_SHARE * share_of_ticks + (1.0 - EVEN_SHARE) * share_of_time;
     }
 }

@@ -1,0 +1,87 @@
+//! The claims that `check` tests, and how each held up.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::engine::Value;
+
+/// Something that `check` tests a game for.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Claim {
+    /// A second run is the same as the first.
+    Determinism,
+    /// A run that keeps going back to snapshots is the same.
+    Rewind,
+    /// A run with this knob at this value is the same.
+    Exact(String, Value),
+}
+
+impl Claim {
+    /// The claim, in words.
+    fn statement(&self) -> String {
+        match self {
+            Self::Determinism => "a second run gives the same states".into(),
+            Self::Rewind => "going back to a snapshot gives the same future".into(),
+            Self::Exact(knob, value) => format!("{knob}={value} leaves the state the same"),
+        }
+    }
+
+    /// What to look for if the claim is false.
+    fn advice(&self) -> &'static str {
+        match self {
+            Self::Determinism => {
+                "Look for the order of a HashMap or HashSet, a clock, or a generator or counter that is not a \
+                 field of the game. Timings, inspectors and exports still work; rewind, replay, the same-game \
+                 check of compare, and tune cannot be trusted."
+            }
+            Self::Rewind => {
+                "Look for state that Clone does not copy: behind an Arc, or kept in the scratch from tick to tick. \
+                 Timings, inspectors, exports and replay still work; rewind, compare and tune cannot be trusted."
+            }
+            Self::Exact(..) => {
+                "Look for a rule that depends on an order, such as that of pairs, or declare the knob approximate."
+            }
+        }
+    }
+}
+
+/// How one claim held up.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Finding {
+    /// The claim that was tested.
+    pub claim: Claim,
+    /// How many ticks agreed.
+    pub ticks_checked: u64,
+    /// If the claim is false: the state differs after this many ticks, and this system made it so.
+    pub fault: Option<(u64, &'static str)>,
+    /// If the run that tests the claim could not go on: when and why.
+    pub stopped: Option<String>,
+}
+
+impl Finding {
+    /// Whether the claim is false.
+    pub fn has_failed(&self) -> bool {
+        self.fault.is_some() || self.stopped.is_some()
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let claim = self.claim.statement();
+        if let Some((tick, system)) = self.fault {
+            let advice = self.claim.advice();
+            write!(
+                formatter,
+                "FAILED: {claim}. They differ at tick {tick}, in `{system}`. {advice}"
+            )
+        } else if let Some(stopped) = &self.stopped {
+            write!(formatter, "FAILED: {claim}. {stopped}")
+        } else if self.ticks_checked == 0 {
+            write!(formatter, "not checked, for want of time: {claim}")
+        } else {
+            write!(formatter, "ok, over {} ticks: {claim}", self.ticks_checked)
+        }
+    }
+}
