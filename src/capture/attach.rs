@@ -7,17 +7,21 @@ use std::time::Duration;
 
 use parking_lot::{Mutex, MutexGuard};
 
-use super::import::{Fault, PuffinDecoder};
+use super::import::{Packet, PuffinDecoder, PuffinError};
 use super::{Capture, SharedCapture};
-use crate::store::Expansion;
+use crate::store::UnpackLimit;
 
-const RETRY: Duration = Duration::from_millis(250);
+const RETRY_DELAY: Duration = Duration::from_millis(250);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
 
+/// What an attachment shares with the thread that receives its frames.
 #[derive(Default)]
 struct Shared {
     capture: SharedCapture,
     capture_bytes: usize,
+    /// A handle to the open connection, with which dropping the attachment ends a blocked read.
     connection: Option<TcpStream>,
+    /// Why the last connection's data could not be read.
     trouble: Option<String>,
     is_dropped: bool,
 }
@@ -25,7 +29,7 @@ struct Shared {
 /// Where a program serves, as it was typed and as that was looked up.
 #[derive(Clone, Debug)]
 pub struct Address {
-    /// `HOST:PORT`.
+    /// The address as it was typed: `HOST:PORT`.
     pub text: String,
     targets: Vec<SocketAddr>,
 }
@@ -43,16 +47,16 @@ impl Attachment {
 
     /// Looks up `HOST:PORT`, which for a name can take seconds.
     pub fn resolve(text: &str) -> Result<Address, String> {
-        let unusable = |error| {
-            format!(
+        match text.trim().to_socket_addrs() {
+            Ok(targets) => Ok(Address {
+                text: text.into(),
+                targets: targets.collect(),
+            }),
+            Err(error) => Err(format!(
                 "`{text}` is not an address like {}: {error}",
                 Self::DEFAULT_ADDRESS
-            )
-        };
-        Ok(Address {
-            text: text.into(),
-            targets: text.trim().to_socket_addrs().map_err(unusable)?.collect(),
-        })
+            )),
+        }
     }
 
     /// Starts connecting. The oldest frames are let go beyond `budget_bytes`. `notify` is called
@@ -62,35 +66,19 @@ impl Attachment {
         budget_bytes: usize,
         notify: impl Fn() + Send + 'static,
     ) -> Self {
-        let Address { text, targets } = address;
         let shared = Arc::<Mutex<Shared>>::default();
-        let link = Arc::clone(&shared);
-        std::thread::spawn(move || {
-            while !link.lock().is_dropped {
-                if let Some(stream) = targets
-                    .iter()
-                    .find_map(|target| TcpStream::connect_timeout(target, RETRY * 4).ok())
-                {
-                    link.lock().connection = stream.try_clone().ok();
-                    let outcome = listen(&mut BufReader::new(stream), &link, budget_bytes, &notify);
-                    let mut shared = link.lock();
-                    (shared.connection, shared.trouble) = (
-                        None,
-                        if let Err(Fault::Damaged(cause)) = outcome {
-                            Some(cause)
-                        } else {
-                            None
-                        },
-                    );
-                    drop(shared);
-                    notify();
-                }
-                std::thread::sleep(RETRY);
-            }
-        });
         let capture = Arc::clone(&shared.lock().capture);
+
+        let receiver = Receiver {
+            targets: address.targets,
+            shared: Arc::clone(&shared),
+            budget_bytes,
+            notify: Box::new(notify),
+        };
+        std::thread::spawn(move || receiver.run());
+
         Self {
-            address: text,
+            address: address.text,
             capture,
             shared,
         }
@@ -105,14 +93,15 @@ impl Attachment {
         Arc::clone(&self.capture)
     }
 
-    /// The memory that those frames take.
+    /// The memory that the frames so far take.
     pub fn held_bytes(&self) -> usize {
         self.shared.lock().capture_bytes
     }
 
     /// How the link stands, in words.
     pub fn describe(&self) -> String {
-        let (shared, address) = (self.shared.lock(), &self.address);
+        let shared = self.shared.lock();
+        let address = &self.address;
         match (&shared.trouble, &shared.connection) {
             (Some(cause), _) => format!("{address} does not send puffin frames: {cause}"),
             (None, Some(_)) => format!("attached to {address}"),
@@ -121,61 +110,106 @@ impl Attachment {
     }
 }
 
-fn listen(
-    input: &mut impl Read,
-    link: &Mutex<Shared>,
-    budget_bytes: usize,
-    notify: &dyn Fn(),
-) -> Result<(), Fault> {
-    let (mut decoder, mut version) = (PuffinDecoder::default(), [0; 2]);
-    while !link.lock().is_dropped && input.read_exact(&mut version).is_ok() {
-        if u16::from_le_bytes(version) != puffin_http::PROTOCOL_VERSION {
-            return Err(format!(
-                "it speaks protocol {}, and we speak {}",
-                u16::from_le_bytes(version),
-                puffin_http::PROTOCOL_VERSION
-            )
-            .into());
-        }
-        let Some(packet) = PuffinDecoder::receive(input, &mut Expansion::of(0))? else {
-            break;
-        };
-        let mut shared = link.lock();
-        let Shared {
-            capture,
-            capture_bytes,
-            trouble,
-            ..
-        } = &mut *shared;
-        let mut capture = capture.lock();
-        let before = capture.profile.frames.len();
-        decoder.decode(&packet, &mut capture.profile)?;
-        decoder.settle(&mut capture.profile);
-        *capture_bytes += capture
-            .profile
-            .frames
-            .range(before..)
-            .map(|frame| frame.bytes())
-            .sum::<usize>();
-        *trouble = None;
-        capture.profile.forget_oldest(capture_bytes, budget_bytes);
-        let gaps = capture.profile.describe_gaps();
-        capture.notices = decoder.notices();
-        capture.notices.extend(gaps);
-        drop(capture);
-        drop(shared);
-        notify();
-    }
-    Ok(())
-}
-
 impl Drop for Attachment {
     fn drop(&mut self) {
         let mut shared = self.shared.lock();
         shared.is_dropped = true;
-        shared
-            .connection
-            .take()
-            .map(|connection| connection.shutdown(Shutdown::Both));
+        if let Some(connection) = shared.connection.take() {
+            // This fails only if the connection has already ended.
+            let _ = connection.shutdown(Shutdown::Both);
+        }
     }
+}
+
+/// The thread that connects to the program and receives its frames.
+struct Receiver {
+    targets: Vec<SocketAddr>,
+    shared: Arc<Mutex<Shared>>,
+    budget_bytes: usize,
+    notify: Box<dyn Fn() + Send>,
+}
+
+impl Receiver {
+    /// Connects again and again, until the attachment is dropped.
+    fn run(&self) {
+        while !self.is_dropped() {
+            if let Some(stream) = self.connect() {
+                self.follow_connection(stream);
+            }
+            std::thread::sleep(RETRY_DELAY);
+        }
+    }
+
+    fn is_dropped(&self) -> bool {
+        self.shared.lock().is_dropped
+    }
+
+    /// Connects to the first target that answers.
+    fn connect(&self) -> Option<TcpStream> {
+        self.targets
+            .iter()
+            .find_map(|target| TcpStream::connect_timeout(target, CONNECT_TIMEOUT).ok())
+    }
+
+    /// Receives frames until the connection ends, and notes why if its data was at fault.
+    fn follow_connection(&self, stream: TcpStream) {
+        self.shared.lock().connection = stream.try_clone().ok();
+        let outcome = self.receive_frames(&mut BufReader::new(stream));
+
+        let mut shared = self.shared.lock();
+        shared.connection = None;
+        shared.trouble = match outcome {
+            Err(PuffinError::Damaged(cause)) => Some(cause),
+            Ok(()) | Err(PuffinError::CutOff) => None,
+        };
+        drop(shared);
+        (self.notify)();
+    }
+
+    /// Reads puffin_http's messages, each a protocol version and a frame.
+    fn receive_frames(&self, input: &mut impl Read) -> Result<(), PuffinError> {
+        let mut decoder = PuffinDecoder::default();
+        let mut version = [0; 2];
+        while !self.is_dropped() && input.read_exact(&mut version).is_ok() {
+            check_protocol(u16::from_le_bytes(version))?;
+            // A connection has no size, so each frame gets the limit of the smallest file.
+            let Some(packet) = Packet::read(input, &mut UnpackLimit::for_size(0))? else {
+                break;
+            };
+            self.add_frame(&mut decoder, &packet)?;
+            (self.notify)();
+        }
+        Ok(())
+    }
+
+    /// Decodes a frame into the capture, and lets the oldest go if the capture is over its budget.
+    fn add_frame(&self, decoder: &mut PuffinDecoder, packet: &Packet) -> Result<(), PuffinError> {
+        let shared = &mut *self.shared.lock();
+        let mut capture = shared.capture.lock();
+
+        let profile = &mut capture.profile;
+        let first_new = profile.frames.len();
+        decoder.decode(packet, profile)?;
+        decoder.finish_frames(profile);
+        shared.trouble = None;
+
+        for frame in profile.frames.range(first_new..) {
+            shared.capture_bytes += frame.bytes();
+        }
+        profile.forget_oldest(&mut shared.capture_bytes, self.budget_bytes);
+
+        capture.notices = decoder.notices();
+        if let Some(gaps) = capture.profile.describe_gaps() {
+            capture.notices.push(gaps);
+        }
+        Ok(())
+    }
+}
+
+fn check_protocol(theirs: u16) -> Result<(), PuffinError> {
+    let ours = puffin_http::PROTOCOL_VERSION;
+    if theirs != ours {
+        return Err(format!("it speaks protocol {theirs}, and we speak {ours}").into());
+    }
+    Ok(())
 }

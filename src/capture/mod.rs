@@ -27,25 +27,25 @@ pub use writer::CaptureWriter;
 /// A capture that one thread adds to while others read it. None holds the lock for long.
 pub(crate) type SharedCapture = Arc<parking_lot::Mutex<Capture>>;
 
-/// Timings, and where they come from one of our games, all that it takes to run it again.
+/// The timings of a program. For one of our games it also holds all that it takes to run it again.
 #[derive(Clone, Debug, Default)]
 pub struct Capture {
-    /// The timings.
+    /// The frames, with their scopes, counters and markers.
     pub profile: Profile,
-    /// The run behind them.
+    /// The run that produced the frames, if they come from one of our games.
     pub run: Option<Run>,
-    /// Its note, build and machine.
+    /// The capture's note, and the build and machine that made it.
     pub details: CaptureInfo,
     /// A PNG of the game at some frames.
     pub pictures: BTreeMap<u64, Arc<[u8]>>,
     /// The collision boxes of the frames for which a probe recorded them.
     pub boxes: BTreeMap<u64, Arc<BoxSets>>,
-    /// What reading it left out or found amiss.
+    /// What was left out or found amiss when the capture was read.
     pub notices: Vec<String>,
 }
 
 impl Capture {
-    /// With only the frames whose index is in `range`. The whole log stays, so it still replays.
+    /// Keeps only the frames whose index is in `range`. The whole log stays, so the capture still replays.
     #[must_use]
     pub fn slice(mut self, range: Range<u64>) -> Self {
         self.pictures.retain(|frame, _| range.contains(frame));
@@ -56,8 +56,8 @@ impl Capture {
         }
     }
 
-    /// As [`slice`](Self::slice), for frames that the user has picked: what is known only of the
-    /// whole run is left out, and the settings are those at the end of these frames.
+    /// Keeps only the frames that the user has picked. Unlike [`slice`](Self::slice), it leaves out
+    /// what is known only of the whole run, and the settings are those at the end of these frames.
     #[must_use]
     pub fn narrowed_to(self, range: Range<u64>) -> Self {
         let whole = self.profile.range();
@@ -88,22 +88,24 @@ impl Capture {
         self.unlink_abandoned_frames();
     }
 
+    /// Removes the ticks from each frame that a later branch of the run has abandoned.
     fn unlink_abandoned_frames(&mut self) {
-        let (mut turns, mut last_tick) = (
-            self.run
-                .iter()
-                .flat_map(|run| run.abandoned.iter().rev())
-                .peekable(),
-            u64::MAX,
-        );
+        let Some(run) = &self.run else {
+            return;
+        };
+
+        // Going back from the newest frame, each branch that is passed lowers the last tick that still counts.
+        let mut branches = run.abandoned.iter().rev().peekable();
+        let mut last_valid_tick = u64::MAX;
         for frame in self.profile.frames.iter_mut().rev() {
-            while let Some((_, tick)) = turns.next_if(|(frames, _)| frame.index < *frames) {
-                last_tick = last_tick.min(*tick);
+            while let Some(&&(first_frame_after, tick)) = branches.peek()
+                && frame.index < first_frame_after
+            {
+                last_valid_tick = last_valid_tick.min(tick);
+                branches.next();
             }
-            if frame
-                .ticks
-                .as_ref()
-                .is_some_and(|ticks| ticks.end > last_tick)
+            if let Some(ticks) = &frame.ticks
+                && ticks.end > last_valid_tick
             {
                 Arc::make_mut(frame).ticks = None;
             }

@@ -1,5 +1,6 @@
 //! A capture as the chunks of a `.framelab` file.
 
+use std::error::Error;
 use std::io::{self, Write};
 use std::sync::Arc;
 
@@ -7,9 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::{Capture, CaptureInfo, Event, Run};
 use crate::profile::stream::{MAX_DEPTH, is_time};
-use crate::profile::{Frame, FunctionSample, Name, Names, Profile};
+use crate::profile::{Frame, FunctionSample, Name, Names, Profile, Span};
 use crate::store::Writer;
 use crate::store::chunks::{self, Tag};
+
+/// Frame indices stay below this, so that an `f64` holds each one exactly.
+const FRAME_INDEX_LIMIT: u64 = 1 << 53;
 
 /// The run so far. Its log and hashes replace those before it from the given positions on.
 #[derive(Serialize, Deserialize)]
@@ -20,195 +24,196 @@ pub(super) struct Progress {
 }
 
 impl Progress {
+    /// Writes the run as a chunk, with every knob's value in the form that can be shared.
     pub fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
-        let Run {
-            settings,
-            outcome,
-            log,
-            ..
-        } = &mut self.run;
-        let logged = log.iter_mut().filter_map(|entry| {
+        for value in self.run.settings.values_mut() {
+            *value = value.shareable();
+        }
+        for value in self.run.outcome.settings.values_mut() {
+            *value = value.shareable();
+        }
+        for entry in &mut self.run.log {
             if let Event::Set(_, value) = &mut entry.event {
-                Some(value)
-            } else {
-                None
+                *value = value.shareable();
             }
-        });
-        settings
-            .values_mut()
-            .chain(outcome.settings.values_mut())
-            .chain(logged)
-            .for_each(|value| *value = value.shareable());
+        }
         chunks::write(out, chunks::RUN, &serde_json::to_vec(&self)?)
+    }
+
+    /// Joins this progress to the run that earlier chunks have given.
+    fn apply_to(mut self, earlier: Run) -> Run {
+        let mut log = earlier.log;
+        log.truncate(self.log_from);
+        log.append(&mut self.run.log);
+
+        let mut hashes = earlier.hashes;
+        hashes.truncate(self.hashes_from);
+        hashes.append(&mut self.run.hashes);
+
+        Run {
+            log,
+            hashes,
+            ..self.run
+        }
     }
 }
 
-pub(super) fn begin(capture: &Capture, out: &mut dyn Write) -> io::Result<Writer> {
-    Writer::begin(out, &details(capture))
-}
-
-pub(super) fn details(capture: &Capture) -> CaptureInfo {
-    let profile = &capture.profile;
+/// The capture's info as a file holds it, with the fields that come from the profile filled in.
+pub(super) fn stored_info(capture: &Capture) -> CaptureInfo {
     CaptureInfo {
-        unframed: profile.is_unframed,
-        main_thread: profile.main_thread_name(),
+        unframed: capture.profile.is_unframed,
+        main_thread: capture.profile.main_thread_name(),
         ..capture.details.clone()
     }
 }
 
-pub(super) fn end(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
+/// Writes a whole file.
+pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
+    let mut writer = Writer::begin(out, &stored_info(capture))?;
+    if let Some(run) = &capture.run {
+        let whole_run = Progress {
+            log_from: 0,
+            hashes_from: 0,
+            run: run.clone(),
+        };
+        whole_run.write(out)?;
+    }
+    let frames = Vec::from(capture.profile.frames.clone());
+    writer.write_frames(out, &capture.profile.names, &frames)?;
+    write_end(capture, out)
+}
+
+/// Writes what follows the frames, and marks the file as whole.
+pub(super) fn write_end(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
     // The note may have changed since the file was begun.
-    Writer::details(out, &details(capture))?;
-    capture
-        .boxes
-        .iter()
-        .try_for_each(|(frame, sets)| Writer::boxes(out, *frame, sets))?;
-    capture
-        .pictures
-        .iter()
-        .try_for_each(|picture| Writer::packed(out, chunks::PICTURE, &picture))?;
+    Writer::write_info(out, &stored_info(capture))?;
+    for (&frame, sets) in &capture.boxes {
+        Writer::write_boxes(out, frame, sets)?;
+    }
+    for (&frame, png) in &capture.pictures {
+        Writer::write_picture(out, frame, png)?;
+    }
     Writer::end(out)
 }
 
-pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
-    let mut writer = begin(capture, out)?;
-    capture.run.clone().map_or(Ok(()), |run| {
-        Progress {
-            log_from: 0,
-            hashes_from: 0,
-            run,
-        }
-        .write(out)
-    })?;
-    writer.frames(
-        out,
-        &capture.profile.names,
-        &Vec::from(capture.profile.frames.clone()),
-    )?;
-    end(capture, out)
-}
-
+/// Reads a file, or as much as is complete of one that is cut off.
 pub(super) fn read(file: &[u8]) -> Result<Capture, String> {
     let mut capture = Capture::default();
-    let is_whole = chunks::read(
+    let completeness = chunks::read(
         file,
         |_| true,
-        |tag, content| take_chunk(&mut capture, tag, content).map_err(|error| error.to_string()),
+        |tag, content| add_chunk(&mut capture, tag, content).map_err(|error| error.to_string()),
     )?;
+
     capture.profile.is_unframed = capture.details.unframed;
-    capture.profile.main_thread = capture
-        .details
-        .main_thread
-        .as_ref()
-        .and_then(|name| capture.profile.names.find(name));
+    if let Some(name) = &capture.details.main_thread {
+        capture.profile.main_thread = capture.profile.names.find(name);
+    }
     capture.unlink_abandoned_frames();
-    capture.cut_off_unless(is_whole)
+    capture.note_completeness(completeness)?;
+    Ok(capture)
 }
 
-fn take_chunk(
-    capture: &mut Capture,
-    tag: Tag,
-    content: &[u8],
-) -> Result<(), Box<dyn std::error::Error>> {
+fn add_chunk(capture: &mut Capture, tag: Tag, content: &[u8]) -> Result<(), Box<dyn Error>> {
     match tag {
-        chunks::DETAILS => capture.details = serde_json::from_slice(content)?,
+        chunks::INFO => capture.details = serde_json::from_slice(content)?,
         chunks::NAMES => {
             for name in postcard::from_bytes::<Vec<&str>>(content)? {
                 Names::intern_shared(&mut capture.profile.names, name);
             }
         }
-        chunks::FRAMES => {
-            // One at a time, so that a false count asks for no memory.
-            let (count, mut rest) = postcard::take_from_bytes::<usize>(content)?;
-            for _ in 0..count {
-                let frame: Frame;
-                (frame, rest) = postcard::take_from_bytes(rest)?;
-                check(&frame, &capture.profile)
-                    .ok_or_else(|| format!("frame {} is not consistent", frame.index))?;
-                capture.profile.frames.push_back(Arc::new(frame));
-            }
-        }
-        chunks::FUNCTIONS => {
-            let (index, samples) = postcard::from_bytes(content)?;
-            add_functions(&mut capture.profile, index, samples)
-                .ok_or("a frame's samples are not consistent")?;
-        }
+        chunks::FRAMES => add_frames(&mut capture.profile, content)?,
+        chunks::FUNCTIONS => add_functions(&mut capture.profile, content)?,
         chunks::RUN => {
-            let Progress {
-                log_from,
-                hashes_from,
-                run: mut newer,
-            } = serde_json::from_slice(content)?;
-            let Run {
-                mut log,
-                mut hashes,
-                ..
-            } = capture.run.take().unwrap_or_default();
-            log.truncate(log_from);
-            log.append(&mut newer.log);
-            hashes.truncate(hashes_from);
-            hashes.append(&mut newer.hashes);
-            capture.run = Some(Run {
-                log,
-                hashes,
-                ..newer
-            });
+            let progress: Progress = serde_json::from_slice(content)?;
+            let earlier = capture.run.take().unwrap_or_default();
+            capture.run = Some(progress.apply_to(earlier));
         }
-        chunks::BOXES => capture
-            .boxes
-            .extend([postcard::from_bytes::<(u64, Arc<_>)>(content)?]),
-        chunks::PICTURE => capture
-            .pictures
-            .extend([postcard::from_bytes::<(u64, Arc<[u8]>)>(content)?]),
+        chunks::BOXES => {
+            let (frame, sets) = postcard::from_bytes(content)?;
+            capture.boxes.insert(frame, sets);
+        }
+        chunks::PICTURE => {
+            let (frame, png) = postcard::from_bytes(content)?;
+            capture.pictures.insert(frame, png);
+        }
         // A later release may add chunks that this one can do without.
         _ => {}
     }
     Ok(())
 }
 
-fn add_functions(profile: &mut Profile, index: u64, samples: Vec<FunctionSample>) -> Option<()> {
-    let names = profile.names.iter().len();
-    let holds = |sample: &FunctionSample| {
-        (sample.function.0 as usize) < names
-            && is_time(sample.start_ns)
-            && is_time(sample.duration_ns)
-    };
-    if !samples.iter().all(holds) {
-        return None;
+fn add_frames(profile: &mut Profile, content: &[u8]) -> Result<(), Box<dyn Error>> {
+    // One at a time, so that a false count asks for no memory.
+    let (count, mut rest) = postcard::take_from_bytes::<usize>(content)?;
+    for _ in 0..count {
+        let (frame, after_frame) = postcard::take_from_bytes::<Frame>(rest)?;
+        if !is_consistent(&frame, profile) {
+            return Err(format!("frame {} is not consistent", frame.index).into());
+        }
+        profile.frames.push_back(Arc::new(frame));
+        rest = after_frame;
     }
-    let position = profile
-        .frames
-        .binary_search_by_key(&index, |frame| frame.index)
-        .ok()?;
-    Arc::make_mut(&mut profile.frames[position]).functions = samples;
-    Some(())
+    Ok(())
 }
 
-/// Whether the frame can follow those of `profile`, and holds only what the rest assumes.
-fn check(frame: &Frame, profile: &Profile) -> Option<()> {
-    let is_name = |name: Name| (name.0 as usize) < profile.names.iter().len();
-    let mut deepest = 0;
-    let spans_hold = frame.spans.iter().all(|span| {
-        let nests = span.depth <= std::mem::replace(&mut deepest, span.depth.saturating_add(1))
-            && (span.depth as usize) < MAX_DEPTH;
-        nests
-            && is_name(span.name)
-            && is_name(span.thread)
-            && is_time(span.start_ns)
-            && is_time(span.duration_ns)
+/// Gives a frame that has already been read its function samples.
+fn add_functions(profile: &mut Profile, content: &[u8]) -> Result<(), Box<dyn Error>> {
+    let (index, samples): (u64, Vec<FunctionSample>) = postcard::from_bytes(content)?;
+    let are_valid = samples.iter().all(|sample| {
+        is_known(sample.function, &profile.names)
+            && is_time(sample.start_ns)
+            && is_time(sample.duration_ns)
     });
-    let times_hold = [frame.start_ns, frame.work_ns]
-        .into_iter()
-        .chain(frame.interval_ns)
-        .chain(frame.markers.iter().map(|marker| marker.time_ns))
-        .all(is_time);
-    let counters_hold = frame
+
+    match profile
+        .frames
+        .binary_search_by_key(&index, |frame| frame.index)
+    {
+        Ok(position) if are_valid => {
+            Arc::make_mut(&mut profile.frames[position]).functions = samples;
+            Ok(())
+        }
+        _ => Err("a frame's samples are not consistent".into()),
+    }
+}
+
+/// Whether the frame can follow those of `profile`, and holds only what the rest of the program assumes.
+fn is_consistent(frame: &Frame, profile: &Profile) -> bool {
+    let is_in_order = (profile.range().end..FRAME_INDEX_LIMIT).contains(&frame.index);
+    let are_times_valid = is_time(frame.start_ns)
+        && is_time(frame.work_ns)
+        && frame.interval_ns.is_none_or(is_time)
+        && frame.markers.iter().all(|marker| is_time(marker.time_ns));
+    let are_counters_valid = frame
         .counters
         .iter()
-        .all(|sample| is_name(sample.name) && is_time(sample.time_ns));
-    (spans_hold
-        && times_hold
-        && counters_hold
-        && (profile.range().end..1 << 53).contains(&frame.index))
-    .then_some(())
+        .all(|sample| is_known(sample.name, &profile.names) && is_time(sample.time_ns));
+
+    is_in_order
+        && are_times_valid
+        && are_counters_valid
+        && are_spans_valid(&frame.spans, &profile.names)
+}
+
+/// Whether each span has known names and possible times, and is at most one deeper than the one before.
+fn are_spans_valid(spans: &[Span], names: &Names) -> bool {
+    let mut deepest_allowed = 0;
+    for span in spans {
+        let is_valid = span.depth <= deepest_allowed
+            && (span.depth as usize) < MAX_DEPTH
+            && is_known(span.name, names)
+            && is_known(span.thread, names)
+            && is_time(span.start_ns)
+            && is_time(span.duration_ns);
+        if !is_valid {
+            return false;
+        }
+        deepest_allowed = span.depth + 1;
+    }
+    true
+}
+
+fn is_known(name: Name, names: &Names) -> bool {
+    (name.0 as usize) < names.iter().len()
 }

@@ -1,3 +1,5 @@
+//! The summary of a capture: as figures, as sentences and as tables.
+
 use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
@@ -8,6 +10,14 @@ use crate::engine::KnobValues;
 use crate::format::{bytes, count, limiting_processor, ms};
 use crate::optimiser::Score;
 use crate::profile::{CounterStats, Distribution, ScopeStats, SpikeGroup, counters};
+
+/// The version of the JSON that a report is printed as.
+const FORMAT_VERSION: u32 = 1;
+/// The most groups of spikes that get a sentence.
+const MAX_SPIKE_SENTENCES: usize = 10;
+
+/// Rows of cells. The first row is the header.
+type Table = Vec<Vec<String>>;
 
 /// The figures of a capture, as `--json` prints them. What it does not hold is absent.
 #[derive(Clone, Debug, Serialize)]
@@ -34,26 +44,28 @@ pub struct Report {
 }
 
 impl Capture {
-    /// Its figures.
+    /// Works out the statistics of the capture's frames, scopes and counters, and explains its spikes.
     pub fn report(&self) -> Report {
-        let (profile, run) = (&self.profile, self.run.as_ref());
+        let profile = &self.profile;
+        let run = self.run.as_ref();
         let outcome = run.map(|run| run.outcome.clone()).unwrap_or_default();
-        let last_hash = run
-            .and_then(|run| run.hashes.last())
-            .filter(|(tick, _)| *tick == outcome.ticks);
-        let [note, build, machine] = [
-            &self.details.note,
-            &self.details.build,
-            &self.details.machine,
-        ]
-        .map(|text| (!text.is_empty()).then(|| text.clone()));
+        let frames = if profile.is_unframed {
+            None
+        } else {
+            Some(profile.frames.len())
+        };
+        let mut notices = self.notices.clone();
+        if let Some(hint) = self.frame_hint() {
+            notices.push(hint);
+        }
+
         Report {
-            format: 1,
+            format: FORMAT_VERSION,
             game: run.map(|run| run.game.clone()),
             seed: run.map(|run| run.seed),
-            ticks: run.map(|_| outcome.ticks),
-            frames: (!profile.is_unframed).then_some(profile.frames.len()),
-            state_hash: last_hash.map(|(_, hash)| format!("{hash:016x}")),
+            ticks: run.map(|run| run.outcome.ticks),
+            frames,
+            state_hash: self.final_hash().map(|hash| format!("{hash:016x}")),
             settings: outcome.settings,
             frame: profile.frame_stats(),
             scopes: profile.scope_stats(),
@@ -62,15 +74,21 @@ impl Capture {
             optimiser: self.score().or(outcome.optimiser),
             interval: profile.interval_stats(),
             spikes: profile.spikes(),
-            note,
-            build,
-            machine,
-            notices: self
-                .notices
-                .iter()
-                .cloned()
-                .chain(self.frame_hint())
-                .collect(),
+            note: unless_empty(&self.details.note),
+            build: unless_empty(&self.details.build),
+            machine: unless_empty(&self.details.machine),
+            notices,
+        }
+    }
+
+    /// The state hash after the run's last tick, if one was taken there.
+    fn final_hash(&self) -> Option<u64> {
+        let run = self.run.as_ref()?;
+        let &(tick, hash) = run.hashes.last()?;
+        if tick == run.outcome.ticks {
+            Some(hash)
+        } else {
+            None
         }
     }
 
@@ -85,94 +103,90 @@ impl Capture {
         ))
     }
 
-    /// How well the budget was held in its frames, if they say what it was.
+    /// How well the budget was held in the capture's frames, if each says what the budget was.
     fn score(&self) -> Option<Score> {
-        let names = &self.profile.names;
         let run = self.run.as_ref()?;
-        let mut missed = 0.0;
-        let mut quality = 0.0;
-        for frame in &self.profile.frames {
-            missed +=
-                f64::from(frame.limit_ms(names) > frame.counter_named(names, counters::BUDGET_MS)?);
-            quality += frame.counter_named(names, counters::QUALITY)?;
+        let names = &self.profile.names;
+        let frames = &self.profile.frames;
+        if frames.is_empty() {
+            return None;
         }
+
+        let mut missed_frames = 0.0;
+        let mut quality_sum = 0.0;
+        for frame in frames {
+            let budget_ms = frame.counter_named(names, counters::BUDGET_MS)?;
+            if frame.limit_ms(names) > budget_ms {
+                missed_frames += 1.0;
+            }
+            quality_sum += frame.counter_named(names, counters::QUALITY)?;
+        }
+
         // The optimiser decides after a frame, so its move is logged at that frame's last tick.
-        let frames = self.profile.frames.iter();
         let last_ticks: BTreeSet<u64> = frames
+            .iter()
             .filter_map(|frame| Some(frame.ticks.as_ref()?.end))
             .collect();
-        let moves = run
+        let ticks_with_moves: BTreeSet<u64> = run
             .log
             .iter()
-            .filter(|entry| entry.by == Author::Optimiser && last_ticks.contains(&entry.tick));
-        let changes = moves
+            .filter(|entry| entry.by == Author::Optimiser && last_ticks.contains(&entry.tick))
             .map(|entry| entry.tick)
-            .collect::<BTreeSet<u64>>()
-            .len() as u64;
-        let count = self.profile.frames.len() as f64;
-        if count == 0.0 {
-            None
-        } else {
-            Some(Score {
-                missed: missed / count,
-                quality: quality / count,
-                changes,
-            })
-        }
+            .collect();
+
+        let frame_count = frames.len() as f64;
+        Some(Score {
+            missed: missed_frames / frame_count,
+            quality: quality_sum / frame_count,
+            changes: ticks_with_moves.len() as u64,
+        })
     }
 }
 
 impl Report {
-    /// The most groups of spikes that are told of in words.
-    const MAX_SPIKES: usize = 10;
-
-    /// Its headlines.
+    /// The report's main findings, a sentence for each.
     pub fn sentences(&self) -> Vec<String> {
-        let spread = |times: Distribution| {
-            let [mean, p50, p95, p99, max, low] = [
-                times.mean_ms,
-                times.p50_ms,
-                times.p95_ms,
-                times.p99_ms,
-                times.max_ms,
-                times.low_1pct_ms,
-            ]
-            .map(ms);
-            format!(
-                "in ms: mean {mean}, p50 {p50}, p95 {p95}, p99 {p99}, max {max}; 1% low (mean of the slowest 1%) {low}"
-            )
-        };
-        let hash: String = self
-            .state_hash
-            .iter()
-            .map(|hash| format!(", state hash {hash}"))
-            .collect();
-        let headlines = [
-            self.note.as_ref().map(|note| format!("Note: {note}")),
-            self.game
-                .as_ref()
-                .zip(self.seed.zip(self.ticks))
-                .map(|(game, (seed, ticks))| format!("{game}, seed {seed}, {ticks} ticks{hash}")),
-            self.build
-                .as_ref()
-                .zip(self.machine.as_ref())
-                .map(|(build, machine)| format!("Recorded with {build}, on {machine}")),
-            self.frames
-                .zip(self.frame)
-                .map(|(frames, frame)| format!("{frames} frames, {}", spread(frame))),
-            self.limit_sentence(),
-            self.interval
-                .map(|interval| format!("Between frames, {}", spread(interval))),
-            self.optimiser.map(|score| score.to_string()),
-        ];
-        let spikes = self
-            .spikes
-            .iter()
-            .take(Self::MAX_SPIKES)
-            .map(|group| format!("Spike: {}", group.sentence));
-        headlines.into_iter().flatten().chain(spikes).collect()
+        let mut sentences = Vec::new();
+        if let Some(note) = &self.note {
+            sentences.push(format!("Note: {note}"));
+        }
+        if let Some(sentence) = self.run_sentence() {
+            sentences.push(sentence);
+        }
+        if let (Some(build), Some(machine)) = (&self.build, &self.machine) {
+            sentences.push(format!("Recorded with {build}, on {machine}"));
+        }
+        if let (Some(frames), Some(times)) = (self.frames, &self.frame) {
+            sentences.push(format!("{frames} frames, {}", describe_times(times)));
+        }
+        if let Some(sentence) = self.limit_sentence() {
+            sentences.push(sentence);
+        }
+        if let Some(times) = &self.interval {
+            sentences.push(format!("Between frames, {}", describe_times(times)));
+        }
+        if let Some(score) = &self.optimiser {
+            sentences.push(score.to_string());
+        }
+        for group in self.spikes.iter().take(MAX_SPIKE_SENTENCES) {
+            sentences.push(format!("Spike: {}", group.sentence));
+        }
+        sentences
     }
 
+    /// Names the game, seed and length of the run, if the capture has one.
+    fn run_sentence(&self) -> Option<String> {
+        let game = self.game.as_ref()?;
+        let seed = self.seed?;
+        let ticks = self.ticks?;
+        let run = format!("{game}, seed {seed}, {ticks} ticks");
+        match &self.state_hash {
+            Some(hash) => Some(format!("{run}, state hash {hash}")),
+            None => Some(run),
+        }
+    }
+
+    /// Says whether the CPU or the GPU limits the frame rate, if the GPU was timed.
     fn limit_sentence(&self) -> Option<String> {
         let gpu_ms = self.counters.get(counters::GPU_MS)?.mean;
         let limit = limiting_processor(self.frame?.mean_ms, gpu_ms);
@@ -182,77 +196,89 @@ impl Report {
         ))
     }
 
-    /// Its scopes, counters and pools, each under a header.
+    /// The tables of scopes, counters and pools, as rows of cells. The first row of each is its header.
     pub fn tables(&self) -> [Vec<Vec<String>>; 3] {
-        fn under(header: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Vec<Vec<String>> {
-            [header.iter().map(|&title| title.into()).collect()]
-                .into_iter()
-                .chain(rows)
-                .collect()
+        [self.scope_table(), self.counter_table(), self.pool_table()]
+    }
+
+    fn scope_table(&self) -> Table {
+        let mut table = table_with_header(&[
+            "scope", "calls", "total ms", "self ms", "mean", "p50", "p95", "p99", "max",
+        ]);
+        for scope in &self.scopes {
+            table.push(vec![
+                scope.name.clone(),
+                scope.count.to_string(),
+                ms(scope.total_ms),
+                ms(scope.self_ms),
+                ms(scope.call.mean_ms),
+                ms(scope.call.p50_ms),
+                ms(scope.call.p95_ms),
+                ms(scope.call.p99_ms),
+                ms(scope.call.max_ms),
+            ]);
         }
-        let scopes = self.scopes.iter().map(
-            |ScopeStats {
-                 name,
-                 count,
-                 total_ms,
-                 self_ms,
-                 call,
-             }| {
-                let times = [
-                    *total_ms,
-                    *self_ms,
-                    call.mean_ms,
-                    call.p50_ms,
-                    call.p95_ms,
-                    call.p99_ms,
-                    call.max_ms,
-                ];
-                [name.clone(), count.to_string()]
-                    .into_iter()
-                    .chain(times.map(ms))
-                    .collect()
-            },
-        );
-        let counters = self.counters.iter().map(|(name, stats)| {
-            vec![
+        table
+    }
+
+    fn counter_table(&self) -> Table {
+        let mut table = table_with_header(&["counter", "mean", "max", "last"]);
+        for (name, stats) in &self.counters {
+            table.push(vec![
                 name.clone(),
                 count(stats.mean),
                 count(stats.max),
                 count(stats.last),
-            ]
-        });
-        let pools = self.pools.iter().map(|PoolReport { name, stats }| {
-            let figures = [
-                stats.live,
-                stats.capacity,
-                stats.high_water,
-                stats.exhausted as usize,
-            ];
-            [name.clone()]
-                .into_iter()
-                .chain(figures.map(|figure| figure.to_string()))
-                .chain([bytes(stats.bytes)])
-                .collect()
-        });
-        [
-            under(
-                &[
-                    "scope", "calls", "total ms", "self ms", "mean", "p50", "p95", "p99", "max",
-                ],
-                scopes,
-            ),
-            under(&["counter", "mean", "max", "last"], counters),
-            under(
-                &[
-                    "pool",
-                    "live",
-                    "capacity",
-                    "high water",
-                    "found full",
-                    "memory",
-                ],
-                pools,
-            ),
-        ]
+            ]);
+        }
+        table
     }
+
+    fn pool_table(&self) -> Table {
+        let mut table = table_with_header(&[
+            "pool",
+            "live",
+            "capacity",
+            "high water",
+            "found full",
+            "memory",
+        ]);
+        for PoolReport { name, stats } in &self.pools {
+            table.push(vec![
+                name.clone(),
+                stats.live.to_string(),
+                stats.capacity.to_string(),
+                stats.high_water.to_string(),
+                stats.exhausted.to_string(),
+                bytes(stats.bytes),
+            ]);
+        }
+        table
+    }
+}
+
+fn table_with_header(titles: &[&str]) -> Table {
+    let header = titles.iter().map(|&title| title.into()).collect();
+    vec![header]
+}
+
+fn unless_empty(text: &str) -> Option<String> {
+    if text.is_empty() {
+        None
+    } else {
+        Some(text.into())
+    }
+}
+
+/// A distribution of times, as the end of a sentence.
+fn describe_times(times: &Distribution) -> String {
+    format!(
+        "in ms: mean {}, p50 {}, p95 {}, p99 {}, max {}; 1% low (mean of the slowest 1%) {}",
+        ms(times.mean_ms),
+        ms(times.p50_ms),
+        ms(times.p95_ms),
+        ms(times.p99_ms),
+        ms(times.max_ms),
+        ms(times.low_1pct_ms),
+    )
 }

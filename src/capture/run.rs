@@ -38,16 +38,16 @@ pub enum Event {
 /// One line of the log.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
-    /// It happens after this many ticks.
+    /// The event happens after this many ticks.
     pub tick: u64,
-    /// Who caused it.
+    /// Who caused the event.
     pub by: Author,
     /// What happens.
     pub event: Event,
 }
 
 impl Entry {
-    /// The value that it gives to `knob`, if it sets that one.
+    /// The value that this entry gives to `knob`, if it sets that one.
     pub(crate) fn value_of(&self, knob: &str) -> Option<&Value> {
         match &self.event {
             Event::Set(name, value) if name == knob => Some(value),
@@ -59,9 +59,9 @@ impl Entry {
 /// A pool at the end of a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PoolReport {
-    /// Its name.
+    /// The pool's name.
     pub name: String,
-    /// Its figures.
+    /// How full the pool is and has been, and the memory that it takes.
     #[serde(flatten)]
     pub stats: PoolStats,
 }
@@ -69,11 +69,11 @@ pub struct PoolReport {
 /// How a run stood at its end.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
-    /// Ticks run.
+    /// How many ticks were run.
     pub ticks: u64,
-    /// Every knob.
+    /// The value of every knob at the end.
     pub settings: KnobValues,
-    /// Every pool.
+    /// The state of every pool at the end.
     pub pools: Vec<PoolReport>,
     /// How well the budget was held.
     pub optimiser: Option<Score>,
@@ -84,31 +84,32 @@ pub struct Outcome {
 pub struct Run {
     /// The game's name.
     pub game: String,
-    /// Its seed.
+    /// The seed of the game's random numbers.
     pub seed: u64,
-    /// Every knob at the start.
+    /// The value of every knob at the start.
     pub settings: KnobValues,
-    /// In order of tick.
+    /// The events that reached the game, in order of tick.
     pub log: Vec<Entry>,
-    /// The state hash after so many ticks, in order.
+    /// Pairs of a number of ticks and the state hash after that many, in order.
     pub hashes: Vec<(u64, u64)>,
-    /// Each time that the user went back and did something else: the frames until then, and the tick.
+    /// A pair for each time that the user went back and did something else: the index of the first
+    /// frame after that, and the tick that they went back to.
     pub abandoned: Vec<(u64, u64)>,
-    /// How it ended.
+    /// How the run stood at its end.
     pub outcome: Outcome,
 }
 
 impl Run {
     /// Makes the outcome's settings those with which the last of `ticks` ticks ran.
     pub(super) fn take_settings_back_to(&mut self, ticks: u64) {
-        let mut then = self.settings.clone();
+        let mut settings_then = self.settings.clone();
         for entry in &self.log {
             let Event::Set(name, value) = &entry.event else {
                 continue;
             };
             if entry.tick < ticks {
-                then.insert(name.clone(), value.clone());
-            } else if let Some(earlier) = then.get(name) {
+                settings_then.insert(name.clone(), value.clone());
+            } else if let Some(earlier) = settings_then.get(name) {
                 self.outcome.settings.insert(name.clone(), earlier.clone());
             }
         }

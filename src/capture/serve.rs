@@ -1,3 +1,5 @@
+//! Serving our frames over puffin_http.
+
 use std::cell::RefCell;
 use std::sync::Arc;
 
@@ -8,6 +10,8 @@ use crate::profile::Profile;
 
 /// puffin_http drops frames for a slow reader, and the names in them, so names are sent again this often.
 const FRAMES_BETWEEN_NAMES: u64 = 60;
+/// About a second's frames. One call of `send` skips any older ones.
+const MAX_FRAMES_PER_SEND: u64 = 60;
 
 thread_local! {
     /// puffin_http hands its sink to a plain function, which can only leave it here.
@@ -18,19 +22,22 @@ thread_local! {
 /// 127.0.0.1 alone.
 pub struct Server {
     sink: FrameSink,
+    /// `None` only while it is being dropped.
     server: Option<puffin_http::Server>,
     encoder: PuffinEncoder,
+    /// The index of the first frame that has not been sent.
     next_index: u64,
 }
 
 impl Server {
-    /// puffin_viewer's default.
+    /// The port that puffin_viewer connects to unless told otherwise.
     pub const DEFAULT_PORT: u16 = puffin_http::DEFAULT_PORT;
 
-    /// Starts listening.
+    /// Starts listening on `port`.
     pub fn start(port: u16) -> Result<Self, String> {
         let install = |sink| {
             SINK.set(Some(sink));
+            // puffin_http wants a sink's id back, and only a profiler can make one.
             GlobalProfiler::default().add_sink(Box::new(drop))
         };
         let address = format!("127.0.0.1:{port}");
@@ -49,13 +56,15 @@ impl Server {
     pub fn send(&mut self, profile: &Profile) {
         let end = profile.range().end;
         // A new session counts from zero.
-        let first = if end < self.next_index {
+        let first_unsent = if end < self.next_index {
             0
         } else {
             self.next_index
         };
+        let first = first_unsent.max(end.saturating_sub(MAX_FRAMES_PER_SEND));
         self.next_index = end;
-        for frame in &profile.slice(first.max(end.saturating_sub(60))..end).frames {
+
+        for frame in &profile.slice(first..end).frames {
             if frame.index.is_multiple_of(FRAMES_BETWEEN_NAMES) {
                 self.encoder.announce_again();
             }

@@ -12,121 +12,127 @@ use crate::store::{Appender, Writer};
 pub struct CaptureWriter {
     file: Appender,
     written: Written,
-    flushed: Option<Instant>,
+    last_flush: Option<Instant>,
 }
 
+/// What the file already holds, so that only the rest is added.
 #[derive(Default)]
 struct Written {
+    /// `None` until the first frame begins the file.
     writer: Option<Writer>,
-    details: CaptureInfo,
-    next_frame: u64,
-    frames: usize,
+    info: CaptureInfo,
+    next_frame_index: u64,
+    frame_count: usize,
     log: Vec<Entry>,
-    /// How many hashes, and the last of them.
-    hashes: (usize, Option<(u64, u64)>),
+    hash_count: usize,
+    /// The last tick that was hashed, and its hash.
+    last_hash: Option<(u64, u64)>,
 }
 
 impl CaptureWriter {
-    /// The most that a kill can lose.
+    /// How often [`keep_up`](Self::keep_up) writes, which is the most that a kill can lose.
     pub const PERIOD: Duration = Duration::from_millis(250);
 
     pub(super) fn new(output: Output) -> Self {
         Self {
             file: Appender::new(output),
             written: Written::default(),
-            flushed: None,
+            last_flush: None,
         }
     }
 
-    /// As [`write`](Self::write), if a [`PERIOD`](Self::PERIOD) has passed.
+    /// Writes what is new in `capture`, unless the last write was less than a [`PERIOD`](Self::PERIOD) ago.
     pub fn keep_up(&mut self, capture: &Capture) -> Result<(), FileError> {
-        if self
-            .flushed
-            .is_some_and(|flushed| flushed.elapsed() < Self::PERIOD)
+        if let Some(last_flush) = self.last_flush
+            && last_flush.elapsed() < Self::PERIOD
         {
-            Ok(())
-        } else {
-            self.write(capture)
+            return Ok(());
         }
+        self.write(capture)
     }
 
     /// Writes what is new in `capture`.
     pub fn write(&mut self, capture: &Capture) -> Result<(), FileError> {
-        self.file.note(|out| self.written.catch_up(capture, out))?;
         self.file
-            .flush()
-            .map(|()| self.flushed = Some(Instant::now()))
+            .buffer(|out| self.written.catch_up(capture, out))?;
+        self.file.flush()?;
+        self.last_flush = Some(Instant::now());
+        Ok(())
     }
 
     /// Writes the rest, with the pictures, and marks the file as whole. Returns how many frames it holds.
     pub fn finish(mut self, capture: &Capture) -> Result<usize, FileError> {
         self.write(capture)?;
         if self.written.writer.is_some() {
-            self.file.note(|out| native::end(capture, out))?;
+            self.file.buffer(|out| native::write_end(capture, out))?;
         }
         self.file.close()?;
-        Ok(self.written.frames)
+        Ok(self.written.frame_count)
     }
 }
 
 impl Written {
+    /// Encodes what `capture` has gained since the last call.
     fn catch_up(&mut self, capture: &Capture, out: &mut Vec<u8>) -> io::Result<()> {
-        let new = capture.profile.slice(self.next_frame..u64::MAX);
+        let new = capture.profile.slice(self.next_frame_index..u64::MAX);
         if new.frames.is_empty() && self.writer.is_none() {
             return Ok(());
         }
-        let details = native::details(capture);
+
+        let info = native::stored_info(capture);
         let writer = match self.writer.take() {
-            Some(writer) if details == self.details => writer,
-            Some(writer) => Writer::details(out, &details).map(|()| writer)?,
-            None => native::begin(capture, out)?,
-        };
-        self.details = details;
-        if let Some(Run {
-            game,
-            seed,
-            settings,
-            log,
-            hashes,
-            abandoned,
-            outcome,
-        }) = &capture.run
-        {
-            let log_from = self
-                .log
-                .iter()
-                .zip(log)
-                .take_while(|(written, entry)| written == entry)
-                .count();
-            let (count, last) =
-                std::mem::replace(&mut self.hashes, (hashes.len(), hashes.last().copied()));
-            let hashes_from = if hashes.get(count.wrapping_sub(1)) == last.as_ref() {
-                count
-            } else {
-                0
-            };
-            let (log, hashes) = (log[log_from..].to_vec(), hashes[hashes_from..].to_vec());
-            self.log.splice(log_from.., log.iter().cloned());
-            let run = Run {
-                game: game.clone(),
-                seed: *seed,
-                settings: settings.clone(),
-                log,
-                hashes,
-                abandoned: abandoned.clone(),
-                outcome: outcome.clone(),
-            };
-            Progress {
-                log_from,
-                hashes_from,
-                run,
+            Some(writer) => {
+                if info != self.info {
+                    Writer::write_info(out, &info)?;
+                }
+                writer
             }
-            .write(out)?;
+            None => Writer::begin(out, &info)?,
+        };
+        self.info = info;
+
+        if let Some(run) = &capture.run {
+            self.advance_to(run).write(out)?;
         }
-        self.next_frame = self.next_frame.max(new.range().end);
-        self.frames += new.frames.len();
-        self.writer
-            .insert(writer)
-            .frames(out, &new.names, &Vec::from(new.frames))
+
+        self.next_frame_index = self.next_frame_index.max(new.range().end);
+        self.frame_count += new.frames.len();
+        let writer = self.writer.insert(writer);
+        writer.write_frames(out, &new.names, &Vec::from(new.frames))
+    }
+
+    /// Returns the part of `run` that the file lacks, and counts it as written. A run that has been
+    /// taken back differs from the file before its end, and is written again from there.
+    fn advance_to(&mut self, run: &Run) -> Progress {
+        let log_pairs = self.log.iter().zip(&run.log);
+        let log_from = log_pairs
+            .take_while(|(written, entry)| written == entry)
+            .count();
+        self.log.truncate(log_from);
+        self.log.extend_from_slice(&run.log[log_from..]);
+
+        let hashes_still_hold =
+            self.hash_count > 0 && run.hashes.get(self.hash_count - 1) == self.last_hash.as_ref();
+        let hashes_from = if hashes_still_hold {
+            self.hash_count
+        } else {
+            0
+        };
+        self.hash_count = run.hashes.len();
+        self.last_hash = run.hashes.last().copied();
+
+        Progress {
+            log_from,
+            hashes_from,
+            run: Run {
+                game: run.game.clone(),
+                seed: run.seed,
+                settings: run.settings.clone(),
+                log: run.log[log_from..].to_vec(),
+                hashes: run.hashes[hashes_from..].to_vec(),
+                abandoned: run.abandoned.clone(),
+                outcome: run.outcome.clone(),
+            },
+        }
     }
 }

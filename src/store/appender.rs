@@ -1,3 +1,5 @@
+//! Writing a file in parts.
+
 use std::fs::File;
 use std::io::{self, Seek, Write};
 
@@ -7,7 +9,9 @@ use super::{FileError, Output};
 /// whole on disk.
 pub(crate) struct Appender {
     output: Output,
+    /// `None` until the first part has been written.
     file: Option<File>,
+    /// What the next flush writes.
     pending: Vec<u8>,
 }
 
@@ -21,30 +25,33 @@ impl Appender {
     }
 
     /// Adds to what the next flush writes, without touching the disk.
-    pub fn note(
+    pub fn buffer(
         &mut self,
         write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>,
     ) -> Result<(), FileError> {
         write(&mut self.pending).map_err(|error| self.output.error(&error))
     }
 
+    /// Writes what has been buffered.
     pub fn flush(&mut self) -> Result<(), FileError> {
         let pending = std::mem::take(&mut self.pending);
-        match &mut self.file {
-            _ if pending.is_empty() => {}
-            Some(file) => file
-                .write_all(&pending)
-                .map_err(|error| self.output.error(&error))?,
-            None => {
-                self.file = Some(
-                    self.output
-                        .write_and_keep_open(|out| out.write_all(&pending))?,
-                )
-            }
+        if pending.is_empty() {
+            return Ok(());
+        }
+
+        if let Some(file) = &mut self.file {
+            file.write_all(&pending)
+                .map_err(|error| self.output.error(&error))?;
+        } else {
+            let file = self
+                .output
+                .write_and_keep_open(|out| out.write_all(&pending))?;
+            self.file = Some(file);
         }
         Ok(())
     }
 
+    /// Writes the rest, and waits until the whole file is on disk.
     pub fn close(mut self) -> Result<(), FileError> {
         self.flush()?;
         let Some(mut file) = self.file else {
@@ -57,7 +64,8 @@ impl Appender {
         // The file was removed while it grew, and the open handle is all that is left of it.
         self.output.write(|out| {
             file.rewind()?;
-            io::copy(&mut file, out).map(drop)
+            io::copy(&mut file, out)?;
+            Ok(())
         })
     }
 }

@@ -3,13 +3,14 @@
 
 use std::io::{self, Write};
 
-use bytesize::ByteSize;
+use super::UnpackLimit;
 
 pub(crate) const MAGIC: &[u8; 8] = b"FRAMELAB";
 pub(crate) const VERSION: u32 = 1;
 
+/// Says what a chunk holds.
 pub(crate) type Tag = [u8; 4];
-pub(crate) const DETAILS: Tag = *b"HEAD";
+pub(crate) const INFO: Tag = *b"HEAD";
 pub(crate) const NAMES: Tag = *b"NAME";
 pub(crate) const FRAMES: Tag = *b"FRMS";
 pub(crate) const FUNCTIONS: Tag = *b"FUNC";
@@ -18,53 +19,66 @@ pub(crate) const BOXES: Tag = *b"BOXS";
 pub(crate) const PICTURE: Tag = *b"PICT";
 pub(crate) const END: Tag = *b"END.";
 
-/// How much a file's compressed parts may unpack to in all.
-pub(crate) struct Expansion {
-    pub left_bytes: u64,
-    limit_bytes: u64,
+/// A chunk's header is four fields of four bytes, and then their checksum.
+const HEADER_BYTES: usize = 20;
+
+/// Whether a file was read to its proper end.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Completeness {
+    Whole,
+    /// The file stops early, as when its program was killed.
+    CutOff,
 }
 
-impl Expansion {
-    /// Real captures unpack to under 50 times their size.
-    pub fn of(packed_bytes: usize) -> Self {
-        let limit_bytes = (packed_bytes as u64 * 100).clamp(64 << 20, 4 << 30);
-        Self {
-            left_bytes: limit_bytes,
-            limit_bytes,
+/// What stands before each chunk's compressed content.
+struct Header {
+    tag: Tag,
+    packed_bytes: u32,
+    unpacked_bytes: u32,
+    /// The CRC-32 of the compressed content.
+    checksum: u32,
+}
+
+impl Header {
+    fn encode(&self) -> Vec<u8> {
+        let fields = [
+            self.tag,
+            self.packed_bytes.to_le_bytes(),
+            self.unpacked_bytes.to_le_bytes(),
+            self.checksum.to_le_bytes(),
+        ];
+        let mut bytes = fields.concat();
+        let header_checksum = crc32fast::hash(&bytes);
+        bytes.extend(header_checksum.to_le_bytes());
+        bytes
+    }
+
+    /// Reads a header, unless it fails its own checksum.
+    fn decode(bytes: &[u8; HEADER_BYTES]) -> Option<Self> {
+        let (words, _) = bytes.as_chunks::<4>();
+        let (header_checksum, fields) = words.split_last()?;
+        if crc32fast::hash(fields.as_flattened()) != u32::from_le_bytes(*header_checksum) {
+            return None;
         }
-    }
-
-    pub fn spend(&mut self, bytes: usize) -> Result<(), String> {
-        let refusal = || {
-            format!(
-                "it unpacks to more than {}, the limit for a file of its size",
-                ByteSize(self.limit_bytes)
-            )
-        };
-        self.left_bytes = self
-            .left_bytes
-            .checked_sub(bytes as u64)
-            .ok_or_else(refusal)?;
-        Ok(())
+        Some(Self {
+            tag: fields[0],
+            packed_bytes: u32::from_le_bytes(fields[1]),
+            unpacked_bytes: u32::from_le_bytes(fields[2]),
+            checksum: u32::from_le_bytes(fields[3]),
+        })
     }
 }
 
+/// Compresses `content` and writes it as one chunk.
 pub(crate) fn write(out: &mut dyn Write, tag: Tag, content: &[u8]) -> io::Result<()> {
     let packed = lz4_flex::compress(content);
-    let length = |bytes: &[u8]| {
-        u32::try_from(bytes.len())
-            .map(u32::to_le_bytes)
-            .map_err(io::Error::other)
-    };
-    let mut head = [
+    let header = Header {
         tag,
-        length(&packed)?,
-        length(content)?,
-        crc32fast::hash(&packed).to_le_bytes(),
-    ]
-    .concat();
-    head.extend(crc32fast::hash(&head).to_le_bytes());
-    out.write_all(&head)?;
+        packed_bytes: u32::try_from(packed.len()).map_err(io::Error::other)?,
+        unpacked_bytes: u32::try_from(content.len()).map_err(io::Error::other)?,
+        checksum: crc32fast::hash(&packed),
+    };
+    out.write_all(&header.encode())?;
     out.write_all(&packed)
 }
 
@@ -73,57 +87,61 @@ pub(crate) fn read(
     file: &[u8],
     wanted: impl Fn(Tag) -> bool,
     mut receive: impl FnMut(Tag, &[u8]) -> Result<(), String>,
-) -> Result<bool, String> {
-    let Some((version, mut rest)) = file.strip_prefix(MAGIC).and_then(<[u8]>::split_first_chunk)
-    else {
-        return Ok(false);
+) -> Result<Completeness, String> {
+    let after_magic = file.strip_prefix(MAGIC).unwrap_or_default();
+    let Some((version, mut rest)) = after_magic.split_first_chunk() else {
+        return Ok(Completeness::CutOff);
     };
-    match u32::from_le_bytes(*version) {
-        VERSION => {}
-        0 => return Err("it is damaged: it has no format version".into()),
-        newer => {
-            return Err(format!(
-                "it is in the newer format {newer}, and this framelab reads format {VERSION}"
-            ));
-        }
-    }
-    // After a power cut, what was never written reads as zeros.
-    let (mut expansion, unwritten) = (
-        Expansion::of(file.len()),
-        file.iter().rev().take_while(|&&byte| byte == 0).count(),
-    );
-    while let Some((head, body)) = rest.split_first_chunk::<20>() {
-        let damaged =
-            |what: &str| format!("it is damaged at byte {}: {what}", file.len() - rest.len());
-        let word = |index: usize| head.as_chunks::<4>().0[index];
-        let (tag, [packed_len, len, checksum, head_checksum]) = (
-            word(0),
-            [1, 2, 3, 4].map(|index| u32::from_le_bytes(word(index))),
-        );
-        let fails = |what, after: usize| {
-            if after < unwritten {
-                Ok(false)
-            } else {
-                Err(damaged(what))
+    check_version(u32::from_le_bytes(*version))?;
+
+    // After a power cut, what was never written reads as zeros. A checksum that fails on bytes
+    // which reach into those zeros means a cut, and not damage.
+    let trailing_zeros = file.iter().rev().take_while(|&&byte| byte == 0).count();
+    let mut limit = UnpackLimit::for_size(file.len());
+
+    while let Some((header, after_header)) = rest.split_first_chunk() {
+        let offset = file.len() - rest.len();
+        let damaged = |what: &str| format!("it is damaged at byte {offset}: {what}");
+
+        let Some(header) = Header::decode(header) else {
+            if after_header.len() < trailing_zeros {
+                break;
             }
+            return Err(damaged("a chunk's header fails its checksum"));
         };
-        if crc32fast::hash(&head[..16]) != head_checksum {
-            return fails("a chunk's header fails its checksum", body.len());
-        }
-        let Some((packed, after)) = body.split_at_checked(packed_len as usize) else {
+        let Some((packed, after_chunk)) =
+            after_header.split_at_checked(header.packed_bytes as usize)
+        else {
             break;
         };
-        if crc32fast::hash(packed) != checksum {
-            return fails("a chunk fails its checksum", after.len());
-        } else if tag == END {
-            return Ok(true);
-        } else if wanted(tag) {
-            expansion.spend(len as usize)?;
-            let content = lz4_flex::decompress(packed, len as usize)
-                .map_err(|error| damaged(&error.to_string()))?;
-            receive(tag, &content).map_err(|cause| damaged(&cause))?;
+        if crc32fast::hash(packed) != header.checksum {
+            if after_chunk.len() < trailing_zeros {
+                break;
+            }
+            return Err(damaged("a chunk fails its checksum"));
         }
-        rest = after;
+
+        if header.tag == END {
+            return Ok(Completeness::Whole);
+        }
+        if wanted(header.tag) {
+            let unpacked_bytes = header.unpacked_bytes as usize;
+            limit.spend(unpacked_bytes)?;
+            let content = lz4_flex::decompress(packed, unpacked_bytes)
+                .map_err(|error| damaged(&error.to_string()))?;
+            receive(header.tag, &content).map_err(|cause| damaged(&cause))?;
+        }
+        rest = after_chunk;
     }
-    Ok(false)
+    Ok(Completeness::CutOff)
+}
+
+fn check_version(version: u32) -> Result<(), String> {
+    match version {
+        VERSION => Ok(()),
+        0 => Err("it is damaged: it has no format version".into()),
+        newer => Err(format!(
+            "it is in the newer format {newer}, and this framelab reads format {VERSION}"
+        )),
+    }
 }

@@ -1,3 +1,5 @@
+//! What a capture says about its origin.
+
 use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
@@ -5,13 +7,13 @@ use sysinfo::{CpuRefreshKind, RefreshKind, System};
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CaptureInfo {
-    /// What its author wrote about it.
+    /// What the capture's author wrote about it.
     pub note: String,
     /// The version of framelab, and whether it was optimised.
     pub build: String,
     /// The system and the processor.
     pub machine: String,
-    /// Whether it holds a trace that marks no frames.
+    /// Whether the capture holds a trace that marks no frames.
     pub unframed: bool,
     /// The thread that runs the frames, in another program's capture.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -19,23 +21,23 @@ pub struct CaptureInfo {
 }
 
 impl CaptureInfo {
-    /// This build on this machine.
+    /// Describes this build on this machine.
     pub fn here() -> Self {
         use std::env::consts::{ARCH, OS};
-        let system =
-            System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
-        let cpus = system.as_ref().map_or(&[][..], System::cpus);
+
+        let only_cpus = RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing());
+        let system = System::new_with_specifics(only_cpus);
+        let cpus = system.as_ref().map(System::cpus).unwrap_or_default();
         let processor = cpus.first().map_or("", |cpu| cpu.brand().trim());
+
+        let version = env!("CARGO_PKG_VERSION");
+        let build_kind = if cfg!(debug_assertions) {
+            "debug"
+        } else {
+            "release"
+        };
         Self {
-            build: format!(
-                "framelab {}, {}",
-                env!("CARGO_PKG_VERSION"),
-                if cfg!(debug_assertions) {
-                    "debug"
-                } else {
-                    "release"
-                }
-            ),
+            build: format!("framelab {version}, {build_kind}"),
             machine: format!("{OS} {ARCH}, {processor}, {} cores", cpus.len()),
             ..Self::default()
         }

@@ -4,18 +4,27 @@
 mod appender;
 #[cfg(feature = "engine")]
 mod boxes;
+#[cfg(feature = "engine")]
+mod boxes_csv;
 pub(crate) mod chunks;
-mod file;
+mod error;
 mod info;
+mod output;
+mod paths;
+mod read;
+mod unpack_limit;
 mod writer;
 
 pub(crate) use appender::Appender;
 #[cfg(feature = "engine")]
 pub use boxes::read_boxes;
-pub(crate) use chunks::Expansion;
-pub use file::{FileError, Output, read_bytes, read_text};
-pub(crate) use file::{free_path, is_same_file};
+pub(crate) use chunks::Completeness;
+pub use error::FileError;
 pub use info::CaptureInfo;
+pub use output::Output;
+pub(crate) use paths::{free_path, is_same_file};
+pub use read::{read_bytes, read_text};
+pub(crate) use unpack_limit::UnpackLimit;
 pub(crate) use writer::Writer;
 
 /// The largest capture that is read.

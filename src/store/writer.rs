@@ -1,5 +1,9 @@
+//! Writing the parts of a capture as chunks.
+
 use std::io::{self, Write};
 use std::sync::Arc;
+
+use serde::Serialize;
 
 use super::CaptureInfo;
 use super::chunks::{self, Tag};
@@ -9,24 +13,26 @@ use crate::spatial::BoxSets;
 const FRAMES_PER_CHUNK: usize = 256;
 
 /// Writes a `.framelab` file piece by piece.
-#[derive(Default)]
 pub(crate) struct Writer {
     names_written: usize,
 }
 
 impl Writer {
-    pub fn begin(out: &mut dyn Write, details: &CaptureInfo) -> io::Result<Self> {
+    /// Writes the start of a file.
+    pub fn begin(out: &mut dyn Write, info: &CaptureInfo) -> io::Result<Self> {
         out.write_all(chunks::MAGIC)?;
         out.write_all(&chunks::VERSION.to_le_bytes())?;
-        Self::details(out, details).map(|()| Self::default())
+        Self::write_info(out, info)?;
+        Ok(Self { names_written: 0 })
     }
 
-    pub fn details(out: &mut dyn Write, details: &CaptureInfo) -> io::Result<()> {
-        chunks::write(out, chunks::DETAILS, &serde_json::to_vec(details)?)
+    /// Writes where the capture came from. A reader keeps the last such chunk.
+    pub fn write_info(out: &mut dyn Write, info: &CaptureInfo) -> io::Result<()> {
+        chunks::write(out, chunks::INFO, &serde_json::to_vec(info)?)
     }
 
-    /// Writes the names that are new, then the frames.
-    pub fn frames(
+    /// Writes the names that are new, then the frames, then their function samples.
+    pub fn write_frames(
         &mut self,
         out: &mut dyn Write,
         names: &Names,
@@ -35,30 +41,34 @@ impl Writer {
         let new_names: Vec<&str> = names.iter().skip(self.names_written).collect();
         if !new_names.is_empty() {
             self.names_written += new_names.len();
-            Self::packed(out, chunks::NAMES, &new_names)?;
+            write_postcard(out, chunks::NAMES, &new_names)?;
         }
         for frames in frames.chunks(FRAMES_PER_CHUNK) {
-            Self::packed(out, chunks::FRAMES, &frames)?;
+            write_postcard(out, chunks::FRAMES, &frames)?;
         }
         for frame in frames.iter().filter(|frame| !frame.functions.is_empty()) {
-            Self::packed(out, chunks::FUNCTIONS, &(frame.index, &frame.functions))?;
+            write_postcard(out, chunks::FUNCTIONS, &(frame.index, &frame.functions))?;
         }
         Ok(())
     }
 
-    pub fn boxes(out: &mut dyn Write, frame: u64, sets: &BoxSets) -> io::Result<()> {
-        Self::packed(out, chunks::BOXES, &(frame, sets))
+    /// Writes the collision boxes of one frame.
+    pub fn write_boxes(out: &mut dyn Write, frame: u64, sets: &BoxSets) -> io::Result<()> {
+        write_postcard(out, chunks::BOXES, &(frame, sets))
     }
 
-    pub fn packed(out: &mut dyn Write, tag: Tag, value: &impl serde::Serialize) -> io::Result<()> {
-        chunks::write(
-            out,
-            tag,
-            &postcard::to_stdvec(value).map_err(io::Error::other)?,
-        )
+    /// Writes the picture of one frame.
+    pub fn write_picture(out: &mut dyn Write, frame: u64, png: &[u8]) -> io::Result<()> {
+        write_postcard(out, chunks::PICTURE, &(frame, png))
     }
 
+    /// Marks the file as whole.
     pub fn end(out: &mut dyn Write) -> io::Result<()> {
         chunks::write(out, chunks::END, &[])
     }
+}
+
+fn write_postcard(out: &mut dyn Write, tag: Tag, value: &impl Serialize) -> io::Result<()> {
+    let content = postcard::to_stdvec(value).map_err(io::Error::other)?;
+    chunks::write(out, tag, &content)
 }

@@ -15,26 +15,27 @@ pub use self::puffin::PuffinEncoder;
 pub(super) use self::puffin::StoredScope;
 pub(super) use self::speedscope::SpeedscopeExtras;
 use super::{Capture, CaptureWriter, FileError, Output, native};
+use crate::profile::Profile;
 
 /// A kind of file that a capture can be saved as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, VariantArray)]
 pub enum Format {
-    /// Ours: everything, and it replays.
+    /// framelab's own format, which holds everything and replays.
     Framelab,
-    /// puffin's own, for puffin_viewer.
+    /// puffin's own format, for puffin_viewer.
     Puffin,
-    /// For Perfetto and Chrome DevTools.
+    /// A Chrome trace, for Perfetto and Chrome DevTools.
     Chrome,
-    /// For speedscope.
+    /// An evented profile, for speedscope.
     Speedscope,
-    /// A row for each frame, call, counter and marker.
+    /// A table with a row for each frame, call, counter and marker.
     Csv,
     /// A report to attach to a bug.
     Html,
 }
 
 impl Format {
-    /// How its files' names end, and what it is called in menus.
+    /// The format's file extension, and what the format is called in menus.
     pub fn names(self) -> (&'static str, &'static str) {
         match self {
             Self::Framelab => ("framelab", "framelab capture"),
@@ -47,15 +48,19 @@ impl Format {
     }
 
     /// How many of a profile's frames a file of this format holds. puffin has none without scopes.
-    pub fn frames_held(self, profile: &crate::profile::Profile) -> usize {
-        profile
-            .frames
-            .iter()
-            .filter(|frame| self != Self::Puffin || !frame.spans.is_empty())
-            .count()
+    pub fn frames_held(self, profile: &Profile) -> usize {
+        let frames = &profile.frames;
+        if self == Self::Puffin {
+            frames
+                .iter()
+                .filter(|frame| !frame.spans.is_empty())
+                .count()
+        } else {
+            frames.len()
+        }
     }
 
-    /// Whether it holds the pictures of spikes.
+    /// Whether a file of this format holds the pictures of spikes.
     pub fn has_pictures(self) -> bool {
         matches!(self, Self::Framelab | Self::Html)
     }
@@ -65,17 +70,18 @@ impl Format {
 #[derive(Debug)]
 pub struct Destination {
     output: Output,
-    /// What its name picked.
+    /// The format that the file's extension picked.
     pub format: Format,
 }
 
 impl Destination {
     /// Checks that the name picks a format and that the file can be written.
     pub fn new(path: &Path) -> Result<Self, FileError> {
-        let extensions: Vec<_> = Format::VARIANTS
-            .iter()
-            .map(|format| format.names().0)
-            .collect();
+        let mut extensions = Vec::new();
+        for format in Format::VARIANTS {
+            let (extension, _) = format.names();
+            extensions.push(extension);
+        }
         let (output, index) = Output::ending_in(path, &extensions)?;
         Ok(Self {
             output,
@@ -97,6 +103,9 @@ impl Destination {
 
     /// A way to write a capture while it grows, which only our own format has.
     pub fn recording(&self) -> Option<CaptureWriter> {
-        (self.format == Format::Framelab).then(|| CaptureWriter::new(self.output.clone()))
+        match self.format {
+            Format::Framelab => Some(CaptureWriter::new(self.output.clone())),
+            _ => None,
+        }
     }
 }

@@ -1,3 +1,5 @@
+//! Encodes frames as puffin's, for a `.puffin` file or for puffin_http.
+
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::io::{self, Write};
@@ -9,7 +11,7 @@ use puffin::{FrameData, ScopeDetails, ScopeId, StreamInfo, ThreadInfo};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::profile::{Frame, Name, Names, Profile};
+use crate::profile::{Frame, Name, Names, Profile, Span};
 
 /// The stored form of puffin's `ScopeDetails`, whose id is private.
 #[derive(Default, Serialize, Deserialize)]
@@ -27,13 +29,16 @@ pub struct PuffinEncoder {
     /// A reader keeps the first name that it is given for an id, so ids come from a table of the
     /// encoder's own, which stays when the game changes.
     ids: Names,
+    /// The names in `ids` that have been sent.
     announced: FxHashSet<Name>,
 }
 
+/// puffin's id for one of the encoder's names. Its ids count from 1.
 fn id_of(name: Name) -> ScopeId {
     ScopeId(NonZeroU32::MIN.saturating_add(name.0))
 }
 
+/// Describes a scope to puffin. Deserialising is the only way to give the description an id.
 fn details_of(name: Name, text: &str) -> Arc<ScopeDetails> {
     let stored = StoredScope {
         id: Some(id_of(name).0.get()),
@@ -46,60 +51,73 @@ fn details_of(name: Name, text: &str) -> Arc<ScopeDetails> {
     Arc::new(details.expect("the two structs have one layout"))
 }
 
+/// Begins a span in its thread's stream, and returns the offset with which to end it.
+fn begin_span(info: &mut StreamInfo, span: &Span, id: ScopeId) -> usize {
+    let (offset, _) = info.stream.begin_scope(|| span.start_ns, id, "");
+    info.num_scopes += 1;
+    let (start_ns, end_ns) = info.range_ns;
+    info.range_ns = (start_ns.min(span.start_ns), end_ns.max(span.end_ns()));
+    offset
+}
+
+fn thread_info(thread: Name, names: &Names) -> ThreadInfo {
+    ThreadInfo {
+        // puffin orders threads by their start, which must not change from frame to frame.
+        start_time_ns: Some(thread.0.into()),
+        name: names[thread].into(),
+    }
+}
+
 impl PuffinEncoder {
     /// Makes each name travel once more, for a reader that may have missed it.
     pub fn announce_again(&mut self) {
         self.announced.clear();
     }
 
-    /// `None` for a frame without scopes, which puffin cannot hold.
+    /// Encodes one frame. Returns `None` for a frame without scopes, which puffin cannot hold.
     pub fn encode(&mut self, frame: &Frame, names: &Names) -> Option<FrameData> {
-        let (mut streams, mut new_scopes, mut open) =
-            (BTreeMap::<Name, StreamInfo>::new(), Vec::new(), Vec::new());
+        let mut streams = BTreeMap::<Name, StreamInfo>::new();
+        let mut new_scopes = Vec::new();
+        let mut open_offsets = Vec::new();
         let Ok(()) = frame.walk::<Infallible>(|span, opens| {
             let info = streams.entry(span.thread).or_default();
             if opens {
-                let name = self.ids.intern(&names[span.name]);
-                if self.announced.insert(name) {
-                    new_scopes.push(details_of(name, &names[span.name]));
-                }
-                open.push(info.stream.begin_scope(|| span.start_ns, id_of(name), "").0);
-                info.num_scopes += 1;
-                info.depth = info.depth.max(open.len());
-                info.range_ns = (
-                    info.range_ns.0.min(span.start_ns),
-                    info.range_ns.1.max(span.end_ns()),
-                );
-            } else if let Some(offset) = open.pop() {
+                let id = self.scope_id(&names[span.name], &mut new_scopes);
+                open_offsets.push(begin_span(info, span, id));
+                info.depth = info.depth.max(open_offsets.len());
+            } else if let Some(offset) = open_offsets.pop() {
                 info.stream.end_scope(offset, span.end_ns());
             }
             Ok(())
         });
-        // puffin orders threads by their start, which must not change from frame to frame.
-        let thread = |name: Name| ThreadInfo {
-            start_time_ns: Some(name.0.into()),
-            name: names[name].into(),
-        };
-        FrameData::new(
-            frame.index,
-            streams
-                .into_iter()
-                .map(|(name, info)| (thread(name), info))
-                .collect(),
-            new_scopes,
-            false,
-        )
-        .ok()
+
+        let threads = streams
+            .into_iter()
+            .map(|(thread, info)| (thread_info(thread, names), info))
+            .collect();
+        FrameData::new(frame.index, threads, new_scopes, false).ok()
+    }
+
+    /// The id of a scope. One that has not been announced is added to `new_scopes`.
+    fn scope_id(&mut self, text: &str, new_scopes: &mut Vec<Arc<ScopeDetails>>) -> ScopeId {
+        let name = self.ids.intern(text);
+        if self.announced.insert(name) {
+            new_scopes.push(details_of(name, text));
+        }
+        id_of(name)
     }
 }
 
-/// puffin's `FrameView::write` would keep only the last thousand frames and the slowest.
+/// Writes a `.puffin` file. puffin's `FrameView::write` would keep only the last thousand frames and the slowest.
 pub(super) fn write(profile: &Profile, mut out: &mut dyn Write) -> io::Result<()> {
     out.write_all(b"PUF0")?;
     let mut encoder = PuffinEncoder::default();
-    let mut frames = profile
-        .frames
-        .iter()
-        .filter_map(|frame| encoder.encode(frame, &profile.names));
-    frames.try_for_each(|frame| frame.write_into(None, &mut out).map_err(io::Error::other))
+    for frame in &profile.frames {
+        if let Some(encoded) = encoder.encode(frame, &profile.names) {
+            encoded
+                .write_into(None, &mut out)
+                .map_err(io::Error::other)?;
+        }
+    }
+    Ok(())
 }

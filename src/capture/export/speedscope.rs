@@ -1,18 +1,27 @@
+//! Writes a profile in speedscope's evented format.
+
 use std::collections::BTreeMap;
+use std::convert::Infallible;
 use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::profile::{Frame, Name, Profile, Visit};
+use crate::profile::{Name, Profile, Visit};
 
+/// A span opens or closes.
 #[derive(Serialize)]
 struct Event {
+    /// `O` opens and `C` closes.
     #[serde(rename = "type")]
     kind: char,
+    /// The position of the scope's name. speedscope calls a scope a frame, as in a stack frame.
     frame: u32,
+    /// The time in nanoseconds.
     at: i64,
 }
+
+/// The events of one thread, which speedscope calls a profile.
 
 #[derive(Serialize)]
 #[serde(tag = "type", rename = "evented", rename_all = "camelCase")]
@@ -31,55 +40,55 @@ pub(crate) struct SpeedscopeExtras {
     pub frames: Vec<(u32, i64, i64, Option<i64>)>,
     /// The position of a counter's name among the scopes, a time and a value.
     pub counters: Vec<(u32, i64, f64)>,
+    /// Each marker's time and text.
     pub markers: Vec<(i64, String)>,
     #[serde(default)]
     pub main_thread: Option<String>,
 }
 
 impl SpeedscopeExtras {
-    fn add(&mut self, frame: &Frame, origin_ns: i64, is_unframed: bool) {
-        let bounds = (
-            frame.index as u32,
-            frame.start_ns - origin_ns,
-            frame.work_ns,
-            frame.interval_ns,
-        );
-        self.frames.extend((!is_unframed).then_some(bounds));
-        let samples = frame
-            .counters
-            .iter()
-            .filter(|sample| sample.value.is_finite());
-        self.counters.extend(
-            samples.map(|sample| (sample.name.0, sample.time_ns - origin_ns, sample.value)),
-        );
-        self.markers.extend(
-            frame
-                .markers
-                .iter()
-                .map(|marker| (marker.time_ns - origin_ns, marker.text.clone())),
-        );
+    fn of(profile: &Profile, origin_ns: i64) -> Self {
+        let mut extras = Self {
+            main_thread: profile.main_thread_name(),
+            ..Self::default()
+        };
+        for frame in &profile.frames {
+            if !profile.is_unframed {
+                let start_ns = frame.start_ns - origin_ns;
+                extras.frames.push((
+                    frame.index as u32,
+                    start_ns,
+                    frame.work_ns,
+                    frame.interval_ns,
+                ));
+            }
+            for sample in &frame.counters {
+                // JSON has no NaN and no infinity.
+                if sample.value.is_finite() {
+                    let time_ns = sample.time_ns - origin_ns;
+                    extras.counters.push((sample.name.0, time_ns, sample.value));
+                }
+            }
+            for marker in &frame.markers {
+                let time_ns = marker.time_ns - origin_ns;
+                extras.markers.push((time_ns, marker.text.clone()));
+            }
+        }
+        extras
     }
 }
 
-pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
-    let (origin_ns, mut threads) = (profile.origin_ns(), BTreeMap::<Name, Thread<'_>>::new());
-    let mut extras = SpeedscopeExtras {
-        main_thread: profile.main_thread_name(),
-        ..SpeedscopeExtras::default()
-    };
-    profile
-        .frames
-        .iter()
-        .for_each(|frame| extras.add(frame, origin_ns, profile.is_unframed));
-    profile.walk(|visit| {
+/// The events of each thread, in the order of the threads' names in the profile.
+fn threads_of(profile: &Profile, origin_ns: i64) -> Vec<Thread<'_>> {
+    let mut threads = BTreeMap::<Name, Thread<'_>>::new();
+    let Ok(()) = profile.walk::<Infallible>(|visit| {
         let (span, kind, time_ns) = match visit {
             Visit::Frame(_) => return Ok(()),
             Visit::Open(span, _) => (span, 'O', span.start_ns),
             Visit::Close(span) => (span, 'C', span.end_ns()),
         };
-        let name = &profile.names[span.thread];
         let thread = threads.entry(span.thread).or_insert(Thread {
-            name,
+            name: &profile.names[span.thread],
             unit: "nanoseconds",
             start_value: 0,
             end_value: 0,
@@ -93,15 +102,27 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
             frame: span.name.0,
             at: thread.end_value,
         });
-        io::Result::Ok(())
-    })?;
-    let shared = json!({"frames": profile.names.iter().map(|name| json!({"name": name})).collect::<Vec<_>>()});
+        Ok(())
+    });
+    threads.into_values().collect()
+}
+
+pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    let origin_ns = profile.origin_ns();
+    let scopes: Vec<_> = profile
+        .names
+        .iter()
+        .map(|name| json!({"name": name}))
+        .collect();
+    let shared = json!({"frames": scopes});
+
+    out.write_all(br#"{"$schema":"https://www.speedscope.app/file-format-schema.json","#)?;
     write!(
         out,
-        r#"{{"$schema":"https://www.speedscope.app/file-format-schema.json","exporter":"framelab","shared":{shared},"profiles":"#
+        r#""exporter":"framelab","shared":{shared},"profiles":"#
     )?;
-    serde_json::to_writer(&mut *out, &threads.values().collect::<Vec<_>>())?;
+    serde_json::to_writer(&mut *out, &threads_of(profile, origin_ns))?;
     out.write_all(br#","framelab":"#)?;
-    serde_json::to_writer(&mut *out, &extras)?;
+    serde_json::to_writer(&mut *out, &SpeedscopeExtras::of(profile, origin_ns))?;
     out.write_all(b"}\n")
 }

@@ -1,4 +1,4 @@
-//! The outer shell of a JSON trace. Events are taken one at a time, so that no tree is built
+//! The top level of a JSON trace. Events are taken one at a time, so that no tree is built
 //! and a file that a killed program left unclosed gives up what it has.
 
 use std::fmt;
@@ -6,31 +6,47 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::chrome::Chrome;
+use super::chrome::ChromeReader;
+use super::json_repair::repair;
 use super::speedscope;
 use crate::capture::Capture;
+use crate::store::Completeness;
 
-/// A TOML preset may begin with `[` too, but then a name follows.
+/// Whether the text begins as a JSON trace does.
 pub(super) fn is_trace(text: &str) -> bool {
     let text = text.trim_start();
-    text.starts_with('{')
-        || text.strip_prefix('[').is_some_and(|rest| {
-            rest.trim_start()
-                .chars()
-                .next()
-                .is_none_or(|next| "{],".contains(next))
-        })
+    let Some(after_bracket) = text.strip_prefix('[') else {
+        return text.starts_with('{');
+    };
+    // A TOML preset may begin with `[` too, but then a name follows.
+    let next = after_bracket.trim_start().chars().next();
+    matches!(next, None | Some('{' | ']' | ','))
 }
 
+/// What has been found at the top level: a Chrome trace's events, or a speedscope profile's parts.
 #[derive(Default)]
-struct Shell<'a> {
-    chrome: Option<Chrome<'a>>,
+struct Document<'a> {
+    chrome: Option<ChromeReader<'a>>,
     shared: Option<&'a RawValue>,
     profiles: Option<&'a RawValue>,
     extras: Option<&'a RawValue>,
 }
 
-impl<'a> DeserializeSeed<'a> for &mut Shell<'a> {
+impl Document<'_> {
+    fn into_capture(self, completeness: Completeness) -> Result<Capture, String> {
+        if let Some(chrome) = self.chrome {
+            chrome.finish(completeness)
+        } else if let (Some(shared), Some(profiles)) = (self.shared, self.profiles) {
+            speedscope::read(shared, profiles, self.extras)
+        } else if completeness == Completeness::Whole {
+            Err("it is JSON, but not a trace: it has no `traceEvents`".into())
+        } else {
+            Ok(Capture::default())
+        }
+    }
+}
+
+impl<'a> DeserializeSeed<'a> for &mut Document<'a> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -38,7 +54,7 @@ impl<'a> DeserializeSeed<'a> for &mut Shell<'a> {
     }
 }
 
-impl<'a> Visitor<'a> for &mut Shell<'a> {
+impl<'a> Visitor<'a> for &mut Document<'a> {
     type Value = ();
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -48,7 +64,7 @@ impl<'a> Visitor<'a> for &mut Shell<'a> {
     fn visit_seq<A: SeqAccess<'a>>(self, mut events: A) -> Result<(), A::Error> {
         let chrome = self.chrome.get_or_insert_default();
         while let Some(event) = events.next_element()? {
-            chrome.take(&event);
+            chrome.add(&event);
         }
         Ok(())
     }
@@ -60,87 +76,39 @@ impl<'a> Visitor<'a> for &mut Shell<'a> {
                 "shared" => self.shared = Some(map.next_value()?),
                 "profiles" => self.profiles = Some(map.next_value()?),
                 "framelab" => self.extras = Some(map.next_value()?),
-                _ => _ = map.next_value::<IgnoredAny>()?,
+                _ => {
+                    map.next_value::<IgnoredAny>()?;
+                }
             }
         }
         Ok(())
     }
 }
 
-/// The text without what hand-written tracers and Python put in that JSON does not allow: a comma
-/// that separates nothing, NaN and infinities. Nothing moves, so an error still names the right
-/// place. `None` if it has none of those.
-fn mended(text: &str) -> Option<String> {
-    let mut bytes = text.as_bytes().to_vec();
-    let mut is_in_string = false;
-    let mut is_escaped = false;
-    // The position of the last byte that is neither a space nor inside a string.
-    let mut last = 0;
-    for (position, byte) in text.bytes().enumerate() {
-        if is_in_string {
-            is_in_string = is_escaped || byte != b'"';
-            is_escaped = !is_escaped && byte == b'\\';
-            continue;
-        }
-        match (bytes[last], byte) {
-            _ if byte.is_ascii_whitespace() => continue,
-            (b'[' | b'{' | b',', b',') => {
-                bytes[position] = b' ';
-                continue;
-            }
-            (b',', b']' | b'}') => bytes[last] = b' ',
-            (_, b'N' | b'I' | b'-') => {
-                let is_here = |word: &&str| bytes[position..].starts_with(word.as_bytes());
-                if let Some(word) = ["NaN", "Infinity", "-Infinity"].into_iter().find(is_here) {
-                    // An empty string takes its place, padded to its length.
-                    bytes[position..position + word.len()].fill(b' ');
-                    bytes[position..position + 2].fill(b'"');
-                }
-            }
-            _ => is_in_string = byte == b'"',
-        }
-        last = position;
-    }
-    if bytes.get(last) == Some(&b',') {
-        bytes[last] = b' ';
-    }
-    String::from_utf8(bytes)
-        .ok()
-        .filter(|mended| mended != text)
-}
-
+/// Reads a Chrome trace or a speedscope profile. Text that is not valid JSON is repaired and tried again.
 pub(super) fn read(text: &str) -> Result<Capture, String> {
-    let mut shell = Shell::default();
+    let mut document = Document::default();
     let mut parser = serde_json::Deserializer::from_str(text);
-    let is_whole = match shell.deserialize(&mut parser).and_then(|()| parser.end()) {
-        Ok(()) => true,
-        Err(error) if error.is_eof() => false,
+    let parsed = document
+        .deserialize(&mut parser)
+        .and_then(|()| parser.end());
+    let completeness = match parsed {
+        Ok(()) => Completeness::Whole,
+        Err(error) if error.is_eof() => Completeness::CutOff,
         Err(error) => {
-            drop(shell);
-            return match mended(text) {
-                Some(mended) => read(&mended),
+            // The second attempt needs the memory.
+            drop(document);
+            return match repair(text) {
+                Some(repaired) => read(&repaired),
                 None => Err(format!("it is not a valid trace: {error}")),
             };
         }
     };
-    let capture = match shell {
-        Shell {
-            chrome: Some(chrome),
-            ..
-        } => chrome.finish(is_whole)?,
-        Shell {
-            shared: Some(shared),
-            profiles: Some(profiles),
-            extras,
-            ..
-        } => speedscope::read(shared, profiles, extras)?,
-        _ if is_whole => return Err("it is JSON, but not a trace: it has no `traceEvents`".into()),
-        _ => Capture::default(),
-    };
-    match capture.cut_off_unless(is_whole)? {
-        capture if capture.profile.frames.is_empty() => {
-            Err(capture.explain_emptiness("it holds no spans, counters or markers"))
-        }
-        capture => Ok(capture),
+
+    let mut capture = document.into_capture(completeness)?;
+    capture.note_completeness(completeness)?;
+    if capture.profile.frames.is_empty() {
+        return Err(capture.explain_emptiness("it holds no spans, counters or markers"));
     }
+    Ok(capture)
 }

@@ -2,75 +2,71 @@
 
 mod chrome;
 mod json;
-mod main_thread;
+mod json_repair;
+mod nesting;
 mod puffin;
 mod speedscope;
 mod trace;
-mod v8_samples;
 
-use std::io::Read;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 
-pub(super) use self::puffin::{Fault, PuffinDecoder};
+pub(super) use self::puffin::{Packet, PuffinDecoder, PuffinError};
 use super::{Capture, FileError, native};
+use crate::probe::NO_SCOPES;
 use crate::spelling::suggestion;
-use crate::store::{Expansion, MAX_CAPTURE_BYTES, chunks, read_bytes};
+use crate::store::{Completeness, MAX_CAPTURE_BYTES, UnpackLimit, chunks, read_bytes};
 
-const GZIP: &[u8] = &[0x1F, 0x8B];
-const PUFFIN: &[u8] = b"PUF0";
+const GZIP_MAGIC: &[u8] = &[0x1F, 0x8B];
+const PUFFIN_MAGIC: &[u8] = b"PUF0";
+/// How much of a file is read to tell whether it is a capture.
+const PEEK_BYTES: u64 = 4096;
 
 impl Capture {
     /// Reads a `.framelab` file, a puffin capture, a Chrome trace or an evented speedscope
     /// profile, gzipped or not.
     pub fn open(path: &Path) -> Result<Self, FileError> {
-        Self::from_bytes(&read_bytes(path, MAX_CAPTURE_BYTES)?)
-            .map_err(|cause| FileError::new(path, cause))
+        let bytes = read_bytes(path, MAX_CAPTURE_BYTES)?;
+        Self::from_bytes(&bytes).map_err(|cause| FileError::new(path, cause))
     }
 
-    /// As [`open`](Self::open), from memory. The error is the cause.
+    /// Reads a capture from memory, in any format that [`open`](Self::open) reads. The error says why it cannot.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
-        if !bytes.starts_with(GZIP) {
-            return read_plain(bytes);
-        }
-        let (mut expansion, mut plain) = (Expansion::of(bytes.len()), Vec::new());
-        let outcome = flate2::bufread::MultiGzDecoder::new(bytes)
-            .take(expansion.left_bytes + 1)
-            .read_to_end(&mut plain);
-        expansion.spend(plain.len())?;
-        match outcome {
-            Err(error) if error.kind() != std::io::ErrorKind::UnexpectedEof || plain.is_empty() => {
-                Err(format!("its gzip stream is damaged or cut off: {error}"))
-            }
-            _ => read_plain(&plain),
+        if bytes.starts_with(GZIP_MAGIC) {
+            read_unpacked(&gunzip(bytes)?)
+        } else {
+            read_unpacked(bytes)
         }
     }
 
     /// Whether a file begins as a capture does, and not as a preset.
     pub fn is_at(path: &Path) -> bool {
-        let mut start = Vec::new();
-        let is_read = path.is_file()
-            && std::fs::File::open(path)
-                .and_then(|file| file.take(4096).read_to_end(&mut start))
-                .is_ok();
-        is_read
-            && ([GZIP, PUFFIN, chunks::MAGIC]
-                .iter()
-                .any(|magic| start.starts_with(magic))
-                || json::is_trace(&encoding_rs::UTF_8.decode(&start).0))
+        if !path.is_file() {
+            return false;
+        }
+        let Ok(start) = peek(path) else {
+            return false;
+        };
+
+        let magics = [GZIP_MAGIC, PUFFIN_MAGIC, chunks::MAGIC];
+        if magics.iter().any(|magic| start.starts_with(magic)) {
+            return true;
+        }
+        let (text, ..) = encoding_rs::UTF_8.decode(&start);
+        json::is_trace(&text)
     }
 
-    /// Cuts it into frames at each call of a scope, or at each marker of that text.
+    /// Cuts the capture into frames at each call of a scope, or at each marker of that text.
     pub fn frame_by(&mut self, name: &str) -> Result<(), String> {
-        let unknown = || {
-            format!(
-                "it has no scope or repeated marker `{name}`; {}",
-                suggestion(
-                    name,
-                    self.profile.scope_stats().iter().map(|scope| &scope.name)
-                )
-            )
+        let Some(framed) = self.profile.framed_by(name) else {
+            let scopes = self.profile.scope_stats();
+            let hint = suggestion(name, scopes.iter().map(|scope| &scope.name));
+            return Err(format!(
+                "it has no scope or repeated marker `{name}`; {hint}"
+            ));
         };
-        self.profile = self.profile.framed_by(name).ok_or_else(unknown)?;
+        self.profile = framed;
         self.pictures.clear();
         self.boxes.clear();
         Ok(())
@@ -83,44 +79,75 @@ impl Capture {
         parts.join("; ")
     }
 
-    pub(super) fn cut_off_unless(mut self, is_whole: bool) -> Result<Self, String> {
-        if !is_whole && self.profile.frames.is_empty() {
+    /// Adds a notice if the file was cut off, or fails if that left no frame.
+    pub(super) fn note_completeness(&mut self, completeness: Completeness) -> Result<(), String> {
+        if completeness == Completeness::Whole {
+            return Ok(());
+        }
+        if self.profile.frames.is_empty() {
             return Err("it is cut off before its first complete frame".into());
         }
-        self.notices.extend(
-            (!is_whole).then(|| "the file is cut off; all that is complete in it was read".into()),
-        );
-        Ok(self)
+        self.notices
+            .push("the file is cut off; all that is complete in it was read".into());
+        Ok(())
     }
 }
 
-fn read_plain(bytes: &[u8]) -> Result<Capture, String> {
+/// Reads the start of a file.
+fn peek(path: &Path) -> io::Result<Vec<u8>> {
+    let mut start = Vec::new();
+    File::open(path)?.take(PEEK_BYTES).read_to_end(&mut start)?;
+    Ok(start)
+}
+
+/// Unpacks a gzip stream, or as much as there is of one that is cut off.
+fn gunzip(packed: &[u8]) -> Result<Vec<u8>, String> {
+    let mut limit = UnpackLimit::for_size(packed.len());
+    let mut unpacked = Vec::new();
+    let outcome = flate2::bufread::MultiGzDecoder::new(packed)
+        .take(limit.left_bytes + 1)
+        .read_to_end(&mut unpacked);
+    limit.spend(unpacked.len())?;
+
+    if let Err(error) = outcome {
+        let is_partly_readable =
+            error.kind() == io::ErrorKind::UnexpectedEof && !unpacked.is_empty();
+        if !is_partly_readable {
+            return Err(format!("its gzip stream is damaged or cut off: {error}"));
+        }
+    }
+    Ok(unpacked)
+}
+
+/// Reads a capture that is not gzipped, and adds notices of missing frames and scopes.
+fn read_unpacked(bytes: &[u8]) -> Result<Capture, String> {
     let mut capture = read_by_content(bytes)?;
-    let gaps = capture.profile.account_for_gaps();
-    capture.notices.extend(gaps);
-    if !capture.profile.is_unframed
-        && capture
-            .profile
-            .frames
-            .iter()
-            .all(|frame| frame.spans.is_empty())
-    {
-        capture
-            .notices
-            .push(format!("its frames hold {}", crate::probe::NO_SCOPES));
+    if let Some(gaps) = capture.profile.account_for_gaps() {
+        capture.notices.push(gaps);
+    }
+
+    let profile = &capture.profile;
+    if !profile.is_unframed && profile.frames.iter().all(|frame| frame.spans.is_empty()) {
+        capture.notices.push(format!("its frames hold {NO_SCOPES}"));
     }
     Ok(capture)
 }
 
+/// Picks the reader by how the bytes begin.
 fn read_by_content(bytes: &[u8]) -> Result<Capture, String> {
     if bytes.starts_with(chunks::MAGIC) {
         return native::read(bytes);
-    } else if let Some(frames) = bytes.strip_prefix(PUFFIN) {
+    }
+    if let Some(frames) = bytes.strip_prefix(PUFFIN_MAGIC) {
         return puffin::read(frames);
     }
-    match encoding_rs::UTF_8.decode(bytes).0 {
-        text if text.trim().is_empty() => Err("it is empty".into()),
-        text if json::is_trace(&text) => json::read(&text),
-        _ => Err("it is not a capture: not .framelab, puffin, Chrome trace or speedscope".into()),
+
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if text.trim().is_empty() {
+        Err("it is empty".into())
+    } else if json::is_trace(&text) {
+        json::read(&text)
+    } else {
+        Err("it is not a capture: not .framelab, puffin, Chrome trace or speedscope".into())
     }
 }

@@ -1,7 +1,9 @@
+//! Reads speedscope's evented profiles.
+
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::trace::{Edge, Thread, Trace};
+use super::trace::{Edge, EdgeKind, Thread, Trace};
 use crate::capture::Capture;
 use crate::capture::export::SpeedscopeExtras;
 use crate::profile::stream::is_time;
@@ -9,6 +11,7 @@ use crate::profile::{Frame, Marker, Name, Sample};
 
 #[derive(Deserialize)]
 struct Shared {
+    /// speedscope calls a scope a frame, as in a stack frame.
     frames: Vec<Scope>,
 }
 
@@ -17,34 +20,114 @@ struct Scope {
     name: String,
 }
 
+/// One thread.
 #[derive(Deserialize)]
 struct Profile {
     name: String,
     unit: String,
+    /// `None` in a sampled profile.
     events: Option<Vec<Event>>,
 }
 
 #[derive(Deserialize)]
 struct Event {
+    /// `O` opens a span and `C` closes one.
     #[serde(rename = "type")]
     kind: char,
+    /// The position of the span's scope.
     frame: usize,
+    /// The time, in the profile's unit.
     at: f64,
 }
 
-fn possible(time_ns: i64) -> Option<i64> {
-    is_time(time_ns).then_some(time_ns)
+/// Reads a file from its keys `shared`, `profiles` and, if it is our own export, `framelab`.
+pub(super) fn read(
+    shared: &RawValue,
+    profiles: &RawValue,
+    extras: Option<&RawValue>,
+) -> Result<Capture, String> {
+    let mut trace = Trace::default();
+    let mut scopes = Vec::new();
+    for scope in parse::<Shared>(shared)?.frames {
+        scopes.push(trace.names.intern(&scope.name));
+    }
+
+    for profile in parse::<Vec<Profile>>(profiles)? {
+        add_thread(profile, &scopes, &mut trace)?;
+    }
+    if let Some(extras) = extras {
+        add_extras(parse(extras)?, &scopes, &mut trace).ok_or(
+            "one of its frames, counters or markers has an impossible time or an unknown name",
+        )?;
+    }
+    trace.finish()
 }
 
-fn take_extras(extras: SpeedscopeExtras, names: &[Name], trace: &mut Trace) -> Option<()> {
+fn parse<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Result<T, String> {
+    serde_json::from_str(raw.get())
+        .map_err(|error| format!("it is not a valid speedscope profile: {error}"))
+}
+
+/// The length of a unit, if it is one of time.
+fn unit_ns(unit: &str) -> Option<f64> {
+    match unit {
+        "nanoseconds" => Some(1.0),
+        "microseconds" => Some(1e3),
+        "milliseconds" => Some(1e6),
+        "seconds" => Some(1e9),
+        _ => None,
+    }
+}
+
+fn checked_time(time_ns: i64) -> Option<i64> {
+    if is_time(time_ns) {
+        Some(time_ns)
+    } else {
+        None
+    }
+}
+
+fn add_thread(profile: Profile, scopes: &[Name], trace: &mut Trace) -> Result<(), String> {
+    let (Some(events), Some(unit_ns)) = (profile.events, unit_ns(&profile.unit)) else {
+        trace.leave_out("profiles that are sampled or do not measure time");
+        return Ok(());
+    };
+
+    let mut edges = Vec::with_capacity(events.len());
+    for event in events {
+        let edge = edge_of(&event, unit_ns, scopes)
+            .ok_or("one of its events has an impossible time or an unknown frame")?;
+        edges.push(edge);
+    }
+    trace.threads.push(Thread {
+        label: profile.name,
+        edges,
+        ..Thread::default()
+    });
+    Ok(())
+}
+
+/// Returns `None` if the event's time is impossible or its scope unknown.
+fn edge_of(event: &Event, unit_ns: f64, scopes: &[Name]) -> Option<Edge> {
+    let time_ns = checked_time((event.at * unit_ns).round() as i64)?;
+    let scope = *scopes.get(event.frame)?;
+    let kind = match event.kind {
+        'O' => EdgeKind::Begin(scope),
+        _ => EdgeKind::End(None),
+    };
+    Some(Edge { time_ns, kind })
+}
+
+/// Adds the frames, counters and markers of our own export. Returns `None` if a time is impossible
+/// or a name unknown.
+fn add_extras(extras: SpeedscopeExtras, names: &[Name], trace: &mut Trace) -> Option<()> {
     for thread in &mut trace.threads {
         thread.is_main = extras.main_thread.as_ref() == Some(&thread.label);
     }
     for (index, start_ns, work_ns, interval_ns) in extras.frames {
-        [start_ns, work_ns]
-            .into_iter()
-            .chain(interval_ns)
-            .try_for_each(|ns| possible(ns).map(drop))?;
+        if !(is_time(start_ns) && is_time(work_ns) && interval_ns.is_none_or(is_time)) {
+            return None;
+        }
         trace.frames.push(Frame {
             index: index.into(),
             start_ns,
@@ -56,72 +139,15 @@ fn take_extras(extras: SpeedscopeExtras, names: &[Name], trace: &mut Trace) -> O
     for (name, time_ns, value) in extras.counters {
         trace.counters.push(Sample {
             name: *names.get(name as usize)?,
-            time_ns: possible(time_ns)?,
+            time_ns: checked_time(time_ns)?,
             value,
         });
     }
     for (time_ns, text) in extras.markers {
         trace.markers.push(Marker {
-            time_ns: possible(time_ns)?,
+            time_ns: checked_time(time_ns)?,
             text,
         });
     }
     Some(())
-}
-
-pub(super) fn read(
-    shared: &RawValue,
-    profiles: &RawValue,
-    extras: Option<&RawValue>,
-) -> Result<Capture, String> {
-    let invalid = |error| format!("it is not a valid speedscope profile: {error}");
-    let (mut trace, shared) = (
-        Trace::default(),
-        serde_json::from_str::<Shared>(shared.get()).map_err(invalid)?,
-    );
-    let scopes: Vec<_> = shared
-        .frames
-        .iter()
-        .map(|scope| trace.names.intern(&scope.name))
-        .collect();
-    for Profile { name, unit, events } in
-        serde_json::from_str::<Vec<Profile>>(profiles.get()).map_err(invalid)?
-    {
-        let power = ["nanoseconds", "microseconds", "milliseconds", "seconds"]
-            .iter()
-            .position(|known| *known == unit);
-        let (Some(events), Some(power)) = (events, power) else {
-            trace.leave_out("profiles that are sampled or do not measure time");
-            continue;
-        };
-        let edge = |event: Event| {
-            let time_ns = possible((event.at * 1000_f64.powi(power as i32)).round() as i64)?;
-            Some(Edge {
-                time_ns,
-                ends: None,
-                begins: (event.kind == 'O').then_some(*scopes.get(event.frame)?),
-            })
-        };
-        let edges = events
-            .into_iter()
-            .map(edge)
-            .collect::<Option<_>>()
-            .ok_or("one of its events has an impossible time or an unknown frame")?;
-        trace.threads.push(Thread {
-            label: name,
-            edges,
-            ..Thread::default()
-        });
-    }
-    if let Some(extras) = extras {
-        take_extras(
-            serde_json::from_str(extras.get()).map_err(invalid)?,
-            &scopes,
-            &mut trace,
-        )
-        .ok_or(
-            "one of its frames, counters or markers has an impossible time or an unknown name",
-        )?;
-    }
-    trace.finish()
 }

@@ -1,26 +1,30 @@
-//! Loose events, in any order, to properly nested spans.
+//! Makes a profile of the loose events that a JSON trace gives in any order.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::nesting::{NO_DURATION, inherit_off_cpu, nest};
 use crate::capture::Capture;
 use crate::instrument::ThreadLabels;
 use crate::profile::stream::{MAX_DEPTH, drop_untimed, is_time};
 use crate::profile::{Frame, FunctionSample, Marker, Name, Names, Profile, Sample, Span};
 
-/// Spans that overlap without nesting go to further rows of their thread, up to this many.
-const MAX_ROWS: usize = 256;
-/// Tracers round a start and a duration apart, so an end can be wrong by this much.
-const ROUNDING_NS: i64 = 1000;
+pub(super) const NEVER_BEGAN: &str = "ends of spans that never began";
+pub(super) const NEVER_ENDED: &str = "spans that never ended";
 
 /// One end of a span.
 #[derive(Clone, Copy)]
 pub(super) struct Edge {
     pub time_ns: i64,
-    /// The scope that begins; `None` ends the innermost.
-    pub begins: Option<Name>,
-    /// The scope that an end says that it ends.
-    pub ends: Option<Name>,
+    pub kind: EdgeKind,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum EdgeKind {
+    /// A span of this scope begins.
+    Begin(Name),
+    /// The innermost span ends. The event may say of which scope.
+    End(Option<Name>),
 }
 
 /// A span that came whole.
@@ -31,10 +35,11 @@ pub(super) struct Call {
     pub off_cpu_us: u32,
 }
 
+/// The spans of one thread, as they came.
 #[derive(Default)]
 pub(super) struct Thread {
     pub label: String,
-    /// Whether it runs the frames.
+    /// Whether this thread runs the frames.
     pub is_main: bool,
     pub calls: Vec<Call>,
     pub edges: Vec<Edge>,
@@ -46,6 +51,7 @@ impl Thread {
     }
 }
 
+/// All that a reader has found in a trace.
 #[derive(Default)]
 pub(super) struct Trace {
     pub names: Names,
@@ -58,51 +64,30 @@ pub(super) struct Trace {
     /// When the main thread began a frame, where a browser says so.
     pub frame_marks_ns: Vec<i64>,
     main_thread: Option<Name>,
+    /// How many things of each description are not shown.
     left_out: BTreeMap<&'static str, usize>,
 }
 
-/// One row of a thread, with the ends of the spans that are open in it.
-struct Row {
-    name: Name,
-    open_ends_ns: Vec<i64>,
-}
-
-impl Row {
-    /// Closes the spans that ended before `span`, and says whether it nests in what is left.
-    fn fits(&mut self, span: &Span) -> bool {
-        while let Some(&end_ns) = self.open_ends_ns.last() {
-            let overlap_ns = end_ns - span.start_ns;
-            let overhang_ns = span.end_ns() - end_ns;
-            if overlap_ns > 0 && overhang_ns <= ROUNDING_NS.min(overlap_ns - 1) {
-                return true;
-            }
-            if overlap_ns > ROUNDING_NS {
-                return false;
-            }
-            self.open_ends_ns.pop();
-        }
-        true
-    }
-}
-
 impl Trace {
+    /// Counts one thing that is not shown. `what` is in the plural, to follow the count in a notice.
     pub fn leave_out(&mut self, what: &'static str) {
         self.leave_out_many(what, 1);
     }
 
-    fn leave_out_many(&mut self, what: &'static str, count: usize) {
+    pub fn leave_out_many(&mut self, what: &'static str, count: usize) {
         if count > 0 {
             *self.left_out.entry(what).or_default() += count;
         }
     }
 
+    /// Makes a capture of the trace, with notices of what was left out.
     pub fn finish(mut self) -> Result<Capture, String> {
-        let most = self
+        let expected_spans = self
             .threads
             .iter()
             .map(|thread| thread.calls.len() + thread.edges.len() / 2)
             .sum();
-        let mut spans = Vec::with_capacity(most);
+        let mut spans = Vec::with_capacity(expected_spans);
         let mut labels = ThreadLabels::default();
         for thread in std::mem::take(&mut self.threads) {
             if !thread.is_empty() {
@@ -113,6 +98,7 @@ impl Trace {
         if spans.iter().any(|span| span.depth as usize >= MAX_DEPTH) {
             return Err(format!("its spans nest more than {MAX_DEPTH} deep"));
         }
+
         let notices = self
             .left_out
             .iter()
@@ -125,44 +111,33 @@ impl Trace {
         })
     }
 
-    fn add_thread(
-        &mut self,
-        Thread {
-            is_main,
-            calls,
-            edges,
-            ..
-        }: Thread,
-        label: &str,
-        spans: &mut Vec<Span>,
-    ) {
+    /// Appends a thread's spans, properly nested.
+    fn add_thread(&mut self, thread: Thread, label: &str, spans: &mut Vec<Span>) {
         let first = spans.len();
-        let thread = self.names.intern(label);
-        if is_main {
-            self.main_thread = Some(thread);
+        let thread_name = self.names.intern(label);
+        if thread.is_main {
+            self.main_thread = Some(thread_name);
         }
-        self.pair(edges, thread, spans);
-        if calls.is_empty() {
+
+        self.pair_edges(thread.edges, thread_name, spans);
+        if thread.calls.is_empty() {
+            // Spans that are paired from edges already nest.
             return;
         }
-        let knows_off_cpu = calls.iter().any(|call| call.off_cpu_us > 0);
-        for Call {
-            start_ns,
-            duration_ns,
-            name,
-            off_cpu_us,
-        } in calls
-        {
+
+        let knows_off_cpu = thread.calls.iter().any(|call| call.off_cpu_us > 0);
+        for call in thread.calls {
             spans.push(Span {
-                name,
-                thread,
+                name: call.name,
+                thread: thread_name,
                 depth: 0,
-                start_ns,
-                duration_ns,
-                off_cpu_us,
+                start_ns: call.start_ns,
+                duration_ns: call.duration_ns,
+                off_cpu_us: call.off_cpu_us,
             });
         }
-        self.nest(&mut spans[first..], label);
+        nest(&mut spans[first..], label, &mut self.names);
+
         let crowded_out = spans
             .extract_if(first.., |span| span.duration_ns < 0)
             .count();
@@ -176,117 +151,108 @@ impl Trace {
     }
 
     /// Appends the spans that `edges` begin and end, each before those inside it.
-    fn pair(&mut self, mut edges: Vec<Edge>, thread: Name, spans: &mut Vec<Span>) {
+    fn pair_edges(&mut self, mut edges: Vec<Edge>, thread: Name, spans: &mut Vec<Span>) {
         edges.sort_by_key(|edge| edge.time_ns);
         let first = spans.len();
-        let lacks_ends =
-            edges.iter().filter(|edge| edge.begins.is_some()).count() * 2 > edges.len();
+        let begins = edges
+            .iter()
+            .filter(|edge| matches!(edge.kind, EdgeKind::Begin(_)))
+            .count();
+        let lacks_ends = begins > edges.len() - begins;
+
+        // The positions in `spans` of those that have not ended, the innermost last.
         let mut open: Vec<usize> = Vec::new();
-        for Edge {
-            time_ns,
-            begins,
-            ends,
-        } in edges
-        {
-            // An end that was lost must not make each later one close the wrong span.
-            if lacks_ends
-                && let Some(inside) = open
-                    .iter()
-                    .rev()
-                    .take(MAX_DEPTH)
-                    .position(|&index| Some(spans[index].name) == ends)
-            {
-                open.truncate(open.len() - inside);
-            }
-            if let Some(name) = begins {
-                let depth = open.len() as u32;
-                open.push(spans.len());
-                spans.push(Span {
-                    name,
-                    thread,
-                    depth,
-                    start_ns: time_ns,
-                    duration_ns: -1,
-                    off_cpu_us: 0,
-                });
-            } else if let Some(index) = open.pop() {
-                spans[index].duration_ns = time_ns - spans[index].start_ns;
-            } else {
-                self.leave_out("ends of spans that never began");
-            }
-        }
-        if lacks_ends || !open.is_empty() {
-            self.leave_out_many("spans that never ended", drop_untimed(spans, first));
-        }
-    }
-
-    /// Orders one thread's spans by time and gives each its depth and row. One for which there is
-    /// no row gets a negative duration.
-    fn nest(&mut self, spans: &mut [Span], label: &str) {
-        spans.sort_by_key(|span| (span.start_ns, -span.duration_ns));
-        let mut rows = vec![Row {
-            name: self.names.intern(label),
-            open_ends_ns: Vec::new(),
-        }];
-        for span in &mut *spans {
-            let row = match rows.iter_mut().position(|row| row.fits(span)) {
-                Some(row) => &mut rows[row],
-                None if rows.len() == MAX_ROWS => {
-                    span.duration_ns = -1;
-                    continue;
-                }
-                None => {
-                    let name = self
-                        .names
-                        .intern(&format!("{label} (overlap {})", rows.len()));
-                    rows.push_mut(Row {
+        for Edge { time_ns, kind } in edges {
+            match kind {
+                EdgeKind::Begin(name) => {
+                    let depth = open.len() as u32;
+                    open.push(spans.len());
+                    spans.push(Span {
                         name,
-                        open_ends_ns: Vec::new(),
-                    })
+                        thread,
+                        depth,
+                        start_ns: time_ns,
+                        duration_ns: NO_DURATION,
+                        off_cpu_us: 0,
+                    });
                 }
-            };
-            span.thread = row.name;
-            span.depth = row.open_ends_ns.len() as u32;
-            row.open_ends_ns.push(span.end_ns());
+                EdgeKind::End(scope) => {
+                    // An end that was lost must not make each later one close the wrong span.
+                    if lacks_ends && let Some(scope) = scope {
+                        abandon_spans_inside(scope, &mut open, spans);
+                    }
+                    match open.pop() {
+                        Some(index) => spans[index].duration_ns = time_ns - spans[index].start_ns,
+                        None => self.leave_out(NEVER_BEGAN),
+                    }
+                }
+            }
         }
-        spans.sort_by_key(|span| span.thread);
+
+        if lacks_ends || !open.is_empty() {
+            let never_ended = drop_untimed(spans, first);
+            self.leave_out_many(NEVER_ENDED, never_ended);
+        }
     }
 
-    /// Moves every time so that the earliest is zero. Returns false if there is none.
-    fn rebase(&mut self, spans: &mut [Span]) -> bool {
-        let mut others: Vec<&mut i64> = Vec::new();
-        others.extend(self.counters.iter_mut().map(|sample| &mut sample.time_ns));
-        others.extend(self.markers.iter_mut().map(|marker| &mut marker.time_ns));
-        others.extend(self.frames.iter_mut().map(|frame| &mut frame.start_ns));
-        others.extend(&mut self.frame_marks_ns);
-        let starts_ns = spans.iter().map(|span| span.start_ns);
-        let Some(origin_ns) = starts_ns
-            .chain(others.iter().map(|time_ns| **time_ns))
-            .min()
-        else {
-            return false;
-        };
-        for time_ns in others
-            .into_iter()
-            .chain(spans.iter_mut().map(|span| &mut span.start_ns))
-        {
-            *time_ns -= origin_ns;
+    /// The earliest time in the trace, if it has any.
+    fn earliest_ns(&self, spans: &[Span]) -> Option<i64> {
+        let earliest_of_each = [
+            spans.iter().map(|span| span.start_ns).min(),
+            self.counters.iter().map(|sample| sample.time_ns).min(),
+            self.markers.iter().map(|marker| marker.time_ns).min(),
+            self.frames.iter().map(|frame| frame.start_ns).min(),
+            self.frame_marks_ns.iter().copied().min(),
+        ];
+        earliest_of_each.into_iter().flatten().min()
+    }
+
+    /// Makes every time count from `origin_ns`, and drops the function samples from before it.
+    fn move_origin(&mut self, spans: &mut [Span], origin_ns: i64) {
+        for span in spans {
+            span.start_ns -= origin_ns;
         }
-        self.functions.retain_mut(|sample| {
+        for sample in &mut self.counters {
+            sample.time_ns -= origin_ns;
+        }
+        for marker in &mut self.markers {
+            marker.time_ns -= origin_ns;
+        }
+        for frame in &mut self.frames {
+            frame.start_ns -= origin_ns;
+        }
+        for mark_ns in &mut self.frame_marks_ns {
+            *mark_ns -= origin_ns;
+        }
+        for sample in &mut self.functions {
             sample.start_ns = sample.start_ns.saturating_sub(origin_ns);
-            is_time(sample.start_ns) && is_time(sample.duration_ns)
-        });
-        true
+        }
+        self.functions
+            .retain(|sample| is_time(sample.start_ns) && is_time(sample.duration_ns));
     }
 
-    fn into_profile(mut self, mut spans: Vec<Span>) -> Profile {
-        if !self.rebase(&mut spans) {
-            return Profile::default();
-        }
+    /// Puts everything in order of time, and makes the frames' indices rise with it.
+    fn sort(&mut self) {
         self.counters.sort_by_key(|sample| sample.time_ns);
         self.markers.sort_by_key(|marker| marker.time_ns);
         self.frames.sort_by_key(|frame| frame.start_ns);
         self.frame_marks_ns.sort_unstable();
+
+        let mut next_index = 0;
+        for frame in &mut self.frames {
+            frame.index = frame.index.max(next_index);
+            next_index = frame.index + 1;
+        }
+    }
+
+    /// Puts the whole trace in one frame, and then cuts that up if the trace marks frames.
+    fn into_profile(mut self, mut spans: Vec<Span>) -> Profile {
+        let Some(origin_ns) = self.earliest_ns(&spans) else {
+            return Profile::default();
+        };
+        self.move_origin(&mut spans, origin_ns);
+        self.sort();
+
         let whole = Frame {
             work_ns: spans.iter().map(Span::end_ns).max().unwrap_or(0),
             spans,
@@ -295,36 +261,30 @@ impl Trace {
             functions: self.functions,
             ..Frame::default()
         };
-        let profile = Profile {
+        let unframed = Profile {
             names: Arc::new(self.names),
             frames: [Arc::new(whole)].into(),
             is_unframed: true,
             main_thread: self.main_thread,
             first_typical: 0,
         };
-        let mut next_index = 0;
-        for frame in &mut self.frames {
-            frame.index = frame.index.max(next_index);
-            next_index = frame.index + 1;
-        }
-        match self.main_thread {
-            _ if !self.frames.is_empty() => profile.cut_into(self.frames),
-            Some(thread) if !self.frame_marks_ns.is_empty() => {
-                profile.framed_at_marks(thread, &self.frame_marks_ns)
-            }
-            _ => profile,
+
+        if !self.frames.is_empty() {
+            unframed.cut_into(self.frames)
+        } else if let Some(thread) = self.main_thread
+            && !self.frame_marks_ns.is_empty()
+        {
+            unframed.framed_at_marks(thread, &self.frame_marks_ns)
+        } else {
+            unframed
         }
     }
 }
 
-/// A span that does not give its time on the processor was off it at least as long as those inside it.
-fn inherit_off_cpu(spans: &mut [Span]) {
-    // At each depth, the sum over the spans whose parent has not been reached yet.
-    let mut sums_us: Vec<u32> = Vec::new();
-    for span in spans.iter_mut().rev() {
-        let depth = span.depth as usize;
-        sums_us.resize(sums_us.len().max(depth + 2), 0);
-        span.off_cpu_us = span.off_cpu_us.max(std::mem::take(&mut sums_us[depth + 1]));
-        sums_us[depth] = sums_us[depth].saturating_add(span.off_cpu_us);
+/// Gives up on the open spans inside the innermost open one of `scope`, if there is one.
+fn abandon_spans_inside(scope: Name, open: &mut Vec<usize>, spans: &[Span]) {
+    let mut innermost_first = open.iter().rev().take(MAX_DEPTH);
+    if let Some(inside) = innermost_first.position(|&index| spans[index].name == scope) {
+        open.truncate(open.len() - inside);
     }
 }

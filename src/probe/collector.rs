@@ -1,0 +1,133 @@
+//! The game thread's half of a probe: it collects each frame and queues it for the writer.
+
+use std::panic::PanicHookInfo;
+use std::sync::{Arc, Weak};
+
+use puffin::{FrameSinkId, GlobalProfiler};
+
+use super::queue::{PendingFrame, SharedQueue};
+use super::target::WriteTarget;
+use super::writer;
+use crate::instrument::{ThreadLabels, ThreadReading, ask_for_names, end_global_frame};
+
+/// The most that waits for a slow disk.
+const MAX_QUEUED_BYTES: usize = 256 << 20;
+
+/// The state of a probe that is switched on. Dropping it finishes the file.
+pub(super) struct Collector {
+    /// The frame in progress.
+    pub frame: PendingFrame,
+    shared: Arc<SharedQueue>,
+    sink: FrameSinkId,
+    /// Whether the frame in progress is the first or the last. The game may call `Probe::frame` at
+    /// the top of its loop or at the bottom, which leaves one of those two empty.
+    is_first_or_last: bool,
+    /// The clocks of the game's thread as the frame in progress began.
+    reading_at_start: Option<ThreadReading>,
+}
+
+impl Collector {
+    /// Subscribes to puffin's scopes and to panics, and starts the writer thread.
+    pub fn start(target: WriteTarget) -> Self {
+        puffin::set_scopes_on(true);
+        let shared = Arc::<SharedQueue>::default();
+
+        let for_sink = Arc::clone(&shared);
+        let sink = GlobalProfiler::lock().add_sink(Box::new(move |scopes| {
+            for_sink.queue.lock().scopes.push(scopes);
+        }));
+        ask_for_names();
+
+        let this_thread = std::thread::current();
+        let game_thread = ThreadLabels::default().next(this_thread.name().unwrap_or_default());
+        let for_writer = Arc::clone(&shared);
+        std::thread::spawn(move || writer::run(&for_writer, target, &game_thread));
+
+        flush_on_panic(Arc::downgrade(&shared));
+
+        Self {
+            frame: PendingFrame {
+                start_ns: puffin::now_ns(),
+                ..PendingFrame::default()
+            },
+            shared,
+            sink,
+            is_first_or_last: true,
+            reading_at_start: None,
+        }
+    }
+
+    /// Queues the frame in progress, and begins the next.
+    pub fn next_frame(&mut self) {
+        end_global_frame();
+        self.measure_thread_time();
+        let now_ns = puffin::now_ns();
+        let skip_if_empty = self.is_first_or_last;
+        self.is_first_or_last = false;
+
+        let mut queue = self.shared.queue.lock();
+        let mut next = queue.spare_frames.pop().unwrap_or_default();
+        next.start_ns = now_ns;
+        let mut ended = std::mem::replace(&mut self.frame, next);
+        ended.end_ns = now_ns;
+        ended.scopes.append(&mut queue.scopes);
+
+        if skip_if_empty && ended.is_empty() {
+            return;
+        }
+        if queue.frames_bytes > MAX_QUEUED_BYTES {
+            queue.lost_frames += 1;
+            drop(queue);
+            // puffin sends each scope's name once, which may have been in this frame.
+            ask_for_names();
+            return;
+        }
+        queue.frames_bytes += ended.bytes();
+        queue.frames.push(ended);
+    }
+
+    /// Notes how the game's thread has spent the frame in progress, where the system tells.
+    fn measure_thread_time(&mut self) {
+        let reading = ThreadReading::now();
+        self.frame.thread_time = match (&reading, &self.reading_at_start) {
+            (Some(now), Some(earlier)) => Some(now.since(earlier)),
+            _ => None,
+        };
+        self.reading_at_start = reading;
+    }
+
+    /// The writer's latest warning.
+    pub fn trouble(&self) -> Option<String> {
+        self.shared.queue.lock().trouble.clone()
+    }
+}
+
+impl Drop for Collector {
+    fn drop(&mut self) {
+        self.is_first_or_last = true;
+        self.next_frame();
+        GlobalProfiler::lock().remove_sink(self.sink);
+        self.shared.flush_after(|queue| queue.is_closing = true);
+    }
+}
+
+/// Adds a panic hook that has the writer save what is queued, for as long as the probe lives.
+fn flush_on_panic(shared: Weak<SharedQueue>) {
+    let earlier_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        earlier_hook(panic);
+        if let Some(shared) = shared.upgrade() {
+            let message = panic_message(panic);
+            shared.flush_after(|queue| queue.panic_message = Some(message));
+        }
+    }));
+}
+
+/// The text of a panic's marker. Captures get shared, so the home folder is written as `~`.
+fn panic_message(panic: &PanicHookInfo<'_>) -> String {
+    let message = format!("panic: {}", panic.payload_as_str().unwrap_or("no message"));
+    match std::env::home_dir() {
+        Some(home) if home.parent().is_some() => message.replace(&*home.to_string_lossy(), "~"),
+        _ => message,
+    }
+}

@@ -1,0 +1,90 @@
+//! Where a probe's frames go.
+
+use std::io::{self, Write};
+
+use super::batch::{Batch, write_frames};
+use super::flight_recorder::FlightRecorder;
+use crate::profile::Names;
+use crate::store::{Appender, CaptureInfo, FileError, MAX_CAPTURE_BYTES, Output, Writer};
+
+/// With more, a long recording would pass the largest file that can be opened.
+const MAX_RECORDED_BOXES_BYTES: u64 = MAX_CAPTURE_BYTES / 2;
+
+/// What the writer thread hands its batches to.
+pub(super) enum WriteTarget {
+    Recording(Recording),
+    FlightRecorder(FlightRecorder),
+    /// A recording whose file could not be written. Later frames are discarded.
+    Failed,
+}
+
+impl WriteTarget {
+    /// How many bytes of collision boxes the target accepts in all.
+    pub fn max_boxes_bytes(&self) -> u64 {
+        match self {
+            Self::Recording(_) => MAX_RECORDED_BOXES_BYTES,
+            Self::FlightRecorder(_) | Self::Failed => u64::MAX,
+        }
+    }
+
+    /// Writes the batch, or keeps it until there is a reason to.
+    pub fn add(&mut self, names: &Names, batch: Batch) -> Result<(), FileError> {
+        match self {
+            Self::Recording(recording) => {
+                recording.buffer(names, &batch)?;
+                let flushed = recording.file.flush();
+                if flushed.is_err() {
+                    *self = Self::Failed;
+                }
+                flushed
+            }
+            Self::FlightRecorder(recorder) => recorder.add(names, batch),
+            Self::Failed => Ok(()),
+        }
+    }
+}
+
+/// One file that gets every frame.
+pub(super) struct Recording {
+    file: Appender,
+    /// `None` until the first frame begins the file.
+    writer: Option<Writer>,
+}
+
+impl Recording {
+    pub fn new(output: Output) -> Self {
+        Self {
+            file: Appender::new(output),
+            writer: None,
+        }
+    }
+
+    /// Encodes the batch for the file's next flush.
+    fn buffer(&mut self, names: &Names, batch: &Batch) -> Result<(), FileError> {
+        if self.writer.is_none() && batch.frames.is_empty() {
+            return Ok(());
+        }
+        self.file
+            .buffer(|out| encode_batch(&mut self.writer, out, names, batch))
+    }
+}
+
+/// Writes a batch, with the start of the file before the first and its end after the last.
+fn encode_batch(
+    begun: &mut Option<Writer>,
+    out: &mut dyn Write,
+    names: &Names,
+    batch: &Batch,
+) -> io::Result<()> {
+    let mut writer = match begun.take() {
+        Some(writer) => writer,
+        None => Writer::begin(out, &CaptureInfo::here())?,
+    };
+    write_frames(&mut writer, out, names, &batch.frames)?;
+    *begun = Some(writer);
+
+    if batch.is_closing {
+        Writer::end(out)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,160 @@
+//! The probe's writer thread: it empties the queue, writes the frames, and reports trouble.
+
+use std::io::{self, Write};
+use std::time::Duration;
+
+use super::NO_SCOPES;
+use super::batch::Batch;
+use super::frame_builder::FrameBuilder;
+use super::queue::{PendingFrame, SharedQueue};
+use super::target::WriteTarget;
+
+/// The writer polls the queue, because waking it would cost the game a system call.
+const POLL_PERIOD: Duration = Duration::from_millis(50);
+/// A program may load for a while before it opens its first scope.
+const FRAMES_TO_FIRST_SCOPE: u64 = 300;
+const MAX_SPARE_FRAMES: usize = 256;
+
+/// Writes what the game queues, until the probe is dropped.
+pub(super) fn run(shared: &SharedQueue, target: WriteTarget, game_thread: &str) {
+    crate::instrument::mute_this_thread();
+    let mut writer = WriterThread {
+        builder: FrameBuilder::new(game_thread, target.max_boxes_bytes()),
+        target,
+        frames_without_scopes: Some(0),
+        has_failed: false,
+    };
+
+    loop {
+        let mut work = wait_for_work(shared);
+        let warnings = writer.write(&mut work);
+        report_back(shared, &mut work, &warnings);
+
+        for warning in &warnings {
+            // `eprintln!` would panic if stderr is closed.
+            let _ = writeln!(io::stderr(), "framelab probe: {warning}");
+        }
+        shared.changed.notify_all();
+        if work.is_closing {
+            return;
+        }
+    }
+}
+
+/// What the writer took from the queue in one round.
+struct Work {
+    frames: Vec<PendingFrame>,
+    has_panicked: bool,
+    is_flushing: bool,
+    is_closing: bool,
+}
+
+/// Waits for the next poll or flush, and empties the queue. Lost frames and a panic become markers.
+fn wait_for_work(shared: &SharedQueue) -> Work {
+    let mut queue = shared.queue.lock();
+    shared
+        .changed
+        .wait_while_for(&mut queue, |queue| !queue.is_flush_wanted, POLL_PERIOD);
+    let panic_message = queue.panic_message.take();
+    let lost_frames = std::mem::take(&mut queue.lost_frames);
+    let mut work = Work {
+        frames: std::mem::take(&mut queue.frames),
+        has_panicked: panic_message.is_some(),
+        is_flushing: queue.is_flush_wanted,
+        is_closing: queue.is_closing,
+    };
+    queue.frames_bytes = 0;
+    drop(queue);
+
+    if lost_frames > 0
+        && let Some(last) = work.frames.last_mut()
+    {
+        last.markers.push(format!(
+            "{lost_frames} frames were lost, because the disk was too slow"
+        ));
+    }
+    if let Some(message) = panic_message {
+        work.frames.push(PendingFrame {
+            start_ns: puffin::now_ns(),
+            markers: vec![message],
+            ..PendingFrame::default()
+        });
+    }
+    work
+}
+
+/// Gives the game's thread the emptied frames and the latest warning, and ends a flush that is done.
+fn report_back(shared: &SharedQueue, work: &mut Work, warnings: &[String]) {
+    let mut queue = shared.queue.lock();
+    let room = MAX_SPARE_FRAMES.saturating_sub(queue.spare_frames.len());
+    work.frames.truncate(room);
+    queue.spare_frames.append(&mut work.frames);
+
+    if let Some(latest) = warnings.last() {
+        queue.trouble = Some(latest.clone());
+    }
+
+    // A flush that was asked for during this round has not been done.
+    let was_asked_again = queue.panic_message.is_some() || queue.is_closing != work.is_closing;
+    if work.is_flushing && !was_asked_again {
+        queue.is_flush_wanted = false;
+    }
+}
+
+/// What the writer keeps from round to round.
+struct WriterThread<'a> {
+    builder: FrameBuilder<'a>,
+    target: WriteTarget,
+    /// How many frames there have been; `None` once one has had a scope or the warning has been given.
+    frames_without_scopes: Option<u64>,
+    /// Whether a write has failed. Only the first failure is reported.
+    has_failed: bool,
+}
+
+impl WriterThread<'_> {
+    /// Writes the frames of `work`, which it leaves emptied, and returns any new warnings.
+    fn write(&mut self, work: &mut Work) -> Vec<String> {
+        let mut frames = Vec::with_capacity(work.frames.len());
+        for pending in &mut work.frames {
+            frames.push(self.builder.build(pending));
+        }
+        let batch = Batch {
+            frames,
+            has_panicked: work.has_panicked,
+            is_closing: work.is_closing,
+        };
+
+        let mut warnings = Vec::new();
+        if let Some(warning) = self.check_for_scopes(&batch) {
+            warnings.push(warning);
+        }
+        if let Err(error) = self.target.add(self.builder.names(), batch)
+            && !self.has_failed
+        {
+            self.has_failed = true;
+            warnings.push(error.to_string());
+        }
+        warnings
+    }
+
+    /// Returns a warning, once, if the game's scopes do not arrive.
+    fn check_for_scopes(&mut self, batch: &Batch) -> Option<String> {
+        let frames = self.frames_without_scopes? + batch.frames.len() as u64;
+        let has_scopes = batch
+            .frames
+            .iter()
+            .any(|finished| !finished.frame.spans.is_empty());
+        let has_waited_enough = frames >= FRAMES_TO_FIRST_SCOPE || (batch.is_closing && frames > 0);
+
+        if has_scopes {
+            self.frames_without_scopes = None;
+            None
+        } else if has_waited_enough {
+            self.frames_without_scopes = None;
+            Some(format!("{frames} frames have had {NO_SCOPES}"))
+        } else {
+            self.frames_without_scopes = Some(frames);
+            None
+        }
+    }
+}
