@@ -1,3 +1,5 @@
+//! Axis-aligned boxes, alone and with the id under which an index holds them.
+
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -13,7 +15,7 @@ pub struct Aabb {
 }
 
 impl Aabb {
-    /// Holds nothing; a union with it changes nothing.
+    /// The box that holds nothing. A union with it changes nothing.
     pub const EMPTY: Self = Self::new(Vec2::INFINITY, Vec2::NEG_INFINITY);
     /// The whole plane.
     pub const EVERYTHING: Self = Self::new(Vec2::NEG_INFINITY, Vec2::INFINITY);
@@ -30,19 +32,19 @@ impl Aabb {
         Self::new(center - half_size, center + half_size)
     }
 
-    /// Its middle.
+    /// The middle of the box.
     #[inline]
     pub fn center(self) -> Vec2 {
         (self.min + self.max) * 0.5
     }
 
-    /// Its width and height.
+    /// The width and height of the box.
     #[inline]
     pub fn size(self) -> Vec2 {
         self.max - self.min
     }
 
-    /// False for a box that is inside out or has a NaN.
+    /// Whether the box can overlap anything. One that is inside out or has a NaN cannot.
     #[inline]
     pub fn is_valid(self) -> bool {
         (self.min.x <= self.max.x) & (self.min.y <= self.max.y)
@@ -57,19 +59,19 @@ impl Aabb {
             & (other.min.y <= self.max.y)
     }
 
-    /// Whether all of `other` is inside.
+    /// Whether all of `other` is inside this box.
     #[inline]
     pub fn encloses(self, other: Self) -> bool {
         self.min.cmple(other.min).all() && other.max.cmple(self.max).all()
     }
 
-    /// Whether `point` is inside.
+    /// Whether `point` is inside this box.
     #[inline]
     pub fn contains(self, point: Vec2) -> bool {
         self.encloses(Self::new(point, point))
     }
 
-    /// The smallest box that encloses both.
+    /// The smallest box that encloses both this box and `other`.
     #[inline]
     #[must_use]
     pub fn union(self, other: Self) -> Self {
@@ -92,7 +94,7 @@ impl Aabb {
 }
 
 impl From<[f32; 4]> for Aabb {
-    /// From `[min_x, min_y, max_x, max_y]`.
+    /// Makes a box from `[min_x, min_y, max_x, max_y]`.
     fn from(edges: [f32; 4]) -> Self {
         bytemuck::cast(edges)
     }
@@ -121,4 +123,11 @@ pub(super) fn valid_entries(boxes: &[Aabb]) -> impl Iterator<Item = Entry> + Clo
         .zip(0..)
         .map(|(&bounds, id)| Entry { bounds, id })
         .filter(|entry| entry.bounds.is_valid())
+}
+
+/// Appends the ids of those `entries` that a query for `region` finds.
+#[inline]
+pub(super) fn append_ids_in(entries: &[Entry], region: Aabb, found: &mut Vec<u32>) {
+    let overlapping = entries.iter().filter(|entry| entry.is_in(region));
+    found.extend(overlapping.map(|entry| entry.id));
 }

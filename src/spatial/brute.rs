@@ -1,4 +1,7 @@
-use super::aabb::{Entry, valid_entries};
+//! The broad phase with no index, which the others are measured against.
+
+use super::aabb::{Entry, append_ids_in, valid_entries};
+use super::pairs::Pairing;
 use super::sink::Sink;
 use super::{Aabb, BroadPhase, Cell, IndexSize, Pairs, SearchError, Workers};
 
@@ -8,6 +11,7 @@ pub struct Brute {
     entries: Vec<Entry>,
 }
 
+/// Pairs `probe` with each of the `candidates` that overlaps it.
 fn test_against(candidates: &[Entry], probe: Entry, sink: &mut Sink) {
     sink.count_tests(probe.bounds, candidates.len());
     for candidate in candidates {
@@ -24,10 +28,11 @@ impl BroadPhase for Brute {
     }
 
     fn pairs(&mut self, out: &mut Pairs, workers: &Workers) -> Result<(), SearchError> {
-        out.search_each(false, self.entries.len(), workers, |turn, sink| {
-            turn.for_each(|index| {
-                test_against(&self.entries[index + 1..], self.entries[index], sink)
-            });
+        let boxes = self.entries.len();
+        out.search_in_chunks(Pairing::WithinSet, boxes, workers, |chunk, sink| {
+            for index in chunk {
+                test_against(&self.entries[index + 1..], self.entries[index], sink);
+            }
         })
     }
 
@@ -38,27 +43,18 @@ impl BroadPhase for Brute {
         workers: &Workers,
     ) -> Result<(), SearchError> {
         out.search_others(others, workers, |other, sink| {
-            test_against(&self.entries, other, sink)
+            test_against(&self.entries, other, sink);
         })
     }
 
     fn query(&self, region: Aabb, found: &mut Vec<u32>) -> usize {
-        found.extend(
-            self.entries
-                .iter()
-                .filter(|entry| entry.is_in(region))
-                .map(|entry| entry.id),
-        );
+        append_ids_in(&self.entries, region, found);
         self.entries.len()
     }
 
     fn cells(&self, _: Aabb, visit: &mut dyn FnMut(Cell) -> bool) {
-        if let Some(bounds) = self
-            .entries
-            .iter()
-            .map(|entry| entry.bounds)
-            .reduce(Aabb::union)
-        {
+        let boxes = self.entries.iter().map(|entry| entry.bounds);
+        if let Some(bounds) = boxes.reduce(Aabb::union) {
             visit(Cell {
                 bounds,
                 depth: 0,

@@ -10,15 +10,25 @@ use super::aabb::Entry;
 use super::buffers::scratch;
 use super::sink::Writer;
 
-/// Set in the id of a box's second and later appearances. Two copies never pair.
+/// This bit is set in the id of a box's second and later appearances. Two copies never pair.
 pub(super) const COPY: u32 = 1 << 31;
 
-/// The widest vector may start at the last row.
+/// Spare rows after the last, so that the widest vector may start at the last row.
 const PADDING: usize = 16;
+const WORDS_PER_CACHE_LINE: usize = 16;
 
+// The columns, in the order in which they are stored.
+const MIN_X: usize = 0;
+const MIN_Y: usize = 1;
+const MAX_X: usize = 2;
+const MAX_Y: usize = 3;
+const ID: usize = 4;
+const COLUMNS: usize = 5;
+
+/// A table of boxes, one a row, from which SIMD code can load a vector of rows at a time.
 #[derive(Default)]
 pub(super) struct Columns {
-    /// Five columns of `stride` words: min x, min y, max x, max y, id.
+    /// The columns one after another, each of `stride` words.
     words: Vec<u32>,
     stride: usize,
     len: usize,
@@ -29,9 +39,10 @@ impl Columns {
     #[inline]
     pub fn resize(&mut self, len: usize) {
         // An odd number of cache lines keeps a row's five words in different cache sets.
-        self.stride = (len + PADDING).div_ceil(32) * 32 + 16;
+        let even_lines = (len + PADDING).div_ceil(2 * WORDS_PER_CACHE_LINE) * 2;
+        self.stride = (even_lines + 1) * WORDS_PER_CACHE_LINE;
         self.len = len;
-        scratch(&mut self.words, self.stride * 5);
+        scratch(&mut self.words, self.stride * COLUMNS);
     }
 
     #[inline(always)]
@@ -42,75 +53,79 @@ impl Columns {
     /// A function that writes one row. It holds the layout by value, in registers.
     #[inline(always)]
     pub fn setter(&mut self) -> impl FnMut(usize, Entry) {
-        let (words, stride, len) = (&mut self.words[..], self.stride, self.len);
+        let words = &mut self.words[..];
+        let stride = self.stride;
+        let len = self.len;
         move |row, entry| {
             assert!(row < len);
             let [min_x, min_y, max_x, max_y]: [u32; 4] = bytemuck::cast(entry.bounds);
-            for (column, word) in [min_x, min_y, max_x, max_y, entry.id]
-                .into_iter()
-                .enumerate()
-            {
-                // SAFETY: `row < len < stride`, and `resize` made five strides of words.
+            let row_words: [u32; COLUMNS] = [min_x, min_y, max_x, max_y, entry.id];
+            for (column, word) in row_words.into_iter().enumerate() {
+                // SAFETY: `row < len < stride`, and `resize` made a stride of words a column.
                 unsafe { *words.get_unchecked_mut(column * stride + row) = word };
             }
         }
     }
 
+    /// The box in one row.
     #[inline(always)]
     pub fn get(&self, row: usize) -> Entry {
-        let float = |column| f32::from_bits(self.lanes(column, row, 1)[0]);
-        let bounds = Aabb::new(Vec2::new(float(0), float(1)), Vec2::new(float(2), float(3)));
+        let float = |column| f32::from_bits(self.words_at(column, row, 1)[0]);
+        let min = Vec2::new(float(MIN_X), float(MIN_Y));
+        let max = Vec2::new(float(MAX_X), float(MAX_Y));
         Entry {
-            bounds,
-            id: self.lanes(4, row, 1)[0],
+            bounds: Aabb::new(min, max),
+            id: self.words_at(ID, row, 1)[0],
         }
     }
 
+    /// The `count` words of a column from `row` on. Those past the last row are stale.
     #[inline(always)]
-    fn lanes(&self, column: usize, row: usize, count: usize) -> &[u32] {
-        assert!(column < 5 && row < self.len && count <= PADDING);
+    fn words_at(&self, column: usize, row: usize, count: usize) -> &[u32] {
+        assert!(column < COLUMNS && row < self.len && count <= PADDING);
         let start = column * self.stride + row;
-        // SAFETY: `row + count < len + PADDING < stride`, and there are five strides of words.
+        // SAFETY: `row + count < len + PADDING < stride`, and there is a stride of words a column.
         unsafe { self.words.get_unchecked(start..start + count) }
     }
 
+    /// One coordinate of the vector of rows from `row` on.
     #[inline(always)]
     fn load<S: Simd>(&self, simd: S, column: usize, row: usize) -> S::f32s {
-        S::f32s::from_slice(
-            simd,
-            bytemuck::cast_slice(self.lanes(column, row, S::f32s::LEN)),
-        )
+        let words = self.words_at(column, row, S::f32s::LEN);
+        S::f32s::from_slice(simd, bytemuck::cast_slice(words))
     }
 
     /// The left, top, right and bottom edges of the vector of rows from `row` on.
     #[inline(always)]
     pub fn edges<S: Simd>(&self, simd: S, row: usize) -> [S::f32s; 4] {
         [
-            self.load(simd, 0, row),
-            self.load(simd, 1, row),
-            self.load(simd, 2, row),
-            self.load(simd, 3, row),
+            self.load(simd, MIN_X, row),
+            self.load(simd, MIN_Y, row),
+            self.load(simd, MAX_X, row),
+            self.load(simd, MAX_Y, row),
         ]
     }
 
+    /// The ids of the vector of rows from `row` on.
     #[inline(always)]
     pub fn ids<S: Simd>(&self, simd: S, row: usize) -> S::u32s {
-        S::u32s::from_slice(simd, self.lanes(4, row, S::u32s::LEN))
+        S::u32s::from_slice(simd, self.words_at(ID, row, S::u32s::LEN))
     }
 
     /// Which of the vector of rows from `row` on overlap `probe`, and come before `end`.
     #[inline(always)]
     pub fn overlapping<S: Simd>(&self, simd: S, probe: Aabb, row: usize, end: usize) -> S::mask32s {
-        S::i32s::from_fn(
+        let lane_numbers = S::i32s::from_fn(
             simd,
             #[inline(always)]
             |lane| lane as i32,
-        )
-        .simd_lt(end as i32 - row as i32)
-            & self.load(simd, 0, row).simd_le(probe.max.x)
-            & self.load(simd, 1, row).simd_le(probe.max.y)
-            & self.load(simd, 2, row).simd_ge(probe.min.x)
-            & self.load(simd, 3, row).simd_ge(probe.min.y)
+        );
+        let before_end = lane_numbers.simd_lt(end as i32 - row as i32);
+        before_end
+            & self.load(simd, MIN_X, row).simd_le(probe.max.x)
+            & self.load(simd, MIN_Y, row).simd_le(probe.max.y)
+            & self.load(simd, MAX_X, row).simd_ge(probe.min.x)
+            & self.load(simd, MAX_Y, row).simd_ge(probe.min.y)
     }
 
     /// Appends (row's box, `probe`) for each of `rows` that overlaps `probe`. Nothing here
@@ -118,20 +133,17 @@ impl Columns {
     /// mispredicted branch costs more than a vector of tests.
     #[inline(always)]
     pub fn scan<S: Simd>(&self, simd: S, probe: Entry, rows: Range<usize>, out: &mut Writer<'_>) {
-        let lanes = S::u32s::LEN;
         out.count_tests(probe.bounds, rows.len());
+
         let mut row = rows.start;
         while row < self.len {
             let ids = self.ids(simd, row);
-            let hits = self.overlapping(simd, probe.bounds, row, rows.end)
-                & (ids & (probe.id & COPY)).simd_eq(0);
-            out.append(
-                simd,
-                ids & !COPY,
-                S::u32s::splat(simd, probe.id & !COPY),
-                hits,
-            );
-            row += lanes;
+            let overlaps = self.overlapping(simd, probe.bounds, row, rows.end);
+            let not_both_copies = (ids & (probe.id & COPY)).simd_eq(0);
+            let probe_ids = S::u32s::splat(simd, probe.id & !COPY);
+            out.append(simd, ids & !COPY, probe_ids, overlaps & not_both_copies);
+
+            row += S::u32s::LEN;
             if row >= rows.end {
                 break;
             }
@@ -140,12 +152,12 @@ impl Columns {
 
     /// Appends the ids of those `rows` that overlap `region`, and returns how many it tested.
     pub fn query(&self, region: Aabb, rows: Range<usize>, found: &mut Vec<u32>) -> usize {
-        found.extend(
-            rows.clone()
-                .map(|row| self.get(row))
-                .filter(|entry| entry.is_in(region))
-                .map(|entry| entry.id),
-        );
+        for row in rows.clone() {
+            let entry = self.get(row);
+            if entry.is_in(region) {
+                found.push(entry.id);
+            }
+        }
         rows.len()
     }
 }

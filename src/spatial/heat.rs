@@ -1,3 +1,5 @@
+//! A map of where a search tested pairs.
+
 use glam::{UVec2, Vec2};
 
 use super::Aabb;
@@ -7,12 +9,14 @@ use super::Aabb;
 #[derive(Clone, Debug, PartialEq)]
 pub struct HeatMap {
     region: Aabb,
+    /// The number of columns and of rows.
     cells: UVec2,
+    /// The tests charged to each cell, row by row.
     tests: Vec<u64>,
 }
 
 impl HeatMap {
-    /// A cold map of `columns` by `rows` over `region`.
+    /// A map of `columns` by `rows` cells over `region`, with no tests counted yet.
     pub fn new(region: Aabb, columns: u32, rows: u32) -> Self {
         let cells = UVec2::new(columns, rows).max(UVec2::ONE);
         Self {
@@ -26,25 +30,26 @@ impl HeatMap {
     pub fn cells(&self) -> impl Iterator<Item = (Aabb, u64)> {
         let size = self.region.size() / self.cells.as_vec2();
         self.tests.iter().zip(0..).map(move |(&tests, index)| {
-            let min = self.region.min
-                + UVec2::new(index % self.cells.x, index / self.cells.x).as_vec2() * size;
+            let cell = UVec2::new(index % self.cells.x, index / self.cells.x);
+            let min = self.region.min + cell.as_vec2() * size;
             (Aabb::new(min, min + size), tests)
         })
     }
 
+    /// Adds `tests` to the cell nearest to `point`.
     #[cold]
-    pub(super) fn charge(&mut self, at: Vec2, tests: u64) {
-        let cell = ((at - self.region.min) / self.region.size() * self.cells.as_vec2())
-            .as_uvec2()
-            .min(self.cells - 1);
+    pub(super) fn charge(&mut self, point: Vec2, tests: u64) {
+        let fraction = (point - self.region.min) / self.region.size();
+        let unclamped = (fraction * self.cells.as_vec2()).as_uvec2();
+        let cell = unclamped.min(self.cells - 1);
         self.tests[(cell.y * self.cells.x + cell.x) as usize] += tests;
     }
 
+    /// Adds the tests of `other`, a map with the same cells, to this one.
     pub(crate) fn absorb(mut self, other: Self) -> Self {
-        self.tests
-            .iter_mut()
-            .zip(other.tests)
-            .for_each(|(total, tests)| *total += tests);
+        for (total, tests) in self.tests.iter_mut().zip(other.tests) {
+            *total += tests;
+        }
         self
     }
 }

@@ -4,7 +4,10 @@
 //! use framelab::spatial::{Aabb, BroadPhase, Pairs, Sweep, Workers};
 //!
 //! let boxes = [[0.0, 0.0, 2.0, 2.0], [2.0, 1.0, 3.0, 3.0], [9.0, 9.0, 10.0, 10.0]].map(Aabb::from);
-//! let (mut sweep, mut pairs, workers) = (Sweep::default(), Pairs::default(), Workers::default());
+//! let workers = Workers::default();
+//! let mut sweep = Sweep::default();
+//! let mut pairs = Pairs::default();
+//!
 //! sweep.build(&boxes, &workers);
 //! sweep.pairs(&mut pairs, &workers)?;
 //! assert_eq!(pairs.sorted(), [(0, 1)]);
@@ -15,9 +18,11 @@
 //! overlaps nothing.
 
 mod aabb;
+mod axis;
 mod brute;
 mod buffers;
 mod columns;
+mod counting_sort;
 mod extent;
 mod grid;
 mod heat;
@@ -39,6 +44,30 @@ pub use quadtree::Quadtree;
 pub use sweep::Sweep;
 
 /// An index over boxes. A box goes by its position in the slice given to [`build`](Self::build).
+///
+/// Every broad phase gives the same answers, so one can take the place of another:
+///
+/// ```
+/// use framelab::spatial::{Aabb, BroadPhase, Grid, Pairs, Workers};
+///
+/// let enemies = [Aabb::from([0.0, 0.0, 4.0, 4.0]), Aabb::from([10.0, 0.0, 14.0, 4.0])];
+/// let bullets = [Aabb::from([11.0, 1.0, 12.0, 2.0])];
+///
+/// let workers = Workers::default();
+/// let mut index: Box<dyn BroadPhase> = Box::new(Grid::default());
+/// index.build(&enemies, &workers);
+///
+/// // Enemy 1 is hit by bullet 0.
+/// let mut hits = Pairs::default();
+/// index.pairs_with(&bullets, &mut hits, &workers)?;
+/// assert_eq!(hits.sorted(), [(1, 0)]);
+///
+/// // Only enemy 0 is in view.
+/// let mut in_view = Vec::new();
+/// index.query(Aabb::from([0.0, 0.0, 8.0, 8.0]), &mut in_view);
+/// assert_eq!(in_view, [0]);
+/// # Ok::<(), framelab::spatial::SearchError>(())
+/// ```
 pub trait BroadPhase: Send {
     /// Indexes `boxes`, in place of those before.
     fn build(&mut self, boxes: &[Aabb], workers: &Workers);
@@ -76,19 +105,19 @@ pub struct BoxSets {
 /// A node, cell or strip of an index.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cell {
-    /// Where it lies.
+    /// The area that the cell covers.
     pub bounds: Aabb,
-    /// Levels below the root.
+    /// How many levels below the root the cell is.
     pub depth: u32,
-    /// Boxes held by this cell itself.
+    /// How many boxes the cell itself holds, without those of its children.
     pub boxes: u32,
 }
 
 /// How large an index is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct IndexSize {
-    /// Nodes, cells or strips.
+    /// How many nodes, cells or strips the index has.
     pub nodes: usize,
-    /// The depth of the deepest.
+    /// How many levels below the root the deepest node is.
     pub depth: u32,
 }

@@ -1,9 +1,14 @@
+//! The pairs that a search finds, and how a search is shared among threads.
+
 use std::ops::Range;
 
 use super::aabb::Entry;
 use super::buffers::reserve_with_headroom;
 use super::sink::Sink;
 use super::{Aabb, HeatMap, Workers};
+
+/// How many boxes a thread searches from before it checks whether to stop.
+const CHUNK_LEN: usize = 64;
 
 /// Why a search gave no pairs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -16,11 +21,22 @@ pub enum SearchError {
     TooManyPairs(usize),
 }
 
+/// Which boxes a search pairs up.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pairing {
+    /// The indexed boxes are paired with each other.
+    WithinSet,
+    /// The indexed boxes are paired with those of a second set.
+    BetweenSets,
+}
+
 /// The result of a search. Keep it between searches, and they stop allocating.
 pub struct Pairs {
+    /// What each thread found.
     sinks: Vec<Sink>,
-    between_sets: bool,
+    pairing: Pairing,
     limit: usize,
+    /// The heat map that each thread starts from, if one was asked for.
     blank_heat: Option<HeatMap>,
     sorted: Vec<(u32, u32)>,
 }
@@ -32,14 +48,14 @@ impl Default for Pairs {
 }
 
 impl Pairs {
-    /// 512 MB of pairs.
+    /// The most pairs that a search may find by default. They take 512 MB.
     pub const DEFAULT_LIMIT: usize = 64_000_000;
 
-    /// Refuses a search that finds more than `limit` pairs.
+    /// An empty result that refuses a search which finds more than `limit` pairs.
     pub fn with_limit(limit: usize) -> Self {
         Self {
             sinks: Vec::new(),
-            between_sets: false,
+            pairing: Pairing::WithinSet,
             limit,
             blank_heat: None,
             sorted: Vec::new(),
@@ -64,12 +80,12 @@ impl Pairs {
         self.sinks.iter().map(|sink| sink.len).sum()
     }
 
-    /// Whether none does.
+    /// Whether no pair overlaps.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
 
-    /// How many pairs of boxes were tested to find them.
+    /// How many pairs of boxes the last search tested.
     pub fn tests(&self) -> u64 {
         self.sinks.iter().map(|sink| sink.tests).sum()
     }
@@ -78,7 +94,7 @@ impl Pairs {
     /// index of a pair comes first.
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (u32, u32)> {
-        let between_sets = self.between_sets;
+        let between_sets = self.pairing == Pairing::BetweenSets;
         self.sinks
             .iter()
             .flat_map(|sink| sink.firsts[..sink.len].iter().zip(&sink.seconds))
@@ -97,7 +113,8 @@ impl Pairs {
         sorted.clear();
         reserve_with_headroom(&mut sorted, self.len());
         sorted.extend(self.iter());
-        sorted.sort_unstable_by_key(|&(a, b)| u64::from(a) << 32 | u64::from(b));
+        // A pair packed into one integer takes one comparison, not two.
+        sorted.sort_unstable_by_key(|&(a, b)| (u64::from(a) << 32) | u64::from(b));
         self.sorted = sorted;
         &self.sorted
     }
@@ -109,92 +126,107 @@ impl Pairs {
         workers: &Workers,
         search: impl FnOnce(&mut Tester<'_>),
     ) -> Result<(), SearchError> {
-        self.search(between_sets, workers, |sinks| {
-            search(&mut Tester(&mut sinks[0]))
+        let pairing = if between_sets {
+            Pairing::BetweenSets
+        } else {
+            Pairing::WithinSet
+        };
+        self.search(pairing, workers, |sinks| {
+            let sink = &mut sinks[0];
+            search(&mut Tester { sink });
         })
     }
 
-    /// Runs a search that gets one emptied sink a thread.
+    /// Runs a search that gets one emptied sink for each thread. If it fails, no pairs are kept.
     pub(super) fn search(
         &mut self,
-        between_sets: bool,
+        pairing: Pairing,
         workers: &Workers,
         search: impl FnOnce(&mut [Sink]),
     ) -> Result<(), SearchError> {
-        self.between_sets = between_sets;
+        self.pairing = pairing;
         self.sinks.resize_with(workers.threads(), Sink::default);
         for sink in &mut self.sinks {
-            (sink.len, sink.tests, sink.overflowed, sink.limit) = (0, 0, false, self.limit);
-            sink.transposed = false;
-            sink.cancel.clone_from(&workers.cancel);
-            sink.heat.clone_from(&self.blank_heat);
+            sink.reset(self.limit, &workers.cancel, &self.blank_heat);
         }
+
         search(&mut self.sinks);
-        let error = if self.len() > self.limit || self.sinks.iter().any(|sink| sink.overflowed) {
-            SearchError::TooManyPairs(self.limit)
-        } else if workers.cancel.is_raised() {
-            SearchError::Cancelled
-        } else {
-            return Ok(());
-        };
-        self.sinks.clear();
-        Err(error)
+
+        let outcome = self.outcome(workers);
+        if outcome.is_err() {
+            self.sinks.clear();
+        }
+        outcome
     }
 
-    /// Runs a search over `0..items`, which the threads take in turns of a few dozen.
-    pub(super) fn search_each(
+    /// Says whether the search that has just run found too many pairs or was cancelled.
+    fn outcome(&self, workers: &Workers) -> Result<(), SearchError> {
+        if self.len() > self.limit || self.sinks.iter().any(|sink| sink.overflowed) {
+            Err(SearchError::TooManyPairs(self.limit))
+        } else if workers.cancel.is_raised() {
+            Err(SearchError::Cancelled)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Runs a search over `0..items`, in chunks that are dealt to the threads in turn.
+    pub(super) fn search_in_chunks(
         &mut self,
-        between_sets: bool,
+        pairing: Pairing,
         items: usize,
         workers: &Workers,
         search: impl Fn(Range<usize>, &mut Sink) + Sync,
     ) -> Result<(), SearchError> {
-        const TURN: usize = 64;
-        self.search(between_sets, workers, |sinks| {
-            let stride = sinks.len() * TURN;
+        self.search(pairing, workers, |sinks| {
+            let stride = sinks.len() * CHUNK_LEN;
             workers.each(sinks.iter_mut().enumerate(), |(thread, sink)| {
-                for start in (thread * TURN..items).step_by(stride) {
+                for start in (thread * CHUNK_LEN..items).step_by(stride) {
                     if sink.should_stop() {
                         break;
                     }
-                    search(start..items.min(start + TURN), sink);
+                    let end = items.min(start + CHUNK_LEN);
+                    search(start..end, sink);
                 }
             });
         })
     }
 
-    /// Runs a search between sets that looks up one box of `others` at a time.
+    /// Runs a search between sets that looks up one valid box of `others` at a time.
     pub(super) fn search_others(
         &mut self,
         others: &[Aabb],
         workers: &Workers,
         look_up: impl Fn(Entry, &mut Sink) + Sync,
     ) -> Result<(), SearchError> {
-        self.search_each(true, others.len(), workers, |turn, sink| {
-            for index in turn.filter(|&index| others[index].is_valid()) {
-                look_up(
-                    Entry {
-                        bounds: others[index],
-                        id: index as u32,
-                    },
-                    sink,
-                );
+        let boxes = others.len();
+        self.search_in_chunks(Pairing::BetweenSets, boxes, workers, |chunk, sink| {
+            for index in chunk {
+                let other = Entry {
+                    bounds: others[index],
+                    id: index as u32,
+                };
+                if other.bounds.is_valid() {
+                    look_up(other, sink);
+                }
             }
         })
     }
 }
 
 /// What a broad phase of your own hands its candidates to. It counts the tests and maps their heat.
-pub struct Tester<'a>(&'a mut Sink);
+pub struct Tester<'a> {
+    sink: &'a mut Sink,
+}
 
 impl Tester<'_> {
     /// Tests two boxes, each with its position, and keeps the pair if they overlap. Between
     /// sets, the indexed box goes first.
     #[inline]
     pub fn test(&mut self, (first, first_id): (Aabb, u32), (second, second_id): (Aabb, u32)) {
-        self.0.count_tests(first, 1);
+        self.sink.count_tests(first, 1);
         if first.overlaps(second) & first.is_valid() & second.is_valid() {
-            self.0.push(first_id, second_id);
+            self.sink.push(first_id, second_id);
         }
     }
 }

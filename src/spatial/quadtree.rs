@@ -1,8 +1,16 @@
+//! The broad phase that is a quadtree as textbooks write it.
+
 use glam::{BVec2, Vec2};
 
-use super::aabb::{Entry, valid_entries};
+use super::aabb::{Entry, append_ids_in, valid_entries};
+use super::pairs::Pairing;
 use super::sink::Sink;
 use super::{Aabb, BroadPhase, Cell, IndexSize, Pairs, SearchError, Workers};
+
+const DEFAULT_CAPACITY: usize = 4;
+const DEFAULT_MAX_DEPTH: u32 = 12;
+/// No tree is deeper than this, whatever it is asked for.
+const DEPTH_LIMIT: u32 = 32;
 
 /// The textbook quadtree: nodes on the heap, rebuilt from nothing, one query a box.
 ///
@@ -22,22 +30,23 @@ struct Node {
 
 impl Default for Quadtree {
     fn default() -> Self {
-        Self::new(4, 12)
+        Self::new(DEFAULT_CAPACITY, DEFAULT_MAX_DEPTH)
     }
 }
 
 impl Quadtree {
-    /// A node splits when it holds more than `capacity` boxes, down to `max_depth` (at most
-    /// 32), which is what ends the splitting of coincident boxes.
+    /// A quadtree whose nodes split when they hold more than `capacity` boxes, down to `max_depth`
+    /// (at most 32), which is what ends the splitting of coincident boxes.
     pub fn new(capacity: usize, max_depth: u32) -> Self {
         Self {
             capacity,
-            max_depth: max_depth.min(32),
+            max_depth: max_depth.min(DEPTH_LIMIT),
             root: Node::new(Aabb::EMPTY),
             entries: Vec::new(),
         }
     }
 
+    /// Pairs `probe` with each box that overlaps it and whose id `is_wanted` accepts.
     fn look_up(&self, probe: Entry, sink: &mut Sink, is_wanted: impl Fn(u32) -> bool) {
         let mut tests = 0;
         self.root.walk(probe.bounds, 0, &mut |node, _| {
@@ -62,65 +71,84 @@ impl Node {
         }
     }
 
+    /// Files `entry` in the deepest node that encloses it, and splits a leaf that grows too full.
     fn insert(&mut self, entry: Entry, capacity: usize, levels_left: u32) {
         if let Some(children) = &mut self.children {
-            return match children
-                .iter_mut()
-                .find(|child| child.bounds.encloses(entry.bounds))
-            {
+            let encloses_entry = |child: &&mut Node| child.bounds.encloses(entry.bounds);
+            match children.iter_mut().find(encloses_entry) {
                 Some(child) => child.insert(entry, capacity, levels_left - 1),
                 None => self.entries.push(entry),
-            };
+            }
+            return;
         }
+
         self.entries.push(entry);
         if self.entries.len() > capacity && levels_left > 0 {
-            let (Aabb { min, max }, center) = (self.bounds, self.bounds.center());
-            self.children = Some(Box::new(std::array::from_fn(|quadrant| {
-                let far = BVec2::new(quadrant & 1 != 0, quadrant & 2 != 0);
-                Self::new(Aabb::new(
-                    Vec2::select(far, center, min),
-                    Vec2::select(far, max, center),
-                ))
-            })));
+            let children = std::array::from_fn(|index| Self::new(quadrant(self.bounds, index)));
+            self.children = Some(Box::new(children));
             for entry in std::mem::take(&mut self.entries) {
                 self.insert(entry, capacity, levels_left);
             }
         }
     }
 
-    /// The root is always visited: it also holds the boxes that reach infinity.
+    /// Visits this node and those below it that overlap `region`, each with its depth. It stops and
+    /// returns false once `visit` does.
+    ///
+    /// This node is visited wherever it lies, because the root also holds the boxes that reach
+    /// infinity.
     fn walk(&self, region: Aabb, depth: u32, visit: &mut impl FnMut(&Self, u32) -> bool) -> bool {
-        visit(self, depth)
-            && self.children.as_ref().is_none_or(|children| {
-                children.iter().all(|child| {
-                    !child.bounds.overlaps(region) || child.walk(region, depth + 1, visit)
-                })
-            })
+        if !visit(self, depth) {
+            return false;
+        }
+        let Some(children) = &self.children else {
+            return true;
+        };
+        for child in children.iter() {
+            if child.bounds.overlaps(region) && !child.walk(region, depth + 1, visit) {
+                return false;
+            }
+        }
+        true
     }
+}
+
+/// A quarter of `bounds`. Bit 0 of `index` picks the right half, and bit 1 the bottom half.
+#[inline]
+fn quadrant(bounds: Aabb, index: usize) -> Aabb {
+    let is_far_half = BVec2::new(index & 1 != 0, index & 2 != 0);
+    let center = bounds.center();
+    Aabb::new(
+        Vec2::select(is_far_half, center, bounds.min),
+        Vec2::select(is_far_half, bounds.max, center),
+    )
 }
 
 impl BroadPhase for Quadtree {
     fn build(&mut self, boxes: &[Aabb], workers: &Workers) {
         self.entries.clear();
         self.entries.extend(valid_entries(boxes));
-        let finite = self
+
+        let finite_boxes = self
             .entries
             .iter()
             .map(|entry| entry.bounds)
             .filter(|bounds| bounds.size().is_finite());
-        self.root = Node::new(finite.reduce(Aabb::union).unwrap_or_default());
-        for &entry in self
-            .entries
-            .iter()
-            .take_while(|_| !workers.cancel.is_raised())
-        {
+        self.root = Node::new(finite_boxes.reduce(Aabb::union).unwrap_or_default());
+
+        for &entry in &self.entries {
+            if workers.cancel.is_raised() {
+                break;
+            }
             self.root.insert(entry, self.capacity, self.max_depth);
         }
     }
 
     fn pairs(&mut self, out: &mut Pairs, workers: &Workers) -> Result<(), SearchError> {
-        out.search_each(false, self.entries.len(), workers, |turn, sink| {
-            for &entry in &self.entries[turn] {
+        let boxes = self.entries.len();
+        out.search_in_chunks(Pairing::WithinSet, boxes, workers, |chunk, sink| {
+            for &entry in &self.entries[chunk] {
+                // Each box of a pair finds the other, so only the later one reports it.
                 self.look_up(entry, sink, |id| id < entry.id);
             }
         })
@@ -133,7 +161,7 @@ impl BroadPhase for Quadtree {
         workers: &Workers,
     ) -> Result<(), SearchError> {
         out.search_others(others, workers, |other, sink| {
-            self.look_up(other, sink, |_| true)
+            self.look_up(other, sink, |_| true);
         })
     }
 
@@ -141,12 +169,7 @@ impl BroadPhase for Quadtree {
         let mut tests = 0;
         self.root.walk(region, 0, &mut |node, _| {
             tests += node.entries.len();
-            found.extend(
-                node.entries
-                    .iter()
-                    .filter(|entry| entry.is_in(region))
-                    .map(|entry| entry.id),
-            );
+            append_ids_in(&node.entries, region, found);
             true
         });
         tests
@@ -165,10 +188,8 @@ impl BroadPhase for Quadtree {
     fn size(&self) -> IndexSize {
         let mut size = IndexSize::default();
         self.root.walk(Aabb::EVERYTHING, 0, &mut |_, depth| {
-            size = IndexSize {
-                nodes: size.nodes + 1,
-                depth: size.depth.max(depth),
-            };
+            size.nodes += 1;
+            size.depth = size.depth.max(depth);
             true
         });
         size

@@ -4,23 +4,40 @@ use std::ops::Range;
 
 use crate::spatial::Aabb;
 use crate::spatial::aabb::Entry;
+use crate::spatial::axis::Axis;
 use crate::spatial::buffers::{reserve_with_headroom, scratch};
 use crate::spatial::columns::Columns;
-use crate::spatial::extent::{Axis, offsets_from_counts};
+use crate::spatial::counting_sort::offsets_from_counts;
 
-pub(super) const LEAF_BOXES: usize = 32;
+const MAX_LEAF_BOXES: usize = 32;
+/// Room is reserved for a node to every this many boxes.
+const BOXES_PER_RESERVED_NODE: usize = 6;
+
+/// How many bits of a Morton code each axis has.
+const BITS_PER_AXIS: u32 = 11;
+/// A thin scene lies in few of the cells of a square, so it needs finer ones.
+const THIN_SCENE_BITS_PER_AXIS: u32 = 16;
+/// A scene is thin when it is more than this many times as long as it is wide.
+const THIN_SCENE_ASPECT: f32 = 32.0;
+
+/// A sort key has a box's id in this many low bits, and its Morton code above them.
+const ID_BITS: u32 = 32;
+/// How many bits of the code one pass of the radix sort takes.
+const DIGIT_BITS: u32 = 11;
+/// Fewer keys than this are sorted by comparison.
+const MIN_KEYS_FOR_RADIX_SORT: usize = 256;
 
 #[derive(Clone, Default)]
 pub(super) struct Node {
-    /// Tight around the boxes below.
+    /// The smallest box around all the boxes below the node.
     pub bounds: Aabb,
-    /// A leaf's rows, or another node's children.
     span: Range<u32>,
     pub is_leaf: bool,
     pub depth: u8,
 }
 
 impl Node {
+    /// A leaf's rows in [`Tree::columns`], or another node's children in [`Tree::nodes`].
     #[inline(always)]
     pub fn span(&self) -> Range<usize> {
         self.span.start as usize..self.span.end as usize
@@ -29,89 +46,87 @@ impl Node {
 
 #[derive(Default)]
 pub(super) struct Tree {
-    /// The root comes first, if there is one.
+    /// The root comes first, if there is one. The children of a node lie side by side.
     pub nodes: Vec<Node>,
+    /// The boxes, in the order of their Morton codes.
     pub columns: Columns,
-    /// The Morton code above the box's index.
+    /// The sort key of each row of `columns`.
     keys: Vec<u64>,
+    /// The buffer that a pass of the radix sort writes to.
     spare_keys: Vec<u64>,
 }
 
-/// Spreads the low 16 bits over the even positions.
-#[inline(always)]
-fn spread(value: usize) -> u32 {
-    let steps = [
-        (8, 0x00FF_00FF),
-        (4, 0x0F0F_0F0F),
-        (2, 0x3333_3333),
-        (1, 0x5555_5555),
-    ];
-    steps.into_iter().fold(value as u32, |bits, (shift, mask)| {
-        (bits | bits << shift) & mask
-    })
-}
-
 impl Tree {
-    /// Indexes those of `boxes` that are valid and that `belongs` accepts.
-    #[inline(always)]
-    pub fn build(&mut self, boxes: &[Aabb], area: Aabb, belongs: impl Fn(Aabb) -> bool) {
-        const BITS_PER_AXIS: u32 = 11;
-        let side = area.size().max_element();
-        // A thin scene spends its bits along its length.
-        let cells = if area.size().min_element() * 32.0 < side {
-            1 << 16
+    /// The position of the root in `nodes`.
+    pub const ROOT: usize = 0;
+
+    /// The root node, which an empty tree lacks.
+    pub fn root(&self) -> Option<&Node> {
+        self.nodes.get(Self::ROOT)
+    }
+
+    /// The children of `node`, or the node itself if it is a leaf.
+    #[inline]
+    pub fn children_or_self<'a>(&'a self, node: &'a Node) -> &'a [Node] {
+        if node.is_leaf {
+            std::slice::from_ref(node)
         } else {
-            1 << BITS_PER_AXIS
-        };
-        let (x, y) = (
-            Axis::new(area.min.x, area.min.x + side, cells),
-            Axis::new(area.min.y, area.min.y + side, cells),
-        );
-        let keys = scratch(&mut self.keys, boxes.len());
-        let mut len = 0;
-        for (&bounds, index) in boxes.iter().zip(0..) {
-            if bounds.is_valid() && belongs(bounds) {
-                keys[len] =
-                    u64::from(spread(x.cell(bounds.min.x)) | spread(y.cell(bounds.min.y)) << 1)
-                        << 32
-                        | index;
-                len += 1;
-            }
-        }
-        self.sort_keys(len, cells.ilog2() * 2);
-        self.columns.resize(len);
-        let mut set = self.columns.setter();
-        self.keys[..len]
-            .iter()
-            .enumerate()
-            .for_each(move |(row, &key)| {
-                set(
-                    row,
-                    Entry {
-                        bounds: boxes[key as u32 as usize],
-                        id: key as u32,
-                    },
-                )
-            });
-        self.nodes.clear();
-        if len > 0 {
-            reserve_with_headroom(&mut self.nodes, len / 6);
-            self.nodes.push(Node::default());
-            self.split(0, 0..len, 0);
+            &self.nodes[node.span()]
         }
     }
 
-    fn sort_keys(&mut self, len: usize, code_bits: u32) {
-        const DIGIT_BITS: u32 = 11;
-        if len < 256 {
-            return self.keys[..len].sort_unstable();
+    /// Indexes those of `boxes` that are valid and that `belongs` accepts. Most should lie in
+    /// `area`.
+    #[inline(always)]
+    pub fn build(&mut self, boxes: &[Aabb], area: Aabb, belongs: impl Fn(Aabb) -> bool) {
+        let side = area.size().max_element();
+        let is_thin = area.size().min_element() * THIN_SCENE_ASPECT < side;
+        let bits_per_axis = if is_thin {
+            THIN_SCENE_BITS_PER_AXIS
+        } else {
+            BITS_PER_AXIS
+        };
+        let x = Axis::new(area.min.x, area.min.x + side, 1 << bits_per_axis);
+        let y = Axis::new(area.min.y, area.min.y + side, 1 << bits_per_axis);
+
+        let keys = scratch(&mut self.keys, boxes.len());
+        let mut len = 0;
+        for (&bounds, id) in boxes.iter().zip(0..) {
+            if bounds.is_valid() && belongs(bounds) {
+                let code = morton_code(x.cell(bounds.min.x), y.cell(bounds.min.y));
+                keys[len] = (u64::from(code) << ID_BITS) | id;
+                len += 1;
+            }
         }
-        for shift in (32..32 + code_bits).step_by(DIGIT_BITS as usize) {
+        self.sort_keys(len, bits_per_axis * 2);
+        self.fill_columns(boxes, len);
+
+        self.nodes.clear();
+        if len > 0 {
+            reserve_with_headroom(&mut self.nodes, len / BOXES_PER_RESERVED_NODE);
+            self.nodes.push(Node::default());
+            self.build_node(Self::ROOT, 0..len, 0);
+        }
+    }
+
+    /// Sorts the first `len` keys, whose Morton codes have `code_bits` bits.
+    fn sort_keys(&mut self, len: usize, code_bits: u32) {
+        if len < MIN_KEYS_FOR_RADIX_SORT {
+            self.keys[..len].sort_unstable();
+            return;
+        }
+
+        for shift in (ID_BITS..ID_BITS + code_bits).step_by(DIGIT_BITS as usize) {
             let digit = |key: u64| (key >> shift) as usize % (1 << DIGIT_BITS);
-            let (keys, sorted) = (&self.keys[..len], scratch(&mut self.spare_keys, len));
+            let keys = &self.keys[..len];
+            let sorted = scratch(&mut self.spare_keys, len);
+
             let mut cursors = [0; 1 << DIGIT_BITS];
-            keys.iter().for_each(|&key| cursors[digit(key)] += 1);
+            for &key in keys {
+                cursors[digit(key)] += 1;
+            }
             offsets_from_counts(&mut cursors);
+
             for &key in keys {
                 sorted[cursors[digit(key)] as usize] = key;
                 cursors[digit(key)] += 1;
@@ -120,67 +135,141 @@ impl Tree {
         }
     }
 
-    fn split(&mut self, node: usize, rows: Range<usize>, depth: u8) {
-        if rows.len() <= LEAF_BOXES {
-            let bounds = rows
-                .clone()
-                .map(|row| self.columns.get(row).bounds)
-                .fold(Aabb::EMPTY, Aabb::union);
-            self.nodes[node] = Node {
-                bounds,
+    /// Copies the box of each of the first `len` keys to the key's row.
+    #[inline(always)]
+    fn fill_columns(&mut self, boxes: &[Aabb], len: usize) {
+        self.columns.resize(len);
+        let mut set_row = self.columns.setter();
+        for (row, &key) in self.keys[..len].iter().enumerate() {
+            let id = key as u32;
+            let bounds = boxes[id as usize];
+            set_row(row, Entry { bounds, id });
+        }
+    }
+
+    /// Makes the node at `index` hold `rows`, as a leaf or through children that it appends.
+    fn build_node(&mut self, index: usize, rows: Range<usize>, depth: u8) {
+        if rows.len() <= MAX_LEAF_BOXES {
+            let boxes = rows.clone().map(|row| self.columns.get(row).bounds);
+            self.nodes[index] = Node {
+                bounds: boxes.fold(Aabb::EMPTY, Aabb::union),
                 span: rows.start as u32..rows.end as u32,
                 is_leaf: true,
                 depth,
             };
             return;
         }
-        let keys = &self.keys[rows.clone()];
-        let mut cuts = [rows.start, rows.end, rows.end, rows.end, rows.end];
-        match ((keys[0] ^ keys[keys.len() - 1]) >> 32).checked_ilog2() {
-            Some(bit) => {
-                let quadrant = |key: u64| (key >> (32 + (bit & !1))) as usize & 3;
-                for (next, cut) in cuts.iter_mut().enumerate().take(4).skip(1) {
-                    *cut = rows.start + keys.partition_point(|&key| quadrant(key) < next);
-                }
-            }
-            // Boxes with one code cannot be told apart, so any cut is as good.
-            None => cuts[1] = rows.start + rows.len() / 2,
+
+        let groups = RowGroups::from_cuts(self.quadrant_cuts(rows));
+        let children = self.nodes.len()..self.nodes.len() + groups.len;
+        self.nodes.resize(children.end, Node::default());
+        for (child, rows) in children.clone().zip(groups.rows) {
+            self.build_node(child, rows, depth + 1);
         }
-        // Neighbouring quadrants that fit one leaf together share it, which fills the vectors.
-        let mut groups = [const { 0..0 }; 4];
-        let mut count = 0_usize;
-        for quadrant in cuts.windows(2).filter(|cut| cut[0] < cut[1]) {
-            match count.checked_sub(1).map(|last| &mut groups[last]) {
-                Some(last) if quadrant[1] - last.start <= LEAF_BOXES => last.end = quadrant[1],
-                _ => (groups[count], count) = (quadrant[0]..quadrant[1], count + 1),
-            }
-        }
-        let first = self.nodes.len();
-        self.nodes.resize(first + count, Node::default());
-        for (child, rows) in (first..first + count).zip(groups) {
-            self.split(child, rows, depth + 1);
-        }
-        let bounds = self.nodes[first..first + count]
-            .iter()
-            .map(|child| child.bounds)
-            .fold(Aabb::EMPTY, Aabb::union);
-        self.nodes[node] = Node {
-            bounds,
-            span: first as u32..(first + count) as u32,
+
+        let child_nodes = &self.nodes[children.clone()];
+        let child_bounds = child_nodes.iter().map(|child| child.bounds);
+        self.nodes[index] = Node {
+            bounds: child_bounds.fold(Aabb::EMPTY, Aabb::union),
+            span: children.start as u32..children.end as u32,
             is_leaf: false,
             depth,
         };
     }
 
-    /// Visits the nodes that overlap `region`, until `visit` returns false.
-    pub fn walk(&self, node: usize, region: Aabb, visit: &mut impl FnMut(&Node) -> bool) -> bool {
-        let Some(node) = self
-            .nodes
-            .get(node)
-            .filter(|node| node.bounds.overlaps(region))
-        else {
+    /// Divides `rows` at the coarsest level at which their codes differ. Quadrant `q` gets the rows
+    /// `cuts[q]..cuts[q + 1]`, which may be none.
+    #[inline]
+    fn quadrant_cuts(&self, rows: Range<usize>) -> [usize; 5] {
+        let keys = &self.keys[rows.clone()];
+        let differing_bits = (keys[0] ^ keys[keys.len() - 1]) >> ID_BITS;
+        let Some(highest_bit) = differing_bits.checked_ilog2() else {
+            // Boxes with one code cannot be told apart, so any cut is as good.
+            let middle = rows.start + rows.len() / 2;
+            return [rows.start, middle, rows.end, rows.end, rows.end];
+        };
+
+        // Each level has two bits of the code, of which the lower is an even one.
+        let shift = ID_BITS + (highest_bit & !1);
+        let quadrant_of = |key: u64| (key >> shift) as usize & 0b11;
+        let start_of =
+            |quadrant| rows.start + keys.partition_point(|&key| quadrant_of(key) < quadrant);
+        [rows.start, start_of(1), start_of(2), start_of(3), rows.end]
+    }
+
+    /// Visits the node at `index` and those below it, as far as they overlap `region`. It stops and
+    /// returns false once `visit` does.
+    pub fn visit_nodes(
+        &self,
+        index: usize,
+        region: Aabb,
+        visit: &mut impl FnMut(&Node) -> bool,
+    ) -> bool {
+        let Some(node) = self.nodes.get(index) else {
             return true;
         };
-        visit(node) && (node.is_leaf || node.span().all(|child| self.walk(child, region, visit)))
+        if !node.bounds.overlaps(region) {
+            return true;
+        }
+        if !visit(node) {
+            return false;
+        }
+
+        if !node.is_leaf {
+            for child in node.span() {
+                if !self.visit_nodes(child, region, visit) {
+                    return false;
+                }
+            }
+        }
+        true
     }
+}
+
+/// The rows of each child of a node.
+struct RowGroups {
+    /// Only the first `len` are in use.
+    rows: [Range<usize>; 4],
+    len: usize,
+}
+
+impl RowGroups {
+    /// Groups the quadrants between `cuts`, leaving out empty ones. Neighbouring quadrants that fit
+    /// one leaf together share it, which fills the SIMD vectors.
+    #[inline]
+    fn from_cuts(cuts: [usize; 5]) -> Self {
+        let mut rows = [const { 0..0 }; 4];
+        let mut len = 0;
+        for cut in cuts.windows(2) {
+            let quadrant = cut[0]..cut[1];
+            if quadrant.is_empty() {
+                continue;
+            }
+
+            if len > 0 && quadrant.end - rows[len - 1].start <= MAX_LEAF_BOXES {
+                rows[len - 1].end = quadrant.end;
+            } else {
+                rows[len] = quadrant;
+                len += 1;
+            }
+        }
+        Self { rows, len }
+    }
+}
+
+/// Interleaves the bits of a cell's column and row, so that cells which are close mostly have
+/// close codes.
+#[inline(always)]
+fn morton_code(column: usize, row: usize) -> u32 {
+    spread_bits(column) | (spread_bits(row) << 1)
+}
+
+/// Spreads the low 16 bits over the even positions.
+#[inline(always)]
+fn spread_bits(value: usize) -> u32 {
+    let mut bits = value as u32;
+    bits = (bits | (bits << 8)) & 0x00FF_00FF;
+    bits = (bits | (bits << 4)) & 0x0F0F_0F0F;
+    bits = (bits | (bits << 2)) & 0x3333_3333;
+    (bits | (bits << 1)) & 0x5555_5555
 }
