@@ -1,20 +1,22 @@
+//! The quality settings that an optimiser may move.
+
 use std::ops::RangeInclusive;
 
 /// A quality knob as an optimiser sees it. Level 0 is the cheapest.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Lever {
-    /// Its name in decisions.
+    /// The lever's name in decisions.
     pub name: String,
     /// Each level's name in decisions.
     pub labels: Vec<String>,
     /// What each level is worth, 1 at the highest.
     pub worths: Vec<f64>,
-    /// A first guess at what its scopes cost at each level, relative to the highest.
+    /// A first guess at what the lever's scopes cost at each level, relative to the highest.
     pub costs: Vec<f64>,
-    /// The scopes whose cost it changes.
+    /// The scopes whose cost the lever changes.
     pub scopes: Vec<String>,
-    /// Whether the optimiser must leave it alone.
+    /// Whether the optimiser must leave the lever alone.
     pub locked: bool,
     /// The lowest level that the optimiser may choose.
     pub floor: usize,
@@ -44,21 +46,21 @@ impl Lever {
         }
     }
 
-    /// With names for its first levels, in place of their numbers.
+    /// Gives the lever's first levels names, in place of their numbers.
     #[must_use]
     pub fn labelled(mut self, labels: &[impl ToString]) -> Self {
-        self.labels
-            .iter_mut()
-            .zip(labels)
-            .for_each(|(label, given)| *label = given.to_string());
+        for (label, given) in self.labels.iter_mut().zip(labels) {
+            *label = given.to_string();
+        }
         self
     }
 
-    /// The highest level.
+    /// The lever's highest level.
     pub fn top(&self) -> usize {
         self.worths.len() - 1
     }
 
+    /// The levels that the optimiser may choose while the lever is at level `present`.
     pub(super) fn allowed(&self, present: usize) -> RangeInclusive<usize> {
         if self.locked {
             present..=present
@@ -68,6 +70,7 @@ impl Lever {
     }
 }
 
+/// The mean worth of `levers` at `levels`, which is 1 if there are none.
 pub(super) fn quality(levers: &[Lever], levels: &[usize]) -> f64 {
     let lost: f64 = levers
         .iter()

@@ -1,30 +1,19 @@
 //! Timings and a budget in, quality levels out. It needs no window, session or clock, so a
-//! game on any engine can use it.
-//!
-//! ```
-//! use framelab::optimiser::{Lever, Optimiser, Strategy, Timings};
-//!
-//! let shadows = Lever::new("shadows", &[0.5, 1.0], &[0.2, 1.0], &["lighting"]);
-//! let mut optimiser = Optimiser::new(Strategy::Predictive, vec![shadows]);
-//! for _ in 0..10 {
-//!     let lighting_ms = [4.0, 20.0][optimiser.levels()[0]];
-//!     let scopes = [("lighting", lighting_ms)];
-//!     optimiser.observe(&Timings { budget_ms: 16.7, work_ms: lighting_ms + 3.0, gpu_ms: None, scopes: &scopes });
-//! }
-//! assert_eq!(optimiser.levels(), [0]);
-//! ```
+//! game on any engine can use it. [`Optimiser`] has an example.
 
 mod costs;
 mod decision;
 mod ladder;
 mod lever;
 mod predictive;
+mod scope_costs;
 
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
 use costs::Costs;
+use decision::Proposal;
 pub use decision::{Change, Decision};
 use ladder::Ladder;
 pub use lever::Lever;
@@ -37,7 +26,7 @@ const DECISIONS_KEPT: usize = 500;
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum Strategy {
-    /// Nothing does.
+    /// The levels stay where they are.
     Off,
     /// The classic: once a second, everything goes to high, medium or low by the frame rate.
     Ladder,
@@ -46,26 +35,33 @@ pub enum Strategy {
 }
 
 impl Strategy {
-    /// All of them.
+    /// Every strategy.
     pub const ALL: [Self; 3] = [Self::Off, Self::Ladder, Self::Predictive];
 }
 
 /// What one frame cost.
 #[derive(Clone, Copy, Debug)]
 pub struct Timings<'a> {
-    /// What it was allowed.
+    /// The time that the frame was allowed.
     pub budget_ms: f64,
-    /// Its CPU work, without any waiting.
+    /// The frame's CPU work, without any waiting.
     pub work_ms: f64,
-    /// Its GPU time, where that is known.
+    /// The frame's GPU time, where that is known.
     pub gpu_ms: Option<f64>,
     /// The part of the work spent in each scope that a lever names. These must not overlap.
     pub scopes: &'a [(&'a str, f64)],
 }
 
 impl Timings<'_> {
+    /// The time of the CPU or the GPU, whichever took longer, since they work side by side.
     fn cost_ms(&self) -> f64 {
         self.work_ms.max(self.gpu_ms.unwrap_or(0.0))
+    }
+
+    /// The time spent in the scopes called `name`.
+    fn scope_ms(&self, name: &str) -> f64 {
+        let matching = self.scopes.iter().filter(|(scope, _)| *scope == name);
+        matching.map(|(_, ms)| ms).sum()
     }
 }
 
@@ -93,9 +89,35 @@ impl std::fmt::Display for Score {
 }
 
 /// Holds a frame budget by moving levers.
+///
+/// Draw each frame at the present [`levels`](Self::levels), and then pass its timings to
+/// [`observe`](Self::observe):
+///
+/// ```
+/// use framelab::optimiser::{Lever, Optimiser, Strategy, Timings};
+///
+/// // Low shadows are worth half as much as high ones, and should cost a fifth.
+/// let shadows = Lever::new("shadows", &[0.5, 1.0], &[0.2, 1.0], &["lighting"]);
+/// let mut optimiser = Optimiser::new(Strategy::Predictive, vec![shadows]);
+/// assert_eq!(optimiser.levels(), [1]);
+///
+/// for _ in 0..10 {
+///     let has_high_shadows = optimiser.levels()[0] == 1;
+///     let lighting_ms = if has_high_shadows { 20.0 } else { 4.0 };
+///     optimiser.observe(&Timings {
+///         budget_ms: 16.7,
+///         work_ms: lighting_ms + 3.0,
+///         gpu_ms: None,
+///         scopes: &[("lighting", lighting_ms)],
+///     });
+/// }
+///
+/// // High shadows did not fit the budget.
+/// assert_eq!(optimiser.levels(), [0]);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Optimiser {
-    /// It may be changed at any time.
+    /// What moves the levels. It may be changed at any time.
     pub strategy: Strategy,
     levers: Vec<Lever>,
     levels: Vec<usize>,
@@ -103,29 +125,25 @@ pub struct Optimiser {
     ladder: Ladder,
     predictive: Predictive,
     decisions: VecDeque<Decision>,
+    /// How many frames were scored, skipped ones included.
     frames: u64,
-    /// The frames that were passed over, and how many had been at the last decision.
-    skipped: u64,
-    skipped_at_decision: u64,
+    skipped_since_decision: u64,
     score: Score,
 }
 
 impl Optimiser {
-    /// Starts with every lever at its highest level.
+    /// An optimiser that starts with every lever at its highest level.
     pub fn new(strategy: Strategy, levers: Vec<Lever>) -> Self {
-        let (levels, costs) = (levers.iter().map(Lever::top).collect(), Costs::new(&levers));
-        let (ladder, predictive, decisions) = Default::default();
         Self {
             strategy,
+            levels: levers.iter().map(Lever::top).collect(),
+            costs: Costs::new(&levers),
             levers,
-            levels,
-            costs,
-            ladder,
-            predictive,
-            decisions,
+            ladder: Ladder::default(),
+            predictive: Predictive::default(),
+            decisions: VecDeque::new(),
             frames: 0,
-            skipped: 0,
-            skipped_at_decision: 0,
+            skipped_since_decision: 0,
             score: Score {
                 missed: 0.0,
                 quality: 1.0,
@@ -151,11 +169,12 @@ impl Optimiser {
         self.move_to(levels);
     }
 
-    /// Keeps a lever where it is, or at or above `floor`.
+    /// Keeps a lever where it is if it is `locked`, and otherwise at or above `floor`.
     pub fn restrict(&mut self, lever: usize, locked: bool, floor: usize) {
         let lever = &mut self.levers[lever];
-        if (lever.locked, lever.floor) != (locked, floor) {
-            (lever.locked, lever.floor) = (locked, floor.min(lever.top()));
+        if lever.locked != locked || lever.floor != floor {
+            lever.locked = locked;
+            lever.floor = floor.min(lever.top());
             self.predictive.start_over();
         }
     }
@@ -191,72 +210,91 @@ impl Optimiser {
     /// those of the present levels.
     pub fn skip(&mut self, timings: &Timings<'_>) {
         self.add_to_score(timings);
-        self.skipped += 1;
-    }
-
-    fn add_to_score(&mut self, timings: &Timings<'_>) {
-        self.frames += 1;
-        self.score.missed += (f64::from(timings.cost_ms() > timings.budget_ms) - self.score.missed)
-            / self.frames as f64;
-        self.score.quality += (self.quality() - self.score.quality) / self.frames as f64;
+        self.skipped_since_decision += 1;
     }
 
     /// Takes in one frame, drawn at the present levels, and returns what it decided.
     pub fn observe(&mut self, timings: &Timings<'_>) -> Option<&Decision> {
         self.add_to_score(timings);
-        let frames_to_measure = Costs::WINDOW as u64 + 1 + self.skipped - self.skipped_at_decision;
-        if let Some(saved_ms) = self.costs.observe(timings, &self.levels)
-            && let Some(decision) = self.decisions.back_mut()
+        if let Some(saved_ms) = self.costs.observe(timings, &self.levels) {
+            self.credit_last_decision(saved_ms);
+        }
+
+        let proposal = self.propose(timings)?;
+        self.carry_out(proposal);
+        self.decisions.back()
+    }
+
+    /// Counts a frame, and updates the running means of the score.
+    fn add_to_score(&mut self, timings: &Timings<'_>) {
+        self.frames += 1;
+        let frames = self.frames as f64;
+        let missed = f64::from(timings.cost_ms() > timings.budget_ms);
+        self.score.missed += (missed - self.score.missed) / frames;
+        self.score.quality += (self.quality() - self.score.quality) / frames;
+    }
+
+    /// Notes a saving that has just been measured in the last decision, unless it came from a later
+    /// change made from outside.
+    fn credit_last_decision(&mut self, saved_ms: f64) {
+        let frames_to_measure = Costs::WINDOW_FRAMES as u64 + 1 + self.skipped_since_decision;
+        if let Some(decision) = self.decisions.back_mut()
             && decision.frame + frames_to_measure == self.frames
         {
             decision.saved_ms = Some(saved_ms);
         }
-        let (levels, reason) = match self.strategy {
-            Strategy::Off => return None,
-            Strategy::Ladder => self.ladder.advise(timings, &self.levers, &self.levels)?,
-            Strategy::Predictive => {
-                match self.predictive.advise(
-                    timings.budget_ms,
-                    &self.levers,
-                    &self.levels,
-                    &self.costs,
-                )? {
-                    Advice::Move(levels) => {
-                        let reason =
-                            self.costs
-                                .reason_for(&self.levels, &levels, timings.budget_ms);
-                        (levels, reason)
-                    }
-                    Advice::Helpless => (self.levels.clone(), decision::helpless(timings)),
-                }
-            }
-        };
-        let moved = self
-            .levers
-            .iter()
-            .zip(self.levels.iter().zip(&levels))
-            .enumerate()
-            .filter(|(_, (_, (from, to)))| from != to);
-        let changes: Vec<_> = moved
-            .map(|(index, (lever, (&from, &to)))| Change::new(index, lever, from, to))
-            .collect();
-        self.score.changes += u64::from(!changes.is_empty());
-        let expected_ms = self.predicted_ms() - self.costs.expected_ms(&levels);
-        self.move_to(levels);
+    }
+
+    /// Asks the strategy what to do after a frame with these timings.
+    fn propose(&mut self, timings: &Timings<'_>) -> Option<Proposal> {
+        match self.strategy {
+            Strategy::Off => None,
+            Strategy::Ladder => self.ladder.advise(timings, &self.levers, &self.levels),
+            Strategy::Predictive => self.propose_by_prediction(timings),
+        }
+    }
+
+    /// Asks the predictive strategy, and puts the reason for its advice into words.
+    fn propose_by_prediction(&mut self, timings: &Timings<'_>) -> Option<Proposal> {
+        let budget_ms = timings.budget_ms;
+        let advice = self
+            .predictive
+            .advise(budget_ms, &self.levers, &self.levels, &self.costs)?;
+        Some(match advice {
+            Advice::Move(levels) => Proposal {
+                reason: self.costs.reason_for(&self.levels, &levels, budget_ms),
+                levels,
+            },
+            Advice::OutOfReach => Proposal {
+                reason: decision::describe_overrun(timings),
+                levels: self.levels.clone(),
+            },
+        })
+    }
+
+    /// Moves to the proposed levels, and records the decision.
+    fn carry_out(&mut self, proposal: Proposal) {
+        let changes = Change::between(&self.levers, &self.levels, &proposal.levels);
+        if !changes.is_empty() {
+            self.score.changes += 1;
+        }
+        let expected_saving_ms = self.predicted_ms() - self.costs.expected_ms(&proposal.levels);
+        self.move_to(proposal.levels);
+
         if self.decisions.len() == DECISIONS_KEPT {
             self.decisions.pop_front();
         }
-        self.skipped_at_decision = self.skipped;
         self.decisions.push_back(Decision {
             frame: self.frames - 1,
             changes,
-            reason,
-            expected_ms,
+            reason: proposal.reason,
+            expected_ms: expected_saving_ms,
             saved_ms: None,
         });
-        self.decisions.back()
+        self.skipped_since_decision = 0;
     }
 
+    /// Sets the levels. If they differ, it begins to measure what the change saves.
     fn move_to(&mut self, levels: Vec<usize>) {
         if levels != self.levels {
             self.costs.levels_changed(&self.levels);
