@@ -1,13 +1,22 @@
+//! The device that pictures are drawn with.
+
 /// A GPU could not be had, or failed.
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "cannot render: {0}. Pictures need a Vulkan, Metal, DX12 or GL driver; on Debian, mesa-vulkan-drivers has one that works without a GPU"
+    "cannot render: {0}. Pictures need a Vulkan, Metal, DX12 or GL driver; on Debian, \
+     mesa-vulkan-drivers has one that works without a GPU"
 )]
 pub struct GpuError(pub(super) String);
 
 impl GpuError {
+    /// The error for a machine that has no adapter.
     pub(crate) fn absent() -> Self {
         Self("there is no adapter".into())
+    }
+
+    /// Wraps an error from wgpu.
+    fn caused_by(error: impl ToString) -> Self {
+        Self(error.to_string())
     }
 }
 
@@ -18,26 +27,27 @@ pub struct Gpu {
     pub(super) queue: wgpu::Queue,
     /// The adapter's name.
     pub name: String,
-    /// Whether it is the CPU in disguise, whose timings say nothing about a GPU.
+    /// Whether the adapter is a software driver, whose timings say nothing about a GPU.
     pub is_software: bool,
 }
 
 impl Gpu {
-    /// The best adapter there is, with no window.
+    /// Opens the best adapter there is, with no window.
     pub fn headless() -> Result<Self, GpuError> {
         let instance = wgpu::Instance::new(&wgpu::InstanceDescriptor::from_env_or_default());
         let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::HighPerformance,
             ..Default::default()
         };
-        let adapter = pollster::block_on(instance.request_adapter(&options))
-            .map_err(|error| GpuError(error.to_string()))?;
-        let (device, queue) = pollster::block_on(adapter.request_device(&Self::wishes(&adapter)))
-            .map_err(|error| GpuError(error.to_string()))?;
+        let adapter =
+            pollster::block_on(instance.request_adapter(&options)).map_err(GpuError::caused_by)?;
+
+        let request = adapter.request_device(&Self::wishes(&adapter));
+        let (device, queue) = pollster::block_on(request).map_err(GpuError::caused_by)?;
         Ok(Self::sharing(&adapter, device, queue))
     }
 
-    /// A device that a window already has.
+    /// Shares a device that a window already has.
     pub fn sharing(adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
         let info = adapter.get_info();
         Self {
@@ -57,7 +67,7 @@ impl Gpu {
         }
     }
 
-    /// Whether it can time its own work.
+    /// Whether the device can time its own work.
     pub fn has_timestamps(&self) -> bool {
         self.device
             .features()
@@ -66,16 +76,16 @@ impl Gpu {
 
     /// Blocks until all that was submitted is done.
     pub fn wait(&self) -> Result<(), GpuError> {
-        self.device
-            .poll(wgpu::PollType::wait_indefinitely())
-            .map(drop)
-            .map_err(|error| GpuError(error.to_string()))
+        let until_done = wgpu::PollType::wait_indefinitely();
+        self.device.poll(until_done).map_err(GpuError::caused_by)?;
+        Ok(())
     }
 
-    pub(super) fn buffer(&self, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    /// Creates a buffer that is not mapped.
+    pub(super) fn buffer(&self, size_bytes: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         self.device.create_buffer(&wgpu::BufferDescriptor {
             label: None,
-            size: size as u64,
+            size: size_bytes as u64,
             usage,
             mapped_at_creation: false,
         })

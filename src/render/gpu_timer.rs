@@ -4,37 +4,60 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use wgpu::BufferUsages as Usage;
+use wgpu::BufferUsages;
 
 use super::Gpu;
 
-/// Waiting for a real GPU keeps it from working beside the processor, so only one picture in this many is timed so.
+/// Waiting for a real GPU keeps it from working beside the processor, so only one picture in this
+/// many is timed by waiting.
 const PICTURES_PER_WAIT: u32 = 8;
+
+/// The two clocks differ a little, so timestamps may span this many times the wait for them.
+const MAX_TIMESTAMPED_PER_WAITED: f64 = 1.1;
+/// Timestamps may exceed that by this much more, which matters for very short work.
+const TIMESTAMP_SLACK_MS: f64 = 0.05;
+
+// The queries that hold the time at which a picture starts and ends.
+const START_QUERY: u32 = 0;
+const END_QUERY: u32 = 1;
+const QUERIES: u32 = 2;
+const QUERIES_BYTES: usize = QUERIES as usize * size_of::<u64>();
 
 /// The GPU's time for one picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GpuTime {
     /// The index of the picture's frame.
     pub frame: u64,
-    /// The time.
+    /// How long the GPU took over the picture.
     pub ms: f64,
-    /// Whether it is from timestamps, and not from waiting.
+    /// Whether the time is from timestamps, and not from waiting.
     pub is_timestamped: bool,
+}
+
+/// Whether the caller waits for a picture, which decides if the wait can serve as its time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Completion {
+    /// The GPU is idle beforehand, and the caller waits until the picture is done.
+    Awaited,
+    /// The picture is noticed to be done whenever the device is next polled.
+    NotAwaited,
 }
 
 /// A submission that is being timed.
 struct Submission {
     frame: u64,
     submitted: Instant,
-    /// When it was seen to be done. Unless it was waited for, that can be much later than it was.
+    /// When the work was seen to be done. Unless it was awaited, that can be long after it ended.
     done: Arc<OnceLock<Instant>>,
-    is_waited_for: bool,
+    completion: Completion,
 }
 
+/// The queries for a picture's two timestamps, and the buffers that bring them back.
 struct Timestamps {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
     readback: wgpu::Buffer,
+    /// Whether mapping `readback` succeeded, once it has finished.
     is_mapped: Arc<OnceLock<bool>>,
 }
 
@@ -52,7 +75,8 @@ pub(super) struct GpuTimer {
 /// (wgpu issue 9414), and no work takes longer than the wait for it.
 fn believable_ms([start, end]: [u64; 2], period_ns: f32, waited_ms: f64) -> Option<f64> {
     let ms = end.checked_sub(start)? as f64 * f64::from(period_ns) / 1e6;
-    if start > 0 && ms > 0.0 && ms <= waited_ms * 1.1 + 0.05 {
+    let max_ms = waited_ms * MAX_TIMESTAMPED_PER_WAITED + TIMESTAMP_SLACK_MS;
+    if start > 0 && ms > 0.0 && ms <= max_ms {
         Some(ms)
     } else {
         None
@@ -64,19 +88,23 @@ impl Timestamps {
         let description = wgpu::QuerySetDescriptor {
             label: None,
             ty: wgpu::QueryType::Timestamp,
-            count: 2,
+            count: QUERIES,
         };
+        let resolved_usage = BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC;
+        let readback_usage = BufferUsages::MAP_READ | BufferUsages::COPY_DST;
         Self {
             queries: gpu.device.create_query_set(&description),
-            resolved: gpu.buffer(16, Usage::QUERY_RESOLVE | Usage::COPY_SRC),
-            readback: gpu.buffer(16, Usage::MAP_READ | Usage::COPY_DST),
+            resolved: gpu.buffer(QUERIES_BYTES, resolved_usage),
+            readback: gpu.buffer(QUERIES_BYTES, readback_usage),
             is_mapped: Arc::default(),
         }
     }
 
+    /// Has the timestamps copied back once the commands in `encoder` have run.
     fn request(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        encoder.resolve_query_set(&self.queries, 0..2, &self.resolved, 0);
-        encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readback, 0, 16);
+        encoder.resolve_query_set(&self.queries, 0..QUERIES, &self.resolved, 0);
+        encoder.copy_buffer_to_buffer(&self.resolved, 0, &self.readback, 0, QUERIES_BYTES as u64);
+
         self.is_mapped = Arc::default();
         let is_mapped = Arc::clone(&self.is_mapped);
         encoder.map_buffer_on_submit(&self.readback, wgpu::MapMode::Read, .., move |result| {
@@ -84,6 +112,12 @@ impl Timestamps {
         });
     }
 
+    /// Whether the timestamps that were requested are still on their way back.
+    fn is_pending(&self) -> bool {
+        self.is_mapped.get().is_none()
+    }
+
+    /// Takes the start and end timestamps, if they came back. Call it once for each request.
     fn read(&self) -> Option<[u64; 2]> {
         if self.is_mapped.get() != Some(&true) {
             return None;
@@ -114,12 +148,12 @@ impl GpuTimer {
     /// Whether the next picture's time can be had only by waiting for it. A software driver works
     /// on the processor, so waiting for it loses nothing.
     pub fn wants_wait(&self, gpu: &Gpu) -> bool {
-        gpu.is_software
-            || !self.has_good_timestamps && self.pictures_since_wait >= PICTURES_PER_WAIT
+        let is_wait_due = self.pictures_since_wait >= PICTURES_PER_WAIT;
+        gpu.is_software || (!self.has_good_timestamps && is_wait_due)
     }
 
-    /// What the first and the last pass of a picture are to write.
-    pub fn writes(
+    /// The timestamps that a pass is to write, if it is the first or the last of a timed picture.
+    pub fn timestamp_writes(
         &self,
         is_first: bool,
         is_last: bool,
@@ -127,10 +161,11 @@ impl GpuTimer {
         if self.pending.is_some() || !(is_first || is_last) {
             return None;
         }
+        let timestamps = self.timestamps.as_ref()?;
         Some(wgpu::RenderPassTimestampWrites {
-            query_set: &self.timestamps.as_ref()?.queries,
-            beginning_of_pass_write_index: is_first.then_some(0),
-            end_of_pass_write_index: is_last.then_some(1),
+            query_set: &timestamps.queries,
+            beginning_of_pass_write_index: if is_first { Some(START_QUERY) } else { None },
+            end_of_pass_write_index: if is_last { Some(END_QUERY) } else { None },
         })
     }
 
@@ -140,29 +175,30 @@ impl GpuTimer {
         gpu: &Gpu,
         mut encoder: wgpu::CommandEncoder,
         frame: u64,
-        is_waited_for: bool,
+        completion: Completion,
     ) {
-        self.pictures_since_wait = if is_waited_for {
-            0
-        } else {
-            self.pictures_since_wait.saturating_add(1)
+        self.pictures_since_wait = match completion {
+            Completion::Awaited => 0,
+            Completion::NotAwaited => self.pictures_since_wait.saturating_add(1),
         };
         if self.pending.is_some() {
             gpu.queue.submit([encoder.finish()]);
             return;
         }
+
         if let Some(timestamps) = &mut self.timestamps {
             timestamps.request(&mut encoder);
         }
         let commands = encoder.finish();
         let submitted = Instant::now();
         gpu.queue.submit([commands]);
+
         let done = Arc::<OnceLock<Instant>>::default();
         self.pending = Some(Submission {
             frame,
             submitted,
             done: Arc::clone(&done),
-            is_waited_for,
+            completion,
         });
         gpu.queue.on_submitted_work_done(move || {
             done.get_or_init(Instant::now);
@@ -171,48 +207,56 @@ impl GpuTimer {
 
     /// The time of the last picture that is done.
     pub fn latest(&mut self, gpu: &Gpu) -> Option<GpuTime> {
+        self.collect_result(gpu);
+        self.latest
+    }
+
+    /// Works out the time of the pending submission if it is done, which frees the timer.
+    fn collect_result(&mut self, gpu: &Gpu) {
         let Some(pending) = &self.pending else {
-            return self.latest;
+            return;
         };
         let Some(&done) = pending.done.get() else {
-            return self.latest;
+            return;
         };
-        if self
-            .timestamps
-            .as_ref()
-            .is_some_and(|timestamps| timestamps.is_mapped.get().is_none())
-        {
-            return self.latest;
+        if self.timestamps.as_ref().is_some_and(Timestamps::is_pending) {
+            return;
         }
-        let waited_ms = done
-            .saturating_duration_since(pending.submitted)
-            .as_secs_f64()
-            * 1e3;
-        let values = self.timestamps.as_ref().and_then(Timestamps::read);
-        let timestamped_ms = values
-            .and_then(|values| believable_ms(values, gpu.queue.get_timestamp_period(), waited_ms));
+
+        let waited = done.saturating_duration_since(pending.submitted);
+        let waited_ms = waited.as_secs_f64() * 1e3;
+        let timestamped_ms = self.take_timestamped_ms(gpu, waited_ms);
         self.has_good_timestamps = timestamped_ms.is_some();
-        if self.has_good_timestamps || pending.is_waited_for {
-            let ms = timestamped_ms.unwrap_or(waited_ms);
+
+        if self.has_good_timestamps || pending.completion == Completion::Awaited {
             self.latest = Some(GpuTime {
                 frame: pending.frame,
-                ms,
+                ms: timestamped_ms.unwrap_or(waited_ms),
                 is_timestamped: self.has_good_timestamps,
             });
         }
         self.pending = None;
-        self.latest
+    }
+
+    /// Reads the time between the timestamps, if there are any and they make sense.
+    fn take_timestamped_ms(&self, gpu: &Gpu, waited_ms: f64) -> Option<f64> {
+        let values = self.timestamps.as_ref()?.read()?;
+        believable_ms(values, gpu.queue.get_timestamp_period(), waited_ms)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use glam::{UVec2, Vec2};
+
     use super::*;
+    use crate::draw::Camera;
+    use crate::render::{Compositor, Picture};
 
     #[test]
     fn timestamps_that_are_zero_out_of_order_or_longer_than_the_wait_are_not_believed() {
         assert_eq!(believable_ms([1_000_000, 2_000_000], 2.0, 2.5), Some(2.0));
-        for values in [
+        let unbelievable = [
             [0, 0],
             [0, 900],
             [900, 0],
@@ -220,7 +264,8 @@ mod tests {
             [900, 800],
             [1, 9_000_000],
             [5, u64::MAX],
-        ] {
+        ];
+        for values in unbelievable {
             assert_eq!(believable_ms(values, 2.0, 2.5), None, "{values:?}");
         }
     }
@@ -232,10 +277,10 @@ mod tests {
             is_software: false,
             ..Gpu::headless().unwrap()
         };
-        let mut compositor = crate::render::Compositor::new(gpu);
-        let mut picture = crate::render::Picture::default();
-        picture.main.camera =
-            crate::draw::Camera::looking_at(glam::Vec2::ZERO, 1.0, glam::UVec2::splat(256));
+        let mut compositor = Compositor::new(gpu);
+        let mut picture = Picture::default();
+        picture.main.camera = Camera::looking_at(Vec2::ZERO, 1.0, UVec2::splat(256));
+
         for frame in 0..3 {
             picture.frame = frame;
             let (_, time) = compositor.draw_and_wait(&picture).unwrap();

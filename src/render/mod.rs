@@ -5,12 +5,15 @@ mod compositor;
 mod gpu;
 mod gpu_timer;
 mod painter;
+mod picture;
 mod pipelines;
+mod readback;
 mod renderer;
 mod surface;
 
-pub use batches::{Batch, Picture};
+pub use batches::Batch;
 pub use compositor::{Compositor, DebugView};
 pub use gpu::{Gpu, GpuError};
 pub use gpu_timer::GpuTime;
+pub use picture::Picture;
 pub use renderer::Renderer;
