@@ -1,102 +1,17 @@
-//! The knobs that the engine itself serves.
+//! Declares the knobs that the engine itself serves.
 
-use rustc_hash::FxHashMap;
-use serde::Serialize;
+use std::ops::RangeInclusive;
 
-use super::{Declare, Domain, Game, KnobKind, KnobOptions, Knobs, Value};
+use super::declare::IndexFactory;
+use super::settings::IndexSettings;
+use super::{
+    Declare, Domain, EngineSettings, FrameRate, Game, KnobKind, KnobOptions, Knobs, RendererKind,
+    Value, Values,
+};
 use crate::optimiser::{Lever, Strategy};
 use crate::spatial::{BroadPhase, Brute, Grid, LinearQuadtree, Quadtree, Sweep};
 
-/// How a draw list becomes batches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum RendererKind {
-    /// One egui shape an item, through egui's tessellator.
-    Painter,
-    /// Four vertices an item, in shared buffers.
-    Mesh,
-    /// One packed instance an item.
-    #[default]
-    Instanced,
-}
-
-/// How often a live session draws.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum FrameRate {
-    /// This many frames a second.
-    Fixed(f64),
-    /// 60, 45 or 30, whichever the machine sustains.
-    Auto,
-    /// As fast as it can.
-    Unlimited,
-}
-
-/// What the engine's own knobs are set to.
-#[derive(Clone, Debug, PartialEq)]
-#[allow(missing_docs, reason = "each is the knob of its name")]
-pub struct EngineSettings {
-    pub(super) index: IndexSettings,
-    pub threads: u32,
-    pub reuse_buffers: bool,
-    pub renderer: RendererKind,
-    pub culling: bool,
-    pub layer_cache: bool,
-    pub sprite_cache: bool,
-    pub render_scale: f32,
-    pub time_slicing: bool,
-    pub optimiser: Strategy,
-    pub optimise_gameplay: bool,
-    pub target_fps: FrameRate,
-    pub budget_ms: Option<f64>,
-    pub memory_limit_mb: u32,
-    pub(super) schedule: FxHashMap<&'static str, Slot>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct IndexSettings {
-    /// `None` is the default, `sweep`.
-    pub choice: Option<usize>,
-    quadtree_capacity: u32,
-    quadtree_depth: u32,
-    cell_size: Option<f32>,
-}
-
-/// The user's say over one system.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Slot {
-    pub disabled: bool,
-    pub period: Option<u32>,
-}
-
-pub(super) type BroadPhaseChoice = Box<dyn Fn(&IndexSettings) -> Box<dyn BroadPhase> + Send + Sync>;
-
-impl Default for EngineSettings {
-    fn default() -> Self {
-        Self {
-            index: IndexSettings {
-                choice: None,
-                quadtree_capacity: 4,
-                quadtree_depth: 12,
-                cell_size: None,
-            },
-            threads: 1,
-            reuse_buffers: true,
-            renderer: RendererKind::default(),
-            culling: true,
-            layer_cache: true,
-            sprite_cache: true,
-            render_scale: 1.0,
-            time_slicing: false,
-            optimiser: Strategy::Off,
-            optimise_gameplay: false,
-            target_fps: FrameRate::Fixed(60.0),
-            budget_ms: None,
-            memory_limit_mb: 200,
-            schedule: FxHashMap::default(),
-        }
-    }
-}
-
+/// The values of a knob that is off or on.
 const SWITCH: [bool; 2] = [false, true];
 const BROAD_PHASE: &str = "broad_phase";
 
@@ -104,66 +19,26 @@ impl<G: Game> Declare<G> {
     /// Adds `broad_phase` with its parameters and `threads`, for a game that uses its
     /// [`Space`](super::Space).
     pub fn broad_phase(&mut self) {
-        let choose = Box::new(|_: &mut _, _: &_| ());
+        // `add_broad_phase_choice` fills in the domain and the binding.
+        let no_choices = Domain::Choice(Vec::new());
         self.add_knob(
             BROAD_PHASE,
             KnobKind::Exact,
-            Domain::Choice(Vec::new()),
+            no_choices,
             "sweep".into(),
-            choose,
+            |_, _| {},
         )
         .help("How overlapping pairs are found, and what culling looks things up in");
-        self.add_index("brute", Box::new(|_| Box::new(Brute::default())));
-        self.add_index(
-            "quadtree",
-            Box::new(|index| {
-                Box::new(Quadtree::new(
-                    index.quadtree_capacity as usize,
-                    index.quadtree_depth,
-                ))
-            }),
-        );
-        self.add_index(
-            "linear-quadtree",
-            Box::new(|_| Box::new(LinearQuadtree::default())),
-        );
-        self.add_index(
-            "grid",
-            Box::new(|index| {
-                Box::new(
-                    index
-                        .cell_size
-                        .map_or_else(Grid::default, Grid::with_cell_size),
-                )
-            }),
-        );
-        self.add_index("sweep", Box::new(|_| Box::new(Sweep::default())));
-        self.bind("quadtree_capacity", KnobKind::Exact, 1..=256, |t| {
-            &mut t.engine.index.quadtree_capacity
-        })
-        .needs(BROAD_PHASE, "quadtree")
-        .help("Boxes that a node holds before it splits");
-        self.bind("quadtree_depth", KnobKind::Exact, 1..=20, |t| {
-            &mut t.engine.index.quadtree_depth
-        })
-        .needs(BROAD_PHASE, "quadtree")
-        .help("Levels at which splitting stops");
-        let sizes = Domain::Range {
-            limits: 1.0..=4096.0,
-            whole: false,
-            words: &["auto"],
-        };
-        self.add_knob(
-            "cell_size",
-            KnobKind::Exact,
-            sizes,
-            "auto".into(),
-            Box::new(|t, size| t.engine.index.cell_size = size.as_number().map(|size| size as f32)),
-        )
-        .needs(BROAD_PHASE, "grid")
-        .help("The side of a grid cell, in world units");
-        self.bind("threads", KnobKind::Exact, 1..=64, |t| {
-            &mut t.engine.threads
+
+        self.add_broad_phase_choice("brute", Box::new(make_default::<Brute>));
+        self.add_broad_phase_choice("quadtree", Box::new(make_quadtree));
+        self.add_broad_phase_choice("linear-quadtree", Box::new(make_default::<LinearQuadtree>));
+        self.add_broad_phase_choice("grid", Box::new(make_grid));
+        self.add_broad_phase_choice("sweep", Box::new(make_default::<Sweep>));
+
+        self.add_broad_phase_parameters();
+        self.bind_engine("threads", KnobKind::Exact, 1..=64, |engine| {
+            &mut engine.threads
         })
         .help("Threads that share the broad phase");
     }
@@ -173,35 +48,21 @@ impl<G: Game> Declare<G> {
         if self.broad_phases.is_empty() {
             self.broad_phase();
         }
-        self.add_index(name, Box::new(|_| Box::new(B::default())));
-    }
-
-    fn add_index(&mut self, name: &str, make: BroadPhaseChoice) {
-        self.broad_phases.push(make);
-        let knob = self
-            .knobs
-            .iter()
-            .position(|knob| knob.name == BROAD_PHASE)
-            .expect("declared before its choices");
-        let names = [self.knobs[knob].domain.choices(), &[name.into()]].concat();
-        self.knobs.0[knob].domain = Domain::Choice(names.clone());
-        self.bindings[knob] = Box::new(move |t, chosen| {
-            t.engine.index.choice = names.iter().position(|name| name == chosen)
-        });
+        self.add_broad_phase_choice(name, Box::new(make_default::<B>));
     }
 
     /// Adds `reuse_buffers`; when it is off, the scratch and the index are made anew each tick.
     pub fn reuse_buffers(&mut self) {
-        self.bind("reuse_buffers", KnobKind::Exact, SWITCH, |t| {
-            &mut t.engine.reuse_buffers
+        self.bind_engine("reuse_buffers", KnobKind::Exact, SWITCH, |engine| {
+            &mut engine.reuse_buffers
         })
         .help("Keep working buffers between ticks, instead of allocating them each time");
     }
 
     /// Adds `culling`, for a game that asks its [`Scene`](super::Scene) what is visible.
     pub fn culling(&mut self) {
-        self.bind("culling", KnobKind::Exact, SWITCH, |t| {
-            &mut t.engine.culling
+        self.bind_engine("culling", KnobKind::Exact, SWITCH, |engine| {
+            &mut engine.culling
         })
         .draws()
         .help("Leave out what is off screen");
@@ -209,8 +70,8 @@ impl<G: Game> Declare<G> {
 
     /// Adds `layer_cache`, for a game that draws a static layer.
     pub fn layer_cache(&mut self) {
-        self.bind("layer_cache", KnobKind::Exact, SWITCH, |t| {
-            &mut t.engine.layer_cache
+        self.bind_engine("layer_cache", KnobKind::Exact, SWITCH, |engine| {
+            &mut engine.layer_cache
         })
         .draws()
         .help("Keep static layers in textures, and redraw only the tiles that change");
@@ -218,8 +79,8 @@ impl<G: Game> Declare<G> {
 
     /// Adds `sprite_cache`, for a game that draws sprites.
     pub fn sprite_cache(&mut self) {
-        self.bind("sprite_cache", KnobKind::Exact, SWITCH, |t| {
-            &mut t.engine.sprite_cache
+        self.bind_engine("sprite_cache", KnobKind::Exact, SWITCH, |engine| {
+            &mut engine.sprite_cache
         })
         .draws()
         .help("Draw each costly shape once, then stamp it");
@@ -227,144 +88,238 @@ impl<G: Game> Declare<G> {
 
     /// Adds the quality knob `render_scale`.
     pub fn render_scale(&mut self) {
-        self.bind(
-            "render_scale",
-            KnobKind::Quality,
-            [0.8_f32, 0.9, 1.0],
-            |t| &mut t.engine.render_scale,
-        )
+        const SCALES: [f32; 3] = [0.8, 0.9, 1.0];
+        const WORTHS: [f64; 3] = [0.7, 0.88, 1.0];
+        /// The GPU's work goes with the count of pixels, which is the square of the scale.
+        const COSTS: [f64; 3] = [0.64, 0.81, 1.0];
+
+        self.bind_engine("render_scale", KnobKind::Quality, SCALES, |engine| {
+            &mut engine.render_scale
+        })
         .draws()
-        .levels(&[0.7, 0.88, 1.0], &[0.64, 0.81, 1.0], &[Lever::GPU])
+        .levels(&WORTHS, &COSTS, &[Lever::GPU])
         .help("Render to a smaller texture and stretch it; saves GPU time only");
     }
 
+    /// Adds the knobs that every game has, and those that its declaration calls for.
     pub(super) fn add_common_knobs(&mut self) {
         let renderers = [
             RendererKind::Painter,
             RendererKind::Mesh,
             RendererKind::Instanced,
         ];
-        self.bind("renderer", KnobKind::Exact, renderers, |t| {
-            &mut t.engine.renderer
+        self.bind_engine("renderer", KnobKind::Exact, renderers, |engine| {
+            &mut engine.renderer
         })
         .draws()
         .help("An egui shape, four vertices or one instance for each item drawn");
+
         if self.systems.iter().any(|system| system.sliced_period > 1) {
-            self.bind("time_slicing", KnobKind::Approximate, SWITCH, |t| {
-                &mut t.engine.time_slicing
+            self.bind_engine("time_slicing", KnobKind::Approximate, SWITCH, |engine| {
+                &mut engine.time_slicing
             })
             .help("Run the less urgent systems only every few ticks");
         }
         if self.knobs.iter().any(|knob| knob.lever.is_some()) {
             self.add_optimiser_knobs();
         }
-        let rates = Domain::Range {
-            limits: 1.0..=1000.0,
-            whole: false,
-            words: &["auto", "none"],
-        };
-        self.add_pacing("target_fps", rates, 60.into(), |engine, rate| {
-            let word = if *rate == "auto".into() {
-                FrameRate::Auto
-            } else {
-                FrameRate::Unlimited
-            };
-            engine.target_fps = rate.as_number().map_or(word, FrameRate::Fixed);
-        })
-        .help("Frames a second in the window; auto picks 60, 45 or 30");
-        let budgets = Domain::Range {
-            limits: 0.001..=1000.0,
-            whole: false,
-            words: &["auto"],
-        };
-        self.add_pacing("budget_ms", budgets, "auto".into(), |engine, budget| {
-            engine.budget_ms = budget.as_number()
-        })
-        .help("The work that a frame may take; auto is one frame at the target rate");
-        self.bind("memory_limit_mb", KnobKind::Pacing, 1..=65_536, |t| {
-            &mut t.engine.memory_limit_mb
-        })
-        .help("At 80% of this, pools shrink and caches are dropped");
-        for name in self
-            .systems
-            .iter()
-            .map(|system| system.name)
-            .collect::<Vec<_>>()
-        {
+        self.add_pacing_knobs();
+
+        let system_names: Vec<_> = self.systems.iter().map(|system| system.name).collect();
+        for name in system_names {
             self.add_schedule_knobs(name);
         }
     }
 
+    /// Adds one choice to the `broad_phase` knob, and binds the knob again to the longer list.
+    fn add_broad_phase_choice(&mut self, name: &str, factory: IndexFactory) {
+        self.broad_phases.push(factory);
+
+        let position = self
+            .knobs
+            .iter()
+            .position(|knob| knob.name == BROAD_PHASE)
+            .expect("declared before its choices");
+        let knob = &mut self.knobs.0[position];
+        let mut names = knob.domain.choices().to_vec();
+        names.push(name.into());
+        knob.domain = Domain::Choice(names.clone());
+
+        self.bindings[position] = Box::new(move |tunables, chosen| {
+            tunables.engine.index.choice = names.iter().position(|name| name == chosen);
+        });
+    }
+
+    /// Adds the knobs that only one broad phase reads.
+    fn add_broad_phase_parameters(&mut self) {
+        self.bind_engine("quadtree_capacity", KnobKind::Exact, 1..=256, |engine| {
+            &mut engine.index.quadtree_capacity
+        })
+        .needs(BROAD_PHASE, "quadtree")
+        .help("Boxes that a node holds before it splits");
+
+        self.bind_engine("quadtree_depth", KnobKind::Exact, 1..=20, |engine| {
+            &mut engine.index.quadtree_depth
+        })
+        .needs(BROAD_PHASE, "quadtree")
+        .help("Levels at which splitting stops");
+
+        let sizes = number_or_words(1.0..=4096.0, &["auto"]);
+        self.add_knob(
+            "cell_size",
+            KnobKind::Exact,
+            sizes,
+            "auto".into(),
+            |tunables, size| {
+                tunables.engine.index.cell_size = size.as_number().map(|size| size as f32);
+            },
+        )
+        .needs(BROAD_PHASE, "grid")
+        .help("The side of a grid cell, in world units");
+    }
+
+    /// Adds the knobs that move a game's quality knobs.
     fn add_optimiser_knobs(&mut self) {
+        // No field is behind this knob: it stands for the other quality knobs.
         let levels = Domain::Choice(Knobs::QUALITY_LEVELS.map(Value::from).into());
         self.add_knob(
             Knobs::QUALITY,
             KnobKind::Quality,
             levels,
             "high".into(),
-            Box::new(|_, _| ()),
+            |_, _| {},
         )
         .draws()
         .help("Sets every cosmetic quality knob at once");
-        self.bind("optimiser", KnobKind::Pacing, Strategy::ALL, |t| {
-            &mut t.engine.optimiser
+
+        self.bind_engine("optimiser", KnobKind::Pacing, Strategy::ALL, |engine| {
+            &mut engine.optimiser
         })
         .help("What moves the quality knobs to hold the budget");
-        if self
+
+        let has_gameplay_levels = self
             .knobs
             .iter()
-            .any(|knob| knob.lever.is_some() && knob.kind != KnobKind::Quality)
-        {
-            self.bind("optimise_gameplay", KnobKind::Pacing, SWITCH, |t| {
-                &mut t.engine.optimise_gameplay
+            .any(|knob| knob.lever.is_some() && knob.kind != KnobKind::Quality);
+        if has_gameplay_levels {
+            self.bind_engine("optimise_gameplay", KnobKind::Pacing, SWITCH, |engine| {
+                &mut engine.optimise_gameplay
             })
             .help("Let the optimiser also move knobs that change how the game plays");
         }
     }
 
+    /// Adds the knobs for the frame rate, and for the budgets of time and memory.
+    fn add_pacing_knobs(&mut self) {
+        let rates = number_or_words(1.0..=1000.0, &["auto", "none"]);
+        self.add_knob(
+            "target_fps",
+            KnobKind::Pacing,
+            rates,
+            60.into(),
+            |tunables, rate| {
+                tunables.engine.target_fps = frame_rate_of(rate);
+            },
+        )
+        .help("Frames a second in the window; auto picks 60, 45 or 30");
+
+        let budgets = number_or_words(0.001..=1000.0, &["auto"]);
+        self.add_knob(
+            "budget_ms",
+            KnobKind::Pacing,
+            budgets,
+            "auto".into(),
+            |tunables, budget| {
+                tunables.engine.budget_ms = budget.as_number();
+            },
+        )
+        .help("The work that a frame may take; auto is one frame at the target rate");
+
+        self.bind_engine("memory_limit_mb", KnobKind::Pacing, 1..=65_536, |engine| {
+            &mut engine.memory_limit_mb
+        })
+        .help("At 80% of this, pools shrink and caches are dropped");
+    }
+
+    /// Adds `SYSTEM.enabled` and `SYSTEM.period` for one system.
     fn add_schedule_knobs(&mut self, system: &'static str) {
+        let name = format!("{system}.enabled");
         let switch = Domain::Choice(SWITCH.map(Value::from).into());
         self.add_knob(
-            &format!("{system}.enabled"),
+            &name,
             KnobKind::Schedule,
             switch,
             true.into(),
-            Box::new(move |t, enabled| {
-                t.engine.schedule.entry(system).or_default().disabled = *enabled == false.into();
-            }),
+            move |tunables, enabled| {
+                let schedule = tunables.engine.schedules.entry(system).or_default();
+                schedule.disabled = *enabled == Value::from(false);
+            },
         )
         .help("Whether the system runs");
+
+        let name = format!("{system}.period");
         let periods = Domain::Range {
             limits: 1.0..=600.0,
             whole: true,
             words: &["auto"],
         };
         self.add_knob(
-            &format!("{system}.period"),
+            &name,
             KnobKind::Schedule,
             periods,
             "auto".into(),
-            Box::new(move |t, period| {
-                t.engine.schedule.entry(system).or_default().period =
-                    period.as_number().map(|ticks| ticks as u32);
-            }),
+            move |tunables, period| {
+                let schedule = tunables.engine.schedules.entry(system).or_default();
+                schedule.period = period.as_number().map(|ticks| ticks as u32);
+            },
         )
         .help("The system runs once in this many ticks; auto follows time_slicing");
     }
 
-    fn add_pacing(
+    /// Adds a knob that writes to one field of the engine's settings.
+    fn bind_engine<T: 'static>(
         &mut self,
         name: &str,
-        domain: Domain,
-        default: Value,
-        set: fn(&mut EngineSettings, &Value),
+        kind: KnobKind,
+        values: impl Values<T>,
+        field: fn(&mut EngineSettings) -> &mut T,
     ) -> KnobOptions<'_> {
-        self.add_knob(
-            name,
-            KnobKind::Pacing,
-            domain,
-            default,
-            Box::new(move |t, value| set(&mut t.engine, value)),
-        )
+        self.bind(name, kind, values, move |tunables| {
+            field(&mut tunables.engine)
+        })
+    }
+}
+
+/// The domain of a knob that takes any number within `limits`, or one of `words`.
+fn number_or_words(limits: RangeInclusive<f64>, words: &'static [&'static str]) -> Domain {
+    Domain::Range {
+        limits,
+        whole: false,
+        words,
+    }
+}
+
+/// The frame rate that a value of `target_fps` stands for.
+fn frame_rate_of(value: &Value) -> FrameRate {
+    match value.as_number() {
+        Some(fps) => FrameRate::Fixed(fps),
+        None if *value == Value::from("auto") => FrameRate::Auto,
+        None => FrameRate::Unlimited,
+    }
+}
+
+fn make_default<B: BroadPhase + Default + 'static>(_: &IndexSettings) -> Box<dyn BroadPhase> {
+    Box::new(B::default())
+}
+
+fn make_quadtree(settings: &IndexSettings) -> Box<dyn BroadPhase> {
+    let capacity = settings.quadtree_capacity as usize;
+    Box::new(Quadtree::new(capacity, settings.quadtree_depth))
+}
+
+fn make_grid(settings: &IndexSettings) -> Box<dyn BroadPhase> {
+    match settings.cell_size {
+        Some(cell_size) => Box::new(Grid::with_cell_size(cell_size)),
+        None => Box::new(Grid::default()),
     }
 }

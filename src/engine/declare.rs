@@ -1,10 +1,15 @@
+//! How a game lists its knobs, pools and systems.
+
 use std::path::{Path, PathBuf};
 
-use super::builtin::{BroadPhaseChoice, EngineSettings};
-use super::{Game, Inspect, Knob, KnobKind, Knobs, Moment, Tick, Value, Values};
+use super::settings::IndexSettings;
+use super::{
+    Domain, EngineSettings, Game, Inspect, Knob, KnobKind, KnobOptions, Knobs, Moment,
+    SystemOptions, Tick, Value, Values,
+};
 use crate::assets::{Asset, Assets};
 use crate::instrument::Scope;
-use crate::optimiser::Lever;
+use crate::spatial::BroadPhase;
 
 /// The fields that knobs are bound to.
 pub(super) struct Tunables<G: Game> {
@@ -33,37 +38,133 @@ impl<G: Game> Clone for Tunables<G> {
     }
 }
 
-pub(super) type Binding<G> = Box<dyn Fn(&mut Tunables<G>, &Value) + Send + Sync>;
+/// Writes a knob's value to the field that the knob is bound to.
+type Binding<G> = Box<dyn Fn(&mut Tunables<G>, &Value) + Send + Sync>;
 
-pub(super) enum Body<G: Game> {
+/// Makes an empty index for one choice of the `broad_phase` knob.
+pub(super) type IndexFactory = Box<dyn Fn(&IndexSettings) -> Box<dyn BroadPhase> + Send + Sync>;
+
+/// The function behind a system, by what it may change.
+pub(super) enum SystemFn<G: Game> {
     State(fn(&mut G, &mut Tick<'_, G>)),
     Cosmetic(fn(&G, &mut G::Cosmetic, &Moment<'_, G>)),
 }
 
+/// One step of the tick.
 pub(super) struct System<G: Game> {
     pub name: &'static str,
     pub scope: Scope,
     pub priority: i32,
+    /// The ticks from one run to the next while `time_slicing` is on.
     pub sliced_period: u32,
-    pub body: Body<G>,
+    pub function: SystemFn<G>,
 }
 
+/// How to reach a pool, by where it is kept.
 pub(super) enum PoolAccess<G: Game> {
     State(fn(&mut G) -> &mut dyn Inspect),
     Cosmetic(fn(&mut G::Cosmetic) -> &mut dyn Inspect),
 }
 
-/// Where a game lists its knobs, pools and systems.
+/// A pool that the inspectors show.
+pub(super) struct DeclaredPool<G: Game> {
+    pub name: &'static str,
+    pub access: PoolAccess<G>,
+}
+
+impl<G: Game> DeclaredPool<G> {
+    pub fn is_state(&self) -> bool {
+        matches!(self.access, PoolAccess::State(_))
+    }
+}
+
+/// Where a game lists its knobs, pools and systems, in [`Game::declare`].
+///
+/// # Example
+///
+/// Rain, with a knob for how much of it there is, a pool for the inspectors and one system:
+///
+/// ```
+/// use framelab::prelude::*;
+///
+/// const SKY: Aabb = Aabb::new(Vec2::ZERO, vec2(800.0, 600.0));
+///
+/// #[derive(Clone, serde::Serialize, serde::Deserialize)]
+/// struct Raindrop {
+///     position: Vec2,
+/// }
+///
+/// impl Entity for Raindrop {
+///     fn bounds(&self) -> Aabb {
+///         Aabb::around(self.position, Vec2::ONE)
+///     }
+/// }
+///
+/// #[derive(Clone, Default)]
+/// struct Settings {
+///     drops: u32,
+/// }
+///
+/// #[derive(Clone, serde::Serialize)]
+/// struct Rain {
+///     drops: Pool<Raindrop>,
+/// }
+///
+/// impl Rain {
+///     fn fall(&mut self, _tick: &mut Tick<'_, Self>) {
+///         for raindrop in self.drops.iter_mut() {
+///             raindrop.position.y = (raindrop.position.y + 4.0) % SKY.max.y;
+///         }
+///     }
+/// }
+///
+/// impl Game for Rain {
+///     const NAME: &'static str = "rain";
+///     type Settings = Settings;
+///     type Cosmetic = ();
+///     type Scratch = ();
+///
+///     fn declare(declare: &mut Declare<Self>) {
+///         // A knob's default is what `Settings::default()` has in its field.
+///         declare
+///             .workload("drops", 0..=100_000, |settings| &mut settings.drops)
+///             .help("Raindrops in the air");
+///         declare.pool("drops", |rain| &mut rain.drops);
+///         declare.system("fall", Self::fall);
+///     }
+///
+///     // `new`, `framing` and `draw` follow.
+/// #   fn new(seed: u64, settings: &Settings) -> Self {
+/// #       let mut rng = SimRng::seed_from_u64(seed);
+/// #       let mut drops = Pool::growing(settings.drops as usize);
+/// #       for _ in 0..settings.drops {
+/// #           drops.spawn(Raindrop { position: random_point(&mut rng, SKY) });
+/// #       }
+/// #       Self { drops }
+/// #   }
+/// #   fn framing(&self, _lag: f32) -> Framing {
+/// #       Framing::whole(SKY)
+/// #   }
+/// #   fn draw(&self, _scene: &mut Scene<'_, Self>, _out: &mut DrawList) {}
+/// }
+///
+/// let kind = framelab::engine::GameKind::of::<Rain>();
+/// assert_eq!(kind.systems, ["fall"]);
+/// assert!(kind.knobs.find("drops").is_ok());
+/// ```
 pub struct Declare<G: Game> {
     pub(super) knobs: Knobs,
+    /// The binding of each knob, in the order of `knobs`.
     pub(super) bindings: Vec<Binding<G>>,
     pub(super) systems: Vec<System<G>>,
-    pub(super) pools: Vec<(&'static str, PoolAccess<G>)>,
-    pub(super) broad_phases: Vec<BroadPhaseChoice>,
+    pub(super) pools: Vec<DeclaredPool<G>>,
+    /// A factory for each choice of the `broad_phase` knob, in the order of its choices.
+    pub(super) broad_phases: Vec<IndexFactory>,
     pub(super) assets: Assets,
 }
 
 impl<G: Game> Declare<G> {
+    /// All that `G` declares, with its systems in running order and the knobs that every game has.
     pub(super) fn of_game() -> Self {
         let mut declare = Self {
             knobs: Knobs::default(),
@@ -79,7 +180,7 @@ impl<G: Game> Declare<G> {
         declare
     }
 
-    /// A knob for how much there is to do.
+    /// Adds a knob for how much there is to do.
     pub fn workload<T: 'static>(
         &mut self,
         name: &str,
@@ -91,28 +192,32 @@ impl<G: Game> Declare<G> {
         })
     }
 
-    /// A workload knob that names a file, or `none`. `accept` says what is wrong with a file, before
-    /// the game is given its path.
+    /// Adds a workload knob that names a file, or `none`. `accept` says what is wrong with a file,
+    /// before the game is given its path.
     pub fn file(
         &mut self,
         name: &str,
         accept: fn(&Path) -> Result<(), String>,
         field: fn(&mut G::Settings) -> &mut Option<PathBuf>,
     ) -> KnobOptions<'_> {
-        let bind = move |tunables: &mut Tunables<G>, value: &Value| {
-            *field(&mut tunables.settings) =
-                (*value != "none".into()).then(|| value.to_string().into())
+        let set_path = move |tunables: &mut Tunables<G>, value: &Value| {
+            let path = if *value == Value::from("none") {
+                None
+            } else {
+                Some(PathBuf::from(value.to_string()))
+            };
+            *field(&mut tunables.settings) = path;
         };
         self.add_knob(
             name,
             KnobKind::Workload,
-            super::Domain::File(accept),
+            Domain::File(accept),
             "none".into(),
-            Box::new(bind),
+            set_path,
         )
     }
 
-    /// A knob that changes the cost and not the state. `check` and `compare` test that claim.
+    /// Adds a knob that changes the cost and not the state. `check` and `compare` test that claim.
     pub fn technique<T: 'static>(
         &mut self,
         name: &str,
@@ -124,7 +229,8 @@ impl<G: Game> Declare<G> {
         })
     }
 
-    /// Levels of cosmetic quality, from the cheapest up, which an optimiser may move.
+    /// Adds a knob of cosmetic quality, which an optimiser may move. List its levels from the
+    /// cheapest up.
     pub fn quality<T: 'static>(
         &mut self,
         name: &str,
@@ -135,11 +241,11 @@ impl<G: Game> Declare<G> {
             field(&mut tunables.cosmetic)
         })
         .draws()
-        .graded()
+        .even_levels()
     }
 
-    /// Levels that change how the game plays, from the cheapest up. An optimiser moves them
-    /// only when the user allows it.
+    /// Adds a knob of quality that changes how the game plays, which an optimiser moves only when
+    /// the user allows it. List its levels from the cheapest up.
     pub fn gameplay_quality<T: 'static>(
         &mut self,
         name: &str,
@@ -149,17 +255,20 @@ impl<G: Game> Declare<G> {
         self.bind(name, KnobKind::Approximate, levels, move |tunables| {
             field(&mut tunables.settings)
         })
-        .graded()
+        .even_levels()
     }
 
-    /// Images, sounds and data to load when the game starts.
+    /// Adds images, sounds and data to load when the game starts.
     pub fn assets(&mut self, assets: &[&'static Asset]) {
-        assets.iter().for_each(|asset| self.assets.add(asset));
+        for asset in assets {
+            self.assets.add(asset);
+        }
     }
 
     /// Shows a pool of the state in the inspectors.
     pub fn pool(&mut self, name: &'static str, pool: fn(&mut G) -> &mut dyn Inspect) {
-        self.pools.push((name, PoolAccess::State(pool)));
+        let access = PoolAccess::State(pool);
+        self.pools.push(DeclaredPool { name, access });
     }
 
     /// Shows a cosmetic pool in the inspectors.
@@ -168,34 +277,35 @@ impl<G: Game> Declare<G> {
         name: &'static str,
         pool: fn(&mut G::Cosmetic) -> &mut dyn Inspect,
     ) {
-        self.pools.push((name, PoolAccess::Cosmetic(pool)));
+        let access = PoolAccess::Cosmetic(pool);
+        self.pools.push(DeclaredPool { name, access });
     }
 
-    /// A step of the tick that changes the state. Systems run in the order declared.
+    /// Adds a step of the tick that changes the state. Systems run in the order declared.
     pub fn system(
         &mut self,
         name: &'static str,
         run: fn(&mut G, &mut Tick<'_, G>),
     ) -> SystemOptions<'_> {
-        self.add_system(name, Body::State(run))
+        self.add_system(name, SystemFn::State(run))
     }
 
-    /// A step of the tick that reads the state and changes only cosmetics.
+    /// Adds a step of the tick that reads the state and changes only cosmetics.
     pub fn cosmetic_system(
         &mut self,
         name: &'static str,
         run: fn(&G, &mut G::Cosmetic, &Moment<'_, G>),
     ) -> SystemOptions<'_> {
-        self.add_system(name, Body::Cosmetic(run))
+        self.add_system(name, SystemFn::Cosmetic(run))
     }
 
-    fn add_system(&mut self, name: &'static str, body: Body<G>) -> SystemOptions<'_> {
+    fn add_system(&mut self, name: &'static str, function: SystemFn<G>) -> SystemOptions<'_> {
         let system = self.systems.push_mut(System {
             name,
             scope: Scope::named(name),
             priority: 0,
             sliced_period: 1,
-            body,
+            function,
         });
         SystemOptions {
             priority: &mut system.priority,
@@ -203,6 +313,7 @@ impl<G: Game> Declare<G> {
         }
     }
 
+    /// Adds a knob that writes to `field`. The knob's default is the field's.
     pub(super) fn bind<T: 'static>(
         &mut self,
         name: &str,
@@ -210,40 +321,38 @@ impl<G: Game> Declare<G> {
         values: impl Values<T>,
         field: impl Fn(&mut Tunables<G>) -> &mut T + Send + Sync + 'static,
     ) -> KnobOptions<'_> {
-        let (domain, default) = (
-            values.domain(),
-            values.encode(field(&mut Tunables::default())),
-        );
+        let domain = values.domain();
+        let default = values.encode(field(&mut Tunables::default()));
         if let Err(why) = domain.check(&default) {
             panic!(
-                "{} declares the knob `{name}` with the default `{default}`, which it cannot take; {why}",
+                "{} declares the knob `{name}` with the default `{default}`, \
+                 which it cannot take; {why}",
                 G::NAME
             );
         }
-        self.add_knob(
-            name,
-            kind,
-            domain,
-            default,
-            Box::new(move |tunables, value| *field(tunables) = values.decode(value)),
-        )
+
+        self.add_knob(name, kind, domain, default, move |tunables, value| {
+            *field(tunables) = values.decode(value);
+        })
     }
 
+    /// Adds a knob whose value is stored by `binding`.
     pub(super) fn add_knob(
         &mut self,
         name: &str,
         kind: KnobKind,
-        domain: super::Domain,
+        domain: Domain,
         default: Value,
-        binding: Binding<G>,
+        binding: impl Fn(&mut Tunables<G>, &Value) + Send + Sync + 'static,
     ) -> KnobOptions<'_> {
         assert!(
             self.knobs.find(name).is_err(),
             "{} declares the knob `{name}` twice",
             G::NAME
         );
-        self.bindings.push(binding);
-        let knob = Knob {
+
+        self.bindings.push(Box::new(binding));
+        let knob = self.knobs.0.push_mut(Knob {
             name: name.into(),
             help: String::new(),
             kind,
@@ -253,89 +362,7 @@ impl<G: Game> Declare<G> {
             draws: false,
             lever: None,
             burst: None,
-        };
-        KnobOptions(self.knobs.0.push_mut(knob))
-    }
-}
-
-/// More to say about a knob.
-pub struct KnobOptions<'a>(&'a mut Knob);
-
-impl KnobOptions<'_> {
-    /// One line on what it does.
-    pub fn help(self, help: &str) -> Self {
-        self.0.help = help.into();
-        self
-    }
-
-    /// This technique may change the state.
-    pub fn approximate(self) -> Self {
-        self.0.kind = KnobKind::Approximate;
-        self
-    }
-
-    /// It has an effect only while `knob` is `value`.
-    pub fn needs(self, knob: &str, value: impl Into<Value>) -> Self {
-        self.0.needs = Some((knob.into(), value.into()));
-        self
-    }
-
-    /// The Quality panel's burst button multiplies this workload by `factor` for three seconds.
-    pub fn burst(self, factor: f64) -> Self {
-        self.0.burst = Some(factor);
-        self
-    }
-
-    /// It changes how the picture is made, so comparisons show both pictures.
-    pub fn draws(self) -> Self {
-        self.0.draws = true;
-        self
-    }
-
-    /// For levels of quality: what each is worth, and what the `scopes` that it relieves cost
-    /// at each, both relative to the highest.
-    pub fn levels(self, worths: &[f64], costs: &[f64], scopes: &[&str]) -> Self {
-        let levels = self.0.domain.choices().len();
-        assert!(
-            worths.len() == levels && costs.len() == levels,
-            "`{}` needs a worth and a cost for each level",
-            self.0.name
-        );
-        self.0.lever =
-            Some(Lever::new(&self.0.name, worths, costs, scopes).labelled(self.0.domain.choices()));
-        self
-    }
-
-    fn graded(self) -> Self {
-        let levels = self.0.domain.choices().len();
-        assert!(
-            levels > 0,
-            "`{}` needs a list of levels, not a range",
-            self.0.name
-        );
-        let even: Vec<f64> = (1..=levels)
-            .map(|level| level as f64 / levels as f64)
-            .collect();
-        self.levels(&even, &even, &["draw", "render", Lever::GPU])
-    }
-}
-
-/// More to say about a system.
-pub struct SystemOptions<'a> {
-    priority: &'a mut i32,
-    sliced_period: &'a mut u32,
-}
-
-impl SystemOptions<'_> {
-    /// Under `time_slicing` it runs once in this many ticks.
-    pub fn every(self, ticks: u32) -> Self {
-        *self.sliced_period = ticks.max(1);
-        self
-    }
-
-    /// It runs after the systems of lower priority; the default is 0.
-    pub fn priority(self, priority: i32) -> Self {
-        *self.priority = priority;
-        self
+        });
+        KnobOptions { knob }
     }
 }

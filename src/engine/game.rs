@@ -1,3 +1,5 @@
+//! The trait that a game implements.
+
 use std::cell::Cell;
 use std::ops::RangeInclusive;
 
@@ -9,7 +11,8 @@ use crate::draw::DrawList;
 use crate::spatial::Aabb;
 
 thread_local! {
-    /// Raised by the default [`Game::settings_changed`], which is how its absence is known.
+    /// The default [`Game::settings_changed`] sets this, which tells the engine that the game has
+    /// no such method of its own.
     pub(super) static IGNORED_SETTINGS: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -17,10 +20,55 @@ thread_local! {
 ///
 /// `Clone` makes its snapshots and `Serialize` its state hash. Write either by hand where
 /// deriving will not do.
+///
+/// # Example
+///
+/// A dot that the player moves:
+///
+/// ```
+/// use framelab::prelude::*;
+///
+/// #[derive(Clone, serde::Serialize)]
+/// struct Dot {
+///     position: Vec2,
+/// }
+///
+/// impl Dot {
+///     fn walk(&mut self, tick: &mut Tick<'_, Self>) {
+///         self.position += tick.input.direction() * 3.0;
+///     }
+/// }
+///
+/// impl Game for Dot {
+///     const NAME: &'static str = "dot";
+///     const CONTROLS: &'static str = "WASD or arrows move it";
+///     type Settings = ();
+///     type Cosmetic = ();
+///     type Scratch = ();
+///
+///     fn declare(declare: &mut Declare<Self>) {
+///         declare.system("walk", Self::walk);
+///     }
+///
+///     fn new(_seed: u64, _settings: &()) -> Self {
+///         Self { position: vec2(400.0, 300.0) }
+///     }
+///
+///     fn framing(&self, _lag: f32) -> Framing {
+///         Framing::whole(Aabb::new(Vec2::ZERO, vec2(800.0, 600.0)))
+///     }
+///
+///     fn draw(&self, _scene: &mut Scene<'_, Self>, out: &mut DrawList) {
+///         out.add(Quad::circle(self.position, 12.0, Color::WHITE));
+///     }
+/// }
+/// ```
+///
+/// `framelab::Workbench::new().game::<Dot>().run()` then gives it the window and every command.
 pub trait Game: Clone + Serialize + Send + Sync + 'static {
-    /// Its name in presets and on the command line.
+    /// The game's name in presets and on the command line.
     const NAME: &'static str;
-    /// One line on what it is.
+    /// One line on what the game is.
     const ABOUT: &'static str = "";
     /// How to play, in a line; empty for a game that is only watched.
     const CONTROLS: &'static str = "";
@@ -29,7 +77,7 @@ pub trait Game: Clone + Serialize + Send + Sync + 'static {
     /// Whether clicks go to the game.
     const USES_POINTER: bool = false;
 
-    /// The fields behind its workload and technique knobs.
+    /// The fields behind the game's workload and technique knobs.
     type Settings: Default + Clone + Send + Sync;
     /// What only changes the picture, with its quality knobs: in snapshots, not in the hash,
     /// and out of reach of the systems that change state.
@@ -37,7 +85,7 @@ pub trait Game: Clone + Serialize + Send + Sync + 'static {
     /// Buffers that systems reuse. They may be reset between any two ticks.
     type Scratch: Default + Send;
 
-    /// Lists its knobs, pools and systems.
+    /// Lists the game's knobs, pools and systems.
     fn declare(declare: &mut Declare<Self>);
 
     /// The state before the first tick.
@@ -63,7 +111,7 @@ pub trait Game: Clone + Serialize + Send + Sync + 'static {
     /// Where the camera should look, `lag` ticks before now (see [`Scene::lag`]).
     fn framing(&self, lag: f32) -> Framing;
 
-    /// Lists the picture.
+    /// Adds the shapes of one frame's picture to `out`.
     fn draw(&self, scene: &mut Scene<'_, Self>, out: &mut DrawList);
 
     /// Extra lines for the workbench's HUD, as label and value.
@@ -86,19 +134,28 @@ pub struct Framing {
 }
 
 impl Framing {
-    /// All of `world` in view.
+    /// A view of all of `world`.
     pub fn whole(world: Aabb) -> Self {
         Self::following(world.center(), world.size(), world)
     }
 
-    /// A window of `size` on `world`, about `center`.
+    /// A view of `size` on `world`, with `center` in the middle.
     pub fn following(center: Vec2, size: Vec2, world: Aabb) -> Self {
-        let whole_world = (size / world.size()).min_element().min(1.0);
+        /// Zoomed all the way out, the whole world spans at most this share of the view.
+        const FARTHEST_WORLD_SHARE: f32 = 0.5;
+        /// The user can zoom in until the view is this many world units across.
+        const CLOSEST_VIEW_SIZE: f32 = 100.0;
+        /// However small the view, the user can zoom in this far.
+        const MIN_CLOSEST_ZOOM: f32 = 2.0;
+
+        let whole_world_zoom = (size / world.size()).min_element().min(1.0);
+        let farthest_zoom = whole_world_zoom * FARTHEST_WORLD_SHARE;
+        let closest_zoom = (size.max_element() / CLOSEST_VIEW_SIZE).max(MIN_CLOSEST_ZOOM);
         Self {
             center,
             size,
             world,
-            zoom: whole_world * 0.5..=(size.max_element() / 100.0).max(2.0),
+            zoom: farthest_zoom..=closest_zoom,
         }
     }
 }

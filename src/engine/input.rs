@@ -1,3 +1,5 @@
+//! The player's input to one tick.
+
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
@@ -15,12 +17,19 @@ pub enum Key {
 impl Key {
     /// The fingers on a touch screen, in the order in which they are given out.
     pub const FINGERS: [Self; 4] = [Self::Finger1, Self::Finger2, Self::Finger3, Self::Finger4];
+
+    /// The key's bit in the masks of an [`Input`].
+    #[inline]
+    fn bit(self) -> u64 {
+        1 << self as u32
+    }
 }
 
 /// What the player did during one tick. A system with a period also gets the presses and releases
 /// of the ticks that it skipped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Input {
+    // Each of these three has a bit for every key.
     held: u64,
     pressed: u64,
     released: u64,
@@ -33,17 +42,17 @@ pub struct Input {
 impl Input {
     /// Whether `key` is down, or was at any time since the last tick.
     pub fn held(&self, key: Key) -> bool {
-        (self.held | self.pressed) >> key as u32 & 1 != 0
+        (self.held | self.pressed) & key.bit() != 0
     }
 
     /// Whether `key` went down since the last tick.
     pub fn pressed(&self, key: Key) -> bool {
-        self.pressed >> key as u32 & 1 != 0
+        self.pressed & key.bit() != 0
     }
 
     /// Whether `key` came up since the last tick.
     pub fn released(&self, key: Key) -> bool {
-        self.released >> key as u32 & 1 != 0
+        self.released & key.bit() != 0
     }
 
     /// Whether any key went down since the last tick.
@@ -61,21 +70,28 @@ impl Input {
 
     /// Where a click or a touch began in this tick.
     pub fn tap(&self) -> Option<Vec2> {
-        self.touches()
-            .find(|(finger, _)| self.pressed(*finger))
-            .map(|(_, at)| at)
-            .or(self.pointer.filter(|_| self.pressed(Key::MouseLeft)))
+        let new_touch = self.touches().find(|(finger, _)| self.pressed(*finger));
+        if let Some((_, position)) = new_touch {
+            Some(position)
+        } else if self.pressed(Key::MouseLeft) {
+            self.pointer
+        } else {
+            None
+        }
     }
 
     /// Where a finger is down, or else the pointer while its button is.
     pub fn drag(&self) -> Option<Vec2> {
-        self.touches()
-            .next()
-            .map(|(_, at)| at)
-            .or(self.pointer.filter(|_| self.held(Key::MouseLeft)))
+        if let Some((_, position)) = self.touches().next() {
+            Some(position)
+        } else if self.held(Key::MouseLeft) {
+            self.pointer
+        } else {
+            None
+        }
     }
 
-    /// The same input with the pointer at `point`.
+    /// This input with the pointer at `point`.
     #[must_use]
     pub fn pointing_at(self, point: Vec2) -> Self {
         Self {
@@ -84,7 +100,7 @@ impl Input {
         }
     }
 
-    /// WASD and the arrows, each axis -1, 0 or 1.
+    /// The direction that WASD and the arrows give. Each axis is -1, 0 or 1.
     pub fn direction(&self) -> Vec2 {
         let either = |a, b| f32::from(self.held(a) || self.held(b));
         Vec2::new(
@@ -95,7 +111,7 @@ impl Input {
 
     /// Records that `key` is now down or up.
     pub fn set(&mut self, key: Key, down: bool) {
-        let bit = 1 << key as u32;
+        let bit = key.bit();
         if down {
             self.pressed |= bit & !self.held;
             self.held |= bit;
@@ -105,7 +121,7 @@ impl Input {
         }
     }
 
-    /// The same input with `key` down.
+    /// This input with `key` down.
     #[must_use]
     pub fn with(mut self, key: Key) -> Self {
         self.set(key, true);
@@ -114,10 +130,11 @@ impl Input {
 
     /// Lets go of everything, as when focus leaves.
     pub fn release_all(&mut self) {
-        self.released |= std::mem::take(&mut self.held);
+        self.released |= self.held;
+        self.held = 0;
     }
 
-    /// The same input, with the presses and releases of an `earlier` one that was not seen.
+    /// This input, with the presses and releases of an `earlier` one that was not seen.
     pub(super) fn after(self, earlier: Self) -> Self {
         let pointer = self.pointer.or(earlier.tap());
         Self {
@@ -130,13 +147,9 @@ impl Input {
 
     /// Returns this tick's input, and keeps only what lasts into the next.
     pub fn take_tick(&mut self) -> Self {
-        std::mem::replace(
-            self,
-            Self {
-                pressed: 0,
-                released: 0,
-                ..*self
-            },
-        )
+        let this_tick = *self;
+        self.pressed = 0;
+        self.released = 0;
+        this_tick
     }
 }

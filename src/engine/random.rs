@@ -1,3 +1,5 @@
+//! Random numbers that are the same in every run.
+
 use glam::{IVec2, Vec2};
 use rand::RngExt;
 
@@ -16,13 +18,11 @@ pub fn random_point(rng: &mut SimRng, area: Aabb) -> Vec2 {
 /// is drawn without being stored.
 #[inline]
 pub fn noise(cell: IVec2, salt: u32) -> u32 {
-    let mixed = (cell.x as u32).wrapping_mul(0x9E37_79B1)
+    // The factors are large odd numbers, and the shifts bring their well-mixed high bits down.
+    let mut bits = (cell.x as u32).wrapping_mul(0x9E37_79B1)
         ^ (cell.y as u32).wrapping_mul(0x85EB_CA77)
         ^ salt.wrapping_mul(0xC2B2_AE3D);
-    [15, 13]
-        .into_iter()
-        .fold(mixed, |bits, shift| {
-            (bits ^ bits >> shift).wrapping_mul(0x2C1B_3C6D)
-        })
-        .rotate_left(13)
+    bits = (bits ^ (bits >> 15)).wrapping_mul(0x2C1B_3C6D);
+    bits = (bits ^ (bits >> 13)).wrapping_mul(0x2C1B_3C6D);
+    bits.rotate_left(13)
 }

@@ -1,3 +1,5 @@
+//! A game's access to the broad phase.
+
 use crate::instrument::{Scope, Workers};
 use crate::spatial::{Aabb, BroadPhase, HeatMap, Pairs, SearchError};
 
@@ -7,24 +9,34 @@ pub struct Space {
     index: Box<dyn BroadPhase>,
     pub(super) workers: Workers,
     scope: Scope,
+    /// The boxes in the index.
     boxes: Vec<Aabb>,
+    /// The boxes that `pairs_with` last tested against the index.
     others: Vec<Aabb>,
+    /// The search for pairs among `boxes`.
     within: Search,
+    /// The search for pairs of one of `boxes` and one of `others`.
     between: Search,
     freshness: Freshness,
+    /// The first failure of a search since this was last taken.
     error: Option<SearchError>,
+    /// The result of `rows_in`.
     rows: Vec<u32>,
+    /// A bit for each row, for sorting `rows`. All are clear between calls.
     row_bits: Vec<u64>,
     /// Boxes that culling has tested in the index since this was last taken.
     pub(crate) query_tests: Option<usize>,
 }
 
+/// The result of one search for pairs.
 #[derive(Default)]
 struct Search {
     pairs: Pairs,
+    /// Whether the search ran in the latest tick.
     ran: bool,
 }
 
+/// When the index was last known to match the game's state.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Freshness {
     /// Never built, or the state was changed from outside since.
@@ -35,20 +47,18 @@ enum Freshness {
 
 impl Space {
     pub(super) fn new(index: Box<dyn BroadPhase>, workers: Workers) -> Self {
-        let (scope, freshness) = (Scope::named("broad_phase"), Freshness::Stale);
-        let (within, between, boxes, others, rows, row_bits) = Default::default();
         Self {
             index,
             workers,
-            scope,
-            boxes,
-            others,
-            within,
-            between,
-            freshness,
+            scope: Scope::named("broad_phase"),
+            boxes: Vec::new(),
+            others: Vec::new(),
+            within: Search::default(),
+            between: Search::default(),
+            freshness: Freshness::Stale,
             error: None,
-            rows,
-            row_bits,
+            rows: Vec::new(),
+            row_bits: Vec::new(),
             query_tests: None,
         }
     }
@@ -59,11 +69,10 @@ impl Space {
         refill(&mut self.boxes, boxes);
         let _scope = self.scope.open();
         self.rebuild();
+
         self.within.ran = true;
-        self.error = self.error.or(self
-            .index
-            .pairs(&mut self.within.pairs, &self.workers)
-            .err());
+        let outcome = self.index.pairs(&mut self.within.pairs, &self.workers);
+        self.error = self.error.or(outcome.err());
         &mut self.within.pairs
     }
 
@@ -74,12 +83,12 @@ impl Space {
         self.rebuild();
     }
 
-    /// As [`index`](Self::index), for boxes that no system moves: it keeps the last index
+    /// Indexes boxes that no system moves. Unlike [`index`](Self::index), it keeps the last index
     /// unless a knob or an edit may have changed them.
     pub fn index_static(&mut self, boxes: impl IntoIterator<Item = Aabb>) {
         match self.freshness {
             Freshness::Stale => self.index(boxes),
-            _ => self.freshness = Freshness::ThisTick,
+            Freshness::EarlierTick | Freshness::ThisTick => self.freshness = Freshness::ThisTick,
         }
     }
 
@@ -91,11 +100,12 @@ impl Space {
         );
         refill(&mut self.others, others);
         let _scope = self.scope.open();
+
         self.between.ran = true;
-        self.error = self.error.or(self
+        let outcome = self
             .index
-            .pairs_with(&self.others, &mut self.between.pairs, &self.workers)
-            .err());
+            .pairs_with(&self.others, &mut self.between.pairs, &self.workers);
+        self.error = self.error.or(outcome.err());
         &mut self.between.pairs
     }
 
@@ -109,13 +119,16 @@ impl Space {
         self.freshness = Freshness::ThisTick;
     }
 
+    /// Forgets the last tick's searches, and marks the index as an earlier tick's.
     pub(super) fn begin_tick(&mut self) {
-        (self.within.ran, self.between.ran) = (false, false);
+        self.within.ran = false;
+        self.between.ran = false;
         if self.freshness == Freshness::ThisTick {
             self.freshness = Freshness::EarlierTick;
         }
     }
 
+    /// Marks the index as stale, after the state may have been changed from outside.
     pub(super) fn invalidate(&mut self) {
         self.freshness = Freshness::Stale;
     }
@@ -138,50 +151,62 @@ impl Space {
         bounds: impl Fn(usize) -> Aabb,
     ) -> &[u32] {
         self.rows.clear();
-        if self.freshness != Freshness::ThisTick || self.boxes.len() != len {
-            self.rows
-                .extend((0..len as u32).filter(|&row| bounds(row as usize).overlaps(region)));
-            return &self.rows;
-        }
-        *self.query_tests.get_or_insert(0) += self.index.query(region, &mut self.rows);
-        // A bit a row sorts them in one pass.
-        self.row_bits.resize(len.div_ceil(64), 0);
-        self.rows
-            .drain(..)
-            .for_each(|row| self.row_bits[row as usize / 64] |= 1 << (row % 64));
-        for (bits, first) in self.row_bits.iter_mut().zip((0..).step_by(64)) {
-            while *bits != 0 {
-                self.rows.push(first + bits.trailing_zeros());
-                *bits &= *bits - 1;
-            }
+        let is_indexed = self.freshness == Freshness::ThisTick && self.boxes.len() == len;
+        if is_indexed {
+            let tests = self.index.query(region, &mut self.rows);
+            *self.query_tests.get_or_insert(0) += tests;
+            self.sort_rows(len);
+        } else {
+            let overlapping = (0..len as u32).filter(|&row| bounds(row as usize).overlaps(region));
+            self.rows.extend(overlapping);
         }
         &self.rows
     }
 
+    /// Sorts `rows`, which are all below `len`, in one pass: it sets a bit for each, then reads the
+    /// bits in order.
+    fn sort_rows(&mut self, len: usize) {
+        self.row_bits.resize(len.div_ceil(64), 0);
+        for &row in &self.rows {
+            self.row_bits[row as usize / 64] |= 1 << (row % 64);
+        }
+
+        self.rows.clear();
+        for (word, bits) in self.row_bits.iter_mut().enumerate() {
+            let first_row = word as u32 * 64;
+            while *bits != 0 {
+                self.rows.push(first_row + bits.trailing_zeros());
+                // This clears the lowest bit that is set.
+                *bits &= *bits - 1;
+            }
+        }
+    }
+
+    /// The index itself, for the overlays to draw.
     pub(crate) fn structure(&self) -> &dyn BroadPhase {
         self.index.as_ref()
     }
 
     /// The indexed boxes, and the others that the last tick tested against them.
     pub(crate) fn boxes(&self) -> (&[Aabb], &[Aabb]) {
-        (
-            &self.boxes,
-            if self.between.ran { &self.others } else { &[] },
-        )
+        let others: &[Aabb] = if self.between.ran { &self.others } else { &[] };
+        (&self.boxes, others)
     }
 
-    /// The last tick's searches, each with the boxes that its pairs' second halves index.
+    /// The pairs of each of the last tick's searches, with the boxes that the second number of each
+    /// pair refers to. The first always refers to the indexed boxes.
     pub(crate) fn searches(&self) -> impl Iterator<Item = (&Pairs, &[Aabb])> {
         [(&self.within, &self.boxes), (&self.between, &self.others)]
             .into_iter()
             .filter(|(search, _)| search.ran)
-            .map(|(search, seconds)| (&search.pairs, &seconds[..]))
+            .map(|(search, second_boxes)| (&search.pairs, second_boxes.as_slice()))
     }
 
-    /// Repeats the last tick's searches, noting where the tests go.
+    /// Repeats the last tick's searches, and maps where the tests go. `None` if a search fails.
     pub(crate) fn heat(&mut self, blank: HeatMap) -> Option<HeatMap> {
         let mut pairs = Pairs::default();
         pairs.map_heat(blank.clone());
+
         let mut heat = blank;
         if self.within.ran {
             self.index.pairs(&mut pairs, &self.workers).ok()?;
@@ -197,6 +222,7 @@ impl Space {
     }
 }
 
+/// Replaces the contents of `buffer`, with room to spare so that a few more boxes do not allocate.
 fn refill(buffer: &mut Vec<Aabb>, boxes: impl IntoIterator<Item = Aabb>) {
     let boxes = boxes.into_iter();
     buffer.clear();

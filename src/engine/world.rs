@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use super::declare::PoolAccess;
-use super::running::Saved;
+use super::saved::Saved;
 use super::{
     Counters, Cue, Declare, EngineSettings, Framing, Game, Input, Inspect, KnobValues, Knobs,
     Space, Value,
@@ -27,7 +26,8 @@ pub enum Halt {
     Panicked(String),
 }
 
-type Start = Box<dyn Fn(u64, &KnobValues) -> Box<dyn SavedWorld> + Send + Sync>;
+/// Makes a game's first snapshot from a seed and a value for every knob.
+type StartFn = Box<dyn Fn(u64, &KnobValues) -> Box<dyn SavedWorld> + Send + Sync>;
 
 /// All that is known of a game before it runs.
 #[allow(missing_docs, reason = "each is the `Game` constant of its name")]
@@ -37,15 +37,15 @@ pub struct GameKind {
     pub controls: &'static str,
     pub tick_rate: f64,
     pub uses_pointer: bool,
-    /// Its knobs, the engine's included.
+    /// The game's knobs, the engine's included.
     pub knobs: Knobs,
-    /// Its systems in running order.
+    /// The names of the game's systems, in running order.
     pub systems: Vec<&'static str>,
-    /// Its pools, each with whether it is part of the state.
+    /// The name of each of the game's pools, and whether it is part of the state.
     pub pools: Vec<(&'static str, bool)>,
-    /// Its images, sounds and data.
+    /// The game's images, sounds and data.
     pub assets: Assets,
-    start: Start,
+    start: StartFn,
 }
 
 impl GameKind {
@@ -64,7 +64,7 @@ impl GameKind {
             pools: declared
                 .pools
                 .iter()
-                .map(|(name, pool)| (*name, matches!(pool, PoolAccess::State(_))))
+                .map(|pool| (pool.name, pool.is_state()))
                 .collect(),
             start: Box::new(move |seed, settings| Box::new(Saved::new(&declared, seed, settings))),
         }
@@ -78,23 +78,24 @@ impl GameKind {
 
 /// A snapshot: state, cosmetics and settings, without scratch.
 pub trait SavedWorld: Send + Sync {
-    /// Another of the same.
+    /// A copy of this snapshot.
     fn duplicate(&self) -> Box<dyn SavedWorld>;
-    /// Makes it run, with its workers reporting to `inbox`.
+    /// Turns the snapshot into a running game, whose workers report to `inbox`.
     fn resume(self: Box<Self>, inbox: Inbox, cancel: Cancel) -> Box<dyn World>;
 }
 
 /// A running game.
 pub trait World: Send {
-    /// A snapshot of it.
+    /// Takes a snapshot of the game.
     fn save(&self) -> Box<dyn SavedWorld>;
-    /// Sets the knob at this position to a checked value, and says whether the game had to restart for it.
+    /// Sets the knob at this position of [`GameKind::knobs`] to a checked value, and says whether
+    /// the game had to restart for it.
     fn set(&mut self, knob: usize, value: &Value) -> bool;
-    /// See [`Game::ticks_left`].
+    /// The ticks that are left of a game of fixed length; see [`Game::ticks_left`].
     fn ticks_left(&self) -> Option<u64>;
-    /// The engine's own knobs.
+    /// What the engine's own knobs are set to.
     fn engine(&self) -> &EngineSettings;
-    /// How often each system runs now; `None` where it is off.
+    /// The ticks from one run of each system to its next; `None` for a system that is off.
     fn periods(&self) -> Vec<Option<u32>>;
     /// Runs tick `number`, on autopilot if there is no input.
     fn tick(
@@ -119,8 +120,8 @@ pub trait World: Send {
     fn space(&mut self) -> &mut Space;
     /// While this is `Some`, each system that runs adds its name and the state hash after it.
     fn trace(&mut self) -> &mut Option<Vec<(&'static str, u64)>>;
-    /// The sounds that its ticks have asked for since this was last emptied.
+    /// The sounds that the game's ticks have asked for since this was last emptied.
     fn cues(&mut self) -> &mut Vec<Cue>;
-    /// Says that a pool was edited from outside.
+    /// Tells the world that a pool was edited from outside, so that the spatial index is stale.
     fn edited(&mut self);
 }

@@ -1,30 +1,37 @@
+//! How the inspectors read and edit entities without knowing their type.
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Handle, Pool, PoolStats, Rows};
+use crate::engine::hash::digest_of;
+use crate::engine::json::to_json;
 use crate::spatial::Aabb;
+
+/// A pool that shrinks keeps one spare row for this many live entities.
+const ENTITIES_PER_SPARE_ROW: usize = 8;
 
 /// What the inspectors need of an entity. Its fields come from serde.
 pub trait Entity: Serialize + DeserializeOwned {
-    /// Where it is, for picking and outlining.
+    /// Where the entity is in the world, for picking and outlining.
     fn bounds(&self) -> Aabb;
 }
 
 /// A collection of entities as the inspectors see it. [`Pool`] is one; implement it to show
 /// any other. Rows run from 0 to [`PoolStats::live`].
 pub trait Inspect {
-    /// Its figures.
+    /// How full the collection is, how busy it has been and how much memory it holds.
     fn stats(&self) -> PoolStats;
-    /// The entity now in `row`.
+    /// The handle of the entity now in `row`.
     fn handle(&self, row: usize) -> Handle;
-    /// Where an entity is now, unless it is gone.
+    /// The row that an entity is in now, unless it is gone.
     fn row_of(&self, handle: Handle) -> Option<usize>;
     /// Where the entity in `row` is in the world.
     fn bounds(&self, row: usize) -> Aabb;
     /// The fields of the entity in `row`.
     fn fields(&self, row: usize) -> Value;
-    /// Replaces those fields, or says why not.
+    /// Replaces the fields of the entity in `row`, or says why not.
     fn set_fields(&mut self, row: usize, fields: Value) -> Result<(), String>;
 
     /// For a hierarchy: the name of the entity in `row`, and its parent unless it is a root.
@@ -39,7 +46,7 @@ pub trait Inspect {
 
     /// A hash of the entity in `row`, for finding the first that differs.
     fn row_hash(&self, row: usize) -> u64 {
-        crate::engine::hash_of(&self.fields(row)).0
+        digest_of(&self.fields(row)).hash
     }
 
     /// Gives back spare memory, changing nothing that a game can observe.
@@ -64,18 +71,12 @@ impl<T: Entity, R: Rows<T>> Inspect for Pool<T, R> {
     }
 
     fn fields(&self, row: usize) -> Value {
-        // By way of text, so that `0.1_f32` shows as 0.1.
-        self.rows
-            .read(row, serde_json::to_string)
-            .and_then(|text| serde_json::from_str(&text))
-            .unwrap_or_default()
+        self.rows.read(row, to_json)
     }
 
     fn set_fields(&mut self, row: usize, fields: Value) -> Result<(), String> {
-        self.rows.write(
-            row,
-            serde_json::from_value(fields).map_err(|error| error.to_string())?,
-        );
+        let entity = serde_json::from_value(fields).map_err(|error| error.to_string())?;
+        self.rows.write(row, entity);
         Ok(())
     }
 
@@ -84,11 +85,11 @@ impl<T: Entity, R: Rows<T>> Inspect for Pool<T, R> {
     }
 
     fn row_hash(&self, row: usize) -> u64 {
-        self.rows
-            .read(row, |entity| crate::engine::hash_of(entity).0)
+        self.rows.read(row, |entity| digest_of(entity).hash)
     }
 
     fn shrink(&mut self) {
-        self.set_capacity((self.len() + self.len() / 8).min(self.slots.capacity));
+        let with_spare_rows = self.len() + self.len() / ENTITIES_PER_SPARE_ROW;
+        self.set_capacity(with_spare_rows.min(self.slots.capacity));
     }
 }

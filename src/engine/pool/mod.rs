@@ -3,60 +3,54 @@
 //! Live entities are packed in rows, and removing one moves the last into its place. Every
 //! storage layout does this through the same slots, so order and handles never depend on it.
 
+mod columns;
 mod inspect;
+mod layout;
+mod rows;
 mod slots;
 mod switchable;
 
 use std::marker::PhantomData;
 
+use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 
 pub use inspect::{Entity, Inspect};
+use rows::Rows;
 use slots::Slots;
 pub use slots::{Handle, PoolStats};
 pub use switchable::{Storage, SwitchablePool};
 
-/// How a pool keeps its rows.
-pub trait Rows<T>: Default {
-    fn read<R>(&self, row: usize, read: impl FnOnce(&T) -> R) -> R;
-    fn write(&mut self, row: usize, entity: T);
-    fn push(&mut self, entity: T);
-    fn swap_remove(&mut self, row: usize);
-    fn set_capacity(&mut self, rows: usize);
-    fn bytes(&self) -> usize;
-}
+/// A full pool grows to hold at least this many entities, if its limit allows.
+const MIN_GROWN_CAPACITY: usize = 8;
 
-impl<T> Rows<T> for Vec<T> {
-    #[inline]
-    fn read<R>(&self, row: usize, read: impl FnOnce(&T) -> R) -> R {
-        read(&self[row])
-    }
-
-    fn write(&mut self, row: usize, entity: T) {
-        self[row] = entity;
-    }
-
-    #[inline]
-    fn push(&mut self, entity: T) {
-        self.push(entity);
-    }
-
-    #[inline]
-    fn swap_remove(&mut self, row: usize) {
-        self.swap_remove(row);
-    }
-
-    fn set_capacity(&mut self, rows: usize) {
-        self.shrink_to(rows);
-        self.reserve_exact(rows.saturating_sub(self.len()));
-    }
-
-    fn bytes(&self) -> usize {
-        self.capacity() * size_of::<T>()
-    }
-}
-
-/// Entities of one type, preallocated. It derefs to a slice of the live ones.
+/// A preallocated collection of entities of one type. It derefs to a slice of the live ones.
+///
+/// An entity's row in that slice changes as others are removed; its [`Handle`] does not.
+///
+/// # Example
+///
+/// ```
+/// use framelab::prelude::*;
+///
+/// struct Bullet {
+///     ticks_left: u32,
+/// }
+///
+/// let mut bullets: Pool<Bullet> = Pool::bounded(2);
+/// let old = bullets.spawn(Bullet { ticks_left: 1 }).unwrap();
+/// let young = bullets.spawn(Bullet { ticks_left: 60 }).unwrap();
+/// assert!(bullets.spawn(Bullet { ticks_left: 60 }).is_none(), "the pool is full");
+///
+/// bullets.retain(|bullet| {
+///     bullet.ticks_left -= 1;
+///     bullet.ticks_left > 0
+/// });
+///
+/// assert_eq!(bullets.len(), 1);
+/// assert!(bullets.get(old).is_none());
+/// assert_eq!(bullets.get(young).unwrap().ticks_left, 59);
+/// ```
 #[derive(Debug)]
 pub struct Pool<T, R = Vec<T>> {
     slots: Slots,
@@ -85,7 +79,12 @@ impl<T, R: Rows<T>> Pool<T, R> {
 
     /// Refuses spawns beyond `limit` from now on; entities already live stay.
     pub fn set_limit(&mut self, limit: usize) {
-        if self.slots.limit.replace(limit) != Some(limit) && limit > self.slots.capacity {
+        if self.slots.limit == Some(limit) {
+            return;
+        }
+
+        self.slots.limit = Some(limit);
+        if limit > self.slots.capacity {
             self.set_capacity(limit);
         }
     }
@@ -100,29 +99,29 @@ impl<T, R: Rows<T>> Pool<T, R> {
         }
         if live == self.slots.capacity {
             self.slots.exhausted += 1;
-            self.set_capacity(
-                (live * 2)
-                    .max(8)
-                    .min(self.slots.limit.unwrap_or(usize::MAX)),
-            );
+            let doubled = (live * 2).max(MIN_GROWN_CAPACITY);
+            let limit = self.slots.limit.unwrap_or(usize::MAX);
+            self.set_capacity(doubled.min(limit));
         }
+
         self.rows.push(entity);
         Some(self.slots.claim())
     }
 
     /// Removes an entity, and says whether it was still there.
     pub fn despawn(&mut self, handle: Handle) -> bool {
-        self.slots
-            .row_of(handle)
-            .map(|row| self.remove_row(row))
-            .is_some()
+        let Some(row) = self.slots.row_of(handle) else {
+            return false;
+        };
+        self.remove_row(row);
+        true
     }
 
     /// Removes all but the first `len` entities.
     pub fn truncate(&mut self, len: usize) {
-        (len..self.slots.live())
-            .rev()
-            .for_each(|row| self.remove_row(row));
+        for row in (len..self.slots.live()).rev() {
+            self.remove_row(row);
+        }
     }
 
     /// How many entities are live.
@@ -130,7 +129,7 @@ impl<T, R: Rows<T>> Pool<T, R> {
         self.slots.live()
     }
 
-    /// Whether none is.
+    /// Whether no entity is live.
     pub fn is_empty(&self) -> bool {
         self.len() == 0
     }
@@ -159,7 +158,7 @@ impl<T> Pool<T> {
         self.slots.row_of(handle).map(|row| &self.rows[row])
     }
 
-    /// As [`get`](Self::get), to change it.
+    /// The entity behind a handle, for changing it, unless it is gone.
     pub fn get_mut(&mut self, handle: Handle) -> Option<&mut T> {
         self.slots.row_of(handle).map(|row| &mut self.rows[row])
     }
@@ -167,6 +166,7 @@ impl<T> Pool<T> {
     /// Visits every entity, and removes those for which `keep` returns false.
     #[inline]
     pub fn retain(&mut self, mut keep: impl FnMut(&mut T) -> bool) {
+        // From the back, so that the entity that fills a hole has been visited already.
         for row in (0..self.rows.len()).rev() {
             if !keep(&mut self.rows[row]) {
                 self.remove_row(row);
@@ -210,15 +210,14 @@ impl<T> std::ops::DerefMut for Pool<T> {
     }
 }
 
-/// The entities alone: capacity and layout are not state.
+/// Only the entities are serialised: capacity and layout are not state.
 impl<T: Serialize, R: Rows<T>> Serialize for Pool<T, R> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        use serde::ser::SerializeSeq;
         let mut sequence = serializer.serialize_seq(Some(self.len()))?;
-        (0..self.len()).try_for_each(|row| {
+        for row in 0..self.len() {
             self.rows
-                .read(row, |entity| sequence.serialize_element(entity))
-        })?;
+                .read(row, |entity| sequence.serialize_element(entity))?;
+        }
         sequence.end()
     }
 }
