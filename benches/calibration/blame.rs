@@ -8,9 +8,34 @@ use framelab::prelude::*;
 use framelab::session::{Catalog, Headless};
 
 const FRAMES: u64 = 9000;
-const PERIOD: u64 = 450;
-/// Each planted system, and the tick of the period in which it is slow.
-const PLANTED: [(&str, u64); 2] = [("sweep_up", 100), ("autosave", 333)];
+/// Each planted spike comes once in this many ticks.
+const PERIOD_TICKS: u64 = 450;
+/// The steps of an empty loop that take about 5 ms.
+const BUSY_STEPS: u64 = 15_000_000;
+const SLEEP: Duration = Duration::from_millis(5);
+
+/// A system that is slow once in every period.
+struct PlantedSpike {
+    system: &'static str,
+    /// The tick of the period in which the system is slow.
+    phase: u64,
+}
+
+impl PlantedSpike {
+    fn is_due(&self, tick: u64) -> bool {
+        tick % PERIOD_TICKS == self.phase
+    }
+}
+
+const BUSY_SPIKE: PlantedSpike = PlantedSpike {
+    system: "sweep_up",
+    phase: 100,
+};
+const SLEEP_SPIKE: PlantedSpike = PlantedSpike {
+    system: "autosave",
+    phase: 333,
+};
+const PLANTED_SPIKES: [PlantedSpike; 2] = [BUSY_SPIKE, SLEEP_SPIKE];
 
 /// About 0.3 ms of real work a frame, with 5 ms more of work and a sleep of 5 ms now and then.
 #[derive(Clone, serde::Serialize)]
@@ -22,33 +47,32 @@ impl Game for Spiky {
     type Cosmetic = ();
     type Scratch = ();
 
-    fn declare(d: &mut Declare<Self>) {
-        d.system("physics", |game, _| game.0.drift(1.0));
-        d.system("collision", |game, tick| {
-            tick.space.pairs(game.0.bounds().0);
+    fn declare(declare: &mut Declare<Self>) {
+        declare.system("physics", |Self(swarm), _| swarm.drift(1.0));
+        declare.system("collision", |Self(swarm), tick| {
+            let (boxes, _) = swarm.bounds();
+            tick.space.pairs(boxes);
         });
-        d.system(PLANTED[0].0, |_, tick| {
-            if tick.number % PERIOD == PLANTED[0].1 {
-                for step in 0..15_000_000_u64 {
+        declare.system(BUSY_SPIKE.system, |_, tick| {
+            if BUSY_SPIKE.is_due(tick.number) {
+                for step in 0..BUSY_STEPS {
                     black_box(step);
                 }
             }
         });
-        d.system(PLANTED[1].0, |_, tick| {
-            if tick.number % PERIOD == PLANTED[1].1 {
-                std::thread::sleep(Duration::from_millis(5));
+        declare.system(SLEEP_SPIKE.system, |_, tick| {
+            if SLEEP_SPIKE.is_due(tick.number) {
+                std::thread::sleep(SLEEP);
             }
         });
     }
 
     fn new(seed: u64, (): &()) -> Self {
-        Self(Swarm::new(
-            seed,
-            &swarm::Settings {
-                entities: 25_000,
-                ..Default::default()
-            },
-        ))
+        let settings = swarm::Settings {
+            entities: 25_000,
+            ..Default::default()
+        };
+        Self(Swarm::new(seed, &settings))
     }
 
     fn framing(&self, lag: f32) -> Framing {
@@ -58,30 +82,40 @@ impl Game for Spiky {
     fn draw(&self, _: &mut Scene<'_, Self>, _: &mut DrawList) {}
 }
 
+/// Whether a spike was planted in this scope and frame.
+fn is_planted(scope: Option<&str>, frame: u64) -> bool {
+    PLANTED_SPIKES
+        .iter()
+        .any(|spike| scope == Some(spike.system) && spike.is_due(frame))
+}
+
+/// Runs the game once, and prints what its spikes were put down to.
 pub fn print() {
     let scenario = Catalog::default()
         .game::<Spiky>()
         .load("spiky")
         .expect("a known game");
+    let run = Headless::of(FRAMES).run(&scenario);
+
     let mut found = 0;
-    let mut wrong = 0;
     let mut machine = 0;
-    for group in Headless::of(FRAMES).run(&scenario).capture.profile.spikes() {
-        let planted = PLANTED
-            .iter()
-            .find(|(name, _)| group.scope.as_deref() == Some(name));
-        for frame in &group.frames {
-            match planted {
-                Some((_, tick)) if frame % PERIOD == *tick => found += 1,
-                _ if group.is_machine() => machine += 1,
+    let mut wrong = 0;
+    for group in run.capture.profile.spikes() {
+        for &frame in &group.frames {
+            if is_planted(group.scope.as_deref(), frame) {
+                found += 1;
+            } else if group.is_machine() {
+                machine += 1;
+            } else if frame != 0 {
                 // The first frame really is slow: it fills the buffers.
-                _ if *frame == 0 => {}
-                _ => wrong += 1,
+                wrong += 1;
             }
         }
     }
-    let planted = FRAMES / PERIOD * PLANTED.len() as u64;
+
+    let planted = FRAMES / PERIOD_TICKS * PLANTED_SPIKES.len() as u64;
     println!(
-        "of {FRAMES} frames: {found} of {planted} planted spikes found, {machine} put down to the machine, {wrong} wrongly blamed"
+        "of {FRAMES} frames: {found} of {planted} planted spikes found, \
+         {machine} put down to the machine, {wrong} wrongly blamed"
     );
 }

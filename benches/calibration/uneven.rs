@@ -1,21 +1,36 @@
 //! Loads that come early, late and in bursts: does the interval cover the ratio of two whole runs?
 
-use framelab::experiment::{Allowance, Comparison, compare};
 use framelab::session::{Catalog, Headless, Scenario};
 
+use crate::run_trial;
+
 const TRIALS: usize = 30;
-const SECONDS: f64 = 1.5;
+const TRIAL_SECONDS: f64 = 1.5;
+/// The true ratio is taken from this many whole runs of each side.
 const WHOLE_RUNS: usize = 9;
 /// `brute` is the cheaper in the quiet stretches, and many times the dearer in the others.
-const SIDES: [&str; 2] = ["broad_phase=sweep", "broad_phase=brute"];
+const SIDE_A: &str = "broad_phase=sweep";
+const SIDE_B: &str = "broad_phase=brute";
 
-/// Each load's name, and the ticks at which the count of boxes changes.
-const LOADS: [(&str, &[(u64, u32)]); 3] = [
-    ("early", &[(1, 900), (150, 30)]),
-    ("late", &[(1500, 500)]),
-    (
-        "in bursts",
-        &[
+/// A swarm that begins with 30 boxes, and whose count changes as it runs.
+struct Load {
+    name: &'static str,
+    /// Each tick at which the count of boxes changes, with the new count.
+    steps: &'static [(u64, u32)],
+}
+
+const LOADS: [Load; 3] = [
+    Load {
+        name: "early",
+        steps: &[(1, 900), (150, 30)],
+    },
+    Load {
+        name: "late",
+        steps: &[(1500, 500)],
+    },
+    Load {
+        name: "in bursts",
+        steps: &[
             (200, 1200),
             (210, 30),
             (730, 700),
@@ -23,77 +38,85 @@ const LOADS: [(&str, &[(u64, u32)]); 3] = [
             (1111, 1500),
             (1114, 30),
         ],
-    ),
+    },
 ];
 
-fn scenario(steps: &[(u64, u32)]) -> Scenario {
-    let mut preset = "game = 'swarm'\n[settings]\nentities = 30\n".to_owned();
-    for (tick, entities) in steps {
-        preset += &format!("[[at]]\ntick = {tick}\nset = {{ entities = {entities} }}\n");
+impl Load {
+    fn scenario(&self) -> Scenario {
+        let mut preset = "game = 'swarm'\n[settings]\nentities = 30\n".to_owned();
+        for (tick, entities) in self.steps {
+            preset += &format!("[[at]]\ntick = {tick}\nset = {{ entities = {entities} }}\n");
+        }
+        Catalog::built_in()
+            .preset("uneven", preset.leak())
+            .load("uneven")
+            .expect("a valid preset")
     }
-    Catalog::built_in()
-        .preset("uneven", preset.leak())
-        .load("uneven")
-        .expect("a valid preset")
 }
 
-/// The ratio of whole runs, made in turns. Each tick counts with its median, which leaves the machine's hiccups out.
+/// The time of side B over that of side A, from whole runs that are made in turns.
 fn whole_run_ratio(scenario: &Scenario, ticks: u64) -> f64 {
-    let mut runs = [Vec::new(), Vec::new()];
+    let mut runs_a = Vec::new();
+    let mut runs_b = Vec::new();
     for _ in 0..WHOLE_RUNS {
-        for (side, setting) in SIDES.into_iter().enumerate() {
-            let scenario = scenario.clone().with(&[setting]).expect("a valid setting");
-            runs[side].push(Headless::of(ticks).run(&scenario).capture.profile.frames);
-        }
+        runs_a.push(tick_times_ns(scenario, SIDE_A, ticks));
+        runs_b.push(tick_times_ns(scenario, SIDE_B, ticks));
     }
-    let mut totals_ns = [0, 0];
-    for (side, runs) in runs.iter().enumerate() {
-        for tick in 0..ticks as usize {
-            let mut times_ns: Vec<i64> = runs.iter().map(|frames| frames[tick].work_ns).collect();
-            times_ns.sort_unstable();
-            totals_ns[side] += times_ns[WHOLE_RUNS / 2];
-        }
-    }
-    totals_ns[1] as f64 / totals_ns[0] as f64
+    total_work_ns(&runs_b, ticks) as f64 / total_work_ns(&runs_a, ticks) as f64
 }
 
-fn trial(scenario: &Scenario) -> Comparison {
-    let [a, b] =
-        SIDES.map(|setting| [scenario.kind.knobs.parse(setting).expect("a valid setting")].into());
-    compare(
-        &scenario.clone().into(),
-        &a,
-        &b,
-        &Allowance::seconds(SECONDS),
-        &mut drop,
-    )
-    .expect("the game runs")
+/// The time that each tick takes in one run under `setting`.
+fn tick_times_ns(scenario: &Scenario, setting: &str, ticks: u64) -> Vec<i64> {
+    let scenario = scenario.clone().with(&[setting]).expect("a valid setting");
+    let frames = Headless::of(ticks).run(&scenario).capture.profile.frames;
+    frames.iter().map(|frame| frame.work_ns).collect()
 }
 
+/// The time of a typical run. Each tick counts with its median, which leaves the machine's hiccups out.
+fn total_work_ns(runs: &[Vec<i64>], ticks: u64) -> i64 {
+    let mut total_ns = 0;
+    for tick in 0..ticks as usize {
+        let mut times_ns: Vec<i64> = runs.iter().map(|run| run[tick]).collect();
+        times_ns.sort_unstable();
+        total_ns += times_ns[WHOLE_RUNS / 2];
+    }
+    total_ns
+}
+
+/// Prints how often the interval covers the true ratio for one load, with the details of each miss.
+fn print_coverage(load: &Load) {
+    let scenario = load.scenario();
+    let mut true_ratio = 0.0;
+    // Half the width of each interval that covers the true ratio, as a share of its middle.
+    let mut half_widths = Vec::new();
+    for _ in 0..TRIALS {
+        let trial = run_trial(&scenario, &[SIDE_A], &[SIDE_B], TRIAL_SECONDS);
+        true_ratio = whole_run_ratio(&scenario, trial.coverage.ticks);
+        if let Some([low, high]) = trial.estimate.interval
+            && (low..=high).contains(&true_ratio)
+        {
+            half_widths.push((high / low).sqrt() - 1.0);
+        } else {
+            println!(
+                "  whole runs give {true_ratio:.3}: {}",
+                trial.verdict_sentence()
+            );
+        }
+    }
+
+    let covered = half_widths.len();
+    half_widths.sort_by(f64::total_cmp);
+    let median_percent = half_widths.get(covered / 2).unwrap_or(&f64::NAN) * 100.0;
+    println!(
+        "a load that comes {}, a ratio of {true_ratio:.2} within the interval: \
+         {covered} of {TRIALS}, at ±{median_percent:.1}%",
+        load.name
+    );
+}
+
+/// Prints the figures for every load.
 pub fn print() {
-    for (name, steps) in LOADS {
-        let scenario = scenario(steps);
-        let mut covered = 0;
-        let mut widths = Vec::new();
-        let mut truth = 0.0;
-        for _ in 0..TRIALS {
-            let result = trial(&scenario);
-            truth = whole_run_ratio(&scenario, result.coverage.ticks);
-            match result.estimate.interval {
-                Some([low, high]) if (low..=high).contains(&truth) => {
-                    covered += 1;
-                    widths.push((high / low).sqrt() - 1.0);
-                }
-                _ => println!(
-                    "  whole runs give {truth:.3}: {}",
-                    result.verdict_sentence()
-                ),
-            }
-        }
-        widths.sort_by(f64::total_cmp);
-        let width = widths.get(widths.len() / 2).unwrap_or(&f64::NAN) * 100.0;
-        println!(
-            "a load that comes {name}, a ratio of {truth:.2} within the interval: {covered} of {TRIALS}, at ±{width:.1}%"
-        );
+    for load in &LOADS {
+        print_coverage(load);
     }
 }
