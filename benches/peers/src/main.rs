@@ -2,12 +2,24 @@
 //! `threads`, `storage`; `small` leaves out the million.
 
 mod broad_phases;
+mod contenders;
 mod storage;
 
 use std::time::Instant;
 
-/// Runs `work` and returns its milliseconds.
-fn timed(work: impl FnOnce()) -> f64 {
+/// Prints one table, for these counts of entities.
+type PrintTable = fn(&[u32]);
+
+/// Each table, with the argument that picks it.
+const TABLES: [(&str, PrintTable); 4] = [
+    ("broad", broad_phases::print_against_every_peer),
+    ("layouts", broad_phases::print_other_layouts),
+    ("threads", broad_phases::print_two_threads),
+    ("storage", |_| storage::print_against_hecs()),
+];
+
+/// Runs `work` and returns how many milliseconds it took.
+fn time_ms(work: impl FnOnce()) -> f64 {
     let start = Instant::now();
     work();
     start.elapsed().as_secs_f64() * 1e3
@@ -26,15 +38,12 @@ fn main() {
     } else {
         &[10_000, 100_000, 1_000_000]
     };
-    let tables: [(&str, fn(&[u32])); 4] = [
-        ("broad", broad_phases::against_every_peer),
-        ("layouts", broad_phases::other_layouts),
-        ("threads", broad_phases::two_threads),
-        ("storage", |_| storage::against_hecs()),
-    ];
-    let everything = !tables.iter().any(|(name, _)| has(name));
-    for (_, print) in tables.iter().filter(|(name, _)| everything || has(name)) {
-        print(sizes);
-        println!();
+
+    let wants_every_table = !TABLES.iter().any(|(name, _)| has(name));
+    for (name, print_table) in TABLES {
+        if wants_every_table || has(name) {
+            print_table(sizes);
+            println!();
+        }
     }
 }
