@@ -1,7 +1,10 @@
+//! The games and presets that a workbench knows, and loading a scenario by its name.
+
 use std::path::Path;
 use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
+use indexmap::IndexSet;
 use strum::VariantArray;
 
 use super::{LoadError, Scenario, preset};
@@ -15,131 +18,145 @@ static PRESETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/presets");
 #[derive(Clone, Default)]
 pub struct Catalog {
     games: Vec<Arc<GameKind>>,
-    /// Each name with its TOML.
-    presets: Vec<(String, &'static str)>,
+    presets: Vec<NamedPreset>,
+}
+
+/// A preset that is part of the program, and not a file.
+#[derive(Clone)]
+struct NamedPreset {
+    name: String,
+    toml: &'static str,
+}
+
+impl NamedPreset {
+    /// The preset in an embedded file, which is named after that file.
+    fn from_file(file: &'static include_dir::File<'_>) -> Option<Self> {
+        Some(Self {
+            name: file.path().file_stem()?.to_str()?.to_owned(),
+            toml: file.contents_utf8()?,
+        })
+    }
 }
 
 impl Catalog {
     /// The built-in games and their presets.
     pub fn built_in() -> Self {
-        let preset = |file: &'static include_dir::File<'_>| {
-            Some((
-                file.path().file_stem()?.to_str()?.to_owned(),
-                file.contents_utf8()?,
-            ))
-        };
+        let games = crate::games::ALL.iter().map(|kind| Arc::new(kind()));
         Self {
-            games: crate::games::ALL
-                .iter()
-                .map(|kind| Arc::new(kind()))
-                .collect(),
-            presets: PRESETS.files().filter_map(preset).collect(),
+            games: games.collect(),
+            presets: PRESETS.files().filter_map(NamedPreset::from_file).collect(),
         }
     }
 
-    /// With one more game, which is also a preset of its own name.
+    /// Adds a game, which is also a preset of its own name.
     #[must_use]
     pub fn game<G: Game>(mut self) -> Self {
         self.games.push(Arc::new(GameKind::of::<G>()));
         self
     }
 
-    /// With one more preset, given as TOML.
+    /// Adds a preset, given as TOML.
     #[must_use]
     pub fn preset(mut self, name: &str, toml: &'static str) -> Self {
-        self.presets.push((name.into(), toml));
+        self.presets.push(NamedPreset {
+            name: name.into(),
+            toml,
+        });
         self
     }
 
-    /// Its games; the first is the default.
+    /// The catalog's games; the first is the default.
     pub fn games(&self) -> &[Arc<GameKind>] {
         &self.games
     }
 
-    /// The names of its presets, those of its games first.
+    /// The name of every preset, beginning with those of the games.
     pub fn preset_names(&self) -> Vec<&str> {
-        let names = self
-            .games
-            .iter()
-            .map(|game| game.name)
-            .chain(self.presets.iter().map(|(name, _)| name.as_str()));
-        names
-            .collect::<indexmap::IndexSet<_>>()
-            .into_iter()
-            .collect()
+        let games = self.games.iter().map(|game| game.name);
+        let presets = self.presets.iter().map(|preset| preset.name.as_str());
+        let unique: IndexSet<&str> = games.chain(presets).collect();
+        unique.into_iter().collect()
     }
 
-    /// The capture in the file `name`, unless that names a preset.
+    /// The capture in the file `name`, or `None` if `name` is a preset or is not a capture.
     pub fn capture_at(&self, name: &str) -> Result<Option<Capture>, LoadError> {
-        let (path, is_preset) = (
-            Path::new(name),
-            self.preset_names()
-                .iter()
-                .any(|preset| same_name(preset, name)),
-        );
-        let is_named_so = Format::VARIANTS.iter().any(|format| {
-            path.extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case(format.names().0))
-        });
-        Ok((!is_preset && (is_named_so || Capture::is_at(path)))
-            .then(|| Capture::open(path))
-            .transpose()?)
+        let presets = self.preset_names();
+        if presets.iter().any(|preset| same_name(preset, name)) {
+            return Ok(None);
+        }
+
+        let path = Path::new(name);
+        if has_capture_extension(path) || Capture::is_at(path) {
+            Ok(Some(Capture::open(path)?))
+        } else {
+            Ok(None)
+        }
     }
 
-    /// The scenario that runs a capture again.
+    /// The scenario that runs a capture again. `name` is the path of the capture's file.
     pub fn recorded(&self, name: &str, capture: &Capture) -> Result<Scenario, LoadError> {
-        let run = capture
-            .run
-            .as_ref()
-            .ok_or("it holds timings, and no game to run again".to_owned());
-        let scenario = run.and_then(|run| {
-            Scenario::recorded(
-                self.find_game(&run.game)?,
-                run,
-                Path::new(name).parent().unwrap_or(Path::new(".")),
-            )
-        });
-        let scenario = scenario.map_err(|cause| LoadError::Invalid(format!("{name}: {cause}")))?;
+        let invalid = |cause: String| LoadError::Invalid(format!("{name}: {cause}"));
+        let Some(run) = &capture.run else {
+            return Err(invalid("it holds timings, and no game to run again".into()));
+        };
+
+        let kind = self.find_game(&run.game).map_err(invalid)?;
+        let folder = Path::new(name).parent().unwrap_or(Path::new("."));
+        let scenario = Scenario::recorded(kind, run, folder).map_err(invalid)?;
         Ok(Scenario {
             name: name.into(),
             ..scenario
         })
     }
 
-    /// A preset, by its name or the path of its TOML file, or a recording.
+    /// Loads a preset, by its name or the path of its TOML file, or a recording.
     pub fn load(&self, preset: &str) -> Result<Scenario, LoadError> {
-        let path = Path::new(preset);
-        if let Some((name, text)) = self
-            .presets
-            .iter()
-            .find(|(name, _)| same_name(name, preset))
-        {
-            preset::parse(self, name, text)
-        } else if let Ok(kind) = self.find_game(preset) {
-            Ok(Scenario::of(kind))
-        } else if let Some(capture) = self.capture_at(preset)? {
-            self.recorded(preset, &capture)
-        } else if path.is_file() || path.extension().is_some() || path.components().count() > 1 {
-            preset::parse(self, preset, &read_text(path, preset::MAX_BYTES)?)
-        } else {
-            Err(LoadError::Invalid(format!(
-                "unknown preset `{preset}`; {}",
-                suggestion(preset, self.preset_names())
-            )))
+        if let Some(named) = self.find_preset(preset) {
+            return preset::parse(self, &named.name, named.toml);
         }
+        if let Ok(kind) = self.find_game(preset) {
+            return Ok(Scenario::of(kind));
+        }
+        if let Some(capture) = self.capture_at(preset)? {
+            return self.recorded(preset, &capture);
+        }
+
+        let path = Path::new(preset);
+        let is_meant_as_file =
+            path.is_file() || path.extension().is_some() || path.components().count() > 1;
+        if is_meant_as_file {
+            let text = read_text(path, preset::MAX_BYTES)?;
+            return preset::parse(self, preset, &text);
+        }
+
+        let hint = suggestion(preset, self.preset_names());
+        let message = format!("unknown preset `{preset}`; {hint}");
+        Err(LoadError::Invalid(message))
     }
 
-    pub(super) fn find_game(&self, name: &str) -> Result<Arc<GameKind>, String> {
-        let found = self
-            .games
+    fn find_preset(&self, name: &str) -> Option<&NamedPreset> {
+        self.presets
             .iter()
-            .find(|game| same_name(game.name, name))
-            .cloned();
-        found.ok_or_else(|| {
-            format!(
-                "unknown game `{name}`; {}",
-                suggestion(name, self.games.iter().map(|game| game.name))
-            )
-        })
+            .find(|preset| same_name(&preset.name, name))
     }
+
+    /// The game called `name`, in any letter case.
+    pub(super) fn find_game(&self, name: &str) -> Result<Arc<GameKind>, String> {
+        if let Some(game) = self.games.iter().find(|game| same_name(game.name, name)) {
+            return Ok(Arc::clone(game));
+        }
+        let hint = suggestion(name, self.games.iter().map(|game| game.name));
+        Err(format!("unknown game `{name}`; {hint}"))
+    }
+}
+
+/// Whether `path` ends as the files of some capture format do.
+fn has_capture_extension(path: &Path) -> bool {
+    let Some(extension) = path.extension() else {
+        return false;
+    };
+    Format::VARIANTS.iter().any(|format| {
+        let (format_extension, _) = format.names();
+        extension.eq_ignore_ascii_case(format_extension)
+    })
 }

@@ -1,3 +1,5 @@
+//! A fork: a stretch of a game that experiments run again under other settings.
+
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,7 +12,7 @@ use crate::render::Gpu;
 /// A stretch of a game, from which copies can be run under other settings.
 #[derive(Clone)]
 pub struct Fork {
-    /// The game, with all that happened and will.
+    /// The game, with the log of its past and future events.
     pub scenario: Scenario,
     /// A moment no later than the first tick; `None` is the scenario's start.
     pub snapshot: Option<Arc<Snapshot>>,
@@ -44,23 +46,22 @@ impl Fork {
     /// A copy has empty scratch and caches. After this many ticks it allocates as the original did.
     pub const WARM_TICKS: u64 = 12;
 
-    /// Every knob at its snapshot.
+    /// The value of every knob at the fork's snapshot.
     pub fn settings(&self) -> &KnobValues {
-        self.snapshot
-            .as_ref()
-            .map_or(&self.scenario.settings, |snapshot| snapshot.settings())
+        match &self.snapshot {
+            Some(snapshot) => snapshot.settings(),
+            None => &self.scenario.settings,
+        }
     }
 
-    /// The same, with `changes` in place of their knobs.
+    /// The value of every knob at the fork's snapshot, with `changes` in place of their knobs.
     pub(crate) fn settings_with(&self, changes: &KnobValues) -> KnobValues {
-        self.settings()
-            .clone()
-            .into_iter()
-            .chain(changes.clone())
-            .collect()
+        let mut settings = self.settings().clone();
+        settings.extend(changes.clone());
+        settings
     }
 
-    /// Every knob as the tick after `tick` ticks is about to begin, if nothing is pinned.
+    /// The value of every knob once `tick` ticks have run, if nothing is pinned.
     pub(crate) fn settings_at(&self, tick: u64) -> KnobValues {
         let mut settings = self.settings().clone();
         for entry in self.future().iter().take_while(|entry| entry.tick < tick) {
@@ -71,29 +72,31 @@ impl Fork {
         settings
     }
 
-    /// The entries of the log that come after its snapshot.
+    /// The entries of the log that come after the fork's snapshot.
     pub(crate) fn future(&self) -> &[Entry] {
-        let applied = self
-            .snapshot
-            .as_ref()
-            .map_or(0, |snapshot| snapshot.applied());
+        let applied = match &self.snapshot {
+            Some(snapshot) => snapshot.applied(),
+            None => 0,
+        };
         self.scenario.log.get(applied..).unwrap_or_default()
     }
 
-    /// The same game and settings from its start, where any workload takes effect at once.
+    /// A fork with this game and these settings from the game's start, where any workload takes
+    /// effect at once.
     #[must_use]
     pub fn for_any_load(self) -> Self {
+        let restarted = self.scenario.restarted(self.settings(), None);
         Self {
             viewport: Viewport {
                 size_px: self.viewport.size_px,
                 ..Viewport::default()
             },
-            gpu: self.gpu.clone(),
-            ..self.scenario.restarted(self.settings(), None).into()
+            gpu: self.gpu,
+            ..Self::from(restarted)
         }
     }
 
-    /// A copy at the first tick, with the checked settings of `pinned` held from there on.
+    /// Starts a copy at the first tick, with the checked settings of `pinned` held from there on.
     pub fn start(
         &self,
         pinned: &KnobValues,
@@ -101,22 +104,27 @@ impl Fork {
         cancel: &Cancel,
     ) -> Result<Runner, Halt> {
         self.scenario.kind.assets.load(|| ());
-        let snapshot = match &self.snapshot {
+        let snapshot = if self.snapshot.is_none() && self.ticks.start == 0 {
             // A workload is set before the world is made, as `--set` would.
-            None if self.ticks.start == 0 => Arc::new(Snapshot::at_start(&self.pinning(pinned))?),
-            snapshot => {
-                let snapshot = snapshot
-                    .clone()
-                    .map_or_else(|| Snapshot::at_start(&self.scenario).map(Arc::new), Ok)?;
-                let mut runner = self.resume(&snapshot, &KnobValues::new(), clock, cancel)?;
-                runner.skip_to(self.ticks.start)?;
-                Arc::new(runner.simulation.snapshot())
-            }
+            Snapshot::at_start(&self.pinned_scenario(pinned))?
+        } else {
+            self.run_to_first_tick(clock, cancel)?
         };
         self.resume(&snapshot, pinned, clock, cancel)
     }
 
-    /// A copy at a snapshot of this fork or of one of its copies, with `pinned` held.
+    /// Runs a copy with nothing pinned up to the fork's first tick, and returns that moment.
+    fn run_to_first_tick(&self, clock: Clock, cancel: &Cancel) -> Result<Snapshot, Halt> {
+        let earlier = match &self.snapshot {
+            Some(snapshot) => snapshot.as_ref(),
+            None => &Snapshot::at_start(&self.scenario)?,
+        };
+        let mut runner = self.resume(earlier, &KnobValues::new(), clock, cancel)?;
+        runner.skip_to(self.ticks.start)?;
+        Ok(runner.simulation.snapshot())
+    }
+
+    /// Starts a copy at a snapshot of this fork or of one of its copies, with `pinned` held.
     pub fn resume(
         &self,
         snapshot: &Snapshot,
@@ -124,27 +132,28 @@ impl Fork {
         clock: Clock,
         cancel: &Cancel,
     ) -> Result<Runner, Halt> {
-        let Scenario { kind, log, .. } = self.pinning(pinned);
+        let Scenario { kind, log, .. } = self.pinned_scenario(pinned);
         let settings: KnobValues = pinned
             .iter()
             .flat_map(|(name, value)| kind.knobs.expand(name, value))
             .collect();
+
         let mut runner = Runner::resume(kind, log, snapshot, clock, cancel.clone());
         runner.viewport = self.viewport;
         runner.simulation.keeps_log = false;
-        settings.into_iter().try_for_each(|(name, value)| {
-            runner
-                .simulation
-                .inject(Author::User, Event::Set(name, value))
-        })?;
+        for (name, value) in settings {
+            let event = Event::Set(name, value);
+            runner.simulation.inject(Author::User, event)?;
+        }
         Ok(runner)
     }
 
-    fn pinning(&self, pinned: &KnobValues) -> Scenario {
+    /// The fork's scenario with every knob of `pinned` held throughout.
+    fn pinned_scenario(&self, pinned: &KnobValues) -> Scenario {
         let mut scenario = self.scenario.clone();
-        pinned
-            .iter()
-            .for_each(|(name, value)| scenario.pin(name, value));
+        for (name, value) in pinned {
+            scenario.pin(name, value);
+        }
         scenario
     }
 }

@@ -8,90 +8,117 @@ use super::simulation::guarded;
 use super::{Simulation, Snapshot};
 use crate::engine::Halt;
 
+/// The oldest snapshots are dropped once all of them together take more than this.
 pub(super) const BUDGET_BYTES: usize = 256 << 20;
+/// What a snapshot is taken to cost beyond the game's state and pools.
+const SNAPSHOT_OVERHEAD_BYTES: usize = 4096;
 /// The game must work this many times a checkpoint's cost before the next is taken.
 const WORK_PER_CHECKPOINT: u32 = 25;
+/// Checkpoints are at least this far apart, unless the ticks are slow.
 const MIN_TICKS_BETWEEN: u64 = 30;
 /// Going back never has to replay much more than this.
 const MAX_WORK_BETWEEN: Duration = Duration::from_millis(100);
 
-pub(super) struct History {
-    /// Oldest first, each with its size. There is always one.
-    snapshots: VecDeque<(Arc<Snapshot>, usize)>,
+/// A snapshot and its estimated size.
+struct Checkpoint {
+    snapshot: Arc<Snapshot>,
     bytes: usize,
-    work_since: Duration,
+}
+
+/// The moments that a live session can go back to.
+pub(super) struct History {
+    /// Oldest first. There is always one.
+    checkpoints: VecDeque<Checkpoint>,
+    bytes: usize,
+    work_since_checkpoint: Duration,
+    /// How long the last checkpoint took.
     checkpoint_cost: Duration,
 }
 
 impl History {
     pub fn new(start: Snapshot) -> Self {
-        Self {
-            snapshots: [(Arc::new(start), 0)].into(),
+        let first = Checkpoint {
+            snapshot: Arc::new(start),
             bytes: 0,
-            work_since: Duration::ZERO,
+        };
+        Self {
+            checkpoints: [first].into(),
+            bytes: 0,
+            work_since_checkpoint: Duration::ZERO,
             checkpoint_cost: Duration::ZERO,
         }
     }
 
     pub fn earliest_tick(&self) -> u64 {
-        self.snapshots[0].0.tick()
+        self.checkpoints[0].snapshot.tick()
     }
 
+    fn latest(&self) -> &Checkpoint {
+        &self.checkpoints[self.checkpoints.len() - 1]
+    }
+
+    /// The estimated size of all the snapshots.
     pub fn bytes(&self) -> usize {
         self.bytes
     }
 
     /// Counts a frame's work, and says whether a checkpoint has been earned.
     pub fn is_due(&mut self, work: Duration, tick: u64) -> bool {
-        self.work_since += work;
-        let last_tick = self.snapshots[self.snapshots.len() - 1].0.tick();
-        let is_far = tick >= last_tick + MIN_TICKS_BETWEEN
-            || tick > last_tick && self.work_since > MAX_WORK_BETWEEN;
-        is_far && self.work_since >= self.checkpoint_cost * WORK_PER_CHECKPOINT
+        self.work_since_checkpoint += work;
+
+        let latest_tick = self.latest().snapshot.tick();
+        let is_far_in_ticks = tick >= latest_tick + MIN_TICKS_BETWEEN;
+        let is_far_in_work = tick > latest_tick && self.work_since_checkpoint > MAX_WORK_BETWEEN;
+        let is_affordable =
+            self.work_since_checkpoint >= self.checkpoint_cost * WORK_PER_CHECKPOINT;
+        (is_far_in_ticks || is_far_in_work) && is_affordable
     }
 
     /// Keeps the present moment unless a later one is kept already, and returns its hash.
     pub fn checkpoint(&mut self, simulation: &mut Simulation) -> Result<u64, Halt> {
         let start = Instant::now();
         let (hash, state_bytes) = guarded(|| Ok(simulation.world.hash()))?;
-        let last = &self.snapshots[self.snapshots.len() - 1].0;
-        if simulation.tick() > last.tick() {
-            let bytes = state_bytes
-                + simulation
-                    .pools()
-                    .iter()
-                    .map(|pool| pool.stats.bytes)
-                    .sum::<usize>()
-                + 4096;
+
+        if simulation.tick() > self.latest().snapshot.tick() {
+            let pool_bytes: usize = simulation.pools().iter().map(|pool| pool.stats.bytes).sum();
+            let bytes = state_bytes + pool_bytes + SNAPSHOT_OVERHEAD_BYTES;
             self.bytes += bytes;
-            self.snapshots
-                .push_back((Arc::new(guarded(|| Ok(simulation.snapshot()))?), bytes));
-            while self.bytes > BUDGET_BYTES && self.snapshots.len() > 1 {
-                self.bytes -= self.snapshots.pop_front().map_or(0, |(_, bytes)| bytes);
-            }
+            let snapshot = Arc::new(guarded(|| Ok(simulation.snapshot()))?);
+            self.checkpoints.push_back(Checkpoint { snapshot, bytes });
+            self.trim_to_budget();
         }
-        (self.work_since, self.checkpoint_cost) = (Duration::ZERO, start.elapsed());
+
+        self.work_since_checkpoint = Duration::ZERO;
+        self.checkpoint_cost = start.elapsed();
         Ok(hash)
+    }
+
+    /// Drops the oldest snapshots until the rest fit the budget, or only one is left.
+    fn trim_to_budget(&mut self) {
+        while self.bytes > BUDGET_BYTES && self.checkpoints.len() > 1 {
+            self.bytes -= self.checkpoints[0].bytes;
+            self.checkpoints.pop_front();
+        }
     }
 
     /// The latest snapshot at or before `tick`, or else the earliest there is.
     pub fn at_or_before(&self, tick: u64) -> &Arc<Snapshot> {
-        &self.snapshots[self
-            .snapshots
-            .partition_point(|(snapshot, _)| snapshot.tick() <= tick)
-            .max(1)
-            - 1]
-        .0
+        let first_after = self
+            .checkpoints
+            .partition_point(|checkpoint| checkpoint.snapshot.tick() <= tick);
+        &self.checkpoints[first_after.saturating_sub(1)].snapshot
     }
 
-    /// Drops the snapshots of a future that will not happen now.
+    /// Drops the snapshots of a future that will not happen: those later than the moment at `tick`
+    /// when `applied` entries of the log had been applied.
     pub fn forget_after(&mut self, tick: u64, applied: usize) {
-        while self.snapshots.len() > 1
-            && let Some((_, bytes)) = self.snapshots.pop_back_if(|(snapshot, _)| {
-                (snapshot.tick(), snapshot.applied()) > (tick, applied)
-            })
-        {
-            self.bytes -= bytes;
+        while self.checkpoints.len() > 1 {
+            let Checkpoint { snapshot, bytes } = self.latest();
+            if (snapshot.tick(), snapshot.applied()) <= (tick, applied) {
+                break;
+            }
+            self.bytes -= *bytes;
+            self.checkpoints.pop_back();
         }
     }
 }

@@ -15,6 +15,7 @@ const STARTING_DEBT_TICKS: f64 = 0.999;
 pub struct Pacer {
     /// When the last frame was due, which is not when it began: deadlines do not drift.
     last_due: Duration,
+    /// The game time that has passed and has not been run yet.
     debt_ticks: f64,
 }
 
@@ -29,11 +30,14 @@ impl Pacer {
 
     /// When the next frame is due; at once without a limit.
     pub fn next_due(&self, fps: Option<f64>) -> Duration {
-        self.last_due + fps.map_or(Duration::ZERO, |fps| Duration::from_secs_f64(1.0 / fps))
+        match fps {
+            Some(fps) => self.last_due + Duration::from_secs_f64(1.0 / fps),
+            None => self.last_due,
+        }
     }
 
-    /// Begins a frame at `now`, and returns its ticks and its lag. `tick_cost` is what a tick
-    /// took lately.
+    /// Begins a frame at `now`. Returns how many ticks to run, and the lag: how many ticks before
+    /// the last of them the drawn moment is. `tick_cost` is what a tick took lately.
     pub fn begin_frame(
         &mut self,
         now: Duration,
@@ -41,31 +45,37 @@ impl Pacer {
         ticks_per_second: f64,
         tick_cost: Duration,
     ) -> (u32, f32) {
-        let (due, period) = (self.next_due(fps), self.next_due(fps) - self.last_due);
+        let due = self.next_due(fps);
+        let period = due - self.last_due;
+
         if now > due + STALL {
-            self.last_due = now
-                - period
-                    .max(Duration::from_secs_f64(ticks_per_second.recip()))
-                    .min(now);
+            // A stall counts as one frame or one tick, whichever is longer.
+            let tick_period = Duration::from_secs_f64(ticks_per_second.recip());
+            let counted = period.max(tick_period);
+            self.last_due = now.saturating_sub(counted);
         }
-        let due = if now > due + period.min(STALL) {
-            now
-        } else {
-            due
-        };
-        let elapsed_ticks =
-            (due - std::mem::replace(&mut self.last_due, due)).as_secs_f64() * ticks_per_second;
-        // When ticks take longer than the time that they stand for, more of them only add delay.
-        let can_catch_up = tick_cost.as_secs_f64() * ticks_per_second < 1.0;
-        let usual_ticks = period.as_secs_f64() * ticks_per_second;
-        let affordable_ticks = (period.as_secs_f64() / tick_cost.as_secs_f64()).max(1.0);
-        self.debt_ticks += elapsed_ticks.min(if can_catch_up {
-            usual_ticks + MAX_CATCH_UP_TICKS
-        } else {
-            affordable_ticks.floor()
-        });
+        let is_behind_schedule = now > due + period.min(STALL);
+        let due = if is_behind_schedule { now } else { due };
+        let elapsed_ticks = (due - self.last_due).as_secs_f64() * ticks_per_second;
+        self.last_due = due;
+
+        self.debt_ticks += elapsed_ticks.min(max_ticks(period, ticks_per_second, tick_cost));
         let ticks = self.debt_ticks as u32;
         self.debt_ticks -= f64::from(ticks);
-        (ticks, (1.0 - self.debt_ticks) as f32)
+        let lag = (1.0 - self.debt_ticks) as f32;
+        (ticks, lag)
+    }
+}
+
+/// The most ticks that one frame of length `period` may take on.
+fn max_ticks(period: Duration, ticks_per_second: f64, tick_cost: Duration) -> f64 {
+    // When ticks take longer than the time that they stand for, more of them only add delay.
+    let can_catch_up = tick_cost.as_secs_f64() * ticks_per_second < 1.0;
+    if can_catch_up {
+        let usual_ticks = period.as_secs_f64() * ticks_per_second;
+        usual_ticks + MAX_CATCH_UP_TICKS
+    } else {
+        let affordable_ticks = period.as_secs_f64() / tick_cost.as_secs_f64();
+        affordable_ticks.max(1.0).floor()
     }
 }

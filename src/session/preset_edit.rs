@@ -3,89 +3,90 @@
 use toml_edit::{DocumentMut, Item, TableLike};
 
 use super::{Catalog, Scenario, preset};
-use crate::capture::{Author, FileError, Output};
-use crate::engine::Value;
+use crate::capture::{Event, FileError, Output};
+use crate::engine::{Knobs, Value};
 use crate::spelling::same_name;
-use crate::store::is_same_file;
+use crate::store::{is_same_file, read_text};
 
 impl Scenario {
-    /// Writes it as a preset. In its own file, the comments, order and description stay as they are.
+    /// Writes the scenario as a preset. In the file that it came from, the comments, order and
+    /// description stay as they are.
     pub fn save_preset(&self, catalog: &Catalog, output: &Output) -> Result<(), FileError> {
         let path = output.path();
         let text = if is_same_file(path, self.name.as_ref()) {
-            let original = crate::store::read_text(path, preset::MAX_BYTES)?;
-            self.edit_preset(catalog, &original).ok_or_else(|| {
-                FileError::new(
-                    path,
-                    "it has changed, or cannot be edited in place; choose another file",
-                )
-            })?
+            let original = read_text(path, preset::MAX_BYTES)?;
+            let Some(edited) = self.edit_preset(catalog, &original) else {
+                let cause = "it has changed, or cannot be edited in place; choose another file";
+                return Err(FileError::new(path, cause));
+            };
+            edited
         } else {
             self.to_toml()
         };
         output.write(|out| out.write_all(text.as_bytes()))
     }
 
-    /// `None` unless the edited text reads back as this scenario.
+    /// The text `original` with this scenario's values, or `None` if the edited text would not
+    /// read back as this scenario.
     fn edit_preset(&self, catalog: &Catalog, original: &str) -> Option<String> {
-        let before = preset::parse(catalog, &self.name, original)
-            .ok()
-            .filter(|before| before.kind.name == self.kind.name)?;
+        let before = preset::parse(catalog, &self.name, original).ok()?;
+        if before.kind.name != self.kind.name {
+            return None;
+        }
+
         let mut document: DocumentMut = original.parse().ok()?;
         let root = document.as_table_mut();
         if before.seed != self.seed {
-            put(root, "seed", &preset::seed_value(self.seed));
+            set_value(root, "seed", &preset::seed_value(self.seed));
         }
-        for knob in self
-            .kind
-            .knobs
-            .iter()
-            .filter(|knob| knob.name != crate::engine::Knobs::QUALITY)
-        {
+        for knob in self.kind.knobs.iter() {
+            // `quality` only sums up other knobs.
+            if knob.name == Knobs::QUALITY {
+                continue;
+            }
             let value = &self.settings[&knob.name];
             if before.settings[&knob.name] != *value {
-                if find(root, "settings").is_none() {
-                    root.insert("settings", toml_edit::table());
-                }
-                put(
-                    find(root, "settings")?.as_table_like_mut()?,
-                    &knob.name,
-                    value,
-                );
+                set_value(settings_table(root)?, &knob.name, value);
             }
         }
-        let steps: Vec<_> = self
-            .log
-            .iter()
-            .filter(|entry| entry.by == Author::Preset)
-            .cloned()
-            .collect();
-        for (old, new) in before
-            .log
-            .iter()
-            .zip(&steps)
-            .filter(|(old, new)| old != new)
-        {
-            let crate::capture::Event::Set(name, value) = &new.event else {
-                continue;
-            };
-            for step in steps_of(root) {
-                let is_at_tick =
-                    find(step, "tick").and_then(|tick| tick.as_integer()) == Some(old.tick as i64);
-                if is_at_tick && let Some(set) = find(step, "set").and_then(Item::as_table_like_mut)
-                {
-                    put(set, name, value);
-                }
+        let steps = self.preset_steps();
+        for (old, new) in before.log.iter().zip(&steps) {
+            if old != new
+                && let Event::Set(name, value) = &new.event
+            {
+                set_in_steps(root, old.tick, name, value);
             }
         }
+
         let mut edited = document.to_string();
         if original.contains("\r\n") {
             edited = edited.replace("\r\n", "\n").replace('\n', "\r\n");
         }
+
         let after = preset::parse(catalog, &self.name, &edited).ok()?;
         let is_faithful =
             after.seed == self.seed && after.settings == self.settings && after.log == steps;
-        is_faithful.then_some(edited)
+        if is_faithful { Some(edited) } else { None }
+    }
+}
+
+/// The `[settings]` table, which is added if it is missing. `None` if that key is not a table.
+fn settings_table(root: &mut dyn TableLike) -> Option<&mut dyn TableLike> {
+    if find(root, "settings").is_none() {
+        root.insert("settings", toml_edit::table());
+    }
+    find(root, "settings")?.as_table_like_mut()
+}
+
+/// Sets a knob in every `[[at]]` step at `tick`.
+fn set_in_steps(root: &mut dyn TableLike, tick: u64, name: &str, value: &Value) {
+    for step in step_tables(root) {
+        let step_tick = find(step, "tick").and_then(|item| item.as_integer());
+        if step_tick == Some(tick as i64)
+            && let Some(set) = find(step, "set").and_then(Item::as_table_like_mut)
+        {
+            set_value(set, name, value);
+        }
     }
 }
 
@@ -104,7 +105,8 @@ fn find<'a>(table: &'a mut dyn TableLike, name: &str) -> Option<&'a mut Item> {
     None
 }
 
-fn steps_of(root: &mut dyn TableLike) -> Vec<&mut dyn TableLike> {
+/// The table of each step, whether it is written under `[[at]]` or inline.
+fn step_tables(root: &mut dyn TableLike) -> Vec<&mut dyn TableLike> {
     match find(root, "at") {
         Some(Item::ArrayOfTables(steps)) => steps
             .iter_mut()
@@ -112,14 +114,15 @@ fn steps_of(root: &mut dyn TableLike) -> Vec<&mut dyn TableLike> {
             .collect(),
         Some(Item::Value(toml_edit::Value::Array(steps))) => steps
             .iter_mut()
-            .filter_map(|step| Some(step.as_inline_table_mut()? as &mut dyn TableLike))
+            .filter_map(toml_edit::Value::as_inline_table_mut)
+            .map(|step| step as &mut dyn TableLike)
             .collect(),
         _ => Vec::new(),
     }
 }
 
 /// Sets a key, and keeps the comment beside it if it is there already.
-fn put(table: &mut dyn TableLike, name: &str, value: &Value) {
+fn set_value(table: &mut dyn TableLike, name: &str, value: &Value) {
     let mut new: toml_edit::Value = match value {
         Value::Flag(flag) => (*flag).into(),
         Value::Count(count) => (*count).into(),

@@ -12,7 +12,7 @@ use crate::instrument::Cancel;
 pub struct Agreement {
     /// The first checked tick that differs.
     pub first_divergence: Option<u64>,
-    /// The last checked tick before that.
+    /// The last checked tick that agrees, before any that differs.
     pub last_agreement: Option<u64>,
     /// How many ticks were checked.
     pub ticks_checked: usize,
@@ -24,7 +24,8 @@ impl Agreement {
         let mut agreement = Self::default();
         for &(tick, hash) in &recorded.hashes {
             if let Ok(index) = again.hashes.binary_search_by_key(&tick, |&(tick, _)| tick) {
-                agreement.note(tick, hash == again.hashes[index].1);
+                let (_, hash_again) = again.hashes[index];
+                agreement.compare_hashes(tick, hash, hash_again);
             }
         }
         agreement
@@ -32,17 +33,14 @@ impl Agreement {
 
     /// Runs `scenario` without drawing, as far as it agrees with `recorded`.
     pub fn check(scenario: &Scenario, recorded: &Run, cancel: Cancel) -> Result<Self, Halt> {
-        let (mut runner, mut agreement) = (
-            Runner::start(scenario, puffin::now_ns, cancel)?,
-            Self::default(),
-        );
-        for &(tick, hash) in recorded
-            .hashes
-            .iter()
-            .filter(|(tick, _)| *tick <= scenario.recorded_ticks)
-        {
+        let mut runner = Runner::start(scenario, puffin::now_ns, cancel)?;
+        let mut agreement = Self::default();
+        for &(tick, hash) in &recorded.hashes {
+            if tick > scenario.recorded_ticks {
+                continue;
+            }
             runner.skip_to(tick)?;
-            agreement.note(tick, runner.simulation.hash()? == hash);
+            agreement.compare_hashes(tick, hash, runner.simulation.hash()?);
             if agreement.first_divergence.is_some() {
                 break;
             }
@@ -50,30 +48,28 @@ impl Agreement {
         Ok(agreement)
     }
 
-    fn note(&mut self, tick: u64, agrees: bool) {
-        if self.first_divergence.is_none() {
-            self.ticks_checked += 1;
-            *if agrees {
-                &mut self.last_agreement
-            } else {
-                &mut self.first_divergence
-            } = Some(tick);
+    /// Takes in the two runs' hashes at `tick`. Ticks after the first divergence do not count.
+    fn compare_hashes(&mut self, tick: u64, recorded: u64, again: u64) {
+        if self.first_divergence.is_some() {
+            return;
+        }
+        self.ticks_checked += 1;
+        if recorded == again {
+            self.last_agreement = Some(tick);
+        } else {
+            self.first_divergence = Some(tick);
         }
     }
 
-    /// In words.
+    /// A sentence that says how far the replay agrees with the recording.
     pub fn sentence(&self) -> String {
         match (self.first_divergence, self.last_agreement) {
-            (Some(first), Some(last)) => {
-                format!(
-                    "The replay differs from the recording at tick {first}; they last agreed at tick {last}."
-                )
-            }
-            (Some(first), None) => {
-                format!(
-                    "The replay differs from the recording at tick {first}, the first that was checked."
-                )
-            }
+            (Some(first), Some(last)) => format!(
+                "The replay differs from the recording at tick {first}; they last agreed at tick {last}."
+            ),
+            (Some(first), None) => format!(
+                "The replay differs from the recording at tick {first}, the first that was checked."
+            ),
             (None, Some(last)) => format!(
                 "The replay agrees with the recording on all {} ticks checked, up to tick {last}.",
                 self.ticks_checked

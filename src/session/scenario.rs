@@ -1,9 +1,12 @@
+//! A scenario: a game with the seed, settings and log that decide how it goes.
+
+use std::path::Path;
 use std::sync::Arc;
 
 use crate::capture::{Author, Entry, Event, FileError, Run};
 use crate::engine::{Domain, GameKind, KnobError, KnobValues, Knobs, Value};
 
-/// Half a year of play.
+/// The longest recording that is accepted, which is half a year of play.
 const MAX_RECORDED_TICKS: u64 = 1_000_000_000;
 
 /// A preset, a recording or a setting could not be used.
@@ -15,7 +18,7 @@ pub enum LoadError {
     /// A knob or its value is wrong.
     #[error(transparent)]
     Knob(#[from] KnobError),
-    /// Anything else, with the place where it is known.
+    /// Anything else is wrong. The message names the file and line where they are known.
     #[error("{0}")]
     Invalid(String),
 }
@@ -23,15 +26,15 @@ pub enum LoadError {
 /// A game and all that decides how it will go.
 #[derive(Clone)]
 pub struct Scenario {
-    /// The game.
+    /// The game that is played.
     pub kind: Arc<GameKind>,
-    /// The preset or file that it came from.
+    /// The preset or file that the scenario came from.
     pub name: String,
-    /// One line on it.
+    /// One line that describes the scenario.
     pub description: String,
-    /// The seed.
+    /// The seed of the game's random numbers.
     pub seed: u64,
-    /// Every knob at the start.
+    /// The value of every knob at the start.
     pub settings: KnobValues,
     /// What will happen, in order of tick.
     pub log: Vec<Entry>,
@@ -53,16 +56,13 @@ impl Scenario {
         }
     }
 
-    /// What a run did. A knob that the game no longer has is passed over, and the hashes show
-    /// whether it mattered.
-    pub(super) fn recorded(
-        kind: Arc<GameKind>,
-        run: &Run,
-        folder: &std::path::Path,
-    ) -> Result<Self, String> {
+    /// The scenario that repeats `run`, whose file is in `folder`. A knob that the game no longer
+    /// has is passed over, and the hashes show whether it mattered.
+    pub(super) fn recorded(kind: Arc<GameKind>, run: &Run, folder: &Path) -> Result<Self, String> {
         if run.outcome.ticks > MAX_RECORDED_TICKS || !run.log.is_sorted_by_key(|entry| entry.tick) {
             return Err("its log is out of order or impossibly long".into());
         }
+
         let mut scenario = Self {
             seed: run.seed,
             description: format!("a recording of {}", kind.name),
@@ -71,41 +71,14 @@ impl Scenario {
             ..Self::of(kind)
         };
         let knobs = &scenario.kind.knobs;
-        let check = |name: &str, value: &Value| match knobs
-            .find(name)
-            .ok()
-            .filter(|_| name != Knobs::QUALITY)
-            .map(|knob| &knob.domain)
-        {
-            None => Ok(None),
-            // A recording holds no absolute path, so its file is also looked for beside it.
-            Some(Domain::File(_)) => knobs
-                .check(name, value)
-                .or_else(|_| {
-                    knobs.check(
-                        name,
-                        &folder
-                            .join(value.to_string())
-                            .to_string_lossy()
-                            .as_ref()
-                            .into(),
-                    )
-                })
-                .map(Some)
-                .map_err(|error| format!("it needs the file {value} beside it: {error}")),
-            Some(_) => knobs
-                .check(name, value)
-                .map(Some)
-                .map_err(|error| format!("the game has changed: {error}")),
-        };
         for (name, value) in &run.settings {
-            check(name, value)?
-                .into_iter()
-                .for_each(|(name, value)| knobs.assign(&mut scenario.settings, &name, &value));
+            if let Some((name, value)) = check_recorded(knobs, name, value, folder)? {
+                knobs.assign(&mut scenario.settings, &name, &value);
+            }
         }
         for entry in &mut scenario.log {
             if let Event::Set(name, value) = &entry.event
-                && let Some((name, value)) = check(name, value)?
+                && let Some((name, value)) = check_recorded(knobs, name, value, folder)?
             {
                 entry.event = Event::Set(name, value);
             }
@@ -113,13 +86,14 @@ impl Scenario {
         Ok(scenario)
     }
 
-    /// With knobs set at the start, each as `KNOB=VALUE`. In a recording they hold throughout.
+    /// Sets knobs at the start, each given as `KNOB=VALUE`. In a recording they hold throughout.
     pub fn with(mut self, assignments: &[impl AsRef<str>]) -> Result<Self, KnobError> {
         for assignment in assignments {
             let (name, value) = self.kind.knobs.parse(assignment.as_ref())?;
-            match self.recorded_ticks {
-                0 => self.kind.knobs.assign(&mut self.settings, &name, &value),
-                _ => self.pin(&name, &value),
+            if self.recorded_ticks > 0 {
+                self.pin(&name, &value);
+            } else {
+                self.kind.knobs.assign(&mut self.settings, &name, &value);
             }
         }
         Ok(self)
@@ -138,16 +112,17 @@ impl Scenario {
         }
     }
 
+    /// The entries of the log that come from the preset's `[[at]]` steps.
+    pub(super) fn preset_steps(&self) -> Vec<Entry> {
+        let steps = self.log.iter().filter(|entry| entry.by == Author::Preset);
+        steps.cloned().collect()
+    }
+
     /// A fresh run with `settings`, except that knobs which the preset's own steps move go
     /// back to where they began.
     #[must_use]
     pub fn restarted(&self, settings: &KnobValues, seed: Option<u64>) -> Self {
-        let log: Vec<Entry> = self
-            .log
-            .iter()
-            .filter(|entry| entry.by == Author::Preset)
-            .cloned()
-            .collect();
+        let log = self.preset_steps();
         let mut settings = settings.clone();
         for entry in &log {
             if let Event::Set(name, _) = &entry.event
@@ -165,7 +140,7 @@ impl Scenario {
         }
     }
 
-    /// The record of a run of it that has not begun.
+    /// The record of a run of this scenario that has not begun.
     pub fn to_run(&self) -> Run {
         Run {
             game: self.kind.name.into(),
@@ -174,5 +149,35 @@ impl Scenario {
             log: self.log.clone(),
             ..Run::default()
         }
+    }
+}
+
+/// Checks a setting from a recording in `folder`, and returns it as the game declares it.
+/// Returns `None` for a knob that the game lacks, and for `quality`, which only sums up others.
+fn check_recorded(
+    knobs: &Knobs,
+    name: &str,
+    value: &Value,
+    folder: &Path,
+) -> Result<Option<(String, Value)>, String> {
+    let Ok(knob) = knobs.find(name) else {
+        return Ok(None);
+    };
+    if name == Knobs::QUALITY {
+        return Ok(None);
+    }
+
+    match knobs.check(name, value) {
+        Ok(setting) => Ok(Some(setting)),
+        // A recording holds no absolute path, so its file is also looked for beside it.
+        Err(_) if matches!(knob.domain, Domain::File(_)) => {
+            let path = folder.join(value.to_string());
+            let beside = Value::from(path.to_string_lossy().as_ref());
+            match knobs.check(name, &beside) {
+                Ok(setting) => Ok(Some(setting)),
+                Err(error) => Err(format!("it needs the file {value} beside it: {error}")),
+            }
+        }
+        Err(error) => Err(format!("the game has changed: {error}")),
     }
 }

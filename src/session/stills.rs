@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::UVec2;
+use image::codecs::png::PngEncoder;
 use image::{RgbaImage, imageops};
 
 use super::{Fork, Runner, Viewport};
@@ -11,8 +12,16 @@ use crate::engine::{Halt, KnobValues};
 use crate::instrument::Cancel;
 use crate::render::{Compositor, DebugView, Gpu, GpuError};
 
-const MOST_PICTURES: usize = 3;
+const MAX_PICTURES: usize = 3;
 const SIZE_PX: UVec2 = UVec2::new(640, 480);
+
+/// A frame to take a picture of. These sort by tick.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SpikeFrame {
+    /// How many ticks had run when the frame was drawn.
+    tick: u64,
+    frame: u64,
+}
 
 /// Adds a picture of the worst frame of each of the worst kinds of spike. `fork_at` gives a copy
 /// of the game at or before a tick, and `gpu` is called only if there is a picture to take.
@@ -22,44 +31,63 @@ pub fn add_stills(
     fork_at: impl Fn(u64) -> Option<Fork>,
     cancel: &Cancel,
 ) -> Result<(), Halt> {
-    let mut groups = capture.profile.spikes();
-    groups.retain(|group| !group.is_machine());
-    let worst = groups
-        .iter()
-        .take(MOST_PICTURES)
-        .map(|group| group.worst_frame);
-    let missing = worst.filter(|frame| !capture.pictures.contains_key(frame));
-    let mut wanted: Vec<(u64, u64)> = missing
-        .filter_map(|frame| Some((capture.profile.frame(frame)?.ticks.as_ref()?.end, frame)))
-        .collect();
-    if wanted.is_empty() {
+    let spikes = spikes_without_pictures(capture);
+    if spikes.is_empty() {
         return Ok(());
     }
-    wanted.sort_unstable();
 
-    let (mut compositor, mut last) = (Compositor::new(gpu().map_err(refused)?), None::<Runner>);
-    for (tick, frame) in wanted {
-        let Some(mut fork) = fork_at(tick).filter(|fork| {
-            fork.snapshot
-                .as_ref()
-                .is_none_or(|snapshot| snapshot.tick() <= tick)
-        }) else {
+    let mut compositor = Compositor::new(gpu().map_err(refused)?);
+    let mut previous_runner: Option<Runner> = None;
+    for SpikeFrame { tick, frame } in spikes {
+        let Some(mut fork) = fork_at(tick) else {
             continue;
         };
-        fork.snapshot = fork.snapshot.or(last
-            .take()
-            .map(|runner| Arc::new(runner.simulation.snapshot())));
-        let ((image, runner), mut png) = (
-            still(fork, tick, SIZE_PX, &mut compositor, cancel)?,
-            Vec::new(),
-        );
-        last = Some(runner);
-        image
-            .write_with_encoder(image::codecs::png::PngEncoder::new(&mut png))
-            .expect("a picture is written to memory");
-        capture.pictures.insert(frame, png.into());
+        if let Some(snapshot) = &fork.snapshot
+            && snapshot.tick() > tick
+        {
+            continue;
+        }
+        // Going on from the previous picture saves running from the start again.
+        if let Some(runner) = previous_runner.take()
+            && fork.snapshot.is_none()
+        {
+            fork.snapshot = Some(Arc::new(runner.simulation.snapshot()));
+        }
+
+        let (image, runner) = still(fork, tick, SIZE_PX, &mut compositor, cancel)?;
+        previous_runner = Some(runner);
+        capture.pictures.insert(frame, encode_png(&image).into());
     }
     Ok(())
+}
+
+/// The worst frames of the game's worst kinds of spike that have no picture yet, in order of tick.
+fn spikes_without_pictures(capture: &Capture) -> Vec<SpikeFrame> {
+    let mut groups = capture.profile.spikes();
+    groups.retain(|group| !group.is_machine());
+
+    let mut spikes = Vec::new();
+    for group in groups.iter().take(MAX_PICTURES) {
+        if !capture.pictures.contains_key(&group.worst_frame)
+            && let Some(frame) = capture.profile.frame(group.worst_frame)
+            && let Some(ticks) = &frame.ticks
+        {
+            spikes.push(SpikeFrame {
+                tick: ticks.end,
+                frame: group.worst_frame,
+            });
+        }
+    }
+    spikes.sort_unstable();
+    spikes
+}
+
+fn encode_png(image: &RgbaImage) -> Vec<u8> {
+    let mut png = Vec::new();
+    image
+        .write_with_encoder(PngEncoder::new(&mut png))
+        .expect("a picture is written to memory");
+    png
 }
 
 /// A picture of a copy of the game after `tick` ticks, and that copy.
@@ -80,14 +108,13 @@ pub fn still(
     };
     let mut runner = fork.start(&KnobValues::new(), puffin::now_ns, cancel)?;
     runner.redraw(0.0)?;
+
     let image = compositor
         .photograph(&runner.picture, DebugView::default())
         .map_err(refused)?;
     // Under `render_scale` the window stretches the picture too.
-    Ok((
-        imageops::resize(&image, size_px.x, size_px.y, imageops::FilterType::Triangle),
-        runner,
-    ))
+    let image = imageops::resize(&image, size_px.x, size_px.y, imageops::FilterType::Triangle);
+    Ok((image, runner))
 }
 
 fn refused(error: GpuError) -> Halt {
