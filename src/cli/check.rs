@@ -1,3 +1,7 @@
+//! The `check` command: tests a game for determinism, exact rewind and honest knobs.
+
+use std::io;
+
 use super::arguments::{MAX_TICKS, Overrides, seconds};
 use super::{Exit, terminal};
 use crate::experiment::{Allowance, Finding, check};
@@ -22,25 +26,27 @@ pub(super) struct Arguments {
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let scenario = arguments.overrides.load(catalog, &arguments.preset)?;
-    let findings = check(
-        &scenario,
-        arguments.ticks,
-        &Allowance {
-            cancel: terminal::cancel_on_interrupt(),
-            ..Allowance::seconds(arguments.seconds)
-        },
-    )?;
-    let printed = match arguments.json {
-        true => terminal::json(&serde_json::json!({"format": 1, "findings": findings})),
-        false => findings
-            .iter()
-            .try_for_each(|finding| terminal::say(finding.to_string())),
+    let allowance = Allowance {
+        cancel: terminal::cancel_on_interrupt(),
+        ..Allowance::seconds(arguments.seconds)
     };
+    let findings = check(&scenario, arguments.ticks, &allowance)?;
+
+    // A closed pipe must not turn a failed check into a pass.
+    let printed = print(&findings, arguments.json);
     if findings.iter().any(Finding::has_failed) {
-        Ok(Exit::Failed)
-    } else if findings.iter().any(|finding| finding.ticks_checked == 0) {
-        Ok(Exit::Undecided)
-    } else {
-        Ok(printed.map(|()| Exit::Done)?)
+        return Ok(Exit::Failed);
     }
+    if findings.iter().any(|finding| finding.ticks_checked == 0) {
+        return Ok(Exit::Undecided);
+    }
+    printed?;
+    Ok(Exit::Done)
+}
+
+fn print(findings: &[Finding], as_json: bool) -> io::Result<()> {
+    if as_json {
+        return terminal::json(&serde_json::json!({"format": 1, "findings": findings}));
+    }
+    terminal::say_all(findings.iter().map(Finding::to_string))
 }

@@ -1,15 +1,30 @@
+//! The `compare` command: runs the same ticks under two settings or two builds.
+
+use std::ffi::OsString;
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::arguments::{Subject, allowance, keep_inputs, seconds};
 use super::{Exit, terminal};
 use crate::capture::{Format, Output};
-use crate::engine::KnobValues;
+use crate::engine::{KnobError, KnobValues, Knobs};
 use crate::experiment::{
     Allowance, Builds, Comparison, Pictures, ScopeComparison, Verdict, compare, compare_tuned,
 };
 use crate::render::Gpu;
 use crate::session::{Catalog, Fork};
+
+/// How long a comparison of two settings takes without `--seconds`.
+const USUAL_SETTINGS_S: f64 = 3.0;
+/// How long a comparison of two builds takes without `--seconds`.
+const USUAL_BUILDS_S: f64 = 10.0;
+/// The most time to spend on `--pictures`.
+const MAX_PICTURES_S: f64 = 60.0;
+/// The least time that each build is given to make its capture after a failed gate.
+const MIN_CAPTURE_S: f64 = 5.0;
+/// `--fail-if-slower` takes a percentage below this.
+const PERCENT_LIMIT: f64 = 1e6;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("sides").args(["a", "b", "against"]).multiple(true).required(true))]
@@ -29,7 +44,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "S", value_parser = seconds)]
     seconds: Option<f64>,
     /// Exit 1 if B is surely more than this many percent slower, and 3 if that cannot be told
-    #[arg(long, value_name = "PCT", value_parser = percent)]
+    #[arg(long, value_name = "PCT", value_parser = parse_percent)]
     fail_if_slower: Option<f64>,
     /// First find the best parameters, such as the cell size, for each side
     #[arg(long)]
@@ -42,82 +57,79 @@ pub(super) struct Arguments {
     captures: PathBuf,
 }
 
-fn percent(text: &str) -> Result<f64, String> {
-    text.trim_end_matches('%')
-        .parse()
-        .ok()
-        .filter(|percent| (0.0..1e6).contains(percent))
-        .ok_or("it takes a percentage from 0 up".into())
+fn parse_percent(text: &str) -> Result<f64, String> {
+    match text.trim_end_matches('%').parse() {
+        Ok(percent) if (0.0..PERCENT_LIMIT).contains(&percent) => Ok(percent),
+        _ => Err("it takes a percentage from 0 up".into()),
+    }
 }
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let fork = arguments.subject.fork(catalog)?;
-    let side = |assignments: &[String]| {
-        assignments
-            .iter()
-            .map(|assignment| fork.scenario.kind.knobs.parse(assignment))
-            .collect::<Result<KnobValues, _>>()
+    let a = parse_side(&fork.scenario.kind.knobs, &arguments.a)?;
+    let b = parse_side(&fork.scenario.kind.knobs, &arguments.b)?;
+    let side_values = a.values().chain(b.values());
+    keep_inputs(&fork.scenario, side_values, arguments.pictures.as_deref())?;
+    let picture_file = match &arguments.pictures {
+        Some(path) => Some(PictureFile::new(path)?),
+        None => None,
     };
-    let a = side(&arguments.a)?;
-    let b = side(&arguments.b)?;
-    keep_inputs(
-        &fork.scenario,
-        a.values().chain(b.values()),
-        arguments.pictures.as_deref(),
-    )?;
-    let pictures = arguments
-        .pictures
-        .as_deref()
-        .map(|path| anyhow::Ok((Output::ending_in(path, &["png"])?.0, Gpu::headless()?)))
-        .transpose()?;
-    let builds = arguments
-        .against
-        .as_deref()
-        .map(|other| builds(other, &arguments.subject, &fork))
-        .transpose()?;
-    let comparison = match builds.clone() {
-        Some(builds) => terminal::experiment(
-            allowance(arguments.seconds, 10.0),
-            move |allowance, progress| builds.compare(allowance, progress),
-            Comparison::verdict_sentence,
-        )?,
+    let builds = match &arguments.against {
+        Some(other) => Some(builds_against(other, &arguments.subject, &fork)?),
+        None => None,
+    };
+
+    let comparison = match &builds {
+        Some(builds) => compare_builds(arguments, builds.clone())?,
         None => compare_settings(arguments, fork.clone(), a, b)?,
     };
+
+    // A closed pipe must not lose the pictures, nor turn a failed gate into a pass.
     let printed = print(&comparison, fork.settings(), arguments.subject.json);
-    if let Some((output, gpu)) = pictures {
+    if let Some(picture_file) = picture_file {
+        picture_file.save(&fork, &comparison)?;
+    }
+    let exit = apply_gate(arguments, &comparison, builds.as_ref());
+    if exit == Exit::Done {
+        printed?;
+    }
+    Ok(exit)
+}
+
+/// Reads the `KNOB=VALUE` assignments of one side.
+fn parse_side(knobs: &Knobs, assignments: &[String]) -> Result<KnobValues, KnobError> {
+    assignments
+        .iter()
+        .map(|assignment| knobs.parse(assignment))
+        .collect()
+}
+
+/// The file and the adapter for `--pictures`. Both are opened first, so that a mistake shows before
+/// any time is spent on comparing.
+struct PictureFile {
+    output: Output,
+    gpu: Gpu,
+}
+
+impl PictureFile {
+    fn new(path: &Path) -> anyhow::Result<Self> {
+        let (output, _) = Output::ending_in(path, &["png"])?;
+        let gpu = Gpu::headless()?;
+        Ok(Self { output, gpu })
+    }
+
+    /// Saves A's picture, B's and their difference, and says how they differ.
+    fn save(self, fork: &Fork, comparison: &Comparison) -> anyhow::Result<()> {
         let pictures = Pictures::take(
-            &fork,
+            fork,
             &comparison.a.settings,
             &comparison.b.settings,
-            gpu,
-            &Allowance::seconds(60.0),
+            self.gpu,
+            &Allowance::seconds(MAX_PICTURES_S),
         )?;
-        output.write_png(&pictures.side_by_side())?;
+        self.output.write_png(&pictures.side_by_side())?;
         terminal::notice(&pictures.sentence());
-    }
-    let Some(percent) = arguments.fail_if_slower else {
-        return Ok(printed.map(|()| Exit::Done)?);
-    };
-    match comparison.is_slower_by(percent) {
-        Some(false) => Ok(printed.map(|()| Exit::Done)?),
-        None => {
-            terminal::notice(&format!(
-                "undecided: a slowdown of more than {percent}% can be neither confirmed nor ruled out; allow more --seconds"
-            ));
-            Ok(Exit::Undecided)
-        }
-        Some(true) => {
-            terminal::notice(&format!("failed: B is more than {percent}% slower than A"));
-            if let Some(builds) = builds {
-                let saved = save_captures(&builds, &comparison, &arguments.captures);
-                terminal::notice(
-                    &saved.unwrap_or_else(|error| {
-                        format!("the captures could not be saved: {error}")
-                    }),
-                );
-            }
-            Ok(Exit::Failed)
-        }
+        Ok(())
     }
 }
 
@@ -127,39 +139,48 @@ fn compare_settings(
     a: KnobValues,
     b: KnobValues,
 ) -> anyhow::Result<Arc<Comparison>> {
-    fork.gpu = arguments
-        .subject
-        .adapter(fork.scenario.kind.knobs.any_draws(a.keys().chain(b.keys())))?;
-    let run = if arguments.tune {
+    let affects_drawing = fork.scenario.kind.knobs.any_draws(a.keys().chain(b.keys()));
+    fork.gpu = arguments.subject.adapter(affects_drawing)?;
+
+    let experiment = if arguments.tune {
         compare_tuned
     } else {
         compare
     };
-    Ok(terminal::experiment(
-        allowance(arguments.seconds, 3.0),
-        move |allowance, progress| run(&fork, &a, &b, allowance, progress),
+    let comparison = terminal::experiment(
+        allowance(arguments.seconds, USUAL_SETTINGS_S),
+        move |allowance, progress| experiment(&fork, &a, &b, allowance, progress),
         Comparison::verdict_sentence,
-    )?)
+    )?;
+    Ok(comparison)
 }
 
-fn builds(other: &Path, subject: &Subject, fork: &Fork) -> anyhow::Result<Builds> {
-    let held_off = fork
-        .settings()
-        .contains_key("optimiser")
-        .then(|| "optimiser=off".to_owned());
-    let sets = held_off
-        .iter()
-        .chain(&subject.overrides.set)
-        .flat_map(|assignment| ["--set".into(), assignment.into()]);
-    let arguments = [
+fn compare_builds(arguments: &Arguments, builds: Builds) -> anyhow::Result<Arc<Comparison>> {
+    let comparison = terminal::experiment(
+        allowance(arguments.seconds, USUAL_BUILDS_S),
+        move |allowance, progress| builds.compare(allowance, progress),
+        Comparison::verdict_sentence,
+    )?;
+    Ok(comparison)
+}
+
+/// The program `other` as A and this one as B, with the arguments that both are run with.
+fn builds_against(other: &Path, subject: &Subject, fork: &Fork) -> anyhow::Result<Builds> {
+    let mut arguments: Vec<OsString> = vec![
         subject.preset.clone().into(),
         "--seed".into(),
         fork.scenario.seed.to_string().into(),
-    ]
-    .into_iter()
-    .chain(sets)
-    .chain(subject.gpu.then(|| "--gpu".into()))
-    .collect();
+    ];
+    if fork.settings().contains_key("optimiser") {
+        arguments.extend(["--set".into(), "optimiser=off".into()]);
+    }
+    for assignment in &subject.overrides.set {
+        arguments.extend(["--set".into(), assignment.into()]);
+    }
+    if subject.gpu {
+        arguments.push("--gpu".into());
+    }
+
     // A bare name means the file here if there is one, as it does for every other argument.
     let other = if other.is_file() {
         Path::new(".").join(other)
@@ -173,48 +194,75 @@ fn builds(other: &Path, subject: &Subject, fork: &Fork) -> anyhow::Result<Builds
     })
 }
 
-/// Under the first pair of names that is free, so that no earlier capture is lost.
+/// Judges the comparison by `--fail-if-slower`. When two builds fail it, their captures are saved.
+fn apply_gate(arguments: &Arguments, comparison: &Comparison, builds: Option<&Builds>) -> Exit {
+    let Some(percent) = arguments.fail_if_slower else {
+        return Exit::Done;
+    };
+    let Some(is_slower) = comparison.is_slower_by(percent) else {
+        terminal::notice(&format!(
+            "undecided: a slowdown of more than {percent}% can be neither confirmed nor ruled out; \
+             allow more --seconds"
+        ));
+        return Exit::Undecided;
+    };
+    if !is_slower {
+        return Exit::Done;
+    }
+
+    terminal::notice(&format!("failed: B is more than {percent}% slower than A"));
+    if let Some(builds) = builds {
+        let message = match save_captures(builds, comparison, &arguments.captures) {
+            Ok([a, b]) => format!("saved {} and {}", a.display(), b.display()),
+            Err(error) => format!("the captures could not be saved: {error}"),
+        };
+        terminal::notice(&message);
+    }
+    Exit::Failed
+}
+
+/// Saves a capture of each build in `folder`, and returns A's path and B's.
 fn save_captures(
     builds: &Builds,
     comparison: &Comparison,
     folder: &Path,
-) -> anyhow::Result<String> {
+) -> anyhow::Result<[PathBuf; 2]> {
     std::fs::create_dir_all(folder)?;
-    let names = |number: u32| {
-        ["a", "b"].map(|side| {
-            folder.join(format!(
-                "compare-{number}-{side}.{}",
-                Format::Framelab.names().0
-            ))
-        })
-    };
-    let [a, b] = (1..)
-        .map(names)
-        .find(|paths| !paths.iter().any(|path| path.exists()))
-        .expect("the numbers do not run out");
-    builds.save_captures(&comparison.coverage, comparison.seconds.max(5.0), [&a, &b])?;
-    Ok(format!("saved {} and {}", a.display(), b.display()))
+    let [a, b] = unused_capture_paths(folder);
+    let limit_s = comparison.seconds.max(MIN_CAPTURE_S);
+    builds.save_captures(&comparison.coverage, limit_s, [&a, &b])?;
+    Ok([a, b])
 }
 
-fn print(comparison: &Comparison, start: &KnobValues, as_json: bool) -> std::io::Result<()> {
+/// The first pair of numbered paths in `folder` that is free, so that no earlier capture is lost.
+fn unused_capture_paths(folder: &Path) -> [PathBuf; 2] {
+    let (extension, _) = Format::Framelab.names();
+    let mut number: u32 = 1;
+    loop {
+        let a = folder.join(format!("compare-{number}-a.{extension}"));
+        let b = folder.join(format!("compare-{number}-b.{extension}"));
+        if !a.exists() && !b.exists() {
+            return [a, b];
+        }
+        number += 1;
+    }
+}
+
+/// Prints the comparison, and how to get from the settings `start` to the winning side's.
+fn print(comparison: &Comparison, start: &KnobValues, as_json: bool) -> io::Result<()> {
     if as_json {
         return terminal::json(comparison);
     }
-    [comparison.verdict_sentence(), comparison.state_sentence()]
-        .into_iter()
-        .chain(comparison.coverage_sentences())
-        .chain(comparison.warning_sentences())
-        .try_for_each(terminal::say)?;
-    terminal::table(
-        ["", "A", "B"],
-        1,
-        comparison.side_rows().into_iter().map(Vec::from),
-    )?;
-    terminal::table(
-        ScopeComparison::TITLES,
-        2,
-        comparison.scopes.iter().map(ScopeComparison::cells),
-    )?;
+    terminal::say(comparison.verdict_sentence())?;
+    terminal::say(comparison.state_sentence())?;
+    terminal::say_all(comparison.coverage_sentences())?;
+    terminal::say_all(comparison.warning_sentences())?;
+
+    let side_rows = comparison.side_rows().into_iter().map(Vec::from);
+    terminal::table(["", "A", "B"], 1, side_rows)?;
+    let scope_rows = comparison.scopes.iter().map(ScopeComparison::cells);
+    terminal::table(ScopeComparison::TITLES, 2, scope_rows)?;
+
     match comparison.estimate.verdict {
         Verdict::Faster => terminal::winner(start, &comparison.b.settings),
         Verdict::Slower => terminal::winner(start, &comparison.a.settings),

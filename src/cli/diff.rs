@@ -1,3 +1,5 @@
+//! The `diff` command: shows two captures side by side, scope by scope.
+
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -24,28 +26,20 @@ pub(super) struct Arguments {
     json: bool,
 }
 
-pub(super) fn run(
-    Arguments {
-        old,
-        new,
-        reading,
-        old_range,
-        new_range,
-        json,
-    }: &Arguments,
-) -> anyhow::Result<Exit> {
-    let captures = [
-        reading.open(old, old_range.as_ref())?,
-        reading.open(new, new_range.as_ref())?,
-    ];
-    if let Some(hint) = captures.iter().find_map(|capture| capture.frame_hint()) {
+pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
+    let reading = &arguments.reading;
+    let old = reading.open(&arguments.old, arguments.old_range.as_ref())?;
+    let new = reading.open(&arguments.new, arguments.new_range.as_ref())?;
+    if let Some(hint) = old.frame_hint().or_else(|| new.frame_hint()) {
         terminal::notice(&format!("note: these are totals, because {hint}"));
     }
-    let diff = Diff::between(&captures[0].profile, &captures[1].profile);
-    if *json {
-        terminal::json(&diff)?
+
+    let diff = Diff::between(&old.profile, &new.profile);
+    if arguments.json {
+        terminal::json(&diff)?;
     } else {
-        terminal::say(diff.sentence()).and_then(|()| terminal::long_table(diff.table()))?
+        terminal::say(diff.sentence())?;
+        terminal::long_table(diff.table())?;
     }
     Ok(Exit::Done)
 }

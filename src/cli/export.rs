@@ -1,3 +1,5 @@
+//! The `export` command: converts a capture to another format.
+
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -25,13 +27,11 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
     keep_input(&arguments.file, Some(&arguments.out))?;
     let destination = Destination::new(&arguments.out)?;
-    let mut capture = arguments
-        .reading
-        .open(&arguments.file, arguments.range.as_ref())?;
-    arguments
-        .note
-        .iter()
-        .for_each(|note| capture.details.note.clone_from(note));
+    let frames = arguments.range.as_ref();
+    let mut capture = arguments.reading.open(&arguments.file, frames)?;
+    if let Some(note) = &arguments.note {
+        capture.details.note.clone_from(note);
+    }
     destination.save(&capture)?;
     Ok(Exit::Done)
 }

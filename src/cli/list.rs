@@ -1,7 +1,11 @@
+//! The `list` command: prints the games and presets, or a preset's knobs.
+
+use std::io;
+
 use serde_json::json;
 
 use super::{Exit, terminal};
-use crate::engine::{Domain, KnobKind};
+use crate::engine::{Domain, Knob, KnobKind, Value};
 use crate::session::{Catalog, Scenario};
 
 #[derive(clap::Args)]
@@ -15,88 +19,120 @@ pub(super) struct Arguments {
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     if let Some(preset) = &arguments.preset {
-        knobs(&catalog.load(preset)?, arguments.json)?;
+        let scenario = catalog.load(preset)?;
+        if arguments.json {
+            terminal::json(&knobs_json(&scenario))?;
+        } else {
+            print_knobs(&scenario)?;
+        }
         return Ok(Exit::Done);
     }
-    let presets = catalog
-        .preset_names()
-        .into_iter()
-        .map(|name| catalog.load(name))
-        .collect::<Result<Vec<_>, _>>()?;
+
+    let mut presets = Vec::new();
+    for name in catalog.preset_names() {
+        presets.push(catalog.load(name)?);
+    }
     if arguments.json {
-        let games: Vec<_> = catalog
-            .games()
-            .iter()
-            .map(|game| json!({"name": game.name, "description": game.about}))
-            .collect();
-        let presets: Vec<_> = presets
-            .iter()
-            .map(|preset| json!({"name": preset.name, "game": preset.kind.name, "description": preset.description}))
-            .collect();
-        terminal::json(&json!({"format": 1, "games": games, "presets": presets}))?;
+        terminal::json(&catalog_json(catalog, &presets))?;
     } else {
-        terminal::table(
-            ["game", "about"],
-            2,
-            catalog
-                .games()
-                .iter()
-                .map(|game| vec![game.name.into(), game.about.into()]),
-        )?;
-        terminal::table(
-            ["preset", "game", "about"],
-            3,
-            presets
-                .into_iter()
-                .map(|preset| vec![preset.name, preset.kind.name.into(), preset.description]),
-        )?;
+        print_catalog(catalog, presets)?;
     }
     Ok(Exit::Done)
 }
 
-fn knobs(scenario: &Scenario, as_json: bool) -> std::io::Result<()> {
-    let Scenario {
-        kind,
-        name,
-        description,
-        seed,
-        settings,
-        ..
-    } = scenario;
-    if as_json {
-        let knobs = kind.knobs.iter().map(|knob| {
-            let (values, range) = match &knob.domain {
-                Domain::File(_) => (json!(["none"]), None), Domain::Choice(choices) => (json!(choices), None),
-                Domain::Range { limits, words, .. } => (json!(words), Some([limits.start(), limits.end()])),
-            };
-            json!({"name": knob.name, "kind": knob.kind, "value": settings[&knob.name], "default": knob.default, "values": values, "range": range, "help": knob.help})
-        });
-        let knobs: Vec<_> = knobs.collect();
-        return terminal::json(
-            &json!({"format": 1, "preset": name, "game": kind.name, "description": description, "seed": seed, "settings": settings, "knobs": knobs}),
-        );
-    }
-    terminal::say(format!(
-        "{name} ({}, seed {seed}): {description}",
-        kind.name
-    ))?;
-    let shown = kind
+fn catalog_json(catalog: &Catalog, presets: &[Scenario]) -> serde_json::Value {
+    let games: Vec<_> = catalog
+        .games()
+        .iter()
+        .map(|game| json!({"name": game.name, "description": game.about}))
+        .collect();
+    let presets: Vec<_> = presets.iter().map(preset_json).collect();
+    json!({"format": 1, "games": games, "presets": presets})
+}
+
+fn preset_json(preset: &Scenario) -> serde_json::Value {
+    json!({"name": preset.name, "game": preset.kind.name, "description": preset.description})
+}
+
+fn print_catalog(catalog: &Catalog, presets: Vec<Scenario>) -> io::Result<()> {
+    let game_rows = catalog
+        .games()
+        .iter()
+        .map(|game| vec![game.name.into(), game.about.into()]);
+    terminal::text_table(&["game", "about"], game_rows)?;
+
+    let preset_rows = presets
+        .into_iter()
+        .map(|preset| vec![preset.name, preset.kind.name.into(), preset.description]);
+    terminal::text_table(&["preset", "game", "about"], preset_rows)
+}
+
+fn knobs_json(scenario: &Scenario) -> serde_json::Value {
+    let knobs: Vec<_> = scenario
+        .kind
         .knobs
         .iter()
-        .filter(|knob| knob.kind != KnobKind::Schedule || settings[&knob.name] != knob.default);
-    let rows = shown.map(|knob| {
-        vec![
+        .map(|knob| knob_json(knob, &scenario.settings[&knob.name]))
+        .collect();
+    json!({
+        "format": 1,
+        "preset": scenario.name,
+        "game": scenario.kind.name,
+        "description": scenario.description,
+        "seed": scenario.seed,
+        "settings": scenario.settings,
+        "knobs": knobs,
+    })
+}
+
+fn knob_json(knob: &Knob, value: &Value) -> serde_json::Value {
+    let values = match &knob.domain {
+        Domain::File(_) => json!(["none"]),
+        Domain::Choice(choices) => json!(choices),
+        Domain::Range { words, .. } => json!(words),
+    };
+    let range = match &knob.domain {
+        Domain::Range { limits, .. } => Some([limits.start(), limits.end()]),
+        Domain::File(_) | Domain::Choice(_) => None,
+    };
+    json!({
+        "name": knob.name,
+        "kind": knob.kind,
+        "value": value,
+        "default": knob.default,
+        "values": values,
+        "range": range,
+        "help": knob.help,
+    })
+}
+
+fn print_knobs(scenario: &Scenario) -> io::Result<()> {
+    let game = &scenario.kind;
+    terminal::say(format!(
+        "{} ({}, seed {}): {}",
+        scenario.name, game.name, scenario.seed, scenario.description
+    ))?;
+
+    let mut rows = Vec::new();
+    for knob in game.knobs.iter() {
+        let value = &scenario.settings[&knob.name];
+        // The line below the table stands for the schedule knobs that are at their defaults.
+        if knob.kind == KnobKind::Schedule && *value == knob.default {
+            continue;
+        }
+        rows.push(vec![
             knob.name.clone(),
-            settings[&knob.name].to_string(),
+            value.to_string(),
             knob.kind.to_string(),
             knob.domain.to_string(),
             knob.help.clone(),
-        ]
-    });
-    terminal::table(["knob", "value", "kind", "takes", "about"], 5, rows)?;
+        ]);
+    }
+    terminal::text_table(&["knob", "value", "kind", "takes", "about"], rows)?;
+
     terminal::say("")?;
     terminal::say(format!(
         "Each system also has SYSTEM.enabled and SYSTEM.period: {}.",
-        kind.systems.join(", ")
+        game.systems.join(", ")
     ))
 }

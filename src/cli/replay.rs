@@ -1,3 +1,6 @@
+//! The `replay` command: runs a recording again and checks its hashes.
+
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -23,6 +26,7 @@ pub(super) struct Arguments {
     json: bool,
 }
 
+/// The figures of a replay, and how far it agrees with the recording.
 #[derive(Serialize)]
 struct Replayed {
     #[serde(flatten)]
@@ -36,34 +40,36 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     let scenario = catalog
         .recorded(&arguments.file.to_string_lossy(), &recorded)?
         .with(&arguments.set)?;
+
     let headless = Headless {
         hashes_every_tick: true,
         ..Headless::of(scenario.recorded_ticks)
     };
     let Finished { capture, halt, .. } = arguments.saving.run(headless, &scenario)?;
-    let agreement = recorded
-        .run
-        .iter()
-        .zip(&capture.run)
-        .map(|(recorded, again)| Agreement::between(recorded, again))
-        .next()
-        .unwrap_or_default();
-    let report = capture.report();
-    let printed = match arguments.json {
-        true => terminal::json(&Replayed { report, agreement }),
-        false => terminal::report(&report, false)
-            .and_then(|()| terminal::say(""))
-            .and_then(|()| terminal::say(agreement.sentence())),
+    let agreement = match (&recorded.run, &capture.run) {
+        (Some(recorded), Some(again)) => Agreement::between(recorded, again),
+        _ => Agreement::default(),
     };
-    halt.map_or(Ok(()), Err).with_context(|| {
-        format!(
-            "the replay stopped at tick {}",
-            capture.profile.frames.len()
-        )
-    })?;
-    if agreement.first_divergence.is_some() {
-        Ok(Exit::Failed)
-    } else {
-        Ok(printed.map(|()| Exit::Done)?)
+    let report = capture.report();
+
+    // A closed pipe must not turn a stopped or diverged replay into a pass.
+    let printed = print(&Replayed { report, agreement }, arguments.json);
+    if let Some(halt) = halt {
+        let tick = capture.profile.frames.len();
+        return Err(halt).context(format!("the replay stopped at tick {tick}"));
     }
+    if agreement.first_divergence.is_some() {
+        return Ok(Exit::Failed);
+    }
+    printed?;
+    Ok(Exit::Done)
+}
+
+fn print(replayed: &Replayed, as_json: bool) -> io::Result<()> {
+    if as_json {
+        return terminal::json(replayed);
+    }
+    terminal::report_as_text(&replayed.report)?;
+    terminal::say("")?;
+    terminal::say(replayed.agreement.sentence())
 }

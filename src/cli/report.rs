@@ -1,3 +1,5 @@
+//! The `report` command: prints the figures and spikes of a capture.
+
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -19,10 +21,11 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
-    let capture = arguments
-        .reading
-        .open(&arguments.file, arguments.range.as_ref())?;
+    let frames = arguments.range.as_ref();
+    let capture = arguments.reading.open(&arguments.file, frames)?;
     let report = capture.report();
+
+    // The report's notices begin with the capture's own, which were shown on opening it.
     for notice in &report.notices[capture.notices.len()..] {
         terminal::notice(&format!("note: {}: {notice}", arguments.file.display()));
     }

@@ -1,13 +1,16 @@
+//! The `run` command: runs a preset without a window, and prints its figures.
+
 use anyhow::Context;
 
 use super::arguments::{MAX_TICKS, Overrides};
 use super::rule::Rule;
 use super::saving::Saving;
 use super::{Exit, terminal};
-
+use crate::capture::Report;
 use crate::render::{Compositor, Gpu};
-use crate::session::{Catalog, Headless};
+use crate::session::{Catalog, Headless, Scenario};
 
+/// How long a preset runs without `--ticks`.
 const USUAL_TICKS: u64 = 600;
 
 #[derive(clap::Args)]
@@ -37,29 +40,16 @@ pub(super) struct Arguments {
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let scenario = arguments.overrides.load(catalog, &arguments.preset)?;
-    let ticks = arguments.ticks.unwrap_or(if scenario.recorded_ticks > 0 {
-        scenario.recorded_ticks
+    let ticks = ticks_to_run(arguments, &scenario)?;
+    let mut compositor = if arguments.gpu {
+        Some(Compositor::new(Gpu::headless()?))
     } else {
-        USUAL_TICKS
-    });
-    anyhow::ensure!(
-        ticks <= MAX_TICKS,
-        "the recording has {ticks} ticks, and a run at most {MAX_TICKS}; give --ticks"
-    );
-    anyhow::ensure!(
-        arguments.warmup < ticks,
-        "--warmup {} leaves none of the {ticks} ticks to measure",
-        arguments.warmup
-    );
-
-    let mut compositor = arguments
-        .gpu
-        .then(Gpu::headless)
-        .transpose()?
-        .map(Compositor::new);
-    if let Some(gpu) = compositor.as_ref().map(Compositor::gpu) {
-        terminal::note_software_driver(gpu);
+        None
+    };
+    if let Some(compositor) = &compositor {
+        terminal::note_software_driver(compositor.gpu());
     }
+
     let headless = Headless {
         compositor: compositor.as_mut(),
         warmup_ticks: arguments.warmup,
@@ -69,6 +59,7 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     let frames = finished.capture.profile.frames.len();
     let halt = finished.halt.clone();
     let report = finished.measured().report();
+
     if let Some(dropped) = report.counters.get("not_drawn") {
         terminal::notice(&format!(
             "note: up to {} items a frame did not fit the renderer's buffers and were not drawn",
@@ -80,19 +71,51 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
             // A closed pipe must not turn a stopped run into a finished one.
             let _ = terminal::report(&report, arguments.json);
         }
-        return Err(halt).with_context(|| format!("the run stopped at tick {frames}"));
+        return Err(halt).context(format!("the run stopped at tick {frames}"));
     }
-    let printed = terminal::report(&report, arguments.json);
-    let breaches: Vec<String> = arguments
-        .fail_if
-        .iter()
-        .filter_map(|rule| rule.breach(&report).transpose())
-        .collect::<Result<_, _>>()?;
-    breaches.iter().for_each(|breach| terminal::notice(breach));
+
     // A closed pipe must not turn a failed gate into a pass.
-    if breaches.is_empty() {
-        Ok(printed.map(|()| Exit::Done)?)
-    } else {
-        Ok(Exit::Failed)
+    let printed = terminal::report(&report, arguments.json);
+    let exit = apply_rules(&arguments.fail_if, &report)?;
+    if exit == Exit::Done {
+        printed?;
     }
+    Ok(exit)
+}
+
+/// How many ticks to run, checked against the limit and the warm-up.
+fn ticks_to_run(arguments: &Arguments, scenario: &Scenario) -> anyhow::Result<u64> {
+    let ticks = match arguments.ticks {
+        Some(ticks) => ticks,
+        None if scenario.recorded_ticks > 0 => scenario.recorded_ticks,
+        None => USUAL_TICKS,
+    };
+    anyhow::ensure!(
+        ticks <= MAX_TICKS,
+        "the recording has {ticks} ticks, and a run at most {MAX_TICKS}; give --ticks"
+    );
+    anyhow::ensure!(
+        arguments.warmup < ticks,
+        "--warmup {} leaves none of the {ticks} ticks to measure",
+        arguments.warmup
+    );
+    Ok(ticks)
+}
+
+/// Judges the report by the rules of `--fail-if`, and names each one that it breaks.
+fn apply_rules(rules: &[Rule], report: &Report) -> anyhow::Result<Exit> {
+    let mut breaches = Vec::new();
+    for rule in rules {
+        if let Some(breach) = rule.breach(report)? {
+            breaches.push(breach);
+        }
+    }
+    if breaches.is_empty() {
+        return Ok(Exit::Done);
+    }
+
+    for breach in &breaches {
+        terminal::notice(breach);
+    }
+    Ok(Exit::Failed)
 }

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use super::arguments::keep_inputs;
 use super::terminal;
-use crate::capture::{Destination, Format, Server};
+use crate::capture::{Capture, CaptureWriter, Destination, FileError, Format, Server};
+use crate::instrument::Cancel;
 use crate::render::Gpu;
-use crate::session::{Finished, Headless, Scenario, add_stills};
+use crate::session::{Finished, Fork, Headless, Scenario, add_stills};
 
 #[derive(clap::Args)]
 pub(super) struct Saving {
@@ -27,83 +29,105 @@ pub(super) struct Serving {
 }
 
 impl Serving {
+    /// Starts the server, if `--serve` asks for one.
     pub fn start(&self) -> anyhow::Result<Option<Server>> {
-        self.serve
-            .map(|port| Server::start(port.unwrap_or(Server::DEFAULT_PORT)))
-            .transpose()
-            .map_err(anyhow::Error::msg)
+        let Some(port) = self.serve else {
+            return Ok(None);
+        };
+        let port = port.unwrap_or(Server::DEFAULT_PORT);
+        let server = Server::start(port).map_err(anyhow::Error::msg)?;
+        Ok(Some(server))
     }
 }
 
 impl Saving {
     /// Runs with a progress bar, and saves whatever frames there are however the run ends.
     pub fn run(&self, mut headless: Headless<'_>, scenario: &Scenario) -> anyhow::Result<Finished> {
-        super::arguments::keep_inputs(scenario, [], self.out.as_deref())?;
-        let (destination, mut server) = (
-            self.out.as_deref().map(Destination::new).transpose()?,
-            self.serving.start()?,
-        );
-        let (mut recording, mut failure) =
-            (destination.as_ref().and_then(Destination::recording), None);
-        let (progress, cancel) = (
-            terminal::progress(headless.ticks),
-            terminal::cancel_on_interrupt(),
-        );
-        headless.hashes_every_tick |= destination
-            .as_ref()
-            .is_some_and(|destination| destination.format == Format::Framelab);
-        let headless = Headless {
-            cancel: cancel.clone(),
-            note: self.note.clone().unwrap_or_default(),
-            ..headless
-        };
-        let mut finished = headless.run_watched(scenario, |capture| {
-            progress.inc(1);
-            server
-                .iter_mut()
-                .for_each(|server| server.send(&capture.profile));
-            if let Some(Err(error)) = recording
-                .as_mut()
-                .map(|recording| recording.keep_up(capture))
-            {
-                failure = Some(error);
-                cancel.raise();
-            }
-        });
-        drop(progress);
-        scenario
-            .kind
-            .assets
-            .errors()
-            .iter()
-            .for_each(|error| terminal::notice(&format!("note: {error}")));
-        failure.map_or(Ok(()), Err)?;
-        // With no frame to save, an older file of that name is worth more.
-        let Some(destination) = destination.filter(|_| !finished.capture.profile.frames.is_empty())
-        else {
+        keep_inputs(scenario, [], self.out.as_deref())?;
+        let destination = self.out.as_deref().map(Destination::new).transpose()?;
+        let mut server = self.serving.start()?;
+        let mut writer = destination.as_ref().and_then(Destination::recording);
+
+        let cancel = terminal::cancel_on_interrupt();
+        headless.cancel = cancel.clone();
+        headless.note = self.note.clone().unwrap_or_default();
+        if let Some(destination) = &destination
+            && destination.format == Format::Framelab
+        {
+            headless.hashes_every_tick = true;
+        }
+
+        let result = run_streaming(headless, scenario, server.as_mut(), writer.as_mut());
+        for error in scenario.kind.assets.errors() {
+            terminal::notice(&format!("note: {error}"));
+        }
+        let mut finished = result?;
+
+        let Some(destination) = destination else {
             return Ok(finished);
         };
         let capture = &mut finished.capture;
-        if destination.format.has_pictures() && !cancel.is_raised() {
-            let played = Scenario {
-                log: capture.run.iter().flat_map(|run| run.log.clone()).collect(),
-                ..scenario.clone()
-            };
-            if let Err(halt) = add_stills(
-                capture,
-                Gpu::headless,
-                |_| Some(played.clone().into()),
-                &cancel,
-            ) {
-                terminal::notice(&format!(
-                    "note: the capture has no pictures of its spikes: {halt}"
-                ));
-            }
+        // With no frame to save, an older file of that name is worth more.
+        if capture.profile.frames.is_empty() {
+            return Ok(finished);
         }
-        match recording {
-            Some(recording) => drop(recording.finish(capture)?),
-            None => destination.save(capture)?,
+        if destination.format.has_pictures() && !cancel.is_raised() {
+            add_spike_pictures(capture, scenario, &cancel);
+        }
+        if let Some(writer) = writer {
+            writer.finish(capture)?;
+        } else {
+            destination.save(capture)?;
         }
         Ok(finished)
+    }
+}
+
+/// Runs with a progress bar, and hands each frame to `server` and `writer`. A failed write ends
+/// the run.
+fn run_streaming(
+    headless: Headless<'_>,
+    scenario: &Scenario,
+    mut server: Option<&mut Server>,
+    mut writer: Option<&mut CaptureWriter>,
+) -> Result<Finished, FileError> {
+    let progress = terminal::progress(headless.ticks);
+    let cancel = headless.cancel.clone();
+    let mut write_error = None;
+
+    let finished = headless.run_watched(scenario, |capture| {
+        progress.inc(1);
+        if let Some(server) = &mut server {
+            server.send(&capture.profile);
+        }
+        if let Some(writer) = &mut writer
+            && let Err(error) = writer.keep_up(capture)
+        {
+            write_error = Some(error);
+            cancel.raise();
+        }
+    });
+
+    match write_error {
+        Some(error) => Err(error),
+        None => Ok(finished),
+    }
+}
+
+/// Plays the run again to take pictures of its worst spikes. A failure is only worth a notice.
+fn add_spike_pictures(capture: &mut Capture, scenario: &Scenario, cancel: &Cancel) {
+    let log = match &capture.run {
+        Some(run) => run.log.clone(),
+        None => Vec::new(),
+    };
+    let played = Scenario {
+        log,
+        ..scenario.clone()
+    };
+    let fork_at = |_tick| Some(Fork::from(played.clone()));
+    if let Err(halt) = add_stills(capture, Gpu::headless, fork_at, cancel) {
+        terminal::notice(&format!(
+            "note: the capture has no pictures of its spikes: {halt}"
+        ));
     }
 }

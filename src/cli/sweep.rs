@@ -1,3 +1,6 @@
+//! The `sweep` command: measures the cost of a frame as one knob grows.
+
+use std::io;
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -5,8 +8,14 @@ use anyhow::Context;
 use super::arguments::{Subject, allowance, keep_inputs, seconds};
 use super::{Exit, terminal};
 use crate::capture::Output;
+use crate::engine::KnobValues;
 use crate::experiment::{SweepPlan, SweepResult};
 use crate::session::Catalog;
+
+/// How long a sweep takes without `--seconds`.
+const USUAL_S: f64 = 10.0;
+/// The kinds of file that `--out` can write.
+const EXTENSIONS: [&str; 2] = ["csv", "svg"];
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -28,63 +37,63 @@ pub(super) struct Arguments {
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let mut fork = arguments.subject.fork(catalog)?;
-    let plan = SweepPlan::parse(
-        &fork.scenario.kind.knobs,
-        &arguments.over,
-        arguments.by.as_deref(),
-    )?;
+    let knobs = &fork.scenario.kind.knobs;
+    let plan = SweepPlan::parse(knobs, &arguments.over, arguments.by.as_deref())?;
     keep_inputs(&fork.scenario, plan.values(), arguments.out.as_deref())?;
-    fork.gpu = arguments
-        .subject
-        .adapter(fork.scenario.kind.knobs.any_draws(plan.knobs()))?;
+    let affects_drawing = knobs.any_draws(plan.knobs());
+    fork.gpu = arguments.subject.adapter(affects_drawing)?;
+    let output = match &arguments.out {
+        Some(path) => Some(Output::ending_in(path, &EXTENSIONS)?),
+        None => None,
+    };
+
     let start = fork.settings().clone();
-    let output = arguments
-        .out
-        .as_deref()
-        .map(|path| Output::ending_in(path, &["csv", "svg"]))
-        .transpose()?;
-    let describe = |sweep: &SweepResult| {
-        format!(
-            "{} of {} points",
-            sweep
-                .points
-                .iter()
-                .filter(|point| point.frame_ms.is_some())
-                .count(),
-            sweep.points.len()
-        )
-    };
     let sweep = terminal::experiment(
-        allowance(arguments.seconds, 10.0),
+        allowance(arguments.seconds, USUAL_S),
         move |allowance, progress| plan.run(&fork, allowance, progress),
-        describe,
+        describe_progress,
     )?;
-    let printed = if arguments.subject.json {
-        terminal::json(&*sweep)
-    } else {
-        let mut rows = sweep.table();
-        terminal::table(rows.remove(0), 1, rows)
-            .and_then(|()| {
-                sweep
-                    .crossover_sentences()
-                    .chain(sweep.coverage_sentences())
-                    .try_for_each(terminal::say)
-            })
-            .and_then(|()| {
-                sweep
-                    .cheapest()
-                    .map_or(Ok(()), |cheapest| terminal::winner(&start, &cheapest))
-            })
-    };
-    if let Some((output, extension)) = output {
-        let text = if extension == 0 {
-            sweep.to_csv()
-        } else {
-            sweep.to_svg().context(
-                "there is nothing to plot: that takes a measured point of a numeric knob",
-            )?
-        };
-        output.write(|out| out.write_all(text.as_bytes()))?;
+
+    // A closed pipe must not lose the file.
+    let printed = print(&sweep, &start, arguments.subject.json);
+    if let Some((output, extension_index)) = output {
+        save(&sweep, &output, EXTENSIONS[extension_index])?;
     }
-    Ok(printed.map(|()| Exit::Done)?)
+    printed?;
+    Ok(Exit::Done)
+}
+
+fn describe_progress(sweep: &SweepResult) -> String {
+    let measured = sweep.points.iter().filter(|point| point.frame_ms.is_some());
+    format!("{} of {} points", measured.count(), sweep.points.len())
+}
+
+/// Prints the sweep, and how to get from the settings `start` to the cheapest curve's.
+fn print(sweep: &SweepResult, start: &KnobValues, as_json: bool) -> io::Result<()> {
+    if as_json {
+        return terminal::json(sweep);
+    }
+    let mut rows = sweep.table();
+    let header = rows.remove(0);
+    terminal::table(header, 1, rows)?;
+
+    terminal::say_all(sweep.crossover_sentences())?;
+    terminal::say_all(sweep.coverage_sentences())?;
+    if let Some(cheapest) = sweep.cheapest() {
+        terminal::winner(start, &cheapest)?;
+    }
+    Ok(())
+}
+
+/// Writes the points as CSV or the plot as SVG, as `extension` says.
+fn save(sweep: &SweepResult, output: &Output, extension: &str) -> anyhow::Result<()> {
+    let text = if extension == "csv" {
+        sweep.to_csv()
+    } else {
+        sweep
+            .to_svg()
+            .context("there is nothing to plot: that takes a measured point of a numeric knob")?
+    };
+    output.write(|out| out.write_all(text.as_bytes()))?;
+    Ok(())
 }

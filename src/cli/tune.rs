@@ -1,11 +1,18 @@
+//! The `tune` command: finds the cheapest settings that play the same.
+
+use std::io;
 use std::path::PathBuf;
 
 use super::arguments::{Subject, allowance, keep_inputs, keep_knob_files, seconds};
 use super::{Exit, terminal};
 use crate::capture::Output;
+use crate::engine::KnobValues;
 use crate::experiment::{Step, Tuning, tune};
 use crate::format::ms;
 use crate::session::Catalog;
+
+/// How long tuning takes without `--seconds`.
+const USUAL_S: f64 = 20.0;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -27,41 +34,47 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         // A preset may be tuned in place.
         keep_knob_files(&fork.scenario, [], arguments.out.as_deref())?;
     }
-    fork.gpu = arguments.subject.adapter(true)?;
-    let (scenario, output) = (
-        fork.scenario.clone(),
-        arguments
-            .out
-            .as_deref()
-            .map(|path| Output::ending_in(path, &["toml"]))
-            .transpose()?,
-    );
+    // Some of the techniques that are tried always affect drawing.
+    let affects_drawing = true;
+    fork.gpu = arguments.subject.adapter(affects_drawing)?;
+    let output = match &arguments.out {
+        Some(path) => Some(Output::ending_in(path, &["toml"])?),
+        None => None,
+    };
+
+    let scenario = fork.scenario.clone();
     let tuning = terminal::experiment(
-        allowance(arguments.seconds, 20.0),
+        allowance(arguments.seconds, USUAL_S),
         move |allowance, progress| tune(&fork, allowance, progress),
         |tuning: &Tuning| tuning.activity.clone(),
     )?;
+
     if let Some((output, _)) = output {
         tuning.applied_to(&scenario).save_preset(catalog, &output)?;
     }
-    if arguments.subject.json {
-        terminal::json(&*tuning)?;
-    } else {
-        terminal::say(tuning.sentence())?;
-        for sentence in tuning.coverage_sentences() {
-            terminal::say(sentence)?;
-        }
-        let start = tuning
-            .start_ms
-            .map(|start_ms| vec!["(start)".into(), String::new(), String::new(), ms(start_ms)]);
-        terminal::table(
-            Step::TITLES,
-            2,
-            start
-                .into_iter()
-                .chain(tuning.techniques.iter().map(Step::cells)),
-        )?;
-        terminal::winner(&scenario.settings, &tuning.best)?;
-    }
+    print(&tuning, &scenario.settings, arguments.subject.json)?;
     Ok(Exit::Done)
+}
+
+/// Prints what each technique is worth, and how to get from the settings `start` to the best.
+fn print(tuning: &Tuning, start: &KnobValues, as_json: bool) -> io::Result<()> {
+    if as_json {
+        return terminal::json(tuning);
+    }
+    terminal::say(tuning.sentence())?;
+    terminal::say_all(tuning.coverage_sentences())?;
+
+    let mut rows = Vec::new();
+    if let Some(start_ms) = tuning.start_ms {
+        rows.push(vec![
+            "(start)".into(),
+            String::new(),
+            String::new(),
+            ms(start_ms),
+        ]);
+    }
+    rows.extend(tuning.techniques.iter().map(Step::cells));
+    terminal::table(Step::TITLES, 2, rows)?;
+
+    terminal::winner(start, &tuning.best)
 }
