@@ -1,24 +1,27 @@
 //! A visual debugging and profiling workbench for 2D games.
 //!
 //! Implement `prelude::Game` and hand it to `Workbench` to get the window and every command.
-//! [`spatial`], [`optimiser`] and [`probe`] also stand alone, with `default-features = false`.
 //!
-//! A module uses only those listed before it. The hidden ones are public for the tests alone.
+//! | feature | adds |
+//! | --- | --- |
+//! | none | [`probe`], [`spatial`] and [`optimiser`], for a game that keeps its own loop |
+//! | `player` | `Game` and `Workbench::play`: a shipped game, without inspectors or commands |
+//! | `workbench`, the default | the inspectors, the commands, captures and experiments |
 
-#![warn(missing_docs)]
-#![cfg_attr(
-    not(feature = "workbench"),
-    allow(dead_code, unused_imports, reason = "the workbench uses the rest")
-)]
+#![warn(missing_docs, unreachable_pub)]
 
+// A module uses only those listed before it.
+
+#[cfg(feature = "player")]
 mod format;
 
+#[cfg(feature = "player")]
 mod spelling;
 
 #[cfg(feature = "workbench")]
 mod signals;
 
-pub mod instrument;
+mod instrument;
 
 pub mod spatial;
 
@@ -26,55 +29,77 @@ pub mod optimiser;
 
 pub mod profile;
 
-pub mod store;
+mod store;
 
 pub mod probe;
 
-#[cfg(feature = "engine")]
+#[cfg(feature = "player")]
+pub mod knobs;
+
+#[cfg(feature = "player")]
+mod governor;
+
+#[cfg(feature = "player")]
 pub mod draw;
 
-#[cfg(feature = "engine")]
+#[cfg(feature = "player")]
 pub mod assets;
 
-#[cfg(feature = "engine")]
+#[cfg(feature = "player")]
 pub mod engine;
 
-#[cfg(feature = "engine")]
+#[cfg(feature = "player")]
 pub mod kit;
 
-#[cfg(feature = "engine")]
+#[cfg(feature = "player")]
 pub mod prelude;
 
-#[cfg(feature = "engine")]
+#[cfg(feature = "player")]
 pub mod games;
 
-#[cfg(feature = "workbench")]
+#[cfg(feature = "player")]
 pub mod capture;
 
-#[cfg(feature = "workbench")]
-#[doc(hidden)]
+#[cfg(feature = "player")]
 pub mod render;
 
-#[cfg(feature = "workbench")]
-#[doc(hidden)]
-pub mod audio;
+#[cfg(feature = "player")]
+mod audio;
 
-#[cfg(feature = "workbench")]
+#[cfg(feature = "player")]
 pub mod session;
 
 #[cfg(feature = "workbench")]
 pub mod experiment;
 
+#[cfg(feature = "player")]
+mod target;
+
+#[cfg(feature = "player")]
+mod window;
+
 #[cfg(feature = "workbench")]
-#[doc(hidden)]
-pub mod ui;
+mod ui;
 
 #[cfg(feature = "workbench")]
 mod cli;
 
+#[cfg(feature = "player")]
+mod workbench;
+
+#[cfg(test)]
+mod testing;
+
+// The tests share a file with those in `tests`, which know the crate by its name.
+#[cfg(test)]
+extern crate self as framelab;
+
+pub use instrument::{Cancel, Clock, CountingAllocator};
+pub use store::FileError;
 #[cfg(feature = "workbench")]
-pub use cli::Workbench;
-pub use instrument::CountingAllocator;
+pub use ui::Offscreen;
+#[cfg(feature = "player")]
+pub use workbench::Workbench;
 
 #[cfg(all(doctest, feature = "workbench"))]
 #[doc = include_str!("../README.md")]

@@ -12,8 +12,8 @@ mod uneven;
 use std::process::ExitCode;
 
 use framelab::Workbench;
-use framelab::engine::KnobValues;
 use framelab::experiment::{Allowance, Comparison, compare};
+use framelab::knobs::KnobValues;
 use framelab::session::Scenario;
 
 use planted::Planted;

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use eframe::App as _;
-use framelab::engine::KnobKind;
+use framelab::knobs::KnobKind;
 use framelab::prelude::*;
 use framelab::session::live::{Command, Live};
 use framelab::session::{Catalog, Runner};

@@ -100,7 +100,9 @@ impl Assets {
     }
 
     /// The name of each asset and, once it has been tried, how its loading went.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&'static str, Option<Arc<Loaded>>)> {
+    pub(crate) fn iter(
+        &self,
+    ) -> impl ExactSizeIterator<Item = (&'static str, Option<Arc<Loaded>>)> {
         self.all
             .iter()
             .map(|asset| (asset.name, asset.loaded.read().clone()))

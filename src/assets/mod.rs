@@ -11,9 +11,10 @@ use std::time::{Duration, SystemTime};
 
 use glam::UVec2;
 use parking_lot::RwLock;
+use serde::{Deserialize, Serialize};
 
 use crate::draw::{Color, Image};
-pub use loader::{Assets, Watcher};
+pub(crate) use loader::{Assets, Watcher};
 
 /// An image counts as oversize if it is at least this many times larger than it is ever drawn.
 const MIN_OVERSIZE: f32 = 3.0;
@@ -42,8 +43,8 @@ pub struct Asset {
 }
 
 /// The outcome of loading an asset.
-#[derive(Debug)]
-pub struct Loaded {
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Loaded {
     /// What the asset holds, or an error that names it.
     pub content: Result<Content, String>,
     /// The size of the asset's file.
@@ -57,8 +58,8 @@ pub struct Loaded {
 }
 
 /// What an asset holds.
-#[derive(Debug)]
-pub enum Content {
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Content {
     /// One frame or more, each with the second at which it ends.
     Image(Vec<(Arc<Image>, f32)>),
     /// A sound.
@@ -68,8 +69,8 @@ pub enum Content {
 }
 
 /// Decoded audio.
-#[derive(Debug, PartialEq)]
-pub struct Sound {
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Sound {
     /// The left and right sample of each frame, from -1 to 1.
     pub frames: Vec<[f32; 2]>,
     /// The sample rate, in frames a second.
@@ -78,7 +79,7 @@ pub struct Sound {
 
 impl Content {
     /// The memory that the content takes once decoded; JSON is not counted.
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         match self {
             Self::Image(frames) => frames
                 .iter()
@@ -90,7 +91,7 @@ impl Content {
     }
 
     /// For an image that is only ever drawn at under a third of its size, how many times smaller.
-    pub fn oversize(&self) -> Option<f32> {
+    pub(crate) fn oversize(&self) -> Option<f32> {
         let Self::Image(frames) = self else {
             return None;
         };

@@ -53,18 +53,18 @@ struct State {
 
 /// Adds up the sounds that are playing. Clones share it. It starts at a volume of 0.
 #[derive(Clone, Default)]
-pub struct Mixer {
+pub(crate) struct Mixer {
     state: Arc<Mutex<State>>,
 }
 
 impl Mixer {
     /// Sets the volume, from 0, which is mute, to 1.
-    pub fn set_volume(&self, volume: f32) {
+    pub(crate) fn set_volume(&self, volume: f32) {
         self.state.lock().volume = volume.clamp(0.0, 1.0);
     }
 
     /// Starts a sound, in place of the oldest if too many are playing. While mute it does nothing.
-    pub fn play(&self, cue: Cue) {
+    pub(crate) fn play(&self, cue: Cue) {
         let mut state = self.state.lock();
         if state.volume == 0.0 {
             return;
@@ -80,12 +80,12 @@ impl Mixer {
     }
 
     /// How many sounds are playing.
-    pub fn voices(&self) -> usize {
+    pub(crate) fn voices(&self) -> usize {
         self.state.lock().voices.len()
     }
 
     /// Fills `out` with the next left and right samples, at `rate` frames a second.
-    pub fn mix(&self, out: &mut [[f32; 2]], rate: u32) {
+    pub(crate) fn mix(&self, out: &mut [[f32; 2]], rate: u32) {
         let mut state = self.state.lock();
         let volume = state.volume;
 

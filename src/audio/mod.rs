@@ -3,5 +3,5 @@
 mod mixer;
 mod speaker;
 
-pub use mixer::Mixer;
-pub use speaker::Speaker;
+pub(crate) use mixer::Mixer;
+pub(crate) use speaker::Speaker;

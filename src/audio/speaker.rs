@@ -25,14 +25,14 @@ const BACKENDS: [Backend; 8] = [
 ];
 
 /// Plays a mixer on the default device until it is dropped.
-pub struct Speaker {
+pub(crate) struct Speaker {
     /// Nothing is sent: the device's thread ends when this is dropped.
     _alive: Sender<()>,
 }
 
 impl Speaker {
     /// Opens the device, if there is one. That can take a moment.
-    pub fn open(mixer: Mixer) -> Option<Self> {
+    pub(crate) fn open(mixer: Mixer) -> Option<Self> {
         let (alive_sender, alive_receiver) = channel::<()>();
         let (opened_sender, opened_receiver) = channel();
 

@@ -1,34 +1,48 @@
-//! Captures: what one holds, the files that it is saved as and read from, and live links to
-//! other programs.
+//! Captures: what one holds, and the files that it is saved as and read from.
 
-mod attach;
+#[cfg(feature = "workbench")]
 mod export;
+#[cfg(feature = "workbench")]
 mod import;
+#[cfg(feature = "workbench")]
 mod native;
+#[cfg(feature = "workbench")]
 mod report;
 mod run;
+#[cfg(feature = "workbench")]
 mod serve;
+#[cfg(feature = "workbench")]
 mod writer;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::profile::Profile;
 use crate::spatial::BoxSets;
-pub use crate::store::{CaptureInfo, FileError, Output, read_text};
-pub use attach::{Address, Attachment};
-pub use export::{Destination, Format, PuffinEncoder};
-pub use report::Report;
-pub use run::{Author, Entry, Event, Outcome, PoolReport, Run};
-pub use serve::Server;
-pub use writer::CaptureWriter;
+pub use crate::store::CaptureInfo;
+pub(crate) use crate::store::{FileError, Output, read_text};
+pub use run::{Author, EntityEdit, LogEntry, LogEvent, Outcome, PoolReport, Run};
+#[cfg(feature = "workbench")]
+pub(crate) use {
+    export::PuffinEncoder,
+    import::{Packet, PuffinDecoder, PuffinError},
+    serve::Server,
+    writer::CaptureWriter,
+};
+#[cfg(feature = "workbench")]
+pub use {
+    export::{Destination, Format},
+    report::Report,
+};
 
 /// A capture that one thread adds to while others read it. None holds the lock for long.
 pub(crate) type SharedCapture = Arc<parking_lot::Mutex<Capture>>;
 
 /// The timings of a program. For one of our games it also holds all that it takes to run it again.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Capture {
     /// The frames, with their scopes, counters and markers.
     pub profile: Profile,

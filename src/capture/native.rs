@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Capture, CaptureInfo, Event, Run};
+use super::{Capture, CaptureInfo, LogEvent, Run};
 use crate::profile::stream::{MAX_DEPTH, is_time};
 use crate::profile::{Frame, FunctionSample, Name, Names, Profile, Span};
 use crate::store::Writer;
 use crate::store::chunks::{self, Tag};
+use crate::store::stored_frame::StoredFrame;
 
 /// Frame indices stay below this, so that an `f64` holds each one exactly.
 const FRAME_INDEX_LIMIT: u64 = 1 << 53;
@@ -25,7 +26,7 @@ pub(super) struct Progress {
 
 impl Progress {
     /// Writes the run as a chunk, with every knob's value in the form that can be shared.
-    pub fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
+    pub(super) fn write(mut self, out: &mut dyn Write) -> io::Result<()> {
         for value in self.run.settings.values_mut() {
             *value = value.shareable();
         }
@@ -33,7 +34,7 @@ impl Progress {
             *value = value.shareable();
         }
         for entry in &mut self.run.log {
-            if let Event::Set(_, value) = &mut entry.event {
+            if let LogEvent::Set(_, value) = &mut entry.event {
                 *value = value.shareable();
             }
         }
@@ -147,7 +148,8 @@ fn add_frames(profile: &mut Profile, content: &[u8]) -> Result<(), Box<dyn Error
     // One at a time, so that a false count asks for no memory.
     let (count, mut rest) = postcard::take_from_bytes::<usize>(content)?;
     for _ in 0..count {
-        let (frame, after_frame) = postcard::take_from_bytes::<Frame>(rest)?;
+        let (stored, after_frame) = postcard::take_from_bytes::<StoredFrame<'_>>(rest)?;
+        let frame = Frame::from(stored);
         if !is_consistent(&frame, profile) {
             return Err(format!("frame {} is not consistent", frame.index).into());
         }

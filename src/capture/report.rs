@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::{Author, Capture, PoolReport};
-use crate::engine::KnobValues;
 use crate::format::{bytes, count, limiting_processor, ms};
+use crate::knobs::KnobValues;
 use crate::optimiser::Score;
 use crate::profile::{CounterStats, Distribution, ScopeStats, SpikeGroup, counters};
 

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Handle, Input, KnobValues, PoolStats, Value};
+use crate::engine::{Handle, Input, PoolStats};
+use crate::knobs::{KnobValues, Value};
 use crate::optimiser::Score;
 
 /// Who caused an event.
@@ -20,37 +21,72 @@ pub enum Author {
 /// Something that reaches the game from outside.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Event {
+pub enum LogEvent {
     /// The input from now on; `None` hands over to the autopilot.
     Input(Option<Input>),
     /// A knob and its new value.
     Set(String, Value),
-    /// A pool, one of its entities, and that entity's new fields. The log adds the entity's hash
-    /// before the edit, to find it where another technique has given it another handle.
-    Edit(
-        String,
-        Handle,
-        serde_json::Value,
-        #[serde(default)] Option<u64>,
-    ),
+    /// New fields for an entity.
+    Edit(EntityEdit),
+}
+
+/// A change to one entity, made in an inspector.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredEdit", into = "StoredEdit")]
+pub struct EntityEdit {
+    /// The name of the entity's pool.
+    pub pool: String,
+    /// The entity's handle when the edit was made.
+    pub handle: Handle,
+    /// All the entity's fields after the edit.
+    pub fields: serde_json::Value,
+    /// The entity's hash before the edit, which finds it where another technique has given it
+    /// another handle.
+    pub hash_before: Option<u64>,
+}
+
+/// An edit as `.framelab` 1 stores it: the same fields, by position.
+#[derive(Serialize, Deserialize)]
+struct StoredEdit(
+    String,
+    Handle,
+    serde_json::Value,
+    #[serde(default)] Option<u64>,
+);
+
+impl From<StoredEdit> for EntityEdit {
+    fn from(StoredEdit(pool, handle, fields, hash_before): StoredEdit) -> Self {
+        Self {
+            pool,
+            handle,
+            fields,
+            hash_before,
+        }
+    }
+}
+
+impl From<EntityEdit> for StoredEdit {
+    fn from(edit: EntityEdit) -> Self {
+        Self(edit.pool, edit.handle, edit.fields, edit.hash_before)
+    }
 }
 
 /// One line of the log.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct LogEntry {
     /// The event happens after this many ticks.
     pub tick: u64,
     /// Who caused the event.
     pub by: Author,
     /// What happens.
-    pub event: Event,
+    pub event: LogEvent,
 }
 
-impl Entry {
+impl LogEntry {
     /// The value that this entry gives to `knob`, if it sets that one.
     pub(crate) fn value_of(&self, knob: &str) -> Option<&Value> {
         match &self.event {
-            Event::Set(name, value) if name == knob => Some(value),
+            LogEvent::Set(name, value) if name == knob => Some(value),
             _ => None,
         }
     }
@@ -89,7 +125,7 @@ pub struct Run {
     /// The value of every knob at the start.
     pub settings: KnobValues,
     /// The events that reached the game, in order of tick.
-    pub log: Vec<Entry>,
+    pub log: Vec<LogEntry>,
     /// Pairs of a number of ticks and the state hash after that many, in order.
     pub hashes: Vec<(u64, u64)>,
     /// A pair for each time that the user went back and did something else: the index of the first
@@ -104,7 +140,7 @@ impl Run {
     pub(super) fn take_settings_back_to(&mut self, ticks: u64) {
         let mut settings_then = self.settings.clone();
         for entry in &self.log {
-            let Event::Set(name, value) = &entry.event else {
+            let LogEvent::Set(name, value) = &entry.event else {
                 continue;
             };
             if entry.tick < ticks {

@@ -20,7 +20,7 @@ thread_local! {
 
 /// Serves frames to puffin_viewer. The protocol has no authentication, so it listens on
 /// 127.0.0.1 alone.
-pub struct Server {
+pub(crate) struct Server {
     sink: FrameSink,
     /// `None` only while it is being dropped.
     server: Option<puffin_http::Server>,
@@ -31,10 +31,10 @@ pub struct Server {
 
 impl Server {
     /// The port that puffin_viewer connects to unless told otherwise.
-    pub const DEFAULT_PORT: u16 = puffin_http::DEFAULT_PORT;
+    pub(crate) const DEFAULT_PORT: u16 = puffin_http::DEFAULT_PORT;
 
     /// Starts listening on `port`.
-    pub fn start(port: u16) -> Result<Self, String> {
+    pub(crate) fn start(port: u16) -> Result<Self, String> {
         let install = |sink| {
             SINK.set(Some(sink));
             // puffin_http wants a sink's id back, and only a profiler can make one.
@@ -53,7 +53,7 @@ impl Server {
     }
 
     /// Sends the frames that are new since the last call; at most the last second's.
-    pub fn send(&mut self, profile: &Profile) {
+    pub(crate) fn send(&mut self, profile: &Profile) {
         let end = profile.range().end;
         // A new session counts from zero.
         let first_unsent = if end < self.next_index {

@@ -4,7 +4,7 @@ use std::io;
 use std::time::{Duration, Instant};
 
 use super::native::{self, Progress};
-use super::{Capture, CaptureInfo, Entry, FileError, Output, Run};
+use super::{Capture, CaptureInfo, FileError, LogEntry, Output, Run};
 use crate::store::{Appender, Writer};
 
 /// A file that grows with a capture. What was written opens even if the program is killed.
@@ -23,7 +23,7 @@ struct Written {
     info: CaptureInfo,
     next_frame_index: u64,
     frame_count: usize,
-    log: Vec<Entry>,
+    log: Vec<LogEntry>,
     hash_count: usize,
     /// The last tick that was hashed, and its hash.
     last_hash: Option<(u64, u64)>,

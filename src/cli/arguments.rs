@@ -3,15 +3,14 @@
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 
-use crate::capture::{Capture, Event};
-use crate::engine::Value;
+use super::terminal;
+use crate::capture::Capture;
 use crate::experiment::Allowance;
 use crate::render::Gpu;
 use crate::session::{Catalog, Fork, LoadError, Scenario};
-use crate::store::is_same_file;
-use crate::ui::Start;
+use crate::target::Source;
 
 /// Frames are held in memory, at about a kilobyte each.
 pub(super) const MAX_TICKS: u64 = 2_000_000;
@@ -27,34 +26,32 @@ pub(super) struct Overrides {
 }
 
 impl Overrides {
-    pub fn load(&self, catalog: &Catalog, preset: &str) -> Result<Scenario, LoadError> {
+    /// Loads a preset or a recording, with these overrides.
+    pub(super) fn load(&self, catalog: &Catalog, preset: &str) -> Result<Scenario, LoadError> {
         self.apply(catalog.load(preset)?)
     }
 
-    fn apply(&self, scenario: Scenario) -> Result<Scenario, LoadError> {
-        Ok(Scenario {
-            seed: self.seed.unwrap_or(scenario.seed),
-            ..scenario.with(&self.set)?
-        })
+    /// Reads anything that a window can open, with these overrides.
+    pub(super) fn read_source(&self, catalog: &Catalog, name: &str) -> Result<Source, LoadError> {
+        match Source::read(catalog, name)? {
+            Source::Game(scenario) => Ok(Source::Game(self.apply(scenario)?)),
+            Source::Recording { scenario, capture } => Ok(Source::Recording {
+                scenario: self.apply(scenario)?,
+                capture,
+            }),
+            Source::File { why_no_game, .. } if !self.set.is_empty() => {
+                Err(LoadError::in_file(name, &why_no_game))
+            }
+            other => Ok(other),
+        }
     }
 
-    /// What a window opens with.
-    pub fn start(&self, catalog: &Catalog, name: &str) -> Result<Start, LoadError> {
-        let mut start = Start::open(catalog, name)?;
-        match &mut start {
-            Start::Game(scenario)
-            | Start::Capture {
-                scenario: Ok(scenario),
-                ..
-            } => *scenario = self.apply(scenario.clone())?,
-            Start::Capture {
-                scenario: Err(why), ..
-            } if !self.set.is_empty() => {
-                return Err(LoadError::Invalid(why.clone()));
-            }
-            _ => {}
+    fn apply(&self, scenario: Scenario) -> Result<Scenario, LoadError> {
+        let mut scenario = scenario.with(&self.set)?;
+        if let Some(seed) = self.seed {
+            scenario.seed = seed;
         }
-        Ok(start)
+        Ok(scenario)
     }
 }
 
@@ -66,7 +63,7 @@ pub(super) struct Subject {
     #[command(flatten)]
     pub overrides: Overrides,
     /// Use only these ticks
-    #[arg(long, value_name = "FROM..TO", value_parser = tick_range)]
+    #[arg(long, value_name = "FROM..TO", value_parser = parse_range)]
     pub range: Option<Range<u64>>,
     /// Also render every frame, on any adapter; without this, only a real GPU is used, for knobs that draw
     #[arg(long)]
@@ -77,32 +74,35 @@ pub(super) struct Subject {
 }
 
 impl Subject {
-    pub fn fork(&self, catalog: &Catalog) -> anyhow::Result<Fork> {
-        let fork = Fork::from(self.overrides.load(catalog, &self.preset)?);
-        let ticks = self.range.clone().map_or(fork.ticks.clone(), |range| {
-            range.start..range.end.min(fork.ticks.end)
-        });
-        anyhow::ensure!(
-            !ticks.is_empty(),
-            "--range starts at tick {}, and the recording has only {} ticks",
-            ticks.start,
-            fork.ticks.end
-        );
-        Ok(Fork { ticks, ..fork })
+    /// The stretch of the game that the arguments ask for.
+    pub(super) fn fork(&self, catalog: &Catalog) -> anyhow::Result<Fork> {
+        let mut fork = Fork::from(self.overrides.load(catalog, &self.preset)?);
+        if let Some(range) = &self.range {
+            ensure!(
+                range.start < fork.ticks.end,
+                "--range starts at tick {}, and the recording has only {} ticks",
+                range.start,
+                fork.ticks.end
+            );
+            fork.ticks = range.start..range.end.min(fork.ticks.end);
+        }
+        Ok(fork)
     }
 
     /// The adapter that an experiment is to render on. `draws` says whether its knobs touch drawing.
-    pub fn adapter(&self, draws: bool) -> anyhow::Result<Option<Gpu>> {
+    pub(super) fn adapter(&self, draws: bool) -> anyhow::Result<Option<Gpu>> {
         if self.gpu {
             let gpu = Gpu::headless()?;
-            super::terminal::note_software_driver(&gpu);
+            terminal::note_software_driver(&gpu);
             return Ok(Some(gpu));
         }
-        Ok(if draws {
-            Gpu::headless().ok().filter(|gpu| !gpu.is_software)
-        } else {
-            None
-        })
+        // Looking for an adapter takes a moment, which is saved where none would be used.
+        if !draws {
+            return Ok(None);
+        }
+        Ok(Gpu::headless()
+            .ok()
+            .filter(|gpu| gpu.is_worth_measuring(draws)))
     }
 }
 
@@ -116,100 +116,62 @@ pub(super) struct Reading {
 
 impl Reading {
     /// Opens a capture, or some of its frames, and says what was left out.
-    pub fn open(&self, path: &Path, frames: Option<&Range<u64>>) -> anyhow::Result<Capture> {
+    pub(super) fn open(&self, path: &Path, frames: Option<&Range<u64>>) -> anyhow::Result<Capture> {
+        let name = path.display();
         let mut capture = Capture::open(path)?;
         if let Some(scope) = &self.frame_scope {
             capture
                 .frame_by(scope)
-                .map_err(|cause| anyhow!("{}: {cause}", path.display()))?;
+                .map_err(|cause| anyhow!("{name}: {cause}"))?;
         }
         for notice in &capture.notices {
-            super::terminal::notice(&format!("note: {}: {notice}", path.display()));
+            terminal::notice(&format!("note: {name}: {notice}"));
         }
+
         let Some(frames) = frames else {
             return Ok(capture);
         };
-        anyhow::ensure!(
+        ensure!(
             !capture.profile.is_unframed,
-            "{} marks no frames to take a range of; name one with --frame-scope",
-            path.display()
+            "{name} marks no frames to take a range of; name one with --frame-scope"
         );
-        let (held, capture) = (capture.profile.range(), capture.narrowed_to(frames.clone()));
-        anyhow::ensure!(
+        let held = capture.profile.range();
+        let capture = capture.narrowed_to(frames.clone());
+        ensure!(
             !capture.profile.frames.is_empty(),
-            "{} holds frames {held:?}, and none in the range",
-            path.display()
+            "{name} holds frames {held:?}, and none in the range"
         );
         Ok(capture)
     }
 }
 
-/// Refuses to write over a file that the command reads.
-pub(super) fn keep_input(input: impl AsRef<Path>, out: Option<&Path>) -> anyhow::Result<()> {
-    match out {
-        Some(out) if is_same_file(input.as_ref(), out) => Err(anyhow!(
-            "{} is an input of this command; choose another file to write",
-            out.display()
-        )),
-        _ => Ok(()),
-    }
-}
-
-/// The same for a scenario's own file, and for any that a knob names in it or in `others`.
-pub(super) fn keep_inputs<'a>(
-    scenario: &'a Scenario,
-    others: impl IntoIterator<Item = &'a Value>,
-    out: Option<&Path>,
-) -> anyhow::Result<()> {
-    keep_input(&scenario.name, out)?;
-    keep_knob_files(scenario, others, out)
-}
-
-/// The same for those files alone.
-pub(super) fn keep_knob_files<'a>(
-    scenario: &'a Scenario,
-    others: impl IntoIterator<Item = &'a Value>,
-    out: Option<&Path>,
-) -> anyhow::Result<()> {
-    let scheduled = scenario.log.iter().filter_map(|entry| match &entry.event {
-        Event::Set(_, value) => Some(value),
-        _ => None,
-    });
-    for value in scenario.settings.values().chain(scheduled).chain(others) {
-        if let Value::Text(path) = value {
-            keep_input(path, out)?;
-        }
-    }
-    for (path, _) in scenario.kind.assets.iter() {
-        keep_input(path, out)?;
-    }
-    Ok(())
-}
-
 /// `--seconds` is a limit. Without it, an experiment takes longer where its extent needs that.
 pub(super) fn allowance(seconds: Option<f64>, usual_s: f64) -> Allowance {
-    seconds.map_or(Allowance::usually(usual_s), Allowance::seconds)
+    match seconds {
+        Some(seconds) => Allowance::seconds(seconds),
+        None => Allowance::usually(usual_s),
+    }
 }
 
-pub(super) fn tick_range(text: &str) -> Result<Range<u64>, String> {
-    let end = |text: &str, missing| {
-        if text.trim().is_empty() {
-            Some(missing)
-        } else {
-            text.trim().parse().ok()
-        }
+/// Reads `FROM..TO`, where either end may be left out.
+pub(super) fn parse_range(text: &str) -> Result<Range<u64>, &'static str> {
+    let read_end = |end: &str, if_missing: u64| match end.trim() {
+        "" => Ok(if_missing),
+        number => number.parse(),
     };
-    let range = text
-        .split_once("..")
-        .and_then(|(from, to)| Some(end(from, 0)?..end(to, u64::MAX)?));
-    range
-        .filter(|range| !range.is_empty())
-        .ok_or("a range reads like 600..900, with the first number below the second".into())
+    if let Some((from, to)) = text.split_once("..")
+        && let Ok(from) = read_end(from, 0)
+        && let Ok(to) = read_end(to, u64::MAX)
+        && from < to
+    {
+        return Ok(from..to);
+    }
+    Err("a range reads like 600..900, with the first number below the second")
 }
 
-pub(super) fn seconds(text: &str) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|seconds| (0.001..=86_400.0).contains(seconds))
-        .ok_or("it takes a number of seconds from 0.001 to 86400".into())
+pub(super) fn parse_seconds(text: &str) -> Result<f64, &'static str> {
+    match text.parse() {
+        Ok(seconds @ 0.001..=86_400.0) => Ok(seconds),
+        _ => Err("it takes a number of seconds from 0.001 to 86400"),
+    }
 }

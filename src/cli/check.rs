@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::arguments::{MAX_TICKS, Overrides, seconds};
+use super::arguments::{MAX_TICKS, Overrides, parse_seconds};
 use super::{Exit, terminal};
 use crate::experiment::{Allowance, Finding, check};
 use crate::session::Catalog;
@@ -17,7 +17,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 600, value_parser = clap::value_parser!(u64).range(1..=MAX_TICKS))]
     ticks: u64,
     /// The most time to spend; a slow run is cut short
-    #[arg(long, value_name = "S", default_value_t = 60.0, value_parser = seconds)]
+    #[arg(long, value_name = "S", default_value_t = 60.0, value_parser = parse_seconds)]
     seconds: f64,
     /// Print JSON
     #[arg(long)]

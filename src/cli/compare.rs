@@ -5,13 +5,14 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::arguments::{Subject, allowance, keep_inputs, seconds};
+use super::arguments::{Subject, allowance, parse_seconds};
+use super::inputs::protect_scenario;
 use super::{Exit, terminal};
 use crate::capture::{Format, Output};
-use crate::engine::{KnobError, KnobValues, Knobs};
 use crate::experiment::{
     Allowance, Builds, Comparison, Pictures, ScopeComparison, Verdict, compare, compare_tuned,
 };
+use crate::knobs::{KnobError, KnobValues, Knobs};
 use crate::render::Gpu;
 use crate::session::{Catalog, Fork};
 
@@ -41,7 +42,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "BINARY", conflicts_with_all = ["a", "b", "tune", "pictures"])]
     against: Option<PathBuf>,
     /// The most time to spend [default: 3, or 10 with --against; more if a recording or a schedule needs it]
-    #[arg(long, value_name = "S", value_parser = seconds)]
+    #[arg(long, value_name = "S", value_parser = parse_seconds)]
     seconds: Option<f64>,
     /// Exit 1 if B is surely more than this many percent slower, and 3 if that cannot be told
     #[arg(long, value_name = "PCT", value_parser = parse_percent)]
@@ -69,7 +70,7 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     let a = parse_side(&fork.scenario.kind.knobs, &arguments.a)?;
     let b = parse_side(&fork.scenario.kind.knobs, &arguments.b)?;
     let side_values = a.values().chain(b.values());
-    keep_inputs(&fork.scenario, side_values, arguments.pictures.as_deref())?;
+    protect_scenario(&fork.scenario, side_values, arguments.pictures.as_deref())?;
     let picture_file = match &arguments.pictures {
         Some(path) => Some(PictureFile::new(path)?),
         None => None,
@@ -236,7 +237,7 @@ fn save_captures(
 
 /// The first pair of numbered paths in `folder` that is free, so that no earlier capture is lost.
 fn unused_capture_paths(folder: &Path) -> [PathBuf; 2] {
-    let (extension, _) = Format::Framelab.names();
+    let extension = Format::Framelab.extension();
     let mut number: u32 = 1;
     loop {
         let a = folder.join(format!("compare-{number}-a.{extension}"));

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::arguments::{Reading, tick_range};
+use super::arguments::{Reading, parse_range};
 use super::{Exit, terminal};
 use crate::profile::Diff;
 
@@ -16,10 +16,10 @@ pub(super) struct Arguments {
     #[command(flatten)]
     reading: Reading,
     /// Use only these frames of OLD
-    #[arg(long, value_name = "FROM..TO", value_parser = tick_range)]
+    #[arg(long, value_name = "FROM..TO", value_parser = parse_range)]
     old_range: Option<Range<u64>>,
     /// Use only these frames of NEW
-    #[arg(long, value_name = "FROM..TO", value_parser = tick_range)]
+    #[arg(long, value_name = "FROM..TO", value_parser = parse_range)]
     new_range: Option<Range<u64>>,
     /// Print JSON
     #[arg(long)]

@@ -4,7 +4,8 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use super::Exit;
-use super::arguments::{Reading, keep_input, tick_range};
+use super::arguments::{Reading, parse_range};
+use super::inputs::protect_file;
 use crate::capture::Destination;
 
 #[derive(clap::Args)]
@@ -17,7 +18,7 @@ pub(super) struct Arguments {
     #[command(flatten)]
     reading: Reading,
     /// Use only these frames
-    #[arg(long, value_name = "FROM..TO", value_parser = tick_range)]
+    #[arg(long, value_name = "FROM..TO", value_parser = parse_range)]
     range: Option<Range<u64>>,
     /// A note to keep in a .framelab or .html file
     #[arg(long, value_name = "TEXT")]
@@ -25,7 +26,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
-    keep_input(&arguments.file, Some(&arguments.out))?;
+    protect_file(&arguments.file, Some(&arguments.out))?;
     let destination = Destination::new(&arguments.out)?;
     let frames = arguments.range.as_ref();
     let mut capture = arguments.reading.open(&arguments.file, frames)?;

@@ -5,7 +5,7 @@ use std::io;
 use serde_json::json;
 
 use super::{Exit, terminal};
-use crate::engine::{Domain, Knob, KnobKind, Value};
+use crate::knobs::{Domain, Knob, KnobKind, Value};
 use crate::session::{Catalog, Scenario};
 
 #[derive(clap::Args)]
@@ -87,13 +87,13 @@ fn knobs_json(scenario: &Scenario) -> serde_json::Value {
 
 fn knob_json(knob: &Knob, value: &Value) -> serde_json::Value {
     let values = match &knob.domain {
-        Domain::File(_) => json!(["none"]),
+        Domain::File => json!(["none"]),
         Domain::Choice(choices) => json!(choices),
         Domain::Range { words, .. } => json!(words),
     };
     let range = match &knob.domain {
         Domain::Range { limits, .. } => Some([limits.start(), limits.end()]),
-        Domain::File(_) | Domain::Choice(_) => None,
+        Domain::File | Domain::Choice(_) => None,
     };
     json!({
         "name": knob.name,

@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod diff;
 mod export;
+mod inputs;
 mod list;
 mod replay;
 mod report;
@@ -23,7 +24,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::engine::{Game, Halt};
+use crate::engine::Halt;
 use crate::format::printable;
 use crate::session::Catalog;
 use crate::spelling::suggestion;
@@ -83,151 +84,104 @@ enum Command {
     },
 }
 
-/// How a command ended, short of bad input.
+/// How a command ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Exit {
     Done = 0,
+    /// A gate failed, a replay diverged or the game panicked.
     Failed = 1,
+    BadInput = 2,
+    /// A gate could neither confirm nor rule out the slowdown.
     Undecided = 3,
 }
 
-/// The examples name this program and its first game, which need not be ours.
+/// Does what the program's arguments ask, with the games of `catalog`.
+pub(crate) fn run(catalog: &Catalog) -> ExitCode {
+    let cli = parse(catalog);
+    let result = match cli.command {
+        None => window::run(catalog, &cli.window),
+        Some(Command::List(arguments)) => list::run(catalog, &arguments),
+        Some(Command::Run(arguments)) => run::run(catalog, &arguments),
+        Some(Command::Screenshot(arguments)) => screenshot::run(catalog, &arguments),
+        Some(Command::Compare(arguments)) => compare::run(catalog, &arguments),
+        Some(Command::Sweep(arguments)) => sweep::run(catalog, &arguments),
+        Some(Command::Tune(arguments)) => tune::run(catalog, &arguments),
+        Some(Command::Report(arguments)) => report::run(&arguments),
+        Some(Command::Diff(arguments)) => diff::run(&arguments),
+        Some(Command::Export(arguments)) => export::run(&arguments),
+        Some(Command::Replay(arguments)) => replay::run(catalog, &arguments),
+        Some(Command::Check(arguments)) => check::run(catalog, &arguments),
+        Some(Command::Attach(arguments)) => attach::run(catalog, &arguments),
+        Some(Command::Completions { shell }) => print_completions(shell),
+    };
+    let exit = result.unwrap_or_else(|error| report_error(&error));
+    ExitCode::from(exit as u8)
+}
+
+/// Reads the program's arguments, or ends the program with a message.
 fn parse(catalog: &Catalog) -> Cli {
-    let (program, game) = (
-        program_name(),
-        catalog.games().first().map_or("GAME", |game| game.name),
+    // The examples name this program and its first game, which need not be ours.
+    let game = catalog.games().first().map_or("GAME", |game| game.name);
+    let examples = EXAMPLES
+        .replace("PROGRAM", &program_name())
+        .replace("GAME", game);
+    let mut command = Cli::command().after_help(examples);
+
+    let matches = command.try_get_matches_from_mut(std::env::args_os());
+    match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() => unknown_command(&mut command, catalog)
+            .unwrap_or(error)
+            .exit(),
+        Err(help_or_version) => help_or_version.exit(),
+    }
+}
+
+/// clap takes a mistyped command for the window's preset, and blames the next word. If that is
+/// what has happened, this is the error to show instead.
+fn unknown_command(command: &mut clap::Command, catalog: &Catalog) -> Option<clap::Error> {
+    let first_word = std::env::args_os().nth(1)?.to_string_lossy().into_owned();
+    let is_known = first_word.starts_with('-')
+        || command.find_subcommand(&first_word).is_some()
+        || catalog.load(&first_word).is_ok();
+    if is_known {
+        return None;
+    }
+    let hint = suggestion(
+        &first_word,
+        command.get_subcommands().map(clap::Command::get_name),
     );
-    let mut command =
-        Cli::command().after_help(EXAMPLES.replace("PROGRAM", &program).replace("GAME", game));
-    let parsed = command
-        .try_get_matches_from_mut(std::env::args_os())
-        .and_then(|matches| Cli::from_arg_matches(&matches));
-    parsed.unwrap_or_else(|error| {
-        // clap takes a mistyped command for the window's preset, and blames the next word.
-        let first = std::env::args_os()
-            .nth(1)
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
-        if error.use_stderr()
-            && !first.starts_with('-')
-            && command.find_subcommand(&first).is_none()
-            && catalog.load(&first).is_err()
-        {
-            let hint = suggestion(
-                &first,
-                command.get_subcommands().map(clap::Command::get_name),
-            );
-            command
-                .error(
-                    clap::error::ErrorKind::InvalidSubcommand,
-                    printable(&format!("unknown command `{first}`; {hint}")),
-                )
-                .exit()
-        }
-        error.exit()
-    })
+    let message = printable(&format!("unknown command `{first_word}`; {hint}"));
+    Some(command.error(clap::error::ErrorKind::InvalidSubcommand, message))
 }
 
 fn program_name() -> String {
-    std::path::Path::new(&std::env::args_os().next().unwrap_or_default())
-        .file_stem()
+    let path = std::path::PathBuf::from(std::env::args_os().next().unwrap_or_default());
+    path.file_stem()
         .unwrap_or_default()
         .to_string_lossy()
         .into_owned()
 }
 
 fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<Exit> {
+    // clap_complete panics on a closed pipe, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), program_name(), &mut script);
     std::io::stdout().write_all(&script)?;
     Ok(Exit::Done)
 }
 
-/// The window and every command, for a set of games.
-#[derive(Default)]
-#[must_use]
-pub struct Workbench {
-    catalog: Catalog,
-}
-
-impl Workbench {
-    /// With no games yet.
-    pub fn new() -> Self {
-        Self::default()
+/// Says what went wrong, and returns the exit status for it.
+fn report_error(error: &anyhow::Error) -> Exit {
+    // Whoever reads the output, such as `head`, has had enough.
+    if let Some(io_error) = error.downcast_ref::<std::io::Error>()
+        && io_error.kind() == ErrorKind::BrokenPipe
+    {
+        return Exit::Done;
     }
-
-    /// With the built-in games and presets.
-    pub fn built_in() -> Self {
-        Self {
-            catalog: Catalog::built_in(),
-        }
-    }
-
-    /// With one more game. The first is what the window opens with.
-    pub fn game<G: Game>(self) -> Self {
-        Self {
-            catalog: self.catalog.game::<G>(),
-        }
-    }
-
-    /// With one more preset, given as TOML.
-    pub fn preset(self, name: &str, toml: &'static str) -> Self {
-        Self {
-            catalog: self.catalog.preset(name, toml),
-        }
-    }
-
-    /// Does what the program's arguments ask.
-    pub fn run(self) -> ExitCode {
-        let (cli, catalog) = (parse(&self.catalog), &self.catalog);
-        let result = match cli.command {
-            None => window::run(catalog, cli.window),
-            Some(Command::List(arguments)) => list::run(catalog, &arguments),
-            Some(Command::Run(arguments)) => run::run(catalog, &arguments),
-            Some(Command::Screenshot(arguments)) => screenshot::run(catalog, &arguments),
-            Some(Command::Compare(arguments)) => compare::run(catalog, &arguments),
-            Some(Command::Sweep(arguments)) => sweep::run(catalog, &arguments),
-            Some(Command::Tune(arguments)) => tune::run(catalog, &arguments),
-            Some(Command::Report(arguments)) => report::run(&arguments),
-            Some(Command::Diff(arguments)) => diff::run(&arguments),
-            Some(Command::Export(arguments)) => export::run(&arguments),
-            Some(Command::Replay(arguments)) => replay::run(catalog, &arguments),
-            Some(Command::Check(arguments)) => check::run(catalog, &arguments),
-            Some(Command::Attach(arguments)) => attach::run(catalog, &arguments),
-            Some(Command::Completions { shell }) => print_completions(shell),
-        };
-        exit_code(result)
-    }
-
-    /// Ships the first game: it plays in a plain window, with its optimiser on and no inspectors.
-    pub fn play(self) -> ExitCode {
-        exit_code(window::play(&self.catalog))
-    }
-}
-
-fn exit_code(result: anyhow::Result<Exit>) -> ExitCode {
-    match result {
-        Ok(exit) => ExitCode::from(exit as u8),
-        Err(error)
-            if error
-                .downcast_ref::<std::io::Error>()
-                .is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
-        Err(error) => {
-            terminal::notice(&format!("error: {}", printable(&format!("{error:#}"))));
-            ExitCode::from(
-                if matches!(
-                    error.downcast_ref(),
-                    Some(Halt::Panicked(_) | Halt::Cancelled)
-                ) {
-                    1
-                } else {
-                    2
-                },
-            )
-        }
+    terminal::notice(&format!("error: {}", printable(&format!("{error:#}"))));
+    match error.downcast_ref() {
+        Some(Halt::Panicked(_) | Halt::Cancelled) => Exit::Failed,
+        _ => Exit::BadInput,
     }
 }

@@ -10,7 +10,7 @@ use super::arguments::Reading;
 use super::saving::Saving;
 use super::{Exit, terminal};
 use crate::capture::Report;
-use crate::session::{Agreement, Catalog, Finished, Headless};
+use crate::session::{Agreement, Catalog, Finished, Headless, LoadError};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -37,8 +37,10 @@ struct Replayed {
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let recorded = Reading { frame_scope: None }.open(&arguments.file, None)?;
+    let name = arguments.file.to_string_lossy();
     let scenario = catalog
-        .recorded(&arguments.file.to_string_lossy(), &recorded)?
+        .recorded(&name, &recorded)
+        .map_err(|cause| LoadError::in_file(&name, &cause))?
         .with(&arguments.set)?;
 
     let headless = Headless {

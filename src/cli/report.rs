@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::PathBuf;
 
-use super::arguments::{Reading, tick_range};
+use super::arguments::{Reading, parse_range};
 use super::{Exit, terminal};
 
 #[derive(clap::Args)]
@@ -13,7 +13,7 @@ pub(super) struct Arguments {
     #[command(flatten)]
     reading: Reading,
     /// Use only these frames
-    #[arg(long, value_name = "FROM..TO", value_parser = tick_range)]
+    #[arg(long, value_name = "FROM..TO", value_parser = parse_range)]
     range: Option<Range<u64>>,
     /// Print JSON
     #[arg(long)]

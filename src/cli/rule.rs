@@ -89,7 +89,7 @@ fn parse_limit(text: &str) -> Result<f64, String> {
 impl Rule {
     /// Says how the report breaks the rule, if it does. A figure that is absent is an error,
     /// never a pass.
-    pub fn breach(&self, report: &Report) -> anyhow::Result<Option<String>> {
+    pub(super) fn breach(&self, report: &Report) -> anyhow::Result<Option<String>> {
         let value = self.value_in(report)?;
         if (self.operator)(&value, &self.limit) {
             let shown = crate::format::ms(value);

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::arguments::keep_inputs;
+use super::inputs::protect_scenario;
 use super::terminal;
 use crate::capture::{Capture, CaptureWriter, Destination, FileError, Format, Server};
 use crate::instrument::Cancel;
@@ -30,7 +30,7 @@ pub(super) struct Serving {
 
 impl Serving {
     /// Starts the server, if `--serve` asks for one.
-    pub fn start(&self) -> anyhow::Result<Option<Server>> {
+    pub(super) fn start(&self) -> anyhow::Result<Option<Server>> {
         let Some(port) = self.serve else {
             return Ok(None);
         };
@@ -42,11 +42,15 @@ impl Serving {
 
 impl Saving {
     /// Runs with a progress bar, and saves whatever frames there are however the run ends.
-    pub fn run(&self, mut headless: Headless<'_>, scenario: &Scenario) -> anyhow::Result<Finished> {
-        keep_inputs(scenario, [], self.out.as_deref())?;
+    pub(super) fn run(
+        &self,
+        mut headless: Headless<'_>,
+        scenario: &Scenario,
+    ) -> anyhow::Result<Finished> {
+        protect_scenario(scenario, [], self.out.as_deref())?;
         let destination = self.out.as_deref().map(Destination::new).transpose()?;
         let mut server = self.serving.start()?;
-        let mut writer = destination.as_ref().and_then(Destination::recording);
+        let mut writer = destination.as_ref().and_then(Destination::writer);
 
         let cancel = terminal::cancel_on_interrupt();
         headless.cancel = cancel.clone();

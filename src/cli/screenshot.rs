@@ -1,11 +1,16 @@
+//! `screenshot`: save the game's picture, or the whole workbench, with no display.
+
 use std::path::PathBuf;
 
 use super::Exit;
-use super::arguments::{MAX_TICKS, Overrides, keep_input, keep_inputs};
+use super::arguments::{MAX_TICKS, Overrides};
+use super::inputs::{protect_file, protect_scenario};
 use crate::capture::Output;
+use crate::instrument::Cancel;
 use crate::render::{Compositor, Gpu};
 use crate::session::{Catalog, Viewport, still};
-use crate::ui::{self, Start};
+use crate::target::Source;
+use crate::ui::Offscreen;
 
 const USUAL_TICK: u64 = 240;
 
@@ -27,42 +32,34 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
-    let start = arguments.overrides.start(catalog, &arguments.preset)?;
-    keep_input(&arguments.preset, Some(&arguments.out))?;
-    if let Start::Game(scenario)
-    | Start::Capture {
-        scenario: Ok(scenario),
-        ..
-    } = &start
-    {
-        keep_inputs(scenario, [], Some(&arguments.out))?;
+    let source = arguments
+        .overrides
+        .read_source(catalog, &arguments.preset)?;
+    protect_file(&arguments.preset, Some(&arguments.out))?;
+    if let Some(scenario) = source.scenario() {
+        protect_scenario(scenario, [], Some(&arguments.out))?;
     }
     let (output, _) = Output::ending_in(&arguments.out, &["png"])?;
-    let gpu = Gpu::headless()?;
-    let tick = arguments.tick.unwrap_or(match &start {
-        Start::Capture {
-            scenario: Ok(scenario),
-            ..
-        } => scenario.recorded_ticks,
+
+    let tick = arguments.tick.unwrap_or(match &source {
+        Source::Recording { scenario, .. } => scenario.recorded_ticks,
         _ => USUAL_TICK,
     });
-    let image = match start {
-        Start::Game(scenario)
-        | Start::Capture {
-            scenario: Ok(scenario),
-            ..
-        } if !arguments.workbench => {
-            still(
-                scenario.into(),
+    let image = match source.scenario() {
+        Some(scenario) if !arguments.workbench => {
+            let mut compositor = Compositor::new(Gpu::headless()?);
+            let size_px = Viewport::default().size_px;
+            let (image, _) = still(
+                scenario.clone().into(),
                 tick,
-                Viewport::default().size_px,
-                &mut Compositor::new(gpu),
-                &Default::default(),
-            )?
-            .0
+                size_px,
+                &mut compositor,
+                &Cancel::default(),
+            )?;
+            image
         }
         // A capture with no game to run has only the workbench to show.
-        start => ui::photograph(catalog.clone(), start, tick).map_err(anyhow::Error::msg)?,
+        _ => Offscreen::photograph(catalog.clone(), source, tick)?,
     };
     output.write_png(&image)?;
     Ok(Exit::Done)

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 
-use super::arguments::{Subject, allowance, keep_inputs, seconds};
+use super::arguments::{Subject, allowance, parse_seconds};
+use super::inputs::protect_scenario;
 use super::{Exit, terminal};
 use crate::capture::Output;
-use crate::engine::KnobValues;
 use crate::experiment::{SweepPlan, SweepResult};
+use crate::knobs::KnobValues;
 use crate::session::Catalog;
 
 /// How long a sweep takes without `--seconds`.
@@ -28,7 +29,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "K")]
     by: Option<String>,
     /// The most time to spend, over all the points [default: 10; more if a recording or a schedule needs it]
-    #[arg(long, value_name = "S", value_parser = seconds)]
+    #[arg(long, value_name = "S", value_parser = parse_seconds)]
     seconds: Option<f64>,
     /// Save the points or the plot
     #[arg(long, value_name = "F.csv or F.svg")]
@@ -39,7 +40,7 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     let mut fork = arguments.subject.fork(catalog)?;
     let knobs = &fork.scenario.kind.knobs;
     let plan = SweepPlan::parse(knobs, &arguments.over, arguments.by.as_deref())?;
-    keep_inputs(&fork.scenario, plan.values(), arguments.out.as_deref())?;
+    protect_scenario(&fork.scenario, plan.values(), arguments.out.as_deref())?;
     let affects_drawing = knobs.any_draws(plan.knobs());
     fork.gpu = arguments.subject.adapter(affects_drawing)?;
     let output = match &arguments.out {

@@ -8,10 +8,11 @@ use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::capture::Report;
-use crate::engine::{Halt, KnobValues};
+use crate::engine::Halt;
 use crate::experiment::{Allowance, Job, snippet};
 use crate::format::printable;
 use crate::instrument::Cancel;
+use crate::knobs::KnobValues;
 use crate::render::Gpu;
 
 /// The most scopes or counters in a table; `--json` has them all.

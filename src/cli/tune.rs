@@ -3,12 +3,13 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::arguments::{Subject, allowance, keep_inputs, keep_knob_files, seconds};
+use super::arguments::{Subject, allowance, parse_seconds};
+use super::inputs::{protect_game_files, protect_scenario};
 use super::{Exit, terminal};
 use crate::capture::Output;
-use crate::engine::KnobValues;
-use crate::experiment::{Step, Tuning, tune};
+use crate::experiment::{Tuning, TuningStep, tune};
 use crate::format::ms;
+use crate::knobs::KnobValues;
 use crate::session::Catalog;
 
 /// How long tuning takes without `--seconds`.
@@ -19,7 +20,7 @@ pub(super) struct Arguments {
     #[command(flatten)]
     subject: Subject,
     /// The most time to spend [default: 20; more if a recording or a schedule needs it]
-    #[arg(long, value_name = "S", value_parser = seconds)]
+    #[arg(long, value_name = "S", value_parser = parse_seconds)]
     seconds: Option<f64>,
     /// Save the best settings as a preset
     #[arg(long, value_name = "F.toml")]
@@ -29,10 +30,10 @@ pub(super) struct Arguments {
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
     let mut fork = arguments.subject.fork(catalog)?;
     if fork.scenario.recorded_ticks > 0 {
-        keep_inputs(&fork.scenario, [], arguments.out.as_deref())?;
+        protect_scenario(&fork.scenario, [], arguments.out.as_deref())?;
     } else {
         // A preset may be tuned in place.
-        keep_knob_files(&fork.scenario, [], arguments.out.as_deref())?;
+        protect_game_files(&fork.scenario, [], arguments.out.as_deref())?;
     }
     // Some of the techniques that are tried always affect drawing.
     let affects_drawing = true;
@@ -73,8 +74,8 @@ fn print(tuning: &Tuning, start: &KnobValues, as_json: bool) -> io::Result<()> {
             ms(start_ms),
         ]);
     }
-    rows.extend(tuning.techniques.iter().map(Step::cells));
-    terminal::table(Step::TITLES, 2, rows)?;
+    rows.extend(tuning.techniques.iter().map(TuningStep::cells));
+    terminal::table(TuningStep::TITLES, 2, rows)?;
 
     terminal::winner(start, &tuning.best)
 }

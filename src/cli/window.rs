@@ -1,3 +1,5 @@
+//! The command that opens the window, which has no name.
+
 use anyhow::{Context, anyhow};
 
 use super::Exit;
@@ -5,7 +7,8 @@ use super::arguments::Overrides;
 use super::saving::Serving;
 use crate::capture::Server;
 use crate::session::Catalog;
-use crate::ui::{self, Start};
+use crate::target::Source;
+use crate::ui::open_window;
 
 #[derive(clap::Args)]
 #[group(id = "window")]
@@ -19,54 +22,48 @@ pub(super) struct Arguments {
     serving: Serving,
 }
 
-pub(super) fn run(catalog: &Catalog, arguments: Arguments) -> anyhow::Result<Exit> {
-    let preset = arguments
-        .preset
-        .as_deref()
-        .or(catalog.games().first().map(|game| game.name))
-        .context("this workbench has no game")?;
-    let start = arguments.overrides.start(catalog, preset)?;
-    let command = if let Start::Game(_) = start {
+pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
+    let preset = match &arguments.preset {
+        Some(preset) => preset.as_str(),
+        None => {
+            catalog
+                .games()
+                .first()
+                .context("this workbench has no game")?
+                .name
+        }
+    };
+    let source = arguments.overrides.read_source(catalog, preset)?;
+    let command = if matches!(source, Source::Game(_)) {
         "run"
     } else {
         "report"
     };
+    let without_display = format!(
+        "`framelab {command} {preset}` works without one, and `framelab screenshot` takes pictures"
+    );
     open(
         catalog,
-        start,
+        source,
         arguments.serving.start()?,
-        &format!(
-            "`framelab {command} {preset}` works without one, and `framelab screenshot` takes pictures"
-        ),
+        &without_display,
     )
 }
 
+/// Opens the window. If that fails, the error ends in the advice `without_display`.
 pub(super) fn open(
     catalog: &Catalog,
-    start: Start,
+    source: Source,
     server: Option<Server>,
-    instead: &str,
+    without_display: &str,
 ) -> anyhow::Result<Exit> {
-    ui::open(catalog.clone(), start, server).map_err(|error| match error {
-        eframe::Error::WinitEventLoop(_) => {
-            anyhow!("there is no display to open the window on; {instead}")
-        }
-        other => anyhow!("the window could not be opened ({other}); {instead}"),
-    })?;
-    Ok(Exit::Done)
-}
-
-pub(super) fn play(catalog: &Catalog) -> anyhow::Result<Exit> {
-    let mut scenario = catalog.load(
-        catalog
-            .games()
-            .first()
-            .context("there is no game to play")?
-            .name,
-    )?;
-    if scenario.settings.get("optimiser") == Some(&"off".into()) {
-        scenario.pin("optimiser", &"predictive".into());
+    match open_window(catalog.clone(), source, server) {
+        Ok(()) => Ok(Exit::Done),
+        Err(eframe::Error::WinitEventLoop(_)) => Err(anyhow!(
+            "there is no display to open the window on; {without_display}"
+        )),
+        Err(other) => Err(anyhow!(
+            "the window could not be opened ({other}); {without_display}"
+        )),
     }
-    ui::play(scenario).map_err(|error| anyhow!("the window could not be opened ({error})"))?;
-    Ok(Exit::Done)
 }

@@ -1,11 +1,12 @@
 //! The map between the world and the pixels of a picture.
 
 use glam::{UVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
 use crate::spatial::Aabb;
 
 /// Maps the world to the pixels of a picture. x runs right and y down.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Camera {
     /// The picture's top left corner, in pixels from the world's origin. It is whole, so that
     /// cached tiles land exactly on pixels.

@@ -4,11 +4,12 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::{Color, Image, Quad};
 
 /// How an item is combined with what is under it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Blend {
     /// The item covers what is there.
     #[default]
@@ -26,7 +27,7 @@ pub enum Blend {
 }
 
 /// What a run's items are filled from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Texture {
     /// No texture: each item is filled with its own colour.
     #[default]
@@ -40,7 +41,7 @@ pub enum Texture {
 }
 
 /// What the items of one run share.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Style {
     /// How the items are combined with what is under them.
     pub blend: Blend,

@@ -6,12 +6,13 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use glam::{UVec2, Vec2};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::{Color, DrawList, Vertex, unique_id};
 use crate::spatial::Aabb;
 
 /// Pixels that never change. New pixels are a new image.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Image {
     id: u64,
     size_px: UVec2,
@@ -91,7 +92,11 @@ struct GeneratedImage {
 
 impl GeneratedImages {
     /// The image that is kept for `key`, or else the one that `make` returns.
-    pub fn get_or_make(&mut self, key: impl Hash, make: impl FnOnce() -> Image) -> Arc<Image> {
+    pub(super) fn get_or_make(
+        &mut self,
+        key: impl Hash,
+        make: impl FnOnce() -> Image,
+    ) -> Arc<Image> {
         let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one(key);
         let entry = self.by_key_hash.entry(hash);
         let generated = entry.or_insert_with(|| GeneratedImage {
@@ -103,7 +108,7 @@ impl GeneratedImages {
     }
 
     /// Starts a picture, and forgets the images that the last one did not use.
-    pub fn begin(&mut self) {
+    pub(super) fn begin(&mut self) {
         self.by_key_hash.retain(|_, generated| generated.is_used);
         for generated in self.by_key_hash.values_mut() {
             generated.is_used = false;

@@ -19,15 +19,16 @@ mod transform;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use self::image::Image;
-pub use cache::{Baked, CacheStats};
+pub(crate) use cache::{Baked, CacheStats};
 pub use camera::Camera;
-pub use canvas::{Blend, Canvas, Style, Texture, Vertex};
+pub use canvas::Blend;
+pub(crate) use canvas::{Canvas, Style, Texture, Vertex};
 pub use color::Color;
 pub use list::{DrawList, Layer};
 pub use paint::Paint;
 pub use path::Path;
 pub use quad::{Form, Quad};
-pub use tessellate::PathCost;
+pub(crate) use tessellate::PathCost;
 
 /// A new id for a texture. The compositor keeps textures by their ids.
 fn unique_id() -> u64 {

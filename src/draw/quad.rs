@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
 use super::Color;
 use crate::spatial::Aabb;
@@ -9,7 +10,7 @@ use crate::spatial::Aabb;
 /// One item of a draw list. It is also the instance that the GPU reads, so listing it is
 /// all the work that the `instanced` renderer needs.
 #[repr(C)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 pub struct Quad {
     /// The middle of the quad, in world units.
     pub center: Vec2,
@@ -25,7 +26,7 @@ pub struct Quad {
 
 /// How a quad is filled: a corner radius, a glow, or in a textured run a place in the texture.
 #[repr(transparent)]
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 pub struct Form(u32);
 
 impl Form {

@@ -32,7 +32,7 @@ pub(super) struct SpriteSheet {
 
 impl SpriteSheet {
     /// Starts a picture, and returns whether the sheet had to start over.
-    pub fn begin(&mut self, enabled: bool, px_per_unit: f32) -> bool {
+    pub(super) fn begin(&mut self, enabled: bool, px_per_unit: f32) -> bool {
         self.stats = CacheStats::default();
         let is_stale = enabled != self.enabled || px_per_unit != self.px_per_unit;
         if is_stale {

@@ -42,7 +42,7 @@ pub(super) struct TileCache {
 
 impl TileCache {
     /// Starts a picture, and forgets the tiles that the last one did not stamp.
-    pub fn begin(&mut self, enabled: bool) {
+    pub(super) fn begin(&mut self, enabled: bool) {
         self.by_key.retain(|_, tile| enabled && tile.in_view);
         for tile in self.by_key.values_mut() {
             tile.in_view = false;

@@ -4,10 +4,8 @@ use std::ops::RangeInclusive;
 
 use super::declare::IndexFactory;
 use super::settings::IndexSettings;
-use super::{
-    Declare, Domain, EngineSettings, FrameRate, Game, KnobKind, KnobOptions, Knobs, RendererKind,
-    Value, Values,
-};
+use super::{Declare, EngineSettings, FrameRate, Game, KnobOptions, RendererKind};
+use crate::knobs::{Domain, KnobKind, Knobs, Value, Values};
 use crate::optimiser::{Lever, Strategy};
 use crate::spatial::{BroadPhase, Brute, Grid, LinearQuadtree, Quadtree, Sweep};
 
@@ -135,17 +133,16 @@ impl<G: Game> Declare<G> {
     fn add_broad_phase_choice(&mut self, name: &str, factory: IndexFactory) {
         self.broad_phases.push(factory);
 
-        let position = self
+        let id = self
             .knobs
-            .iter()
-            .position(|knob| knob.name == BROAD_PHASE)
+            .id_of(BROAD_PHASE)
             .expect("declared before its choices");
-        let knob = &mut self.knobs.0[position];
+        let knob = self.knobs.get_mut(id);
         let mut names = knob.domain.choices().to_vec();
         names.push(name.into());
         knob.domain = Domain::Choice(names.clone());
 
-        self.bindings[position] = Box::new(move |tunables, chosen| {
+        self.bindings[id.0] = Box::new(move |tunables, chosen| {
             tunables.engine.index.choice = names.iter().position(|name| name == chosen);
         });
     }
@@ -261,7 +258,7 @@ impl<G: Game> Declare<G> {
         let periods = Domain::Range {
             limits: 1.0..=600.0,
             whole: true,
-            words: &["auto"],
+            words: vec!["auto".into()],
         };
         self.add_knob(
             &name,
@@ -291,7 +288,8 @@ impl<G: Game> Declare<G> {
 }
 
 /// The domain of a knob that takes any number within `limits`, or one of `words`.
-fn number_or_words(limits: RangeInclusive<f64>, words: &'static [&'static str]) -> Domain {
+fn number_or_words(limits: RangeInclusive<f64>, words: &[&str]) -> Domain {
+    let words = words.iter().map(|&word| word.into()).collect();
     Domain::Range {
         limits,
         whole: false,

@@ -3,6 +3,8 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Counters, Game, Input, Space};
 use crate::assets::{Asset, Sound};
 
@@ -57,8 +59,8 @@ impl<G: Game> Moment<'_, G> {
 }
 
 /// A request to start a sound now.
-#[derive(Clone, Debug)]
-pub struct Cue {
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Cue {
     /// The sound to play.
     pub sound: Arc<Sound>,
     /// How loud to play it, from 0 to 1.

@@ -33,11 +33,17 @@ impl Counters {
             .or_insert_with(|| format!("allocations.{system}").leak())
     }
 
-    /// Takes out each name and value, and leaves room for the next frame's.
+    /// Takes out each name and value.
+    #[cfg(feature = "player")]
     pub(crate) fn drain(&mut self) -> impl Iterator<Item = (&'static str, f64)> {
-        let missing = RESERVED_COUNTERS.saturating_sub(self.values.len());
-        self.values.reserve(missing);
         self.values.drain(..)
+    }
+
+    /// Forgets the figures, and makes room for those of a frame.
+    #[cfg(feature = "player")]
+    pub(crate) fn clear(&mut self) {
+        self.values.clear();
+        self.values.reserve(RESERVED_COUNTERS);
     }
 
     /// The value of the counter `name`, which starts at zero.

@@ -3,12 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::settings::IndexSettings;
-use super::{
-    Domain, EngineSettings, Game, Inspect, Knob, KnobKind, KnobOptions, Knobs, Moment,
-    SystemOptions, Tick, Value, Values,
-};
+use super::{EngineSettings, Game, Inspect, KnobOptions, Moment, SystemOptions, Tick};
 use crate::assets::{Asset, Assets};
 use crate::instrument::Scope;
+use crate::knobs::{Domain, Knob, KnobKind, Knobs, Value, Values};
 use crate::spatial::BroadPhase;
 
 /// The fields that knobs are bound to.
@@ -73,7 +71,7 @@ pub(super) struct DeclaredPool<G: Game> {
 }
 
 impl<G: Game> DeclaredPool<G> {
-    pub fn is_state(&self) -> bool {
+    pub(super) fn is_state(&self) -> bool {
         matches!(self.access, PoolAccess::State(_))
     }
 }
@@ -201,18 +199,19 @@ impl<G: Game> Declare<G> {
         field: fn(&mut G::Settings) -> &mut Option<PathBuf>,
     ) -> KnobOptions<'_> {
         let set_path = move |tunables: &mut Tunables<G>, value: &Value| {
-            let path = if *value == Value::from("none") {
+            let path = if *value == Value::from(Domain::NO_FILE) {
                 None
             } else {
                 Some(PathBuf::from(value.to_string()))
             };
             *field(&mut tunables.settings) = path;
         };
+        self.knobs.add_file_check(name, accept);
         self.add_knob(
             name,
             KnobKind::Workload,
-            Domain::File(accept),
-            "none".into(),
+            Domain::File,
+            Domain::NO_FILE.into(),
             set_path,
         )
     }
@@ -352,7 +351,7 @@ impl<G: Game> Declare<G> {
         );
 
         self.bindings.push(Box::new(binding));
-        let knob = self.knobs.0.push_mut(Knob {
+        let knob = self.knobs.add(Knob {
             name: name.into(),
             help: String::new(),
             kind,

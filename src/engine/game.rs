@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ops::RangeInclusive;
 
 use glam::Vec2;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Declare, Input, Scene};
 use crate::draw::DrawList;
@@ -121,7 +121,7 @@ pub trait Game: Clone + Serialize + Send + Sync + 'static {
 }
 
 /// What a game wants in view. The user can pan and zoom away from it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Framing {
     /// The point to keep in the middle.
     pub center: Vec2,

@@ -8,7 +8,7 @@ const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// The hash of a value, and how many bytes went into it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Digest {
+pub(crate) struct Digest {
     pub hash: u64,
     pub bytes: usize,
 }

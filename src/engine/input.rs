@@ -4,7 +4,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 /// A key, a mouse button or a finger. Recordings store these by position: add new ones at the end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray, strum::IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray, strum::IntoStaticStr, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "each is the key of its name")]
 #[rustfmt::skip]
 pub enum Key {

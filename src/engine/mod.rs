@@ -8,7 +8,7 @@ mod game;
 mod hash;
 mod input;
 mod json;
-mod knobs;
+
 mod options;
 mod pool;
 mod random;
@@ -19,16 +19,18 @@ mod settings;
 mod space;
 mod world;
 
-pub use context::{Cue, Moment, Tick};
+pub(crate) use context::Cue;
+pub use context::{Moment, Tick};
 pub use counters::Counters;
 pub use declare::Declare;
 pub use game::{Framing, Game};
 pub use input::{Input, Key};
-pub use knobs::{Domain, Knob, KnobError, KnobKind, KnobValues, Knobs, Value, Values};
+
 pub use options::{KnobOptions, SystemOptions};
 pub use pool::{Entity, Handle, Inspect, Pool, PoolStats, Storage, SwitchablePool};
 pub use random::{SimRng, noise, random_point};
 pub use scene::Scene;
-pub use settings::{EngineSettings, FrameRate, RendererKind};
+pub(crate) use settings::{EngineSettings, FrameRate, RendererKind};
 pub use space::Space;
-pub use world::{GameKind, Halt, SavedWorld, World};
+pub use world::{GameKind, Halt};
+pub(crate) use world::{PoolId, SavedWorld, World};

@@ -1,6 +1,6 @@
 //! What a game can add to a knob or a system that it has just declared.
 
-use super::{Knob, KnobKind, Value};
+use crate::knobs::{Knob, KnobKind, Value};
 use crate::optimiser::Lever;
 
 /// Further options for a knob that has just been declared. The calls chain.

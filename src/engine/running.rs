@@ -4,16 +4,19 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::declare::{PoolAccess, System, SystemFn};
-use super::hash::digest_of;
+use super::hash::{Digest, digest_of};
 use super::json::to_json;
 use super::saved::{Backlog, Saved};
 use super::scene::CULLING_MARGIN;
+use super::world::{Drawn, PoolId};
 use super::{
     Counters, Cue, EngineSettings, Framing, Game, Halt, Input, Inspect, Moment, SavedWorld, Scene,
-    Space, Tick, Value, World,
+    Space, Tick, World,
 };
 use crate::draw::{Camera, DrawList};
 use crate::instrument::{Allocated, Cancel, Inbox, Scope};
+use crate::knobs::KnobId;
+use crate::knobs::Value;
 use crate::spatial::{Aabb, SearchError};
 
 /// A snapshot, together with what it needs in order to run and snapshots leave out.
@@ -31,7 +34,7 @@ pub(super) struct Running<G: Game> {
 }
 
 impl<G: Game> Running<G> {
-    pub fn new(saved: Saved<G>, inbox: Inbox, cancel: Cancel) -> Self {
+    pub(super) fn new(saved: Saved<G>, inbox: Inbox, cancel: Cancel) -> Self {
         let space = Space::new(saved.make_index(), saved.make_workers(&inbox, cancel));
         let systems = &saved.declared.systems;
         let allocation_counters = systems
@@ -147,7 +150,7 @@ impl<G: Game> World for Running<G> {
         self.saved.game.ticks_left()
     }
 
-    fn set(&mut self, knob: usize, value: &Value) -> bool {
+    fn set(&mut self, knob: KnobId, value: &Value) -> bool {
         let old_index = self.engine().index;
         let old_threads = self.engine().threads;
         let has_restarted = self.saved.set_knob(knob, value);
@@ -197,7 +200,7 @@ impl<G: Game> World for Running<G> {
         Ok(())
     }
 
-    fn draw(&mut self, tick: u64, lag: f32, camera: Camera, out: &mut DrawList) -> (usize, Aabb) {
+    fn draw(&mut self, tick: u64, lag: f32, camera: Camera, out: &mut DrawList) -> Drawn {
         let game = &self.saved.game;
         let tunables = &self.saved.tunables;
         let engine = &tunables.engine;
@@ -222,7 +225,10 @@ impl<G: Game> World for Running<G> {
             space: &mut self.space,
         };
         game.draw(&mut scene, out);
-        (scene.visible, region)
+        Drawn {
+            visible: scene.visible,
+            region,
+        }
     }
 
     fn framing(&self, lag: f32) -> Framing {
@@ -233,17 +239,16 @@ impl<G: Game> World for Running<G> {
         self.saved.game.hud()
     }
 
-    fn hash(&self) -> (u64, usize) {
-        let digest = digest_of(&self.saved.game);
-        (digest.hash, digest.bytes)
+    fn hash(&self) -> Digest {
+        digest_of(&self.saved.game)
     }
 
     fn state(&self) -> serde_json::Value {
         to_json(&self.saved.game)
     }
 
-    fn pool(&mut self, index: usize) -> &mut dyn Inspect {
-        match self.saved.declared.pools[index].access {
+    fn pool(&mut self, id: PoolId) -> &mut dyn Inspect {
+        match self.saved.declared.pools[id.index()].access {
             PoolAccess::State(pool) => pool(&mut self.saved.game),
             PoolAccess::Cosmetic(pool) => pool(&mut self.saved.tunables.cosmetic),
         }

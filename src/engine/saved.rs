@@ -6,8 +6,9 @@ use super::declare::{System, Tunables};
 use super::game::IGNORED_SETTINGS;
 use super::hash::digest_of;
 use super::running::Running;
-use super::{Declare, Game, Input, KnobKind, KnobValues, SavedWorld, Value, World};
+use super::{Declare, Game, Input, SavedWorld, World};
 use crate::instrument::{Cancel, Inbox, Workers};
+use crate::knobs::{KnobKind, KnobValues, Value};
 use crate::spatial::{BroadPhase, Sweep};
 
 /// What has gone by since a system last ran.
@@ -29,7 +30,7 @@ pub(super) struct Saved<G: Game> {
 
 impl<G: Game> Saved<G> {
     /// The game before its first tick. `settings` holds every knob.
-    pub fn new(declared: &Arc<Declare<G>>, seed: u64, settings: &KnobValues) -> Self {
+    pub(super) fn new(declared: &Arc<Declare<G>>, seed: u64, settings: &KnobValues) -> Self {
         let mut tunables = Tunables::default();
         for (knob, bind) in declared.knobs.iter().zip(&declared.bindings) {
             bind(&mut tunables, &settings[&knob.name]);
@@ -46,9 +47,9 @@ impl<G: Game> Saved<G> {
     }
 
     /// Sets the knob at this position, tells the game, and says whether it had to restart.
-    pub fn set_knob(&mut self, knob: usize, value: &Value) -> bool {
+    pub(super) fn set_knob(&mut self, knob: crate::knobs::KnobId, value: &Value) -> bool {
         let old_settings = self.tunables.settings.clone();
-        let bind = &self.declared.bindings[knob];
+        let bind = &self.declared.bindings[knob.0];
         bind(&mut self.tunables, value);
 
         IGNORED_SETTINGS.set(false);
@@ -56,7 +57,7 @@ impl<G: Game> Saved<G> {
             .settings_changed(&old_settings, &self.tunables.settings);
         let is_ignored = IGNORED_SETTINGS.get();
 
-        let is_workload = self.declared.knobs[knob].kind == KnobKind::Workload;
+        let is_workload = self.declared.knobs[knob.0].kind == KnobKind::Workload;
         if is_workload && is_ignored {
             self.restart_if_changed(&old_settings)
         } else {
@@ -78,7 +79,7 @@ impl<G: Game> Saved<G> {
     }
 
     /// The ticks from one run of `system` to its next, or `None` if it is off.
-    pub fn period_of(&self, system: &System<G>) -> Option<u32> {
+    pub(super) fn period_of(&self, system: &System<G>) -> Option<u32> {
         let engine = &self.tunables.engine;
         let schedule = engine
             .schedules
@@ -98,7 +99,12 @@ impl<G: Game> Saved<G> {
 
     /// Adds tick `number` to the backlog of the system at `index`. If the system is due to run in
     /// this tick, takes the backlog and returns it.
-    pub fn advance_backlog(&mut self, index: usize, number: u64, input: Input) -> Option<Backlog> {
+    pub(super) fn advance_backlog(
+        &mut self,
+        index: usize,
+        number: u64,
+        input: Input,
+    ) -> Option<Backlog> {
         let period = self.period_of(&self.declared.systems[index]);
         let backlog = &mut self.backlogs[index];
         let Some(period) = period else {
@@ -117,7 +123,7 @@ impl<G: Game> Saved<G> {
     }
 
     /// An empty index of the kind that `broad_phase` names.
-    pub fn make_index(&self) -> Box<dyn BroadPhase> {
+    pub(super) fn make_index(&self) -> Box<dyn BroadPhase> {
         let settings = &self.tunables.engine.index;
         match settings.choice {
             Some(choice) => self.declared.broad_phases[choice](settings),
@@ -126,7 +132,7 @@ impl<G: Game> Saved<G> {
     }
 
     /// Starts as many workers as `threads` asks for.
-    pub fn make_workers(&self, inbox: &Inbox, cancel: Cancel) -> Workers {
+    pub(super) fn make_workers(&self, inbox: &Inbox, cancel: Cancel) -> Workers {
         let threads = self.tunables.engine.threads as usize;
         Workers::reporting_to(Some(inbox.clone()), threads, cancel)
             .expect("the system refused to start a worker thread")

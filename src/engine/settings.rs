@@ -1,14 +1,14 @@
 //! The fields behind the engine's own knobs.
 
 use rustc_hash::FxHashMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::optimiser::Strategy;
 
 /// How a draw list becomes batches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum RendererKind {
+pub(crate) enum RendererKind {
     /// One egui shape an item, through egui's tessellator.
     Painter,
     /// Four vertices an item, in shared buffers.
@@ -20,7 +20,7 @@ pub enum RendererKind {
 
 /// How often a live session draws.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum FrameRate {
+pub(crate) enum FrameRate {
     /// This many frames a second.
     Fixed(f64),
     /// 60, 45 or 30, whichever the machine sustains.
@@ -32,7 +32,7 @@ pub enum FrameRate {
 /// What the engine's own knobs are set to.
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs, reason = "each is the knob of its name")]
-pub struct EngineSettings {
+pub(crate) struct EngineSettings {
     pub(super) index: IndexSettings,
     pub threads: u32,
     pub reuse_buffers: bool,

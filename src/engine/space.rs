@@ -46,7 +46,7 @@ enum Freshness {
 }
 
 impl Space {
-    pub(super) fn new(index: Box<dyn BroadPhase>, workers: Workers) -> Self {
+    pub(crate) fn new(index: Box<dyn BroadPhase>, workers: Workers) -> Self {
         Self {
             index,
             workers,

@@ -2,18 +2,20 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
+use super::hash::Digest;
 use super::saved::Saved;
-use super::{
-    Counters, Cue, Declare, EngineSettings, Framing, Game, Input, Inspect, KnobValues, Knobs,
-    Space, Value,
-};
+use super::{Counters, Cue, Declare, EngineSettings, Framing, Game, Input, Inspect, Space};
 use crate::assets::Assets;
 use crate::draw::{Camera, DrawList};
 use crate::instrument::{Cancel, Inbox};
+use crate::knobs::KnobId;
+use crate::knobs::{KnobValues, Knobs, Value};
 use crate::spatial::Aabb;
 
 /// Why a tick did not finish. The world is then unusable until restored.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
 pub enum Halt {
     /// The cancel token was raised.
     #[error("cancelled")]
@@ -29,6 +31,37 @@ pub enum Halt {
 /// Makes a game's first snapshot from a seed and a value for every knob.
 type StartFn = Box<dyn Fn(u64, &KnobValues) -> Box<dyn SavedWorld> + Send + Sync>;
 
+/// Identifies one of a game's pools.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct PoolId(usize);
+
+impl PoolId {
+    /// The pool at this position in the order of declaration.
+    pub(crate) fn new(index: usize) -> Self {
+        Self(index)
+    }
+
+    pub(crate) fn index(self) -> usize {
+        self.0
+    }
+}
+
+/// One of a game's pools, as it was declared.
+pub(crate) struct PoolInfo {
+    pub(crate) id: PoolId,
+    pub(crate) name: &'static str,
+    /// False for a pool of cosmetics.
+    pub(crate) is_state: bool,
+}
+
+/// What drawing a game found.
+pub(crate) struct Drawn {
+    /// How many entities are in the picture.
+    pub(crate) visible: usize,
+    /// The region that culling kept.
+    pub(crate) region: Aabb,
+}
+
 /// All that is known of a game before it runs.
 #[allow(missing_docs, reason = "each is the `Game` constant of its name")]
 pub struct GameKind {
@@ -41,8 +74,7 @@ pub struct GameKind {
     pub knobs: Knobs,
     /// The names of the game's systems, in running order.
     pub systems: Vec<&'static str>,
-    /// The name of each of the game's pools, and whether it is part of the state.
-    pub pools: Vec<(&'static str, bool)>,
+    pub(crate) pools: Vec<PoolInfo>,
     /// The game's images, sounds and data.
     pub assets: Assets,
     start: StartFn,
@@ -52,6 +84,14 @@ impl GameKind {
     /// Reads `G`'s declaration.
     pub fn of<G: Game>() -> Self {
         let declared = Arc::new(Declare::<G>::of_game());
+        let mut pools = Vec::new();
+        for (index, pool) in declared.pools.iter().enumerate() {
+            pools.push(PoolInfo {
+                id: PoolId::new(index),
+                name: pool.name,
+                is_state: pool.is_state(),
+            });
+        }
         Self {
             name: G::NAME,
             about: G::ABOUT,
@@ -61,23 +101,24 @@ impl GameKind {
             knobs: declared.knobs.clone(),
             assets: declared.assets.clone(),
             systems: declared.systems.iter().map(|system| system.name).collect(),
-            pools: declared
-                .pools
-                .iter()
-                .map(|pool| (pool.name, pool.is_state()))
-                .collect(),
+            pools,
             start: Box::new(move |seed, settings| Box::new(Saved::new(&declared, seed, settings))),
         }
     }
 
+    /// The pool that has this id, unless the id is from another game.
+    pub(crate) fn pool(&self, id: PoolId) -> Option<&PoolInfo> {
+        self.pools.get(id.index())
+    }
+
     /// The game before its first tick. `settings` holds every knob.
-    pub fn start(&self, seed: u64, settings: &KnobValues) -> Box<dyn SavedWorld> {
+    pub(crate) fn start(&self, seed: u64, settings: &KnobValues) -> Box<dyn SavedWorld> {
         (self.start)(seed, settings)
     }
 }
 
 /// A snapshot: state, cosmetics and settings, without scratch.
-pub trait SavedWorld: Send + Sync {
+pub(crate) trait SavedWorld: Send + Sync {
     /// A copy of this snapshot.
     fn duplicate(&self) -> Box<dyn SavedWorld>;
     /// Turns the snapshot into a running game, whose workers report to `inbox`.
@@ -85,16 +126,16 @@ pub trait SavedWorld: Send + Sync {
 }
 
 /// A running game.
-pub trait World: Send {
+pub(crate) trait World: Send {
     /// Takes a snapshot of the game.
     fn save(&self) -> Box<dyn SavedWorld>;
-    /// Sets the knob at this position of [`GameKind::knobs`] to a checked value, and says whether
-    /// the game had to restart for it.
-    fn set(&mut self, knob: usize, value: &Value) -> bool;
+    /// Sets a knob to a checked value, and says whether the game had to restart for it.
+    fn set(&mut self, knob: KnobId, value: &Value) -> bool;
     /// The ticks that are left of a game of fixed length; see [`Game::ticks_left`].
     fn ticks_left(&self) -> Option<u64>;
     /// What the engine's own knobs are set to.
     fn engine(&self) -> &EngineSettings;
+
     /// The ticks from one run of each system to its next; `None` for a system that is off.
     fn periods(&self) -> Vec<Option<u32>>;
     /// Runs tick `number`, on autopilot if there is no input.
@@ -104,18 +145,18 @@ pub trait World: Send {
         input: Option<Input>,
         counters: &mut Counters,
     ) -> Result<(), Halt>;
-    /// Fills `out`, and returns how many entities are visible and the region drawn.
-    fn draw(&mut self, tick: u64, lag: f32, camera: Camera, out: &mut DrawList) -> (usize, Aabb);
+    /// Fills `out` with the game as it was `lag` ticks before `tick`.
+    fn draw(&mut self, tick: u64, lag: f32, camera: Camera, out: &mut DrawList) -> Drawn;
     /// Where the game wants the camera.
     fn framing(&self, lag: f32) -> Framing;
     /// The game's lines for the HUD.
     fn hud(&self) -> Vec<(&'static str, String)>;
     /// The state hash, and the bytes that went into it.
-    fn hash(&self) -> (u64, usize);
+    fn hash(&self) -> Digest;
     /// The whole state, for naming a difference.
     fn state(&self) -> serde_json::Value;
-    /// The pool at this position of [`GameKind::pools`].
-    fn pool(&mut self, index: usize) -> &mut dyn Inspect;
+    /// One of the game's pools, as the inspectors see it.
+    fn pool(&mut self, id: PoolId) -> &mut dyn Inspect;
     /// The broad phase as the last tick left it.
     fn space(&mut self) -> &mut Space;
     /// While this is `Some`, each system that runs adds its name and the state hash after it.

@@ -3,9 +3,9 @@
 use indexmap::IndexMap;
 
 use crate::engine::Halt;
-use crate::profile::{Frame, Name, Names};
+use crate::profile::{Frame, Name, Names, counters};
 use crate::render::Compositor;
-use crate::session::{Governor, Runner};
+use crate::session::{Budgets, Runner, end_frame};
 
 /// One scope's time and calls.
 #[derive(Clone, Copy, Debug, Default)]
@@ -30,24 +30,18 @@ pub(super) struct Cost {
 
 impl Cost {
     /// Runs a frame of one tick and returns its cost. With a compositor, the frame is rendered too.
-    pub fn of_next_frame(
+    pub(super) fn of_next_frame(
         runner: &mut Runner,
         compositor: Option<&mut Compositor>,
-        governor: Option<&mut Governor>,
+        budgets: Option<&mut Budgets>,
     ) -> Result<Self, Halt> {
         let mut frame = runner.frame(1, 0.0)?;
-        let gpu = match compositor {
-            Some(compositor) => runner.present(&mut frame, compositor)?,
-            None => None,
-        };
-        if let Some(governor) = governor {
-            governor.observe(runner, &mut frame, gpu)?;
-        }
-        let gpu_ms = gpu.map_or(0.0, |gpu| gpu.ms);
-        Ok(Self::of(&frame, runner.recorder.names(), gpu_ms))
+        end_frame(runner, &mut frame, compositor.into(), budgets)?;
+        Ok(Self::of(&frame, runner.recorder.names()))
     }
 
-    fn of(frame: &Frame, names: &Names, gpu_ms: f64) -> Self {
+    fn of(frame: &Frame, names: &Names) -> Self {
+        let gpu_ms = frame.counter_named(names, counters::GPU_MS).unwrap_or(0.0);
         let cpu_ms = frame.own_work_ns(names) as f64 / 1e6;
         // The time that the machine took is removed from every scope in proportion.
         let own_share = if frame.work_ns > 0 {
@@ -78,7 +72,7 @@ impl Cost {
     }
 
     /// Adds `other`, counted `weight` times.
-    pub fn add(&mut self, other: &Self, weight: f64) {
+    pub(super) fn add(&mut self, other: &Self, weight: f64) {
         self.frames += other.frames * weight;
         self.limit_ms += other.limit_ms * weight;
         self.cpu_ms += other.cpu_ms * weight;
@@ -97,7 +91,7 @@ impl Cost {
     }
 
     /// Takes in another run of the same frame. Noise only ever adds time, so the least is the best estimate.
-    pub fn keep_least(&mut self, again: &Self) {
+    pub(super) fn keep_least(&mut self, again: &Self) {
         self.cpu_ms = self.cpu_ms.min(again.cpu_ms);
         self.gpu_ms = self.gpu_ms.min(again.gpu_ms);
         self.limit_ms = self.cpu_ms.max(self.gpu_ms);

@@ -5,6 +5,7 @@ use std::fmt;
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::engine::PoolId;
 use crate::session::Simulation;
 
 /// Where two runs first differ.
@@ -31,8 +32,8 @@ impl Difference {
     /// The first difference between two copies at the same tick: in a pool, or else in the rest of the state.
     pub(super) fn between(a: &mut Simulation, b: &mut Simulation) -> Self {
         let kind = a.kind.clone();
-        for (index, &(name, is_state)) in kind.pools.iter().enumerate() {
-            if is_state && let Some(difference) = Self::in_pool(a, b, index, name) {
+        for pool in kind.pools.iter().filter(|pool| pool.is_state) {
+            if let Some(difference) = Self::in_pool(a, b, pool.id, pool.name) {
                 return difference;
             }
         }
@@ -51,12 +52,12 @@ impl Difference {
     }
 
     /// The first entity that differs in one pool, or else the number of entities, if that does.
-    fn in_pool(a: &mut Simulation, b: &mut Simulation, index: usize, name: &str) -> Option<Self> {
+    fn in_pool(a: &mut Simulation, b: &mut Simulation, id: PoolId, name: &str) -> Option<Self> {
         let mut difference = Self::at_tick(a.tick());
         difference.pool = Some(name.into());
 
-        let a_pool = a.world.pool(index);
-        let b_pool = b.world.pool(index);
+        let a_pool = a.world.pool(id);
+        let b_pool = b.world.pool(id);
         let a_live = a_pool.stats().live;
         let b_live = b_pool.stats().live;
         let first_row =

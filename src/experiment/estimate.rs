@@ -71,7 +71,7 @@ pub(super) enum Stage {
 
 impl Stage {
     /// The stage of the last result of an experiment that ran on `timer`.
-    pub fn at_end(timer: &Timer) -> Self {
+    pub(super) fn at_end(timer: &Timer) -> Self {
         if timer.was_cancelled() {
             Self::Interim
         } else {

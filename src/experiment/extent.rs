@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use crate::capture::Event;
-use crate::engine::KnobValues;
+use crate::capture::LogEvent;
+use crate::knobs::KnobValues;
 use crate::session::Fork;
 
 /// A schedule's last change is followed for this long.
@@ -27,7 +27,7 @@ pub(super) struct Extent {
 impl Extent {
     /// The fork's range, or the rest of its recording, or its schedule and a while after that, or
     /// the `ticks_left` of what its game plays. A step that every one of `sides` overrides does not count.
-    pub fn of(fork: &Fork, sides: &[&KnobValues], ticks_left: Option<u64>) -> Self {
+    pub(super) fn of(fork: &Fork, sides: &[&KnobValues], ticks_left: Option<u64>) -> Self {
         let start = fork.ticks.start;
         if fork.ticks.end < u64::MAX {
             return Self {
@@ -46,7 +46,7 @@ impl Extent {
         let first_step_tick = start.max(1);
         for entry in fork.future() {
             if entry.tick >= first_step_tick
-                && let Event::Set(name, _) = &entry.event
+                && let LogEvent::Set(name, _) = &entry.event
                 && !sides.iter().all(|side| side.contains_key(name))
             {
                 end = end.max(Some(entry.tick.saturating_add(TICKS_AFTER_LAST_CHANGE)));
@@ -58,7 +58,7 @@ impl Extent {
         }
     }
 
-    pub fn len(&self) -> u64 {
+    pub(super) fn len(&self) -> u64 {
         self.ticks.end - self.ticks.start
     }
 }

@@ -19,7 +19,7 @@ const CREEP_SCALE: f64 = 0.16;
 type Latest<T> = Option<Result<Arc<T>, Halt>>;
 
 /// An experiment on its own thread, with its results so far. Dropping it cancels it.
-pub struct Job<T> {
+pub(crate) struct Job<T> {
     latest: Arc<Mutex<Latest<T>>>,
     allowance: Allowance,
     started: Instant,
@@ -28,7 +28,7 @@ pub struct Job<T> {
 
 impl<T: Send + Sync + 'static> Job<T> {
     /// Starts `work`, which hands what it has so far to its second argument.
-    pub fn spawn(
+    pub(crate) fn spawn(
         allowance: Allowance,
         work: impl FnOnce(&Allowance, &mut dyn FnMut(T)) -> Result<T, Halt> + Send + 'static,
     ) -> Self {
@@ -53,17 +53,17 @@ impl<T: Send + Sync + 'static> Job<T> {
 
 impl<T> Job<T> {
     /// The job's result, or the best that it has so far.
-    pub fn latest(&self) -> Latest<T> {
+    pub(crate) fn latest(&self) -> Latest<T> {
         self.latest.lock().clone()
     }
 
     /// Whether the job has ended.
-    pub fn is_finished(&self) -> bool {
+    pub(crate) fn is_finished(&self) -> bool {
         self.thread.is_finished()
     }
 
     /// How far along the job is, from 0 to 1. One that may be extended creeps towards the end.
-    pub fn progress(&self) -> f64 {
+    pub(crate) fn progress(&self) -> f64 {
         let share = self.started.elapsed().as_secs_f64() / self.allowance.seconds;
         let may_be_extended = self.allowance.most_seconds > self.allowance.seconds;
         if may_be_extended && share > CREEP_FROM_SHARE {
@@ -74,12 +74,12 @@ impl<T> Job<T> {
     }
 
     /// How far the job is past all the time that it may take, as in a tick that cannot be stopped.
-    pub fn overdue_s(&self) -> f64 {
+    pub(crate) fn overdue_s(&self) -> f64 {
         self.started.elapsed().as_secs_f64() - self.allowance.longest_s()
     }
 
     /// Asks the job to end with what it has.
-    pub fn cancel(&self) {
+    pub(crate) fn cancel(&self) {
         self.allowance.cancel.raise();
     }
 }

@@ -1,10 +1,10 @@
 //! What several experiments ask about knobs and their settings.
 
-use crate::engine::{Knob, KnobKind, KnobValues};
+use crate::knobs::{Knob, KnobKind, KnobValues};
 use crate::session::Fork;
 
 /// Writes settings as `a=1, b=2`.
-pub fn describe(settings: &KnobValues) -> String {
+pub(crate) fn describe(settings: &KnobValues) -> String {
     if settings.is_empty() {
         return "the present settings".into();
     }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::timer::Timer;
-use crate::engine::{Halt, KnobValues};
+use crate::engine::Halt;
+use crate::knobs::KnobValues;
 use crate::session::{Fork, Snapshot};
 
 /// A copy is warmed up for at most this many ticks.

@@ -12,7 +12,8 @@ use super::survey::Survey;
 use super::timer::Timer;
 use super::track::Track;
 use super::{Allowance, Coverage};
-use crate::engine::{Halt, KnobValues};
+use crate::engine::Halt;
+use crate::knobs::KnobValues;
 use crate::render::Compositor;
 use crate::session::{Fork, Runner};
 
@@ -62,7 +63,7 @@ struct Sample {
 
 impl Meter {
     /// A meter for settings that change the workload, so that each needs a run of its own.
-    pub fn for_workloads(fork: &Fork, timer: &Timer) -> Result<Self, Halt> {
+    pub(super) fn for_workloads(fork: &Fork, timer: &Timer) -> Result<Self, Halt> {
         let (fork, _) = go_to_first_tick(fork, timer)?;
         let compositor = RefCell::new(fork.gpu.clone().map(Compositor::new));
         Ok(Self {
@@ -75,7 +76,7 @@ impl Meter {
 
     /// A meter for settings that leave the workload as it is. It runs through the extent once, under
     /// the present techniques or the default ones, whichever get there first.
-    pub fn for_techniques(fork: &Fork, allowance: &Allowance) -> Result<Self, Halt> {
+    pub(super) fn for_techniques(fork: &Fork, allowance: &Allowance) -> Result<Self, Halt> {
         let timer = allowance.begin();
         let defaults: KnobValues = exact_knobs(fork)
             .map(|knob| (knob.name.clone(), knob.default.clone()))
@@ -105,12 +106,12 @@ impl Meter {
     }
 
     /// How long one run through the extent takes, if it has an end.
-    pub fn run_s(&self) -> f64 {
+    pub(super) fn run_s(&self) -> f64 {
         self.track.as_ref().map_or(0.0, |track| track.spent_s)
     }
 
     /// Measures the frame cost under `settings`. It aims to take `usual_s`, and takes at most `allowance`.
-    pub fn measure(
+    pub(super) fn measure(
         &self,
         settings: &KnobValues,
         usual_s: f64,

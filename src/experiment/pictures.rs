@@ -3,7 +3,8 @@
 use image::{Rgba, RgbaImage, imageops};
 
 use super::Allowance;
-use crate::engine::{Halt, KnobValues};
+use crate::engine::Halt;
+use crate::knobs::KnobValues;
 use crate::render::{Compositor, DebugView, Gpu};
 use crate::session::Fork;
 
@@ -13,7 +14,7 @@ const SETTLING_TICKS: u64 = 45;
 const DIFFERENCE_GAIN: u8 = 4;
 
 /// Pictures of one moment under two sets of settings, and how they differ.
-pub struct Pictures {
+pub(crate) struct Pictures {
     /// A's picture, B's, and their difference, brightened four times.
     pub images: [RgbaImage; 3],
     /// The share of pixels that differ by more than [`VISIBLE`](Self::VISIBLE).
@@ -24,10 +25,10 @@ pub struct Pictures {
 
 impl Pictures {
     /// The least difference in a channel, out of 255, that is counted as one.
-    pub const VISIBLE: u8 = 32;
+    pub(crate) const VISIBLE: u8 = 32;
 
     /// Renders both sides a moment after the fork's first tick.
-    pub fn take(
+    pub(crate) fn take(
         fork: &Fork,
         a: &KnobValues,
         b: &KnobValues,
@@ -48,7 +49,7 @@ impl Pictures {
     }
 
     /// Compares two images; the smaller is stretched, as the window stretches it.
-    pub fn between(a: RgbaImage, b: RgbaImage) -> Self {
+    pub(crate) fn between(a: RgbaImage, b: RgbaImage) -> Self {
         let (width, height) = a.dimensions().max(b.dimensions());
         let a = stretched(a, width, height);
         let b = stretched(b, width, height);
@@ -76,7 +77,7 @@ impl Pictures {
     }
 
     /// How the pictures differ, in a sentence.
-    pub fn sentence(&self) -> String {
+    pub(crate) fn sentence(&self) -> String {
         format!(
             "{:.2}% of the pixels differ visibly; the mean difference is {:.2} of 255.",
             self.differing * 100.0,
@@ -85,7 +86,7 @@ impl Pictures {
     }
 
     /// The three images in a row.
-    pub fn side_by_side(&self) -> RgbaImage {
+    pub(crate) fn side_by_side(&self) -> RgbaImage {
         let (width, height) = self.images[0].dimensions();
         RgbaImage::from_fn(width * 3, height, |x, y| {
             self.images[(x / width) as usize][(x % width, y)]

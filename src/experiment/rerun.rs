@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::Allowance;
 use super::lead_in::starting_earlier;
-use crate::engine::{Halt, KnobValues};
+use crate::engine::Halt;
 use crate::format::{count, ms};
+use crate::knobs::KnobValues;
 use crate::profile::{Distribution, Frame};
 use crate::session::{Fork, Runner};
 
@@ -15,7 +16,7 @@ const NEARLY_ALL_SHARE: f64 = 0.8;
 
 /// A frame as it was recorded, and as it runs again.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Rerun {
+pub(crate) struct Rerun {
     /// What the frame took when it was recorded.
     pub recorded_ms: f64,
     /// The frame's allocations when it was recorded.
@@ -32,7 +33,7 @@ pub struct Rerun {
 
 impl Rerun {
     /// Runs the fork's ticks as one frame, each time on a new copy that is warmed up first.
-    pub fn of(
+    pub(crate) fn of(
         fork: &Fork,
         recorded_ms: f64,
         recorded_allocations: Option<f64>,
@@ -76,14 +77,14 @@ impl Rerun {
     }
 
     /// Whether most of what the frame took above the usual comes back, or nearly all its time.
-    pub fn is_real_work(&self) -> bool {
+    pub(crate) fn is_real_work(&self) -> bool {
         let halfway_ms = self.usual_ms.midpoint(self.recorded_ms);
         let nearly_all_ms = self.recorded_ms * NEARLY_ALL_SHARE;
         self.cost.p50_ms > halfway_ms.min(nearly_all_ms)
     }
 
     /// The finding, in words.
-    pub fn sentence(&self) -> String {
+    pub(crate) fn sentence(&self) -> String {
         let finding = if self.is_real_work() {
             "Real work"
         } else if self.has_same_allocations() {

@@ -10,9 +10,9 @@ pub(super) enum Side {
 }
 
 impl Side {
-    pub const BOTH: [Self; 2] = [Self::A, Self::B];
+    pub(super) const BOTH: [Self; 2] = [Self::A, Self::B];
 
-    pub fn other(self) -> Self {
+    pub(super) fn other(self) -> Self {
         match self {
             Self::A => Self::B,
             Self::B => Self::A,
@@ -20,7 +20,7 @@ impl Side {
     }
 
     /// Calls `make` for `first` and then for the other side, and returns A's result and B's.
-    pub fn make_both<T, E>(
+    pub(super) fn make_both<T, E>(
         first: Self,
         mut make: impl FnMut(Self) -> Result<T, E>,
     ) -> Result<[T; 2], E> {

@@ -1,10 +1,10 @@
 //! Source code that puts an experiment's winning broad phase to use in another game.
 
-use crate::engine::{KnobValues, Value};
+use crate::knobs::{KnobValues, Value};
 
 /// For an experiment on another game's recorded boxes: the lines that use the broad phase of
 /// `start`, changed by `winner`, in that game.
-pub fn snippet(start: &KnobValues, winner: &KnobValues) -> Option<String> {
+pub(crate) fn snippet(start: &KnobValues, winner: &KnobValues) -> Option<String> {
     let value = |name: &str| winner.get(name).or(start.get(name));
     if *value("boxes")? == Value::from("none") {
         return None;

@@ -10,8 +10,9 @@ use super::lead_in::go_to_first_tick;
 use super::side::Side;
 use super::timer::Timer;
 use super::track::{LONGEST_CYCLE_TICKS, TickTime, Track};
-use crate::engine::{Halt, KnobValues};
-use crate::session::{Fork, Governor, Snapshot};
+use crate::engine::Halt;
+use crate::knobs::KnobValues;
+use crate::session::{Budgets, Fork, Snapshot};
 
 /// Alternating more often than this would train the branch predictor for the other side.
 pub(super) const CHUNK_TICKS: u64 = 15;
@@ -49,7 +50,7 @@ pub(super) struct Survey {
 
 impl Survey {
     /// Gets both sides to the first tick. It extends the timer if the extent has an end to be reached.
-    pub fn start(fork: &Fork, sides: [&KnobValues; 2], timer: &Timer) -> Result<Self, Halt> {
+    pub(super) fn start(fork: &Fork, sides: [&KnobValues; 2], timer: &Timer) -> Result<Self, Halt> {
         let usual_s = timer.remaining_s();
         timer.extend();
         let (fork, lead_in) = go_to_first_tick(fork, timer)?;
@@ -90,19 +91,19 @@ impl Survey {
     }
 
     /// Lets the optimiser act on both sides. It is otherwise held off.
-    pub fn enable_optimiser(&mut self) {
+    pub(super) fn enable_optimiser(&mut self) {
         for track in &mut self.tracks {
-            track.governor = Some(Governor::new(&self.fork.scenario.kind));
+            track.budgets = Some(Budgets::new(&self.fork.scenario.kind.knobs));
         }
     }
 
     /// Whether `side` has run the whole extent.
-    pub fn is_through(&self, side: Side) -> bool {
+    pub(super) fn is_through(&self, side: Side) -> bool {
         self.tracks[side].reach() >= self.extent.ticks.end
     }
 
     /// The side that has got further, or of two that are level the one that took less time.
-    pub fn leader(&self) -> Side {
+    pub(super) fn leader(&self) -> Side {
         let [a, b] = &self.tracks;
         let is_b_ahead = if a.reach() == b.reach() {
             b.spent_s < a.spent_s
@@ -112,15 +113,15 @@ impl Survey {
         if is_b_ahead { Side::B } else { Side::A }
     }
 
-    pub fn leading_track(&self) -> &Track {
+    pub(super) fn leading_track(&self) -> &Track {
         &self.tracks[self.leader()]
     }
 
-    pub fn trailing_track(&self) -> &Track {
+    pub(super) fn trailing_track(&self) -> &Track {
         &self.tracks[self.leader().other()]
     }
 
-    pub fn into_leading_track(self) -> Track {
+    pub(super) fn into_leading_track(self) -> Track {
         let leader = self.leader();
         let [a, b] = self.tracks;
         match leader {
@@ -130,7 +131,7 @@ impl Survey {
     }
 
     /// Gives the sides turns until `is_enough` says so, both are through, or the time is up.
-    pub fn run(
+    pub(super) fn run(
         &mut self,
         timer: &Timer,
         mut is_enough: impl FnMut(&mut Self) -> bool,
@@ -224,7 +225,7 @@ impl Survey {
     }
 
     /// The ticks that a result speaks for: the extent, or if that is open, as far as both sides got.
-    pub fn covered(&self) -> Range<u64> {
+    pub(super) fn covered(&self) -> Range<u64> {
         if !self.extent.is_open {
             return self.extent.ticks.clone();
         }
@@ -237,7 +238,7 @@ impl Survey {
 
     /// How many times the leader's cost the other side's last ticks took. Its first tick does not
     /// count, since that fills buffers and caches.
-    pub fn recent_slowness(&self) -> Option<f64> {
+    pub(super) fn recent_slowness(&self) -> Option<f64> {
         let trailing = self.trailing_track();
         let end = trailing.reach_with_stalled();
         let start = end
@@ -253,7 +254,7 @@ impl Survey {
 
     /// Each side's times for the covered ticks, all of which the leader has run. Those that the
     /// other has not are guessed from the leader's.
-    pub fn expected_times(&self) -> [Vec<TickTime>; 2] {
+    pub(super) fn expected_times(&self) -> [Vec<TickTime>; 2] {
         let covered = self.covered();
         let leading_times = self.leading_track().times_in(covered.clone());
         let slowness = self.recent_slowness().unwrap_or(1.0);
@@ -269,7 +270,7 @@ impl Survey {
     }
 
     /// How long the side that is behind would take to get as far as the leader.
-    pub fn catching_up_s(&self) -> f64 {
+    pub(super) fn catching_up_s(&self) -> f64 {
         let leading = self.leading_track();
         let gap = self.trailing_track().reach()..leading.reach();
         let gap_share = (gap.end - gap.start) as f64 / leading.times.len().max(1) as f64;

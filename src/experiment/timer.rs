@@ -38,7 +38,7 @@ pub(super) struct Timer {
 }
 
 impl Timer {
-    pub fn start(allowance: &Allowance) -> Self {
+    pub(super) fn start(allowance: &Allowance) -> Self {
         let clock = allowance.clock.unwrap_or(puffin::now_ns);
         let limits = Arc::new(Mutex::new(Limits {
             began: Instant::now(),
@@ -66,12 +66,12 @@ impl Timer {
         }
     }
 
-    pub fn elapsed_s(&self) -> f64 {
+    pub(super) fn elapsed_s(&self) -> f64 {
         ((self.clock)() - self.start_ns) as f64 / 1e9
     }
 
     /// The time that is left, which is none once the user has cancelled.
-    pub fn remaining_s(&self) -> f64 {
+    pub(super) fn remaining_s(&self) -> f64 {
         if self.was_cancelled() {
             0.0
         } else {
@@ -79,22 +79,22 @@ impl Timer {
         }
     }
 
-    pub fn was_cancelled(&self) -> bool {
+    pub(super) fn was_cancelled(&self) -> bool {
         self.allowance.cancel.is_raised()
     }
 
     /// Moves the end to as late as the allowance lets it be.
-    pub fn extend(&self) {
+    pub(super) fn extend(&self) {
         self.end_in(f64::INFINITY);
     }
 
     /// Moves the end to `seconds` from now, within what the allowance lets it be.
-    pub fn end_in(&self, seconds: f64) {
+    pub(super) fn end_in(&self, seconds: f64) {
         self.limits.lock().end_s = (self.elapsed_s() + seconds).min(self.allowance.longest_s());
     }
 
     /// Runs one piece of the work, and raises [`stop`](Self::stop) for that piece alone if it takes over `seconds`.
-    pub fn within<T>(&self, seconds: f64, piece: impl FnOnce() -> T) -> T {
+    pub(super) fn within<T>(&self, seconds: f64, piece: impl FnOnce() -> T) -> T {
         self.limits.lock().piece_end_s = self.elapsed_s() + seconds;
         let result = piece();
 
@@ -107,7 +107,7 @@ impl Timer {
     }
 
     /// An allowance of at most `seconds` of what is left, which cannot be extended.
-    pub fn portion(&self, seconds: f64) -> Allowance {
+    pub(super) fn portion(&self, seconds: f64) -> Allowance {
         let seconds = seconds.min(self.remaining_s());
         Allowance {
             seconds,
@@ -138,7 +138,7 @@ pub(super) struct Stopwatch {
 }
 
 impl Stopwatch {
-    pub fn start(timer: &Timer) -> Self {
+    pub(super) fn start(timer: &Timer) -> Self {
         let reading = if timer.allowance.clock.is_none() {
             ThreadReading::now()
         } else {
@@ -151,7 +151,7 @@ impl Stopwatch {
     }
 
     /// The time since the start, less that in which the machine ran something else.
-    pub fn own_ms(&self, timer: &Timer) -> f64 {
+    pub(super) fn own_ms(&self, timer: &Timer) -> f64 {
         let times = self.reading.and_then(|reading| reading.elapsed());
         let machine_s = times.unwrap_or_default().machine.as_secs_f64();
         (timer.elapsed_s() - self.start_s - machine_s).max(0.0) * 1e3

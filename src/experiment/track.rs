@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use super::cost::Cost;
 use super::timer::{Stopwatch, Timer};
-use crate::capture::{Author, Event};
-use crate::engine::{Halt, KnobValues};
+use crate::capture::{Author, LogEvent};
+use crate::engine::Halt;
+use crate::knobs::KnobValues;
 use crate::render::Compositor;
-use crate::session::{Fork, Governor, Runner, Snapshot, guarded};
+use crate::session::{Budgets, Fork, Runner, Snapshot, guarded};
 
 /// With more than either of these, every other snapshot is dropped.
 const MOST_SNAPSHOTS: usize = 512;
@@ -39,8 +40,8 @@ pub(super) struct Track {
     pub settings: KnobValues,
     pub compositor: Option<Compositor>,
     pub runner: Runner,
-    /// There is a governor only when the optimiser is what is compared.
-    pub governor: Option<Governor>,
+    /// A track is held to budgets only when the optimiser is what is compared.
+    pub budgets: Option<Budgets>,
     pub first_tick: u64,
     /// The time of each tick that has been run.
     pub times: Vec<TickTime>,
@@ -67,12 +68,12 @@ pub(super) struct Track {
 
 impl Track {
     /// A track at the fork's first tick, with a snapshot there.
-    pub fn start(fork: &Fork, settings: &KnobValues, timer: &Timer) -> Result<Self, Halt> {
+    pub(super) fn start(fork: &Fork, settings: &KnobValues, timer: &Timer) -> Result<Self, Halt> {
         let runner = fork.start(settings, timer.clock, &timer.stop)?;
         let mut track = Self {
             settings: settings.clone(),
             compositor: fork.gpu.clone().map(Compositor::new),
-            governor: None,
+            budgets: None,
             first_tick: runner.simulation.tick(),
             runner,
             times: Vec::new(),
@@ -92,12 +93,12 @@ impl Track {
     }
 
     /// The tick that the track has got to.
-    pub fn reach(&self) -> u64 {
+    pub(super) fn reach(&self) -> u64 {
         self.first_tick + self.times.len() as u64
     }
 
     /// The tick that the track has got to, counting one that was cut short.
-    pub fn reach_with_stalled(&self) -> u64 {
+    pub(super) fn reach_with_stalled(&self) -> u64 {
         if self.stalled_ms.is_some() {
             self.reach() + 1
         } else {
@@ -106,19 +107,19 @@ impl Track {
     }
 
     /// What running the last tick took, or 0 before the first.
-    pub fn last_wall_s(&self) -> f64 {
+    pub(super) fn last_wall_s(&self) -> f64 {
         self.times.last().map_or(0.0, |time| time.wall_s)
     }
 
     /// The times of those of `ticks` that the track has run.
-    pub fn times_in(&self, ticks: Range<u64>) -> &[TickTime] {
+    pub(super) fn times_in(&self, ticks: Range<u64>) -> &[TickTime] {
         let position =
             |tick: u64| (tick.clamp(self.first_tick, self.reach()) - self.first_tick) as usize;
         &self.times[position(ticks.start)..position(ticks.end.max(ticks.start))]
     }
 
     /// The cost of those of `ticks` that the track has run, or begun.
-    pub fn cost_ms(&self, ticks: Range<u64>) -> f64 {
+    pub(super) fn cost_ms(&self, ticks: Range<u64>) -> f64 {
         let stalled_ms = match self.stalled_ms {
             Some(stalled_ms) if ticks.contains(&self.reach()) => stalled_ms,
             _ => 0.0,
@@ -128,13 +129,13 @@ impl Track {
     }
 
     /// Runs one more tick. If that takes over `limit_s`, it is cut short and the track stalls.
-    pub fn advance(&mut self, limit_s: f64, timer: &Timer) -> Result<(), Halt> {
+    pub(super) fn advance(&mut self, limit_s: f64, timer: &Timer) -> Result<(), Halt> {
         let stopwatch = Stopwatch::start(timer);
         let outcome = timer.within(limit_s, || {
             Cost::of_next_frame(
                 &mut self.runner,
                 self.compositor.as_mut(),
-                self.governor.as_mut(),
+                self.budgets.as_mut(),
             )
         });
         match outcome {
@@ -171,7 +172,7 @@ impl Track {
         let simulation = &mut self.runner.simulation;
         let (snapshot, state_bytes) = guarded(|| {
             let snapshot = simulation.snapshot();
-            let (_, state_bytes) = simulation.world.hash();
+            let state_bytes = simulation.world.hash().bytes;
             Ok((snapshot, state_bytes))
         })?;
         let pool_bytes: usize = simulation.pools().iter().map(|pool| pool.stats.bytes).sum();
@@ -202,7 +203,7 @@ impl Track {
     }
 
     /// A copy of the game after `tick` ticks, which the track has reached.
-    pub fn copy_at(&self, tick: u64, fork: &Fork, timer: &Timer) -> Result<Runner, Halt> {
+    pub(super) fn copy_at(&self, tick: u64, fork: &Fork, timer: &Timer) -> Result<Runner, Halt> {
         let first_later = self
             .snapshots
             .partition_point(|kept| kept.snapshot.tick() <= tick);
@@ -214,7 +215,7 @@ impl Track {
     }
 
     /// The state after `tick` ticks, with the track's own settings taken back and `settings` in their place.
-    pub fn state_for(
+    pub(super) fn state_for(
         &self,
         settings: &KnobValues,
         tick: u64,
@@ -226,7 +227,7 @@ impl Track {
             for (name, value) in self.changes_to(settings, tick, fork) {
                 runner
                     .simulation
-                    .inject(Author::User, Event::Set(name, value))?;
+                    .inject(Author::User, LogEvent::Set(name, value))?;
             }
         }
         guarded(|| Ok(runner.simulation.snapshot()))
@@ -250,7 +251,7 @@ impl Track {
     }
 
     /// A whole number of every system's periods. In fewer ticks a system could be missed or overweighed.
-    pub fn cycle_ticks(&self) -> u64 {
+    pub(super) fn cycle_ticks(&self) -> u64 {
         let periods = self.runner.simulation.world.periods();
         let is_cycle = |ticks: &u64| {
             periods

@@ -16,7 +16,7 @@ pub struct CountingAllocator;
 
 /// Running totals of one thread's use of the heap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Allocated {
+pub(crate) struct Allocated {
     /// The number of allocations and reallocations.
     pub calls: u64,
     /// Bytes allocated less bytes freed.
@@ -32,7 +32,7 @@ thread_local! {
 
 impl Allocated {
     /// The calling thread's totals, or `None` without a [`CountingAllocator`].
-    pub fn so_far() -> Option<Self> {
+    pub(crate) fn so_far() -> Option<Self> {
         if INSTALLED.load(Relaxed) {
             Some(TOTALS.get())
         } else {
@@ -41,7 +41,7 @@ impl Allocated {
     }
 
     /// Runs `work` and says what it allocated.
-    pub fn during<R>(work: impl FnOnce() -> R) -> (R, Option<Self>) {
+    pub(crate) fn during<R>(work: impl FnOnce() -> R) -> (R, Option<Self>) {
         let before = TOTALS.get();
         let result = work();
         let used = Self::so_far().map(|after| Self {

@@ -9,10 +9,12 @@ mod thread_labels;
 mod thread_time;
 mod workers;
 
-pub use allocator::{Allocated, CountingAllocator};
+pub(crate) use allocator::Allocated;
+pub use allocator::CountingAllocator;
 pub use cancel::Cancel;
-pub use routing::{Clock, Inbox, mute_this_thread};
-pub use scope_names::{Scope, scope_name};
+pub use routing::Clock;
+pub(crate) use routing::{Inbox, mute_this_thread};
+pub(crate) use scope_names::{Scope, scope_name};
 pub(crate) use scope_names::{ask_for_names, end_global_frame};
 pub(crate) use thread_labels::ThreadLabels;
 pub(crate) use thread_time::{ThreadReading, ThreadTime};

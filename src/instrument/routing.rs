@@ -117,7 +117,7 @@ impl Inbox {
 }
 
 /// Discards the calling thread's scopes, so that the workbench is not charged to the game.
-pub fn mute_this_thread() {
+pub(crate) fn mute_this_thread() {
     ThreadProfiler::initialize(puffin::now_ns, report);
     ROUTE.set(None);
 }

@@ -18,11 +18,11 @@ static OWN_SCOPES: LazyLock<Mutex<HashMap<&'static str, ScopeId>>> = LazyLock::n
 
 /// A puffin scope named at run time; `puffin::profile_scope!` keeps the first name it sees.
 #[derive(Clone, Copy, Debug)]
-pub struct Scope(ScopeId);
+pub(crate) struct Scope(ScopeId);
 
 impl Scope {
     /// The process's one scope of this name.
-    pub fn named(name: &'static str) -> Self {
+    pub(crate) fn named(name: &'static str) -> Self {
         let register =
             || ThreadProfiler::call(|thread| thread.register_named_scope(name, "", "", 0));
         let id = *OWN_SCOPES.lock().entry(name).or_insert_with(register);
@@ -31,7 +31,7 @@ impl Scope {
 
     /// Opens the scope until the result is dropped.
     #[must_use]
-    pub fn open(self) -> Option<ProfilerScope> {
+    pub(crate) fn open(self) -> Option<ProfilerScope> {
         if puffin::are_scopes_on() {
             Some(ProfilerScope::new(self.0, ""))
         } else {
@@ -42,7 +42,7 @@ impl Scope {
 
 /// The name of a scope of this process. It is `None` while the first thread to use the scope
 /// is still inside its outermost one.
-pub fn scope_name(id: ScopeId) -> Option<String> {
+pub(crate) fn scope_name(id: ScopeId) -> Option<String> {
     if let Some(name) = own_scope_name(id) {
         return Some(name.to_owned());
     }

@@ -10,7 +10,7 @@ pub(crate) struct ThreadLabels {
 
 impl ThreadLabels {
     /// The label of the next thread of this name: first the name itself, then `name #2`, and so on.
-    pub fn next(&mut self, name: &str) -> String {
+    pub(crate) fn next(&mut self, name: &str) -> String {
         let name = if name.is_empty() { "thread" } else { name };
         let count = self.count_by_name.entry(name.into()).or_default();
         *count += 1;

@@ -44,7 +44,7 @@ pub(crate) struct ThreadReading {
 
 impl ThreadReading {
     /// Reads the calling thread's totals. `None` on a system that cannot tell a wait from pre-emption.
-    pub fn now() -> Option<Self> {
+    pub(crate) fn now() -> Option<Self> {
         let began = Instant::now();
         let totals = system::totals()?;
         Some(Self {
@@ -56,12 +56,12 @@ impl ThreadReading {
     }
 
     /// What the thread has done since this reading.
-    pub fn elapsed(&self) -> Option<ThreadTime> {
+    pub(crate) fn elapsed(&self) -> Option<ThreadTime> {
         Some(Self::now()?.since(self))
     }
 
     /// What the thread did between an earlier reading of its own and this one.
-    pub fn since(&self, earlier: &Self) -> ThreadTime {
+    pub(crate) fn since(&self, earlier: &Self) -> ThreadTime {
         let cpu = self.totals.cpu.saturating_sub(earlier.totals.cpu);
         let waits = self.totals.waits.saturating_sub(earlier.totals.waits);
         let preemptions = self

@@ -22,10 +22,10 @@ pub(super) struct Costs {
 impl Costs {
     /// How many frames are remembered, and measured after a change. It is a multiple of the usual
     /// periods of systems.
-    pub const WINDOW_FRAMES: usize = 6;
+    pub(super) const WINDOW_FRAMES: usize = 6;
 
     /// A model that starts from the costs that the `levers` declare.
-    pub fn new(levers: &[Lever]) -> Self {
+    pub(super) fn new(levers: &[Lever]) -> Self {
         let mut scopes: Vec<ScopeCosts> = Vec::new();
         for (index, lever) in levers.iter().enumerate() {
             for name in &lever.scopes {
@@ -48,7 +48,7 @@ impl Costs {
 
     /// Takes in a frame drawn at `levels`. Returns what the last change saved, in the frame in
     /// which that becomes known.
-    pub fn observe(&mut self, timings: &Timings<'_>, levels: &[usize]) -> Option<f64> {
+    pub(super) fn observe(&mut self, timings: &Timings<'_>, levels: &[usize]) -> Option<f64> {
         self.remember_frame(timings, levels);
         self.frames_since_change += 1;
         if self.frames_since_change != Self::WINDOW_FRAMES {
@@ -82,7 +82,7 @@ impl Costs {
     }
 
     /// Begins to measure a change away from the levels `from`.
-    pub fn levels_changed(&mut self, from: &[usize]) {
+    pub(super) fn levels_changed(&mut self, from: &[usize]) {
         // Several levers may be set one after another between two frames.
         if self.frames_since_change == 0 {
             return;
@@ -102,7 +102,7 @@ impl Costs {
     }
 
     /// Whether the last change's effect is still being measured.
-    pub fn is_learning(&self) -> bool {
+    pub(super) fn is_learning(&self) -> bool {
         self.previous_levels.is_some()
     }
 
@@ -119,7 +119,7 @@ impl Costs {
     /// One is a level just above the `present` one that was never in use, which would otherwise
     /// never be tried if it is declared too costly. The other is a level that is known to be costly
     /// only from the frames that made the optimiser leave it.
-    pub fn optimistic_factors(&self, levels: &[usize], present: &[usize]) -> Vec<f64> {
+    pub(super) fn optimistic_factors(&self, levels: &[usize], present: &[usize]) -> Vec<f64> {
         self.scopes
             .iter()
             .map(|scope| scope.optimistic_factor(levels, present, &self.tried))
@@ -127,7 +127,7 @@ impl Costs {
     }
 
     /// What the frame `age` frames ago would have cost with these factors, or 0 if there was none.
-    pub fn replayed_ms(&self, factors: &[f64], age: usize) -> f64 {
+    pub(super) fn replayed_ms(&self, factors: &[f64], age: usize) -> f64 {
         let Some(frame) = self.rest_ms.len().checked_sub(age + 1) else {
             return 0.0;
         };
@@ -146,7 +146,7 @@ impl Costs {
     }
 
     /// The median cost of the last three frames, had they been at `levels`.
-    pub fn expected_ms(&self, levels: &[usize]) -> f64 {
+    pub(super) fn expected_ms(&self, levels: &[usize]) -> f64 {
         let factors = self.factors(levels);
         let mut recent_ms = [0, 1, 2].map(|age| self.replayed_ms(&factors, age));
         recent_ms.sort_by(f64::total_cmp);
@@ -155,7 +155,7 @@ impl Costs {
 
     /// Explains a change of levels by the scope that it relieves most, or else by the room to
     /// spare.
-    pub fn reason_for(&self, from: &[usize], to: &[usize], budget_ms: f64) -> String {
+    pub(super) fn reason_for(&self, from: &[usize], to: &[usize], budget_ms: f64) -> String {
         let relief_ms = |scope: &ScopeCosts| scope.last_frame_ms(from) - scope.last_frame_ms(to);
         let most_relieved = self
             .scopes

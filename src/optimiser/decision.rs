@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Lever, Timings};
 
 /// A scope is named as the cause of an overrun if it took more than this share of the frame.
@@ -14,7 +16,7 @@ pub(super) struct Proposal {
 }
 
 /// One lever's move.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Change {
     /// The lever's position among the levers.
     pub lever: usize,
@@ -44,7 +46,7 @@ impl Change {
 }
 
 /// What an optimiser did and why. It displays as a sentence.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Decision {
     /// How many frames had been observed before the one that prompted the decision.
     pub frame: u64,

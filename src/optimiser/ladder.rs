@@ -21,7 +21,7 @@ pub(super) struct Ladder {
 impl Ladder {
     /// Counts a frame. At each check, it proposes the levels that suit the frame rate, unless they
     /// are the `present` ones.
-    pub fn advise(
+    pub(super) fn advise(
         &mut self,
         timings: &Timings<'_>,
         levers: &[Lever],

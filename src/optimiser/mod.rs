@@ -172,9 +172,10 @@ impl Optimiser {
     /// Keeps a lever where it is if it is `locked`, and otherwise at or above `floor`.
     pub fn restrict(&mut self, lever: usize, locked: bool, floor: usize) {
         let lever = &mut self.levers[lever];
+        let floor = floor.min(lever.top());
         if lever.locked != locked || lever.floor != floor {
             lever.locked = locked;
-            lever.floor = floor.min(lever.top());
+            lever.floor = floor;
             self.predictive.start_over();
         }
     }

@@ -81,12 +81,12 @@ pub(super) struct Predictive {
 
 impl Predictive {
     /// Forgets the candidates and their advantages, when the levels or their limits have changed.
-    pub fn start_over(&mut self) {
+    pub(super) fn start_over(&mut self) {
         self.candidates.clear();
     }
 
     /// Judges the frame that `costs` observed last, which was drawn at the `present` levels.
-    pub fn advise(
+    pub(super) fn advise(
         &mut self,
         budget_ms: f64,
         levers: &[Lever],

@@ -89,7 +89,7 @@ pub(super) struct ScopeCosts {
 
 impl ScopeCosts {
     /// A scope that no lever affects yet.
-    pub fn new(name: &str) -> Self {
+    pub(super) fn new(name: &str) -> Self {
         Self {
             name: name.into(),
             steps: Vec::new(),
@@ -99,7 +99,7 @@ impl ScopeCosts {
     }
 
     /// Adds a step between each two levels of the lever at `index`, from its declared costs.
-    pub fn add_lever(&mut self, index: usize, lever: &Lever) {
+    pub(super) fn add_lever(&mut self, index: usize, lever: &Lever) {
         for (level, costs) in lever.costs.windows(2).enumerate() {
             let lower_cost = costs[0].max(MIN_DECLARED_COST);
             let upper_cost = costs[1].max(MIN_DECLARED_COST);
@@ -115,12 +115,12 @@ impl ScopeCosts {
     }
 
     /// Whether this scope stands for the GPU's time.
-    pub fn is_gpu(&self) -> bool {
+    pub(super) fn is_gpu(&self) -> bool {
         self.name == Lever::GPU
     }
 
     /// The scope's time at `levels`, as a share of its time at the highest levels.
-    pub fn factor(&self, levels: &[usize]) -> f64 {
+    pub(super) fn factor(&self, levels: &[usize]) -> f64 {
         let steps_above = self.steps.iter().filter(|step| step.is_above(levels));
         let log_factor: f64 = steps_above.map(|step| step.log_factor).sum();
         (-log_factor).exp()
@@ -128,7 +128,7 @@ impl ScopeCosts {
 
     /// The [`factor`](Self::factor) at `levels`, lowered by the doubt about the steps that lead up
     /// to them from `present`. `tried` holds each lever and level that has been in use.
-    pub fn optimistic_factor(
+    pub(super) fn optimistic_factor(
         &self,
         levels: &[usize],
         present: &[usize],
@@ -158,13 +158,13 @@ impl ScopeCosts {
     }
 
     /// What the scope would have taken in the last frame at `levels`.
-    pub fn last_frame_ms(&self, levels: &[usize]) -> f64 {
+    pub(super) fn last_frame_ms(&self, levels: &[usize]) -> f64 {
         self.loads_ms.back().unwrap_or(&0.0) * self.factor(levels)
     }
 
     /// Keeps the scope's latest times from the `frames` frames drawn at `levels`, to judge the
     /// change away from those levels by.
-    pub fn remember_before_change(&mut self, levels: &[usize], frames: usize) {
+    pub(super) fn remember_before_change(&mut self, levels: &[usize], frames: usize) {
         let factor = self.factor(levels);
         let newest_first = self.loads_ms.iter().rev().take(frames);
         self.before_ms = newest_first
@@ -176,7 +176,7 @@ impl ScopeCosts {
 
     /// Corrects the steps between the two sets of levels from the last `frames` frames, and returns
     /// the time saved.
-    pub fn learn(&mut self, from: &[usize], to: &[usize], frames: usize) -> f64 {
+    pub(super) fn learn(&mut self, from: &[usize], to: &[usize], frames: usize) -> f64 {
         let expected_factor = self.factor(to);
         let first_frame = self.loads_ms.len().saturating_sub(frames);
         let after_ms: Vec<f64> = self

@@ -15,7 +15,7 @@ pub(super) struct FinishedFrame {
 
 impl FinishedFrame {
     /// The memory that the frame and its boxes hold.
-    pub fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         self.frame.bytes() + self.boxes_chunk.len()
     }
 }

@@ -28,7 +28,7 @@ pub(super) struct Collector {
 
 impl Collector {
     /// Subscribes to puffin's scopes and to panics, and starts the writer thread.
-    pub fn start(target: WriteTarget) -> Self {
+    pub(super) fn start(target: WriteTarget) -> Self {
         puffin::set_scopes_on(true);
         let shared = Arc::<SharedQueue>::default();
 
@@ -58,7 +58,7 @@ impl Collector {
     }
 
     /// Queues the frame in progress, and begins the next.
-    pub fn next_frame(&mut self) {
+    pub(super) fn next_frame(&mut self) {
         end_global_frame();
         self.measure_thread_time();
         let now_ns = puffin::now_ns();
@@ -97,7 +97,7 @@ impl Collector {
     }
 
     /// The writer's latest warning.
-    pub fn trouble(&self) -> Option<String> {
+    pub(super) fn trouble(&self) -> Option<String> {
         self.shared.queue.lock().trouble.clone()
     }
 }

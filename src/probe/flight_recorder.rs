@@ -46,7 +46,7 @@ pub(super) struct FlightRecorder {
 }
 
 impl FlightRecorder {
-    pub fn new(path: &Path, seconds: f64, budget_ms: f64) -> Self {
+    pub(super) fn new(path: &Path, seconds: f64, budget_ms: f64) -> Self {
         Self {
             path: path.into(),
             window_ns: (seconds * 1e9) as i64,
@@ -61,7 +61,7 @@ impl FlightRecorder {
     }
 
     /// Keeps the batch's frames, and writes a file if a spike or a panic calls for one.
-    pub fn add(&mut self, names: &Names, batch: Batch) -> Result<(), FileError> {
+    pub(super) fn add(&mut self, names: &Names, batch: Batch) -> Result<(), FileError> {
         if !batch.is_closing && !batch.frames.is_empty() {
             // The program has outlived any earlier panic.
             self.panic_dump = None;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::batch::FinishedFrame;
 use super::queue::PendingFrame;
 use crate::instrument::Inbox;
-use crate::profile::{Frame, GAME_THREAD, Marker, Names, Recorder};
+use crate::profile::{Frame, GAME_THREAD, Marker, MarkerKind, Names, Recorder};
 use crate::spatial::BoxSets;
 use crate::store::Writer;
 
@@ -20,7 +20,7 @@ pub(super) struct FrameBuilder<'a> {
 }
 
 impl<'a> FrameBuilder<'a> {
-    pub fn new(game_thread: &'a str, max_boxes_bytes: u64) -> Self {
+    pub(super) fn new(game_thread: &'a str, max_boxes_bytes: u64) -> Self {
         let inbox = Inbox::new(puffin::now_ns);
         Self {
             recorder: Recorder::new(inbox.clone()),
@@ -31,12 +31,12 @@ impl<'a> FrameBuilder<'a> {
     }
 
     /// The names that the frames so far use.
-    pub fn names(&self) -> &Names {
+    pub(super) fn names(&self) -> &Names {
         self.recorder.names()
     }
 
     /// Builds the next frame, and leaves `pending` empty for the game's thread to fill again.
-    pub fn build(&mut self, pending: &mut PendingFrame) -> FinishedFrame {
+    pub(super) fn build(&mut self, pending: &mut PendingFrame) -> FinishedFrame {
         for scopes in pending.scopes.drain(..) {
             self.inbox.adopt(&scopes, |thread| {
                 if thread == self.game_thread {
@@ -46,9 +46,10 @@ impl<'a> FrameBuilder<'a> {
                 }
             });
         }
-        let mut frame = self
-            .recorder
-            .end_frame(pending.start_ns, pending.markers.drain(..));
+        let mut frame = self.recorder.end_frame(
+            pending.start_ns,
+            pending.markers.drain(..).map(MarkerKind::Text),
+        );
         frame.start_ns = self.earliest_start_ns(&frame);
         let interval_ns = pending.end_ns - pending.start_ns;
         frame.interval_ns = if interval_ns > 0 {
@@ -101,7 +102,9 @@ impl<'a> FrameBuilder<'a> {
         if self.boxes_left_bytes == 0 {
             frame.markers.push(Marker {
                 time_ns: frame.start_ns,
-                text: "the file is full of boxes, and later frames have none".into(),
+                kind: MarkerKind::Text(
+                    "the file is full of boxes, and later frames have none".into(),
+                ),
             });
         }
         chunk

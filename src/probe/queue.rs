@@ -31,7 +31,7 @@ pub(super) struct PendingFrame {
 
 impl PendingFrame {
     /// Whether the game reported nothing in this frame.
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.scopes.is_empty()
             && self.counters.is_empty()
             && self.markers.is_empty()
@@ -39,7 +39,7 @@ impl PendingFrame {
     }
 
     /// An estimate of the memory that the frame holds.
-    pub fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         let other_boxes = self.box_sets.others.as_ref().map_or(0, Vec::len);
         let boxes_bytes = (self.box_sets.boxes.len() + other_boxes) * size_of::<Aabb>();
         let scopes_bytes: usize = self.scopes.iter().map(|data| data.meta().num_bytes).sum();
@@ -78,7 +78,7 @@ pub(super) struct SharedQueue {
 
 impl SharedQueue {
     /// Changes the queue, wakes the writer, and waits until all that is queued has been written.
-    pub fn flush_after(&self, change: impl FnOnce(&mut Queue)) {
+    pub(super) fn flush_after(&self, change: impl FnOnce(&mut Queue)) {
         let mut queue = self.queue.lock();
         change(&mut queue);
         queue.is_flush_wanted = true;

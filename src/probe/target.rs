@@ -20,7 +20,7 @@ pub(super) enum WriteTarget {
 
 impl WriteTarget {
     /// How many bytes of collision boxes the target accepts in all.
-    pub fn max_boxes_bytes(&self) -> u64 {
+    pub(super) fn max_boxes_bytes(&self) -> u64 {
         match self {
             Self::Recording(_) => MAX_RECORDED_BOXES_BYTES,
             Self::FlightRecorder(_) | Self::Failed => u64::MAX,
@@ -28,7 +28,7 @@ impl WriteTarget {
     }
 
     /// Writes the batch, or keeps it until there is a reason to.
-    pub fn add(&mut self, names: &Names, batch: Batch) -> Result<(), FileError> {
+    pub(super) fn add(&mut self, names: &Names, batch: Batch) -> Result<(), FileError> {
         match self {
             Self::Recording(recording) => {
                 recording.buffer(names, &batch)?;
@@ -52,7 +52,7 @@ pub(super) struct Recording {
 }
 
 impl Recording {
-    pub fn new(output: Output) -> Self {
+    pub(super) fn new(output: Output) -> Self {
         Self {
             file: Appender::new(output),
             writer: None,

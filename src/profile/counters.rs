@@ -19,3 +19,8 @@ pub(crate) const GPU_MS: &str = "gpu_ms";
 pub(crate) const BUDGET_MS: &str = "budget_ms";
 /// The mean worth of the quality levels in use.
 pub(crate) const QUALITY: &str = "quality";
+
+/// The name of the counter that holds the level of a quality knob.
+pub(crate) fn level_of(knob: &str) -> String {
+    format!("level.{knob}")
+}

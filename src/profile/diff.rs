@@ -19,7 +19,7 @@ const COLUMNS: [&str; 6] = [
 
 /// One scope's figures in the old profile and in the new one.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct ScopeDiff {
+pub(crate) struct ScopeDiff {
     /// The scope's name.
     pub name: String,
     /// The scope's inclusive time in the old profile, or `None` if it never ran there.
@@ -51,7 +51,7 @@ impl ScopeDiff {
 
 /// The differences between an old profile and a new one, as `diff --json` prints them.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Diff {
+pub(crate) struct Diff {
     /// The version of these fields.
     pub format: u32,
     /// Whether the scopes' figures are means a frame. They are totals if either profile marks no frames.
@@ -66,7 +66,7 @@ pub struct Diff {
 
 impl Diff {
     /// Compares two profiles, matching their scopes by name.
-    pub fn between(old: &Profile, new: &Profile) -> Self {
+    pub(crate) fn between(old: &Profile, new: &Profile) -> Self {
         let per_frame = !old.is_unframed && !new.is_unframed;
         let divisor_of = |profile: &Profile| {
             if per_frame {
@@ -105,7 +105,7 @@ impl Diff {
     }
 
     /// A caption for the table, which says what its figures are and that they are no verdict.
-    pub fn sentence(&self) -> String {
+    pub(crate) fn sentence(&self) -> String {
         let unit = if self.per_frame {
             "Means a frame"
         } else {
@@ -117,7 +117,7 @@ impl Diff {
     }
 
     /// The rows of a table: a header, the frame's figures, and then one row for each scope.
-    pub fn table(&self) -> impl Iterator<Item = Vec<String>> {
+    pub(crate) fn table(&self) -> impl Iterator<Item = Vec<String>> {
         let mut first_rows = vec![COLUMNS.map(String::from).into()];
         if let Some(old) = self.old_frame
             && let Some(new) = self.new_frame

@@ -5,7 +5,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Name, Names, counters, recursion};
+use super::{Marker, Name, Names, counters, recursion};
 
 /// An estimate of the memory that a marker holds, with its text.
 const MARKER_BYTES: usize = 64;
@@ -57,16 +57,19 @@ pub struct Sample {
     pub value: f64,
 }
 
-/// Something that happened, such as a knob's change.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Marker {
-    /// When the event happened.
-    pub time_ns: i64,
-    /// What happened, in words.
-    pub text: String,
+/// The GPU's time for one picture.
+#[cfg(feature = "player")]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GpuTime {
+    /// The index of the picture's frame.
+    pub frame: u64,
+    /// How long the GPU took over the picture.
+    pub ms: f64,
+    /// Whether the time is from timestamps, and not from waiting.
+    pub is_timestamped: bool,
 }
 
-/// One picture's worth of work. `.framelab` files store these fields in this order.
+/// One picture's worth of work.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Frame {
     /// The frame's number in the run.
@@ -85,8 +88,7 @@ pub struct Frame {
     pub counters: Vec<Sample>,
     /// The events that happened in the frame.
     pub markers: Vec<Marker>,
-    /// The functions that a sampler saw in the frame. They are stored in a chunk of their own.
-    #[serde(skip)]
+    /// The functions that a sampler saw in the frame.
     pub functions: Vec<FunctionSample>,
 }
 

@@ -79,7 +79,7 @@ impl Profile {
     fn bounds_between_markers(&self, text: &str) -> Vec<Bounds> {
         let markers = self.frames.iter().flat_map(|frame| &frame.markers);
         let mut times_ns: Vec<i64> = markers
-            .filter(|marker| marker.text == text)
+            .filter(|marker| marker.text() == text)
             .map(|marker| marker.time_ns)
             .collect();
         times_ns.sort_unstable();

@@ -6,14 +6,14 @@ const MIN_LOG_WIDTH: f64 = 0.002;
 
 /// How many times fall in each of some bins of equal width on a log scale.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Histogram {
+pub(crate) struct Histogram {
     /// Each bin's lower and upper edge in milliseconds, and its count.
     pub bins: Vec<([f64; 2], usize)>,
 }
 
 impl Histogram {
     /// The histogram of some times in nanoseconds. It has no bins if there are no times.
-    pub fn of(times_ns: impl Iterator<Item = i64> + Clone) -> Self {
+    pub(crate) fn of(times_ns: impl Iterator<Item = i64> + Clone) -> Self {
         let Some(least_ns) = times_ns.clone().min() else {
             return Self::default();
         };

@@ -7,6 +7,7 @@ mod frame_scope;
 mod framing;
 mod gaps;
 mod histogram;
+mod marker;
 mod names;
 mod recorder;
 mod recursion;
@@ -20,18 +21,24 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use diff::{Diff, ScopeDiff};
-pub use frame::{Frame, FunctionSample, Marker, Sample, Span};
-pub use histogram::Histogram;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use diff::Diff;
+#[cfg(feature = "player")]
+pub(crate) use frame::GpuTime;
+pub use frame::{Frame, FunctionSample, Sample, Span};
+pub(crate) use histogram::Histogram;
+pub use marker::{Marker, MarkerKind};
 pub use names::{Name, Names};
-pub use recorder::{GAME_THREAD, Recorder};
-pub use spikes::{Cause, Found, Spike, SpikeFinder, SpikeGroup};
+pub(crate) use recorder::{GAME_THREAD, Recorder};
+pub use spikes::SpikeGroup;
+pub(crate) use spikes::{Cause, Spike, SpikeFinder};
 pub use stats::{CounterStats, Distribution, ScopeStats};
-pub use walk::Visit;
-pub use warnings::{Thresholds, Watchdog};
+pub(crate) use walk::Visit;
+pub(crate) use warnings::{Thresholds, Watchdog};
 
 /// A run of frames with the names that they use. Copies share the frames.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Profile {
     /// The names of scopes, threads and counters.
     pub names: Arc<Names>,

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub struct Name(pub u32);
 
 /// The names of one profile, each stored once. It only grows.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Names(IndexSet<Arc<str>, rustc_hash::FxBuildHasher>);
 
 impl Names {

@@ -7,17 +7,17 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::stream::{self, Label};
-use super::{Frame, Marker, Name, Names, Profile, Sample, Span, counters};
+use super::{Frame, Marker, MarkerKind, Name, Names, Profile, Sample, Span, counters};
 use crate::instrument::{Inbox, ThreadTime, scope_name};
 
 /// The thread whose outermost scopes add up to a frame's cost.
-pub const GAME_THREAD: &str = "game";
+pub(crate) const GAME_THREAD: &str = "game";
 
 /// Room for the spans of a small frame.
 const INITIAL_SPAN_CAPACITY: usize = 16;
 
 /// Makes frames from what one session's threads report to puffin.
-pub struct Recorder {
+pub(crate) struct Recorder {
     inbox: Inbox,
     names: Arc<Names>,
     /// The name of each of puffin's scope ids that has been looked up.
@@ -27,7 +27,7 @@ pub struct Recorder {
 
 impl Recorder {
     /// A recorder of what arrives in `inbox`.
-    pub fn new(inbox: Inbox) -> Self {
+    pub(crate) fn new(inbox: Inbox) -> Self {
         Self {
             inbox,
             names: Arc::default(),
@@ -37,7 +37,7 @@ impl Recorder {
     }
 
     /// Continues the names and frame indices of `profile`, and returns the index of the next frame.
-    pub fn follow_on(&mut self, profile: &Profile) -> u64 {
+    pub(crate) fn follow_on(&mut self, profile: &Profile) -> u64 {
         self.names = Arc::clone(&profile.names);
         self.names_by_id.clear();
         self.next_index = profile.range().end;
@@ -45,17 +45,21 @@ impl Recorder {
     }
 
     /// The names that the recorded frames use.
-    pub fn names(&self) -> &Arc<Names> {
+    pub(crate) fn names(&self) -> &Arc<Names> {
         &self.names
     }
 
     /// Forgets what has been reported since the last frame.
-    pub fn discard(&self) {
+    pub(crate) fn discard(&self) {
         self.inbox.drain(|_, _| ());
     }
 
     /// Makes a frame of what has been reported since the last frame.
-    pub fn end_frame(&mut self, start_ns: i64, markers: impl IntoIterator<Item = String>) -> Frame {
+    pub(crate) fn end_frame(
+        &mut self,
+        start_ns: i64,
+        markers: impl IntoIterator<Item = MarkerKind>,
+    ) -> Frame {
         let game_thread = Names::intern_shared(&mut self.names, GAME_THREAD);
         let spans = self.take_spans();
         let work_ns = spans
@@ -65,9 +69,9 @@ impl Recorder {
             .sum();
         let markers = markers
             .into_iter()
-            .map(|text| Marker {
+            .map(|kind| Marker {
                 time_ns: start_ns,
-                text,
+                kind,
             })
             .collect();
 
@@ -103,7 +107,7 @@ impl Recorder {
     }
 
     /// Adds a counter's value to one of the recorded frames.
-    pub fn count(&mut self, frame: &mut Frame, name: &str, value: f64) {
+    pub(crate) fn count(&mut self, frame: &mut Frame, name: &str, value: f64) {
         frame.counters.push(Sample {
             name: Names::intern_shared(&mut self.names, name),
             time_ns: frame.start_ns,

@@ -13,14 +13,14 @@ pub(super) struct OpenCalls {
 
 impl OpenCalls {
     /// Notes that `span` begins, and returns whether it is outside every other call of its scope.
-    pub fn open(&mut self, span: &Span) -> bool {
+    pub(super) fn open(&mut self, span: &Span) -> bool {
         let count = self.count_of(span);
         *count += 1;
         *count == 1
     }
 
     /// Notes that `span` ends.
-    pub fn close(&mut self, span: &Span) {
+    pub(super) fn close(&mut self, span: &Span) {
         let count = self.count_of(span);
         *count = count.saturating_sub(1);
     }

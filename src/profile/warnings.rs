@@ -31,7 +31,7 @@ const STEPS_PER_THRESHOLD: f64 = 20.0;
 
 /// The limits at which a [`Watchdog`] warns.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Thresholds {
+pub(crate) struct Thresholds {
     /// Warn when the frame rate is under this.
     pub fps: f64,
     /// Warn when a frame's work takes longer than this.
@@ -55,7 +55,7 @@ impl Default for Thresholds {
 
 /// Warns about frame rate and memory. It looks at each frame of a growing profile once.
 #[derive(Clone, Debug, Default)]
-pub struct Watchdog {
+pub(crate) struct Watchdog {
     /// The limits at which to warn, which may be changed at any time.
     pub thresholds: Thresholds,
     /// The latest warnings, each with the index of its frame.
@@ -70,7 +70,7 @@ pub struct Watchdog {
 
 impl Watchdog {
     /// Looks at the frames of `profile` that are new since the last call.
-    pub fn update(&mut self, profile: &Profile) {
+    pub(crate) fn update(&mut self, profile: &Profile) {
         let memory_counter = profile.names.find("memory_bytes");
         let new = profile.slice(self.next_index..u64::MAX);
         for frame in &new.frames {

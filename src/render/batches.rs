@@ -1,11 +1,13 @@
 //! Turns the layers of a draw list into draw calls, and geometry that is ready to upload.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use egui::epaint::Mesh;
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::painter::{self, Painter};
 use crate::draw::{Camera, Canvas, Color, Form, Image, Quad, Style, Texture};
@@ -23,7 +25,7 @@ const EDGE_MARGIN_PX: f32 = 0.5;
 
 /// A vertex of the `mesh` renderer.
 #[repr(C)]
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, Pod, Zeroable, Serialize, Deserialize)]
 pub(super) struct Corner {
     pub position: Vec2,
     /// Half the size of the whole quad, so that the shader can round and smooth its edges.
@@ -33,10 +35,10 @@ pub(super) struct Corner {
 }
 
 /// One draw call.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Batch {
     /// The layer that the batch belongs to.
-    pub layer: &'static str,
+    pub layer: Cow<'static, str>,
     /// The batch's blend mode and texture.
     pub style: Style,
     /// How many quads or triangles the batch has.
@@ -48,7 +50,7 @@ pub struct Batch {
 }
 
 /// Upload-ready geometry for one texture.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Batches {
     /// The renderer that draws the quads.
     pub kind: RendererKind,
@@ -73,7 +75,7 @@ pub(super) struct Batches {
 
 impl Batches {
     /// The vertex or instance buffer, in pieces.
-    pub fn vertex_bytes(&self) -> impl Iterator<Item = &[u8]> + Clone {
+    pub(super) fn vertex_bytes(&self) -> impl Iterator<Item = &[u8]> + Clone {
         let instances = self
             .instances
             .iter()
@@ -89,17 +91,17 @@ impl Batches {
     }
 
     /// Where the `painter` geometry begins in the vertex buffer.
-    pub fn mesh_offset_bytes(&self) -> usize {
+    pub(super) fn mesh_offset_bytes(&self) -> usize {
         self.vertex_buffer_size_bytes() - size_of_val(&self.mesh.vertices[..])
     }
 
     /// The size of the vertices and the indices together.
-    pub fn size_bytes(&self) -> usize {
+    pub(super) fn size_bytes(&self) -> usize {
         self.vertex_buffer_size_bytes() + size_of_val(&self.mesh.indices[..])
     }
 
     /// Empties the batches for a new picture. The buffers are kept unless the renderer changes.
-    pub fn begin(&mut self, kind: RendererKind, camera: Camera) {
+    pub(super) fn begin(&mut self, kind: RendererKind, camera: Camera) {
         if kind != self.kind {
             *self = Self {
                 kind,
@@ -123,7 +125,7 @@ impl Batches {
 
     /// Adds a batch for each run of one style on a layer's canvas. It takes the canvas's images,
     /// and under the `instanced` renderer its quads.
-    pub fn add_layer(
+    pub(super) fn add_layer(
         &mut self,
         layer_index: usize,
         layer: &'static str,
@@ -173,7 +175,7 @@ impl Batches {
 
         self.dropped += indices.len() / 3 - items;
         self.batches.push(Batch {
-            layer,
+            layer: layer.into(),
             style,
             items,
             kind: RendererKind::Painter,
@@ -201,7 +203,7 @@ impl Batches {
 
         self.dropped += quads.len() - items;
         self.batches.push(Batch {
-            layer,
+            layer: layer.into(),
             style,
             items,
             kind: self.kind,

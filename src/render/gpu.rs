@@ -15,7 +15,7 @@ impl GpuError {
     }
 
     /// Wraps an error from wgpu.
-    fn caused_by(error: impl ToString) -> Self {
+    pub(crate) fn caused_by(error: impl ToString) -> Self {
         Self(error.to_string())
     }
 }
@@ -32,6 +32,13 @@ pub struct Gpu {
 }
 
 impl Gpu {
+    /// Whether an experiment should render on this adapter unasked. `draws` says whether its knobs
+    /// touch drawing.
+    #[cfg(feature = "workbench")]
+    pub(crate) fn is_worth_measuring(&self, draws: bool) -> bool {
+        draws && !self.is_software
+    }
+
     /// Opens the best adapter there is, with no window.
     pub fn headless() -> Result<Self, GpuError> {
         let instance = wgpu::Instance::new(&wgpu::InstanceDescriptor::from_env_or_default());
@@ -42,7 +49,7 @@ impl Gpu {
         let adapter =
             pollster::block_on(instance.request_adapter(&options)).map_err(GpuError::caused_by)?;
 
-        let request = adapter.request_device(&Self::wishes(&adapter));
+        let request = adapter.request_device(&Self::device_descriptor(&adapter));
         let (device, queue) = pollster::block_on(request).map_err(GpuError::caused_by)?;
         Ok(Self::sharing(&adapter, device, queue))
     }
@@ -59,7 +66,7 @@ impl Gpu {
     }
 
     /// What to ask of an adapter: its own limits, and timestamps if it has them.
-    pub fn wishes(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+    pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         wgpu::DeviceDescriptor {
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: adapter.limits(),

@@ -7,6 +7,7 @@ use std::time::Instant;
 use wgpu::BufferUsages;
 
 use super::Gpu;
+use crate::profile::GpuTime;
 
 /// Waiting for a real GPU keeps it from working beside the processor, so only one picture in this
 /// many is timed by waiting.
@@ -22,17 +23,6 @@ const START_QUERY: u32 = 0;
 const END_QUERY: u32 = 1;
 const QUERIES: u32 = 2;
 const QUERIES_BYTES: usize = QUERIES as usize * size_of::<u64>();
-
-/// The GPU's time for one picture.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct GpuTime {
-    /// The index of the picture's frame.
-    pub frame: u64,
-    /// How long the GPU took over the picture.
-    pub ms: f64,
-    /// Whether the time is from timestamps, and not from waiting.
-    pub is_timestamped: bool,
-}
 
 /// Whether the caller waits for a picture, which decides if the wait can serve as its time.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -129,7 +119,7 @@ impl Timestamps {
 }
 
 impl GpuTimer {
-    pub fn new(gpu: &Gpu) -> Self {
+    pub(super) fn new(gpu: &Gpu) -> Self {
         // A software driver's timestamps leave out most of its work.
         let timestamps = if gpu.has_timestamps() && !gpu.is_software {
             Some(Timestamps::new(gpu))
@@ -147,13 +137,13 @@ impl GpuTimer {
 
     /// Whether the next picture's time can be had only by waiting for it. A software driver works
     /// on the processor, so waiting for it loses nothing.
-    pub fn wants_wait(&self, gpu: &Gpu) -> bool {
+    pub(super) fn wants_wait(&self, gpu: &Gpu) -> bool {
         let is_wait_due = self.pictures_since_wait >= PICTURES_PER_WAIT;
         gpu.is_software || (!self.has_good_timestamps && is_wait_due)
     }
 
     /// The timestamps that a pass is to write, if it is the first or the last of a timed picture.
-    pub fn timestamp_writes(
+    pub(super) fn timestamp_writes(
         &self,
         is_first: bool,
         is_last: bool,
@@ -170,7 +160,7 @@ impl GpuTimer {
     }
 
     /// Submits the passes of a frame's picture, and times them unless others are being timed.
-    pub fn submit(
+    pub(super) fn submit(
         &mut self,
         gpu: &Gpu,
         mut encoder: wgpu::CommandEncoder,
@@ -206,7 +196,7 @@ impl GpuTimer {
     }
 
     /// The time of the last picture that is done.
-    pub fn latest(&mut self, gpu: &Gpu) -> Option<GpuTime> {
+    pub(super) fn latest(&mut self, gpu: &Gpu) -> Option<GpuTime> {
         self.collect_result(gpu);
         self.latest
     }

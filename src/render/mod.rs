@@ -11,9 +11,11 @@ mod readback;
 mod renderer;
 mod surface;
 
-pub use batches::Batch;
-pub use compositor::{Compositor, DebugView};
+pub(crate) use batches::Batch;
+pub use compositor::Compositor;
+pub(crate) use compositor::DebugView;
 pub use gpu::{Gpu, GpuError};
-pub use gpu_timer::GpuTime;
-pub use picture::Picture;
-pub use renderer::Renderer;
+pub(crate) use picture::Picture;
+#[cfg(feature = "workbench")]
+pub(crate) use readback::read_pixels;
+pub(crate) use renderer::Renderer;

@@ -34,7 +34,7 @@ pub(super) struct Painter {
 
 impl Painter {
     /// Appends as many of `quads` as fit to `mesh`, and returns how many that was.
-    pub fn paint(
+    pub(super) fn paint(
         &mut self,
         quads: &[Quad],
         is_textured: bool,

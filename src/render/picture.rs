@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use super::batches::{Batch, Batches, CORNERS_PER_QUAD};
 use crate::draw::{Camera, Color};
 
 /// The batches that draw a cached texture, with the id under which it is cached.
+#[derive(Serialize, Deserialize)]
 pub(super) struct BakedBatches {
     pub id: u64,
     pub batches: Arc<Batches>,
@@ -13,7 +16,7 @@ pub(super) struct BakedBatches {
 
 /// All that the compositor needs for one frame. It refers to every cached texture that it
 /// uses, so frames can be skipped freely.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Picture {
     /// The index of the frame that made the picture.
     pub(crate) frame: u64,

@@ -33,7 +33,7 @@ pub(super) struct Pipelines {
 }
 
 impl Pipelines {
-    pub fn new(device: &wgpu::Device) -> Self {
+    pub(super) fn new(device: &wgpu::Device) -> Self {
         let camera = wgpu::BindingType::Buffer {
             ty: wgpu::BufferBindingType::Uniform,
             has_dynamic_offset: false,
@@ -62,7 +62,7 @@ impl Pipelines {
     }
 
     /// The pipeline for `key`, which is made if this is its first use.
-    pub fn get(&mut self, device: &wgpu::Device, key: PipelineKey) -> &wgpu::RenderPipeline {
+    pub(super) fn get(&mut self, device: &wgpu::Device, key: PipelineKey) -> &wgpu::RenderPipeline {
         self.by_key
             .entry(key)
             .or_insert_with(|| create_pipeline(device, &self.layout, key))

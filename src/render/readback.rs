@@ -7,7 +7,7 @@ use super::pipelines::BYTES_PER_PIXEL;
 use super::{Gpu, GpuError};
 
 /// Waits for all that was submitted, and returns the pixels of `texture`.
-pub(super) fn read_pixels(gpu: &Gpu, texture: &wgpu::Texture) -> Result<RgbaImage, GpuError> {
+pub(crate) fn read_pixels(gpu: &Gpu, texture: &wgpu::Texture) -> Result<RgbaImage, GpuError> {
     let width = texture.width();
     let height = texture.height();
     let row_bytes = width * BYTES_PER_PIXEL;

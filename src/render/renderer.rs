@@ -12,7 +12,7 @@ use crate::engine::RendererKind;
 
 /// Turns draw lists into pictures, and remembers the batches of cached textures.
 #[derive(Default)]
-pub struct Renderer {
+pub(crate) struct Renderer {
     /// The batches of each cached texture that the last picture used, by its id.
     baked: FxHashMap<u64, Arc<Batches>>,
     painter: Painter,
@@ -20,7 +20,12 @@ pub struct Renderer {
 
 impl Renderer {
     /// Refills `picture` from `list`, which must be begun again before its next use.
-    pub fn render(&mut self, kind: RendererKind, list: &mut DrawList, picture: &mut Picture) {
+    pub(crate) fn render(
+        &mut self,
+        kind: RendererKind,
+        list: &mut DrawList,
+        picture: &mut Picture,
+    ) {
         picture.background = list.background;
 
         let main = &mut picture.main;

@@ -33,7 +33,7 @@ pub(super) struct Surface {
 
 impl Surface {
     /// A blank surface.
-    pub fn new(gpu: &Gpu, pipelines: &Pipelines, size_px: UVec2) -> Self {
+    pub(super) fn new(gpu: &Gpu, pipelines: &Pipelines, size_px: UVec2) -> Self {
         let view = create_texture(gpu, size_px, 1);
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
@@ -63,7 +63,12 @@ impl Surface {
     }
 
     /// A surface that holds these RGBA `pixels`.
-    pub fn with_pixels(gpu: &Gpu, pipelines: &Pipelines, size_px: UVec2, pixels: &[u8]) -> Self {
+    pub(super) fn with_pixels(
+        gpu: &Gpu,
+        pipelines: &Pipelines,
+        size_px: UVec2,
+        pixels: &[u8],
+    ) -> Self {
         let surface = Self::new(gpu, pipelines, size_px);
         let texture = surface.view.texture();
         let layout = wgpu::TexelCopyBufferLayout {
@@ -75,13 +80,13 @@ impl Surface {
         surface
     }
 
-    pub fn size_px(&self) -> UVec2 {
+    pub(super) fn size_px(&self) -> UVec2 {
         UVec2::new(self.view.texture().width(), self.view.texture().height())
     }
 
     /// Uploads the camera and geometry of `batches`, and turns multisampling on or off to suit
     /// them.
-    pub fn prepare_to_draw(&mut self, gpu: &Gpu, batches: &Batches) {
+    pub(super) fn prepare_to_draw(&mut self, gpu: &Gpu, batches: &Batches) {
         // These are the fields of `View` in `shader.wgsl`.
         let camera = batches.camera;
         let view = [
@@ -105,7 +110,7 @@ impl Surface {
     }
 
     /// Frees what only drawing to the surface needs.
-    pub fn finish_drawing(&mut self) {
+    pub(super) fn finish_drawing(&mut self) {
         self.vertices = None;
         self.indices = None;
         self.multisampled = None;

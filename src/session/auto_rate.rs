@@ -18,7 +18,7 @@ const DECISIONS_AFTER_SLOW_WINDOW: u32 = 15;
 
 /// Picks 60, 45 or 30 frames a second from what the machine sustains.
 #[derive(Clone, Debug, Default)]
-pub struct AutoRate {
+pub(crate) struct AutoRate {
     /// The position of the current rate in `RATES_FPS`.
     rate_index: usize,
     /// The frames observed since the last decision.
@@ -33,13 +33,18 @@ pub struct AutoRate {
 
 impl AutoRate {
     /// The current rate, in frames a second.
-    pub fn fps(&self) -> f64 {
+    pub(crate) fn fps(&self) -> f64 {
         RATES_FPS[self.rate_index]
     }
 
     /// Takes in a frame: what a second of the game's ticks would cost at its pace, what its
     /// picture cost, and the time since the last presented one.
-    pub fn observe(&mut self, ticking_ms_a_second: f64, picture_ms: f64, interval_ms: Option<f64>) {
+    pub(crate) fn observe(
+        &mut self,
+        ticking_ms_a_second: f64,
+        picture_ms: f64,
+        interval_ms: Option<f64>,
+    ) {
         for (index, fps) in RATES_FPS.into_iter().enumerate() {
             let is_higher_rate = index < self.rate_index;
             let allowed_ms = if is_higher_rate {

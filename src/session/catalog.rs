@@ -79,7 +79,8 @@ impl Catalog {
     }
 
     /// The capture in the file `name`, or `None` if `name` is a preset or is not a capture.
-    pub fn capture_at(&self, name: &str) -> Result<Option<Capture>, LoadError> {
+    #[cfg(feature = "workbench")]
+    pub(crate) fn capture_at(&self, name: &str) -> Result<Option<Capture>, LoadError> {
         let presets = self.preset_names();
         if presets.iter().any(|preset| same_name(preset, name)) {
             return Ok(None);
@@ -93,16 +94,16 @@ impl Catalog {
         }
     }
 
-    /// The scenario that runs a capture again. `name` is the path of the capture's file.
-    pub fn recorded(&self, name: &str, capture: &Capture) -> Result<Scenario, LoadError> {
-        let invalid = |cause: String| LoadError::Invalid(format!("{name}: {cause}"));
+    /// The scenario that runs a capture again, or why there is none. `name` is the path of the
+    /// capture's file.
+    #[cfg(feature = "workbench")]
+    pub(crate) fn recorded(&self, name: &str, capture: &Capture) -> Result<Scenario, String> {
         let Some(run) = &capture.run else {
-            return Err(invalid("it holds timings, and no game to run again".into()));
+            return Err("it holds timings, and no game to run again".into());
         };
-
-        let kind = self.find_game(&run.game).map_err(invalid)?;
+        let kind = self.find_game(&run.game)?;
         let folder = Path::new(name).parent().unwrap_or(Path::new("."));
-        let scenario = Scenario::recorded(kind, run, folder).map_err(invalid)?;
+        let scenario = Scenario::recorded(kind, run, folder)?;
         Ok(Scenario {
             name: name.into(),
             ..scenario
@@ -117,8 +118,11 @@ impl Catalog {
         if let Ok(kind) = self.find_game(preset) {
             return Ok(Scenario::of(kind));
         }
+        #[cfg(feature = "workbench")]
         if let Some(capture) = self.capture_at(preset)? {
-            return self.recorded(preset, &capture);
+            return self
+                .recorded(preset, &capture)
+                .map_err(|cause| LoadError::in_file(preset, &cause));
         }
 
         let path = Path::new(preset);
@@ -156,7 +160,7 @@ fn has_capture_extension(path: &Path) -> bool {
         return false;
     };
     Format::VARIANTS.iter().any(|format| {
-        let (format_extension, _) = format.names();
+        let format_extension = format.extension();
         extension.eq_ignore_ascii_case(format_extension)
     })
 }

@@ -4,9 +4,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Runner, Scenario, Snapshot, Viewport};
-use crate::capture::{Author, Entry, Event};
-use crate::engine::{Halt, KnobValues};
+use crate::capture::{Author, LogEntry, LogEvent};
+use crate::engine::Halt;
 use crate::instrument::{Cancel, Clock};
+use crate::knobs::KnobValues;
 use crate::render::Gpu;
 
 /// A stretch of a game, from which copies can be run under other settings.
@@ -15,7 +16,7 @@ pub struct Fork {
     /// The game, with the log of its past and future events.
     pub scenario: Scenario,
     /// A moment no later than the first tick; `None` is the scenario's start.
-    pub snapshot: Option<Arc<Snapshot>>,
+    pub(crate) snapshot: Option<Arc<Snapshot>>,
     /// The ticks to run.
     pub ticks: Range<u64>,
     /// What is in view.
@@ -65,7 +66,7 @@ impl Fork {
     pub(crate) fn settings_at(&self, tick: u64) -> KnobValues {
         let mut settings = self.settings().clone();
         for entry in self.future().iter().take_while(|entry| entry.tick < tick) {
-            if let Event::Set(name, value) = &entry.event {
+            if let LogEvent::Set(name, value) = &entry.event {
                 self.scenario.kind.knobs.assign(&mut settings, name, value);
             }
         }
@@ -73,7 +74,7 @@ impl Fork {
     }
 
     /// The entries of the log that come after the fork's snapshot.
-    pub(crate) fn future(&self) -> &[Entry] {
+    pub(crate) fn future(&self) -> &[LogEntry] {
         let applied = match &self.snapshot {
             Some(snapshot) => snapshot.applied(),
             None => 0,
@@ -97,7 +98,7 @@ impl Fork {
     }
 
     /// Starts a copy at the first tick, with the checked settings of `pinned` held from there on.
-    pub fn start(
+    pub(crate) fn start(
         &self,
         pinned: &KnobValues,
         clock: Clock,
@@ -125,7 +126,7 @@ impl Fork {
     }
 
     /// Starts a copy at a snapshot of this fork or of one of its copies, with `pinned` held.
-    pub fn resume(
+    pub(crate) fn resume(
         &self,
         snapshot: &Snapshot,
         pinned: &KnobValues,
@@ -142,7 +143,7 @@ impl Fork {
         runner.viewport = self.viewport;
         runner.simulation.keeps_log = false;
         for (name, value) in settings {
-            let event = Event::Set(name, value);
+            let event = LogEvent::Set(name, value);
             runner.simulation.inject(Author::User, event)?;
         }
         Ok(runner)

@@ -1,28 +1,39 @@
+//! Running a scenario without a window.
+
 use std::sync::Arc;
 
-use super::governor::Governor;
-use super::{Runner, Scenario};
-use crate::capture::{Capture, CaptureInfo, PoolReport, Run};
+use super::frame_end::{Budgets, end_frame};
+use super::runner::Runner;
+use super::scenario::Scenario;
+use crate::capture::{Capture, CaptureInfo, PoolReport};
 use crate::engine::Halt;
 use crate::instrument::{Cancel, Clock};
 use crate::render::Compositor;
 
 /// A run without a window: unthrottled, one frame a tick, with a fixed viewport.
+///
+/// ```
+/// use framelab::session::{Catalog, Headless};
+///
+/// let scenario = Catalog::built_in().load("swarm")?.with(&["entities=100"])?;
+/// let report = Headless::of(10).run(&scenario).capture.report();
+/// assert_eq!(report.frames, Some(10));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Headless<'a> {
-    /// How many ticks.
+    /// How many ticks to run.
     pub ticks: u64,
-    /// Whether to hash the state after every tick, and not only the last.
+    /// Whether to hash the state after every tick, and not only after the last.
     pub hashes_every_tick: bool,
-    /// The ticks that [`Finished::measured`] leaves out.
+    /// How many of the first ticks [`Finished::measured`] leaves out.
     pub warmup_ticks: u64,
-
-    /// Also render each picture on this.
+    /// If there is one, each picture is also rendered on it.
     pub compositor: Option<&'a mut Compositor>,
-    /// What times it.
+    /// The clock that times the frames.
     pub clock: Clock,
-    /// The note of its capture.
+    /// The note to keep in the capture.
     pub note: String,
-    /// Ends it early.
+    /// Ends the run early when it is raised.
     pub cancel: Cancel,
 }
 
@@ -30,7 +41,7 @@ pub struct Headless<'a> {
 pub struct Finished {
     /// Every frame that was completed.
     pub capture: Capture,
-    /// Why it ended early, if it did.
+    /// Why the run ended early, if it did.
     pub halt: Option<Halt>,
     warmup_ticks: u64,
     /// Each pool as the warm-up ended, with the most that it has held since as its high water.
@@ -53,6 +64,26 @@ impl Finished {
         }
         capture
     }
+
+    /// Keeps the pools' figures since the warm-up up to date, after a frame.
+    fn follow_pools(&mut self, runner: &mut Runner) {
+        let simulation = &mut runner.simulation;
+        if simulation.tick() == self.warmup_ticks {
+            self.pools_since_warmup = simulation.pools();
+            for report in &mut self.pools_since_warmup {
+                report.stats.high_water = 0;
+            }
+            return;
+        }
+        for (report, pool) in self
+            .pools_since_warmup
+            .iter_mut()
+            .zip(&simulation.kind.pools)
+        {
+            let live = simulation.world.pool(pool.id).stats().live;
+            report.stats.high_water = report.stats.high_water.max(live);
+        }
+    }
 }
 
 impl Headless<'_> {
@@ -62,7 +93,6 @@ impl Headless<'_> {
             ticks,
             hashes_every_tick: false,
             warmup_ticks: 0,
-
             compositor: None,
             clock: puffin::now_ns,
             note: String::new(),
@@ -75,9 +105,9 @@ impl Headless<'_> {
         self.run_watched(scenario, |_| ())
     }
 
-    /// As [`run`](Self::run), showing the capture so far to `watch` after every frame.
-    pub fn run_watched(mut self, scenario: &Scenario, mut watch: impl FnMut(&Capture)) -> Finished {
-        let mut capture = Capture {
+    /// Runs `scenario`, and shows the capture so far to `watch` after every frame.
+    pub fn run_watched(mut self, scenario: &Scenario, watch: impl FnMut(&Capture)) -> Finished {
+        let capture = Capture {
             run: Some(scenario.to_run()),
             details: CaptureInfo {
                 note: self.note.clone(),
@@ -85,81 +115,77 @@ impl Headless<'_> {
             },
             ..Capture::default()
         };
-        let mut governor = Governor::new(&scenario.kind);
-
-        let mut pools_since_warmup = Vec::new();
-        let result =
-            Runner::start(scenario, self.clock, self.cancel.clone()).and_then(|mut runner| {
-                let result = (0..self.ticks).try_for_each(|_| {
-                    // A recording's log holds the optimiser's decisions already.
-                    governor.only_watches = runner.simulation.tick() < scenario.recorded_ticks;
-                    self.frame(&mut runner, &mut governor, &mut capture)?;
-                    self.follow_pools(&mut runner, &mut pools_since_warmup);
-                    watch(&capture);
-                    Ok(())
-                });
-                let run: &mut Run = capture.run.get_or_insert_default();
-                run.outcome = runner.outcome();
-                run.outcome.optimiser = Some(governor.optimiser.score());
-                result?;
-                if run
-                    .hashes
-                    .last()
-                    .is_none_or(|(tick, _)| *tick != self.ticks)
-                {
-                    run.hashes.push((self.ticks, runner.simulation.hash()?));
-                }
-                Ok(())
-            });
-        Finished {
+        let mut finished = Finished {
             capture,
-            halt: result.err(),
+            halt: None,
             warmup_ticks: self.warmup_ticks,
-            pools_since_warmup,
-        }
+            pools_since_warmup: Vec::new(),
+        };
+        finished.halt = self.run_into(&mut finished, scenario, watch).err();
+        finished
     }
 
-    fn follow_pools(&self, runner: &mut Runner, pools: &mut Vec<PoolReport>) {
-        if runner.simulation.tick() == self.warmup_ticks {
-            *pools = runner.simulation.pools();
-            for pool in pools {
-                pool.stats.high_water = 0;
+    fn run_into(
+        &mut self,
+        finished: &mut Finished,
+        scenario: &Scenario,
+        mut watch: impl FnMut(&Capture),
+    ) -> Result<(), Halt> {
+        let mut runner = Runner::start(scenario, self.clock, self.cancel.clone())?;
+        let mut budgets = Budgets::new(&scenario.kind.knobs);
+
+        let mut result = Ok(());
+        for _ in 0..self.ticks {
+            budgets.is_replaying = runner.simulation.tick() < scenario.recorded_ticks;
+            result = self.add_frame(&mut runner, &mut budgets, &mut finished.capture);
+            if result.is_err() {
+                break;
             }
-            return;
+            finished.follow_pools(&mut runner);
+            watch(&finished.capture);
         }
-        for (index, pool) in pools.iter_mut().enumerate() {
-            pool.stats.high_water = pool
-                .stats
-                .high_water
-                .max(runner.simulation.world.pool(index).stats().live);
+
+        // A run that stopped early has an outcome too, but no state to hash.
+        let run = finished.capture.run.get_or_insert_default();
+        run.outcome = budgets.outcome(&mut runner);
+        result?;
+        if run
+            .hashes
+            .last()
+            .is_none_or(|(tick, _)| *tick != self.ticks)
+        {
+            run.hashes.push((self.ticks, runner.simulation.hash()?));
         }
+        Ok(())
     }
 
-    fn frame(
+    /// Runs one frame, and adds it to `capture` with its hash and the optimiser's moves.
+    fn add_frame(
         &mut self,
         runner: &mut Runner,
-        governor: &mut Governor,
+        budgets: &mut Budgets,
         capture: &mut Capture,
     ) -> Result<(), Halt> {
-        let (mut frame, run) = (runner.frame(1, 0.0)?, capture.run.get_or_insert_default());
-        let gpu = match &mut self.compositor {
-            Some(compositor) => runner.present(&mut frame, compositor)?,
-            None => None,
-        };
+        let mut frame = runner.frame(1, 0.0)?;
+        let run = capture.run.get_or_insert_default();
         run.outcome.ticks = runner.simulation.tick();
+        // The hash is of the state that the tick left, before the optimiser moves a knob.
         if self.hashes_every_tick {
             run.hashes
                 .push((run.outcome.ticks, runner.simulation.hash()?));
         }
-        let applied = runner.simulation.applied();
 
-        governor.observe(runner, &mut frame, gpu)?;
-        run.log.splice(
-            applied..applied,
-            runner.simulation.log()[applied..runner.simulation.applied()]
-                .iter()
-                .cloned(),
-        );
+        let first_move = runner.simulation.applied();
+        end_frame(
+            runner,
+            &mut frame,
+            self.compositor.as_deref_mut().into(),
+            Some(budgets),
+        )?;
+        let moves = &runner.simulation.log()[first_move..runner.simulation.applied()];
+        run.log
+            .splice(first_move..first_move, moves.iter().cloned());
+
         capture.profile.names = Arc::clone(runner.recorder.names());
         capture.profile.frames.push_back(Arc::new(frame));
         Ok(())

@@ -26,7 +26,7 @@ struct Checkpoint {
 }
 
 /// The moments that a live session can go back to.
-pub(super) struct History {
+pub(crate) struct History {
     /// Oldest first. There is always one.
     checkpoints: VecDeque<Checkpoint>,
     bytes: usize,
@@ -36,7 +36,7 @@ pub(super) struct History {
 }
 
 impl History {
-    pub fn new(start: Snapshot) -> Self {
+    pub(crate) fn new(start: Snapshot) -> Self {
         let first = Checkpoint {
             snapshot: Arc::new(start),
             bytes: 0,
@@ -49,7 +49,7 @@ impl History {
         }
     }
 
-    pub fn earliest_tick(&self) -> u64 {
+    pub(crate) fn earliest_tick(&self) -> u64 {
         self.checkpoints[0].snapshot.tick()
     }
 
@@ -58,12 +58,12 @@ impl History {
     }
 
     /// The estimated size of all the snapshots.
-    pub fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.bytes
     }
 
     /// Counts a frame's work, and says whether a checkpoint has been earned.
-    pub fn is_due(&mut self, work: Duration, tick: u64) -> bool {
+    pub(crate) fn is_due(&mut self, work: Duration, tick: u64) -> bool {
         self.work_since_checkpoint += work;
 
         let latest_tick = self.latest().snapshot.tick();
@@ -75,22 +75,22 @@ impl History {
     }
 
     /// Keeps the present moment unless a later one is kept already, and returns its hash.
-    pub fn checkpoint(&mut self, simulation: &mut Simulation) -> Result<u64, Halt> {
+    pub(crate) fn checkpoint(&mut self, simulation: &mut Simulation) -> Result<u64, Halt> {
         let start = Instant::now();
-        let (hash, state_bytes) = guarded(|| Ok(simulation.world.hash()))?;
+        let digest = guarded(|| Ok(simulation.world.hash()))?;
 
         if simulation.tick() > self.latest().snapshot.tick() {
             let pool_bytes: usize = simulation.pools().iter().map(|pool| pool.stats.bytes).sum();
-            let bytes = state_bytes + pool_bytes + SNAPSHOT_OVERHEAD_BYTES;
-            self.bytes += bytes;
+            let bytes = digest.bytes + pool_bytes + SNAPSHOT_OVERHEAD_BYTES;
             let snapshot = Arc::new(guarded(|| Ok(simulation.snapshot()))?);
+            self.bytes += bytes;
             self.checkpoints.push_back(Checkpoint { snapshot, bytes });
             self.trim_to_budget();
         }
 
         self.work_since_checkpoint = Duration::ZERO;
         self.checkpoint_cost = start.elapsed();
-        Ok(hash)
+        Ok(digest.hash)
     }
 
     /// Drops the oldest snapshots until the rest fit the budget, or only one is left.
@@ -102,7 +102,7 @@ impl History {
     }
 
     /// The latest snapshot at or before `tick`, or else the earliest there is.
-    pub fn at_or_before(&self, tick: u64) -> &Arc<Snapshot> {
+    pub(crate) fn at_or_before(&self, tick: u64) -> &Arc<Snapshot> {
         let first_after = self
             .checkpoints
             .partition_point(|checkpoint| checkpoint.snapshot.tick() <= tick);
@@ -111,7 +111,7 @@ impl History {
 
     /// Drops the snapshots of a future that will not happen: those later than the moment at `tick`
     /// when `applied` entries of the log had been applied.
-    pub fn forget_after(&mut self, tick: u64, applied: usize) {
+    pub(crate) fn forget_after(&mut self, tick: u64, applied: usize) {
         while self.checkpoints.len() > 1 {
             let Checkpoint { snapshot, bytes } = self.latest();
             if (snapshot.tick(), snapshot.applied()) <= (tick, applied) {

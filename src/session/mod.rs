@@ -1,33 +1,39 @@
 //! The loop: scenarios, ticks and frames, with or without a window.
 
 mod auto_rate;
+#[cfg(feature = "workbench")]
+mod bare;
 mod catalog;
 mod fork;
-mod governor;
+mod frame_end;
+#[cfg(feature = "workbench")]
 mod headless;
 mod history;
-pub mod live;
 mod pacer;
 mod preset;
+#[cfg(feature = "workbench")]
 mod preset_edit;
 mod replay;
 mod runner;
 mod scenario;
 mod simulation;
+#[cfg(feature = "workbench")]
 mod stills;
 mod viewport;
 
-pub use auto_rate::AutoRate;
+#[cfg(feature = "workbench")]
+pub use bare::BareLoop;
 pub use catalog::Catalog;
 pub use fork::Fork;
-pub(crate) use governor::Governor;
-pub use governor::Restriction;
+pub(crate) use frame_end::{Budgets, Presented, Screen, end_frame};
+#[cfg(feature = "workbench")]
 pub use headless::{Finished, Headless};
-pub use pacer::Pacer;
-pub use replay::Agreement;
-pub use runner::Runner;
+pub(crate) use history::History;
+pub(crate) use pacer::Pacer;
+pub(crate) use replay::Agreement;
+pub(crate) use runner::Runner;
 pub use scenario::{LoadError, Scenario};
-pub(crate) use simulation::guarded;
-pub use simulation::{Simulation, Snapshot};
-pub use stills::{add_stills, still};
+pub(crate) use simulation::{Simulation, Snapshot, guarded};
+#[cfg(feature = "workbench")]
+pub(crate) use stills::{add_stills, still};
 pub use viewport::Viewport;

@@ -12,7 +12,7 @@ const STARTING_DEBT_TICKS: f64 = 0.999;
 
 /// A frame limiter with a fixed game step. Times count from any fixed moment.
 #[derive(Clone, Debug)]
-pub struct Pacer {
+pub(crate) struct Pacer {
     /// When the last frame was due, which is not when it began: deadlines do not drift.
     last_due: Duration,
     /// The game time that has passed and has not been run yet.
@@ -21,7 +21,7 @@ pub struct Pacer {
 
 impl Pacer {
     /// Starts, or starts again after a pause, at `now`.
-    pub fn new(now: Duration) -> Self {
+    pub(crate) fn new(now: Duration) -> Self {
         Self {
             last_due: now,
             debt_ticks: STARTING_DEBT_TICKS,
@@ -29,7 +29,7 @@ impl Pacer {
     }
 
     /// When the next frame is due; at once without a limit.
-    pub fn next_due(&self, fps: Option<f64>) -> Duration {
+    pub(crate) fn next_due(&self, fps: Option<f64>) -> Duration {
         match fps {
             Some(fps) => self.last_due + Duration::from_secs_f64(1.0 / fps),
             None => self.last_due,
@@ -38,7 +38,7 @@ impl Pacer {
 
     /// Begins a frame at `now`. Returns how many ticks to run, and the lag: how many ticks before
     /// the last of them the drawn moment is. `tick_cost` is what a tick took lately.
-    pub fn begin_frame(
+    pub(crate) fn begin_frame(
         &mut self,
         now: Duration,
         fps: Option<f64>,

@@ -7,8 +7,8 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::{Catalog, LoadError, Scenario};
-use crate::capture::{Author, Entry, Event};
-use crate::engine::{KnobValues, Knobs, Value};
+use crate::capture::{Author, LogEntry, LogEvent};
+use crate::knobs::{KnobValues, Knobs, Value};
 use crate::spelling::{same_name, suggestion};
 
 /// The size of the largest preset file that is read.
@@ -89,7 +89,7 @@ fn read_scenario(catalog: &Catalog, text: &str) -> Result<Scenario, ParseError> 
 }
 
 /// Reads the `[[at]]` steps as a log, in order of tick.
-fn read_steps(knobs: &Knobs, item: &Item<'_>) -> Result<Vec<Entry>, ParseError> {
+fn read_steps(knobs: &Knobs, item: &Item<'_>) -> Result<Vec<LogEntry>, ParseError> {
     let Some(steps) = item.get_ref().as_array() else {
         let cause = "write each step under [[at]], with double brackets";
         return Err(ParseError::new(item.span(), cause));
@@ -106,10 +106,10 @@ fn read_steps(knobs: &Knobs, item: &Item<'_>) -> Result<Vec<Entry>, ParseError> 
             continue;
         };
         for (name, value) in read_settings(knobs, set)? {
-            log.push(Entry {
+            log.push(LogEntry {
                 tick,
                 by: Author::Preset,
-                event: Event::Set(name, value),
+                event: LogEvent::Set(name, value),
             });
         }
     }
@@ -236,7 +236,7 @@ impl Scenario {
     pub fn to_toml(&self) -> String {
         let mut steps = Vec::new();
         for entry in self.preset_steps() {
-            if let Event::Set(name, value) = entry.event {
+            if let LogEvent::Set(name, value) = entry.event {
                 steps.push(Step {
                     tick: entry.tick,
                     set: [(name, value)].into(),

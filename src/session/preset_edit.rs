@@ -3,8 +3,8 @@
 use toml_edit::{DocumentMut, Item, TableLike};
 
 use super::{Catalog, Scenario, preset};
-use crate::capture::{Event, FileError, Output};
-use crate::engine::{Knobs, Value};
+use crate::capture::{FileError, LogEvent, Output};
+use crate::knobs::{Knobs, Value};
 use crate::spelling::same_name;
 use crate::store::{is_same_file, read_text};
 
@@ -52,7 +52,7 @@ impl Scenario {
         let steps = self.preset_steps();
         for (old, new) in before.log.iter().zip(&steps) {
             if old != new
-                && let Event::Set(name, value) = &new.event
+                && let LogEvent::Set(name, value) = &new.event
             {
                 set_in_steps(root, old.tick, name, value);
             }

@@ -1,6 +1,6 @@
 //! Running a recording again, against its hashes.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Runner, Scenario};
 use crate::capture::Run;
@@ -8,8 +8,8 @@ use crate::engine::Halt;
 use crate::instrument::Cancel;
 
 /// How far a new run agrees with a recording.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Agreement {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Agreement {
     /// The first checked tick that differs.
     pub first_divergence: Option<u64>,
     /// The last checked tick that agrees, before any that differs.
@@ -20,7 +20,7 @@ pub struct Agreement {
 
 impl Agreement {
     /// Checks `recorded` against the hashes of another run, where both have one.
-    pub fn between(recorded: &Run, again: &Run) -> Self {
+    pub(crate) fn between(recorded: &Run, again: &Run) -> Self {
         let mut agreement = Self::default();
         for &(tick, hash) in &recorded.hashes {
             if let Ok(index) = again.hashes.binary_search_by_key(&tick, |&(tick, _)| tick) {
@@ -32,7 +32,7 @@ impl Agreement {
     }
 
     /// Runs `scenario` without drawing, as far as it agrees with `recorded`.
-    pub fn check(scenario: &Scenario, recorded: &Run, cancel: Cancel) -> Result<Self, Halt> {
+    pub(crate) fn check(scenario: &Scenario, recorded: &Run, cancel: Cancel) -> Result<Self, Halt> {
         let mut runner = Runner::start(scenario, puffin::now_ns, cancel)?;
         let mut agreement = Self::default();
         for &(tick, hash) in &recorded.hashes {
@@ -62,7 +62,7 @@ impl Agreement {
     }
 
     /// A sentence that says how far the replay agrees with the recording.
-    pub fn sentence(&self) -> String {
+    pub(crate) fn sentence(&self) -> String {
         match (self.first_divergence, self.last_agreement) {
             (Some(first), Some(last)) => format!(
                 "The replay differs from the recording at tick {first}; they last agreed at tick {last}."

@@ -1,296 +1,302 @@
+//! The one loop: ticks, a picture, and the frame that measures them.
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use super::simulation::guarded;
-use super::{AutoRate, Scenario, Simulation, Snapshot, Viewport};
-use crate::capture::{Entry, Outcome};
-use crate::draw::{DrawList, Layer};
-use crate::engine::{FrameRate, GameKind, Halt, PoolStats, Value};
+use super::auto_rate::AutoRate;
+use super::scenario::Scenario;
+use super::simulation::{Simulation, Snapshot, guarded};
+use super::viewport::Viewport;
+use crate::capture::{LogEntry, Outcome};
+use crate::draw::{DrawList, Layer, PathCost};
+use crate::engine::{FrameRate, GameKind, Halt, PoolStats};
 use crate::instrument::{Allocated, Cancel, Clock, Inbox, Scope};
-use crate::profile::{Frame, GAME_THREAD, Recorder, counters};
-use crate::render::{Compositor, GpuTime, Picture, Renderer};
+use crate::knobs::Value;
+use crate::profile::{Frame, GAME_THREAD, MarkerKind, Recorder};
+use crate::render::{Picture, Renderer};
 use crate::spatial::Aabb;
 
+/// The frame rate that the budget is taken from when the rate has no limit.
+const USUAL_FPS: f64 = 60.0;
+/// Room for the counters of a usual frame, so that adding them allocates once.
+const USUAL_COUNTERS: usize = 32;
+
 /// Runs frames and measures them. The window, `run` and every experiment use this one loop.
-pub struct Runner {
-    /// The game.
-    pub simulation: Simulation,
+pub(crate) struct Runner {
+    pub(crate) simulation: Simulation,
     /// What is in view.
-    pub viewport: Viewport,
-    /// The last picture.
-    pub picture: Picture,
-    /// What makes its frames.
-    pub recorder: Recorder,
+    pub(crate) viewport: Viewport,
+    /// The picture that was last drawn.
+    pub(crate) picture: Picture,
+    pub(crate) recorder: Recorder,
     /// The rate that `target_fps = "auto"` stands for.
-    pub(super) auto_rate: AutoRate,
+    pub(crate) auto_rate: AutoRate,
+    /// The names of the layers to leave out of the picture.
+    pub(crate) hidden_layers: Vec<String>,
     /// What ticks have allocated and kept, outside the pools.
     retained_bytes: i64,
     /// Each pool as the frame began.
-    pools: Vec<PoolStats>,
-    pub(super) drawn_region: Aabb,
-    /// The layers that its pictures have had, from the bottom up, and those to leave out of it.
-    pub(super) layers: BTreeSet<Layer>,
-    pub(super) hidden_layers: Vec<&'static str>,
-    pub(super) list: DrawList,
+    pools_before: Vec<PoolStats>,
+    drawn_region: Aabb,
+    layers: BTreeSet<Layer>,
+    list: DrawList,
     renderer: Renderer,
-    scopes: [Scope; 2],
+    draw_scope: Scope,
+    render_scope: Scope,
 }
 
 impl Runner {
-    /// At the start of a scenario, with its assets loaded.
-    pub fn start(scenario: &Scenario, clock: Clock, cancel: Cancel) -> Result<Self, Halt> {
+    /// A runner at the start of a scenario, with its assets loaded.
+    pub(crate) fn start(scenario: &Scenario, clock: Clock, cancel: Cancel) -> Result<Self, Halt> {
         scenario.kind.assets.load(|| ());
+        let start = Snapshot::at_start(scenario)?;
+        let kind = Arc::clone(&scenario.kind);
         Ok(Self::resume(
-            Arc::clone(&scenario.kind),
+            kind,
             scenario.log.clone(),
-            &Snapshot::at_start(scenario)?,
+            &start,
             clock,
             cancel,
         ))
     }
 
-    /// At a snapshot that was taken under the same `log` so far.
-    pub fn resume(
+    /// A runner at a snapshot that was taken under the same `log` so far.
+    pub(crate) fn resume(
         kind: Arc<GameKind>,
-        log: Vec<Entry>,
+        log: Vec<LogEntry>,
         snapshot: &Snapshot,
         clock: Clock,
         cancel: Cancel,
     ) -> Self {
         let inbox = Inbox::new(clock);
-        let (viewport, picture, list, renderer) = Default::default();
         Self {
             recorder: Recorder::new(inbox.clone()),
             simulation: Simulation::resume(kind, log, snapshot, inbox, cancel),
-            viewport,
-            picture,
+            viewport: Viewport::default(),
+            picture: Picture::default(),
             auto_rate: AutoRate::default(),
+            hidden_layers: Vec::new(),
             retained_bytes: 0,
-            pools: Vec::new(),
+            pools_before: Vec::new(),
             drawn_region: Aabb::EVERYTHING,
             layers: BTreeSet::new(),
-            hidden_layers: Vec::new(),
-            list,
-            renderer,
-            scopes: ["draw", "render"].map(Scope::named),
+            list: DrawList::default(),
+            renderer: Renderer::default(),
+            draw_scope: Scope::named("draw"),
+            render_scope: Scope::named("render"),
         }
     }
 
     /// Runs `ticks` ticks, then draws the moment `lag` ticks before the last.
-    pub fn frame(&mut self, ticks: u32, lag: f32) -> Result<Frame, Halt> {
+    pub(crate) fn frame(&mut self, ticks: u32, lag: f32) -> Result<Frame, Halt> {
         let inbox = self.simulation.inbox.clone();
         inbox.join(GAME_THREAD);
-        self.recorder.discard();
-        self.simulation.counters.drain().for_each(drop);
-        self.simulation.world.cues().clear();
-        self.pools.clear();
-        self.pools.extend(
-            (0..self.simulation.kind.pools.len())
-                .map(|pool| self.simulation.world.pool(pool).stats()),
-        );
-        let reading = inbox.read_thread();
-        let (start_ns, first_tick) = (inbox.now_ns(), self.simulation.tick());
-        let (stepped, allocated) =
-            Allocated::during(|| (0..ticks).try_for_each(|_| self.simulation.step()));
-        let visible = stepped.and_then(|()| self.redraw(lag))?;
-        let thread_time = reading.and_then(|reading| reading.elapsed());
+        self.forget_unmeasured_work();
+
+        let thread_reading = inbox.read_thread();
+        let start_ns = inbox.now_ns();
+        let first_tick = self.simulation.tick();
+        let (ticked, allocated) = Allocated::during(|| self.run_ticks(ticks));
+        ticked?;
+        let visible = self.redraw(lag)?;
+        let thread_time = thread_reading.and_then(|reading| reading.elapsed());
+
         let pool_bytes = self.account_for_pools(allocated);
         inbox.adopt_strays();
-
         let mut frame = self
             .recorder
-            .end_frame(start_ns, self.simulation.happenings.drain(..));
+            .end_frame(start_ns, self.simulation.markers.drain(..));
         frame.ticks = Some(first_tick..self.simulation.tick());
         self.picture.frame = frame.index;
-        frame.counters.reserve(32);
+
+        frame.counters.reserve(USUAL_COUNTERS);
         if let Some(time) = thread_time {
             self.recorder.count_thread_time(&mut frame, time);
         }
-        let mut count = |name: &str, value: f64| self.recorder.count(&mut frame, name, value);
-        self.simulation
-            .counters
-            .drain()
-            .for_each(|(name, value)| count(name, value));
-        let mut memory_bytes = pool_bytes + self.retained_bytes.max(0) as usize;
-        count("pool_bytes", pool_bytes as f64);
-        self.simulation
-            .world
-            .space()
-            .query_tests
-            .take()
-            .into_iter()
-            .for_each(|tests| count("culling_tests", tests as f64));
-        let caches = [
-            (
-                [
-                    "layer_cache_hits",
-                    "layer_cache_misses",
-                    "layer_cache_bytes",
-                ],
-                self.list.layer_cache_stats(),
-            ),
-            (
-                [
-                    "sprite_cache_hits",
-                    "sprite_cache_misses",
-                    "sprite_cache_bytes",
-                ],
-                self.list.sprite_cache_stats(),
-            ),
-        ];
-        for (names, stats) in caches
-            .into_iter()
-            .filter_map(|(names, stats)| Some((names, stats.filter(|stats| stats.bytes > 0)?)))
-        {
-            names
-                .into_iter()
-                .zip([stats.hits, stats.misses, stats.bytes])
-                .for_each(|(name, value)| count(name, value as f64));
-            memory_bytes += stats.bytes;
+        for (name, value) in self.simulation.counters.drain() {
+            self.recorder.count(&mut frame, name, value);
         }
-        let picture = &self.picture;
-        let figures: [(_, usize); 5] = [
-            ("memory_bytes", memory_bytes),
-            ("visible", visible),
-            ("batches", picture.batches().len()),
-            ("vertices", picture.vertices()),
-            ("upload_bytes", picture.upload_bytes()),
-        ];
-        figures
-            .into_iter()
-            .chain((picture.dropped() > 0).then_some(("not_drawn", picture.dropped())))
-            .for_each(|(name, value)| count(name, value as f64));
+        self.count_memory(&mut frame, pool_bytes);
+        self.count_picture(&mut frame, visible);
         Ok(frame)
     }
 
-    /// Adds to a frame what it cost to get its picture on screen.
-    pub(crate) fn charge_picture(
-        &mut self,
-        frame: &mut Frame,
-        upload: Duration,
-        gpu: Option<GpuTime>,
-    ) {
-        self.recorder.add_upload(frame, upload);
-        if let Some(gpu) = gpu {
-            self.recorder.count(frame, counters::GPU_MS, gpu.ms);
+    /// Drops what was reported since the last frame, and notes how the pools stand.
+    fn forget_unmeasured_work(&mut self) {
+        self.recorder.discard();
+        self.simulation.counters.clear();
+        self.simulation.world.cues().clear();
+        self.pools_before.clear();
+        for pool in &self.simulation.kind.pools {
+            self.pools_before
+                .push(self.simulation.world.pool(pool.id).stats());
         }
     }
 
-    /// Renders the last picture, waits for it, and charges that to its frame.
-    pub(crate) fn present(
-        &mut self,
-        frame: &mut Frame,
-        compositor: &mut Compositor,
-    ) -> Result<Option<GpuTime>, Halt> {
-        let began = Instant::now();
-        let (upload, gpu) = compositor
-            .draw_and_wait(&self.picture)
-            .map_err(|error| Halt::Refused(error.to_string()))?;
-        self.recorder.count(
-            frame,
-            "submit_and_wait_ms",
-            began.elapsed().as_secs_f64() * 1e3,
-        );
-        self.charge_picture(frame, upload, gpu);
-        Ok(gpu)
+    fn run_ticks(&mut self, ticks: u32) -> Result<(), Halt> {
+        for _ in 0..ticks {
+            self.simulation.step()?;
+        }
+        Ok(())
     }
 
     /// Marks the pools that grew in this frame, and returns what they all hold.
     fn account_for_pools(&mut self, allocated: Option<Allocated>) -> usize {
-        let (simulation, mut bytes) = (&mut self.simulation, 0);
-        for (index, before) in self.pools.iter().enumerate() {
-            let now = simulation.world.pool(index).stats();
+        let simulation = &mut self.simulation;
+        let mut bytes_before = 0;
+        let mut bytes_now = 0;
+        for (pool, before) in simulation.kind.pools.iter().zip(&self.pools_before) {
+            let now = simulation.world.pool(pool.id).stats();
             if now.capacity > before.capacity && now.exhausted > before.exhausted {
-                simulation.happenings.push(Frame::pool_growth_marker(
-                    simulation.kind.pools[index].0,
-                    before.capacity,
-                    now.capacity,
-                ));
+                simulation.markers.push(MarkerKind::PoolGrew {
+                    pool: pool.name.into(),
+                    from: before.capacity,
+                    to: now.capacity,
+                });
             }
-            bytes += now.bytes;
+            bytes_before += before.bytes;
+            bytes_now += now.bytes;
         }
-        let growth = bytes as i64 - self.pools.iter().map(|pool| pool.bytes as i64).sum::<i64>();
-        self.retained_bytes += allocated.map_or(0, |allocated| allocated.net_bytes - growth);
-        bytes
+        if let Some(allocated) = allocated {
+            let pool_growth_bytes = bytes_now as i64 - bytes_before as i64;
+            self.retained_bytes += allocated.net_bytes - pool_growth_bytes;
+        }
+        bytes_now
+    }
+
+    /// Adds the counters of the pools, of culling and of the caches, and the game's memory in all.
+    fn count_memory(&mut self, frame: &mut Frame, pool_bytes: usize) {
+        let mut count = |name: &str, value: usize| self.recorder.count(frame, name, value as f64);
+        count("pool_bytes", pool_bytes);
+        if let Some(tests) = self.simulation.world.space().query_tests.take() {
+            count("culling_tests", tests);
+        }
+
+        let mut memory_bytes = pool_bytes + self.retained_bytes.max(0) as usize;
+        if let Some(cache) = self.list.layer_cache_stats()
+            && cache.bytes > 0
+        {
+            count("layer_cache_hits", cache.hits);
+            count("layer_cache_misses", cache.misses);
+            count("layer_cache_bytes", cache.bytes);
+            memory_bytes += cache.bytes;
+        }
+        if let Some(cache) = self.list.sprite_cache_stats()
+            && cache.bytes > 0
+        {
+            count("sprite_cache_hits", cache.hits);
+            count("sprite_cache_misses", cache.misses);
+            count("sprite_cache_bytes", cache.bytes);
+            memory_bytes += cache.bytes;
+        }
+        count("memory_bytes", memory_bytes);
+    }
+
+    fn count_picture(&mut self, frame: &mut Frame, visible: usize) {
+        let mut count = |name: &str, value: usize| self.recorder.count(frame, name, value as f64);
+        count("visible", visible);
+        count("batches", self.picture.batches().len());
+        count("vertices", self.picture.vertices());
+        count("upload_bytes", self.picture.upload_bytes());
+        if self.picture.dropped() > 0 {
+            count("not_drawn", self.picture.dropped());
+        }
     }
 
     /// Shrinks the pools and drops the caches, which no game can observe. Returns the bytes freed.
-    pub fn free_memory(&mut self) -> usize {
+    pub(crate) fn free_memory(&mut self) -> usize {
         let caches = [
             self.list.layer_cache_stats(),
             self.list.sprite_cache_stats(),
         ];
+        let mut freed_bytes: usize = caches.iter().flatten().map(|cache| cache.bytes).sum();
         self.drop_caches();
-        let shrink = |index| {
-            let pool = self.simulation.world.pool(index);
-            let before = pool.stats().bytes;
+
+        for declared in &self.simulation.kind.pools {
+            let pool = self.simulation.world.pool(declared.id);
+            let bytes_before = pool.stats().bytes;
             pool.shrink();
-            before.saturating_sub(pool.stats().bytes)
-        };
-        (0..self.simulation.kind.pools.len())
-            .map(shrink)
-            .chain(caches.into_iter().flatten().map(|cache| cache.bytes))
-            .sum()
+            freed_bytes += bytes_before.saturating_sub(pool.stats().bytes);
+        }
+        freed_bytes
     }
 
     /// Makes a new picture without a tick, and returns how many entities are in it.
-    pub fn redraw(&mut self, lag: f32) -> Result<usize, Halt> {
+    pub(crate) fn redraw(&mut self, lag: f32) -> Result<usize, Halt> {
         self.simulation.inbox.join(GAME_THREAD);
-        let (tick, world) = (self.simulation.tick(), &mut self.simulation.world);
-        guarded(|| {
-            let (camera, scope) = (
-                self.viewport
-                    .camera(&world.framing(lag), world.engine().render_scale),
-                self.scopes[0].open(),
-            );
-            let (visible, region) = world.draw(tick, lag, camera, &mut self.list);
-            drop(scope);
+        guarded(|| Ok(self.draw_and_render(lag)))
+    }
 
-            for (layer, canvas) in self
-                .list
-                .finish()
-                .iter_mut()
-                .filter(|(_, canvas)| canvas.runs().next().is_some())
-            {
-                self.layers.insert(*layer);
-                if self.hidden_layers.contains(&layer.name) {
-                    canvas.clear();
-                }
+    fn draw_and_render(&mut self, lag: f32) -> usize {
+        let tick = self.simulation.tick();
+        let world = &mut self.simulation.world;
+        let camera = self
+            .viewport
+            .camera(&world.framing(lag), world.engine().render_scale);
+
+        let draw_scope = self.draw_scope.open();
+        let drawn = world.draw(tick, lag, camera, &mut self.list);
+        drop(draw_scope);
+
+        for (layer, canvas) in self.list.finish() {
+            let is_empty = canvas.runs().next().is_none();
+            if is_empty {
+                continue;
             }
-            let _scope = self.scopes[1].open();
-            self.renderer
-                .render(world.engine().renderer, &mut self.list, &mut self.picture);
-            self.drawn_region = region;
-            Ok(visible)
-        })
+            self.layers.insert(*layer);
+            if self.hidden_layers.iter().any(|hidden| hidden == layer.name) {
+                canvas.clear();
+            }
+        }
+
+        let _render_scope = self.render_scope.open();
+        self.renderer
+            .render(world.engine().renderer, &mut self.list, &mut self.picture);
+        self.drawn_region = drawn.region;
+        drawn.visible
+    }
+
+    /// The region that culling kept in the last picture.
+    pub(crate) fn drawn_region(&self) -> Aabb {
+        self.drawn_region
+    }
+
+    /// The layers that any of its pictures has had, from the bottom up.
+    pub(crate) fn layers(&self) -> impl Iterator<Item = &Layer> {
+        self.layers.iter()
+    }
+
+    /// The paths of the last picture that took the most triangles.
+    pub(crate) fn costliest_paths(&self) -> &[PathCost] {
+        self.list.costliest_paths()
     }
 
     /// Ticks up to `tick` without drawing or measuring.
-    pub fn skip_to(&mut self, tick: u64) -> Result<(), Halt> {
+    pub(crate) fn skip_to(&mut self, tick: u64) -> Result<(), Halt> {
         self.simulation.inbox.join(GAME_THREAD);
         while self.simulation.tick() < tick {
             self.simulation.step()?;
             self.recorder.discard();
             Inbox::discard_strays();
         }
-        self.simulation.happenings.clear();
+        self.simulation.markers.clear();
         Ok(())
     }
 
     /// Goes to one of its own snapshots. The caches go, since they may hold another timeline.
-    pub fn restore(&mut self, snapshot: &Snapshot) {
+    pub(crate) fn restore(&mut self, snapshot: &Snapshot) {
         self.simulation.restore(snapshot);
         self.retained_bytes = 0;
         self.drop_caches();
     }
 
-    pub(super) fn drop_caches(&mut self) {
-        (self.list, self.renderer) = Default::default();
+    pub(crate) fn drop_caches(&mut self) {
+        self.list = DrawList::default();
+        self.renderer = Renderer::default();
     }
 
-    /// Frames a second that the window aims for; `None` for no limit.
-    pub fn target_fps(&self) -> Option<f64> {
+    /// The frames a second that the window aims for, or `None` for no limit.
+    pub(crate) fn target_fps(&self) -> Option<f64> {
         match self.simulation.world.engine().target_fps {
             FrameRate::Fixed(rate) => Some(rate),
             FrameRate::Auto => Some(self.auto_rate.fps()),
@@ -299,16 +305,13 @@ impl Runner {
     }
 
     /// The work that a frame may take.
-    pub fn budget_ms(&self) -> f64 {
-        self.simulation
-            .world
-            .engine()
-            .budget_ms
-            .unwrap_or(1000.0 / self.target_fps().unwrap_or(60.0))
+    pub(crate) fn budget_ms(&self) -> f64 {
+        let frame_ms = 1000.0 / self.target_fps().unwrap_or(USUAL_FPS);
+        self.simulation.world.engine().budget_ms.unwrap_or(frame_ms)
     }
 
     /// How the run stands, without the optimiser's score.
-    pub fn outcome(&mut self) -> Outcome {
+    pub(super) fn outcome(&mut self) -> Outcome {
         let mut settings = self.simulation.settings().clone();
         settings["budget_ms"] = Value::Number(self.budget_ms());
         Outcome {

@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::capture::{Author, Entry, Event, FileError, Run};
-use crate::engine::{Domain, GameKind, KnobError, KnobValues, Knobs, Value};
+use crate::capture::{Author, FileError, LogEntry, LogEvent, Run};
+use crate::engine::GameKind;
+use crate::knobs::{Domain, KnobError, KnobValues, Knobs, Value};
 
 /// The longest recording that is accepted, which is half a year of play.
 const MAX_RECORDED_TICKS: u64 = 1_000_000_000;
@@ -23,6 +24,14 @@ pub enum LoadError {
     Invalid(String),
 }
 
+impl LoadError {
+    /// The file `name` was read, and cannot be used because of `cause`.
+    #[cfg(feature = "workbench")]
+    pub(crate) fn in_file(name: &str, cause: &str) -> Self {
+        Self::Invalid(format!("{name}: {cause}"))
+    }
+}
+
 /// A game and all that decides how it will go.
 #[derive(Clone)]
 pub struct Scenario {
@@ -37,7 +46,7 @@ pub struct Scenario {
     /// The value of every knob at the start.
     pub settings: KnobValues,
     /// What will happen, in order of tick.
-    pub log: Vec<Entry>,
+    pub log: Vec<LogEntry>,
     /// For a recording, how many ticks its log covers; otherwise 0.
     pub recorded_ticks: u64,
 }
@@ -77,10 +86,10 @@ impl Scenario {
             }
         }
         for entry in &mut scenario.log {
-            if let Event::Set(name, value) = &entry.event
+            if let LogEvent::Set(name, value) = &entry.event
                 && let Some((name, value)) = check_recorded(knobs, name, value, folder)?
             {
-                entry.event = Event::Set(name, value);
+                entry.event = LogEvent::Set(name, value);
             }
         }
         Ok(scenario)
@@ -104,7 +113,7 @@ impl Scenario {
         self.kind.knobs.assign(&mut self.settings, name, value);
         let pinned = self.kind.knobs.expand(name, value);
         for entry in &mut self.log {
-            if let Event::Set(name, value) = &mut entry.event
+            if let LogEvent::Set(name, value) = &mut entry.event
                 && let Some(pinned) = pinned.get(name)
             {
                 value.clone_from(pinned);
@@ -113,7 +122,7 @@ impl Scenario {
     }
 
     /// The entries of the log that come from the preset's `[[at]]` steps.
-    pub(super) fn preset_steps(&self) -> Vec<Entry> {
+    pub(super) fn preset_steps(&self) -> Vec<LogEntry> {
         let steps = self.log.iter().filter(|entry| entry.by == Author::Preset);
         steps.cloned().collect()
     }
@@ -125,7 +134,7 @@ impl Scenario {
         let log = self.preset_steps();
         let mut settings = settings.clone();
         for entry in &log {
-            if let Event::Set(name, _) = &entry.event
+            if let LogEvent::Set(name, _) = &entry.event
                 && let Some(first) = self.settings.get(name)
             {
                 self.kind.knobs.assign(&mut settings, name, first);
@@ -170,7 +179,7 @@ fn check_recorded(
     match knobs.check(name, value) {
         Ok(setting) => Ok(Some(setting)),
         // A recording holds no absolute path, so its file is also looked for beside it.
-        Err(_) if matches!(knob.domain, Domain::File(_)) => {
+        Err(_) if matches!(knob.domain, Domain::File) => {
             let path = folder.join(value.to_string());
             let beside = Value::from(path.to_string_lossy().as_ref());
             match knobs.check(name, &beside) {

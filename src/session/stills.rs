@@ -8,8 +8,9 @@ use image::{RgbaImage, imageops};
 
 use super::{Fork, Runner, Viewport};
 use crate::capture::Capture;
-use crate::engine::{Halt, KnobValues};
+use crate::engine::Halt;
 use crate::instrument::Cancel;
+use crate::knobs::KnobValues;
 use crate::render::{Compositor, DebugView, Gpu, GpuError};
 
 const MAX_PICTURES: usize = 3;
@@ -25,7 +26,7 @@ struct SpikeFrame {
 
 /// Adds a picture of the worst frame of each of the worst kinds of spike. `fork_at` gives a copy
 /// of the game at or before a tick, and `gpu` is called only if there is a picture to take.
-pub fn add_stills(
+pub(crate) fn add_stills(
     capture: &mut Capture,
     gpu: impl FnOnce() -> Result<Gpu, GpuError>,
     fork_at: impl Fn(u64) -> Option<Fork>,
@@ -91,7 +92,7 @@ fn encode_png(image: &RgbaImage) -> Vec<u8> {
 }
 
 /// A picture of a copy of the game after `tick` ticks, and that copy.
-pub fn still(
+pub(crate) fn still(
     fork: Fork,
     tick: u64,
     size_px: UVec2,

@@ -1,12 +1,13 @@
 //! The user's view of a game: the picture's size, the zoom and the pan.
 
 use glam::{UVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
 use crate::draw::Camera;
 use crate::engine::Framing;
 
 /// The picture's size, and how the user has moved the camera from where the game wants it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Viewport {
     /// The picture's size in physical pixels.
     pub size_px: UVec2,

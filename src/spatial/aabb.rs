@@ -110,7 +110,7 @@ pub(super) struct Entry {
 impl Entry {
     /// Whether a query for `region`, which may be invalid, finds this box.
     #[inline]
-    pub fn is_in(&self, region: Aabb) -> bool {
+    pub(super) fn is_in(&self, region: Aabb) -> bool {
         region.is_valid() & self.bounds.overlaps(region)
     }
 }

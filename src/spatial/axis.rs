@@ -22,7 +22,7 @@ impl Axis {
     const MAX_CELLS: usize = 1 << 22;
 
     /// Cuts `min..max` into `cells` cells, or into one if theirs would not be a usable size.
-    pub fn new(min: f32, max: f32, cells: usize) -> Self {
+    pub(super) fn new(min: f32, max: f32, cells: usize) -> Self {
         let cells = cells.clamp(1, Self::MAX_CELLS) as f32;
         let cell_size = (max - min) / cells;
         if !(cell_size.is_normal() && cell_size.recip().is_normal()) {
@@ -37,13 +37,13 @@ impl Axis {
 
     /// How many cells there are.
     #[inline(always)]
-    pub fn cells(self) -> usize {
+    pub(super) fn cells(self) -> usize {
         self.last_cell as usize + 1
     }
 
     /// The number of the cell that `coordinate` falls in.
     #[inline(always)]
-    pub fn cell(self, coordinate: f32) -> usize {
+    pub(super) fn cell(self, coordinate: f32) -> usize {
         let scaled = (coordinate - self.first_center) * self.cells_per_unit;
         // Comparisons in this form are one instruction each, and send NaN to zero.
         let non_negative = if scaled > 0.0 { scaled } else { 0.0 };
@@ -57,7 +57,7 @@ impl Axis {
 
     /// The cell of each of `coordinates`, as floats that compare as the cell numbers do.
     #[inline(always)]
-    pub fn cells_of<S: Simd>(self, simd: S, coordinates: S::f32s) -> S::f32s {
+    pub(super) fn cells_of<S: Simd>(self, simd: S, coordinates: S::f32s) -> S::f32s {
         let scaled = (coordinates - self.first_center) * self.cells_per_unit;
         let zero = S::f32s::splat(simd, 0.0);
         let non_negative = scaled.simd_gt(zero).select(scaled, zero);
@@ -65,7 +65,7 @@ impl Axis {
     }
 
     /// Where `cell` begins and ends, leaving aside what the end cells take in from outside.
-    pub fn span(self, cell: usize) -> (f32, f32) {
+    pub(super) fn span(self, cell: usize) -> (f32, f32) {
         let size = if self.cells_per_unit > 0.0 {
             self.cells_per_unit.recip()
         } else {

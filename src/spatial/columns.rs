@@ -37,7 +37,7 @@ pub(super) struct Columns {
 impl Columns {
     /// Sets the number of rows, whose values are stale until written.
     #[inline]
-    pub fn resize(&mut self, len: usize) {
+    pub(super) fn resize(&mut self, len: usize) {
         // An odd number of cache lines keeps a row's five words in different cache sets.
         let even_lines = (len + PADDING).div_ceil(2 * WORDS_PER_CACHE_LINE) * 2;
         self.stride = (even_lines + 1) * WORDS_PER_CACHE_LINE;
@@ -46,13 +46,13 @@ impl Columns {
     }
 
     #[inline(always)]
-    pub fn len(&self) -> usize {
+    pub(super) fn len(&self) -> usize {
         self.len
     }
 
     /// A function that writes one row. It holds the layout by value, in registers.
     #[inline(always)]
-    pub fn setter(&mut self) -> impl FnMut(usize, Entry) {
+    pub(super) fn setter(&mut self) -> impl FnMut(usize, Entry) {
         let words = &mut self.words[..];
         let stride = self.stride;
         let len = self.len;
@@ -69,7 +69,7 @@ impl Columns {
 
     /// The box in one row.
     #[inline(always)]
-    pub fn get(&self, row: usize) -> Entry {
+    pub(super) fn get(&self, row: usize) -> Entry {
         let float = |column| f32::from_bits(self.words_at(column, row, 1)[0]);
         let min = Vec2::new(float(MIN_X), float(MIN_Y));
         let max = Vec2::new(float(MAX_X), float(MAX_Y));
@@ -97,7 +97,7 @@ impl Columns {
 
     /// The left, top, right and bottom edges of the vector of rows from `row` on.
     #[inline(always)]
-    pub fn edges<S: Simd>(&self, simd: S, row: usize) -> [S::f32s; 4] {
+    pub(super) fn edges<S: Simd>(&self, simd: S, row: usize) -> [S::f32s; 4] {
         [
             self.load(simd, MIN_X, row),
             self.load(simd, MIN_Y, row),
@@ -108,13 +108,19 @@ impl Columns {
 
     /// The ids of the vector of rows from `row` on.
     #[inline(always)]
-    pub fn ids<S: Simd>(&self, simd: S, row: usize) -> S::u32s {
+    pub(super) fn ids<S: Simd>(&self, simd: S, row: usize) -> S::u32s {
         S::u32s::from_slice(simd, self.words_at(ID, row, S::u32s::LEN))
     }
 
     /// Which of the vector of rows from `row` on overlap `probe`, and come before `end`.
     #[inline(always)]
-    pub fn overlapping<S: Simd>(&self, simd: S, probe: Aabb, row: usize, end: usize) -> S::mask32s {
+    pub(super) fn overlapping<S: Simd>(
+        &self,
+        simd: S,
+        probe: Aabb,
+        row: usize,
+        end: usize,
+    ) -> S::mask32s {
         let lane_numbers = S::i32s::from_fn(
             simd,
             #[inline(always)]
@@ -132,7 +138,13 @@ impl Columns {
     /// branches on a result, and an empty range costs no more than a short one, because a
     /// mispredicted branch costs more than a vector of tests.
     #[inline(always)]
-    pub fn scan<S: Simd>(&self, simd: S, probe: Entry, rows: Range<usize>, out: &mut Writer<'_>) {
+    pub(super) fn scan<S: Simd>(
+        &self,
+        simd: S,
+        probe: Entry,
+        rows: Range<usize>,
+        out: &mut Writer<'_>,
+    ) {
         out.count_tests(probe.bounds, rows.len());
 
         let mut row = rows.start;
@@ -151,7 +163,7 @@ impl Columns {
     }
 
     /// Appends the ids of those `rows` that overlap `region`, and returns how many it tested.
-    pub fn query(&self, region: Aabb, rows: Range<usize>, found: &mut Vec<u32>) -> usize {
+    pub(super) fn query(&self, region: Aabb, rows: Range<usize>, found: &mut Vec<u32>) -> usize {
         for row in rows.clone() {
             let entry = self.get(row);
             if entry.is_in(region) {

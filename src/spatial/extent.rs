@@ -21,7 +21,7 @@ pub(super) struct Extent {
 
 impl Extent {
     /// Estimates the extent of `len` boxes, which `box_at` gives by position.
-    pub fn of(len: usize, box_at: impl Fn(usize) -> Aabb) -> Self {
+    pub(super) fn of(len: usize, box_at: impl Fn(usize) -> Aabb) -> Self {
         let mut sample_buffer = [Aabb::default(); MAX_SAMPLES];
         let sample = take_sample(len, box_at, &mut sample_buffer);
         if sample.is_empty() {

@@ -1,12 +1,13 @@
 //! A map of where a search tested pairs.
 
 use glam::{UVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
 use super::Aabb;
 
 /// Where a search spent its pair tests. Tests outside the region go to the nearest edge
 /// cell, so the cells add up to [`Pairs::tests`](super::Pairs::tests).
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HeatMap {
     region: Aabb,
     /// The number of columns and of rows.

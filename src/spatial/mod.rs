@@ -32,6 +32,8 @@ mod quadtree;
 mod sink;
 mod sweep;
 
+use serde::{Deserialize, Serialize};
+
 pub use crate::instrument::Workers;
 pub use aabb::Aabb;
 pub use brute::Brute;
@@ -102,8 +104,24 @@ pub struct BoxSets {
     pub others: Option<Vec<Aabb>>,
 }
 
+impl BoxSets {
+    /// The smallest region with an area that holds every valid box of all these moments.
+    pub fn world_of<'a>(moments: impl IntoIterator<Item = &'a Self>) -> Aabb {
+        let world = moments
+            .into_iter()
+            .flat_map(|sets| sets.boxes.iter().chain(sets.others.iter().flatten()))
+            .copied()
+            .filter(|bounds| bounds.is_valid() && bounds.size().is_finite())
+            .reduce(Aabb::union)
+            .unwrap_or_default();
+
+        let has_area = world.size().min_element() > 0.0;
+        if has_area { world } else { world.grown(1.0) }
+    }
+}
+
 /// A node, cell or strip of an index.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cell {
     /// The area that the cell covers.
     pub bounds: Aabb,
@@ -114,7 +132,7 @@ pub struct Cell {
 }
 
 /// How large an index is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct IndexSize {
     /// How many nodes, cells or strips the index has.
     pub nodes: usize,

@@ -30,7 +30,7 @@ pub(super) struct Sink {
 
 impl Sink {
     /// Empties the sink for a new search, and keeps its buffers.
-    pub fn reset(&mut self, limit: usize, cancel: &Cancel, blank_heat: &Option<HeatMap>) {
+    pub(super) fn reset(&mut self, limit: usize, cancel: &Cancel, blank_heat: &Option<HeatMap>) {
         self.len = 0;
         self.tests = 0;
         self.overflowed = false;
@@ -41,7 +41,7 @@ impl Sink {
     }
 
     #[inline(always)]
-    pub fn writer(&mut self) -> Writer<'_> {
+    pub(super) fn writer(&mut self) -> Writer<'_> {
         Writer {
             len: self.len,
             room: self.firsts.len(),
@@ -68,7 +68,7 @@ impl Sink {
     }
 
     #[inline]
-    pub fn push(&mut self, first: u32, second: u32) {
+    pub(super) fn push(&mut self, first: u32, second: u32) {
         if self.len == self.firsts.len() {
             self.grow(1);
         }
@@ -79,13 +79,13 @@ impl Sink {
 
     /// Exchanges the two columns. Pairs appended between two calls end up the other way round.
     #[inline(always)]
-    pub fn swap_sides(&mut self) {
+    pub(super) fn swap_sides(&mut self) {
         std::mem::swap(&mut self.firsts, &mut self.seconds);
     }
 
     /// Counts `tests` made against `probe`, and charges them to its place on the heat map.
     #[inline(always)]
-    pub fn count_tests(&mut self, probe: Aabb, tests: usize) {
+    pub(super) fn count_tests(&mut self, probe: Aabb, tests: usize) {
         self.tests += tests as u64;
         if let Some(heat) = &mut self.heat {
             let center = probe.center();
@@ -96,7 +96,7 @@ impl Sink {
 
     /// Whether the search has found too many pairs or was cancelled.
     #[inline(always)]
-    pub fn should_stop(&self) -> bool {
+    pub(super) fn should_stop(&self) -> bool {
         self.overflowed || self.cancel.is_raised()
     }
 }
@@ -117,7 +117,7 @@ pub(super) struct Writer<'a> {
 impl Writer<'_> {
     /// Counts `tests` made against `probe`, whose place matters only to a heat map.
     #[inline(always)]
-    pub fn count_tests(&mut self, probe: Aabb, tests: usize) {
+    pub(super) fn count_tests(&mut self, probe: Aabb, tests: usize) {
         if self.maps_heat {
             std::hint::cold_path();
             self.sink.count_tests(probe, tests);
@@ -127,13 +127,19 @@ impl Writer<'_> {
     }
 
     #[inline(always)]
-    pub fn should_stop(&self) -> bool {
+    pub(super) fn should_stop(&self) -> bool {
         self.sink.should_stop()
     }
 
     /// Appends the lanes of `firsts` that `hits` picks, paired with the first lanes of `seconds`.
     #[inline(always)]
-    pub fn append<S: Simd>(&mut self, _: S, firsts: S::u32s, seconds: S::u32s, hits: S::mask32s) {
+    pub(super) fn append<S: Simd>(
+        &mut self,
+        _: S,
+        firsts: S::u32s,
+        seconds: S::u32s,
+        hits: S::mask32s,
+    ) {
         let lanes = S::u32s::LEN;
         if self.len + lanes > self.room {
             self.grow(lanes);

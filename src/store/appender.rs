@@ -16,7 +16,7 @@ pub(crate) struct Appender {
 }
 
 impl Appender {
-    pub fn new(output: Output) -> Self {
+    pub(crate) fn new(output: Output) -> Self {
         Self {
             output,
             file: None,
@@ -25,7 +25,7 @@ impl Appender {
     }
 
     /// Adds to what the next flush writes, without touching the disk.
-    pub fn buffer(
+    pub(crate) fn buffer(
         &mut self,
         write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>,
     ) -> Result<(), FileError> {
@@ -33,7 +33,7 @@ impl Appender {
     }
 
     /// Writes what has been buffered.
-    pub fn flush(&mut self) -> Result<(), FileError> {
+    pub(crate) fn flush(&mut self) -> Result<(), FileError> {
         let pending = std::mem::take(&mut self.pending);
         if pending.is_empty() {
             return Ok(());
@@ -52,7 +52,7 @@ impl Appender {
     }
 
     /// Writes the rest, and waits until the whole file is on disk.
-    pub fn close(mut self) -> Result<(), FileError> {
+    pub(crate) fn close(mut self) -> Result<(), FileError> {
         self.flush()?;
         let Some(mut file) = self.file else {
             return Ok(());

@@ -7,7 +7,7 @@ use super::{FileError, MAX_CAPTURE_BYTES, boxes_csv, chunks, read_bytes};
 use crate::spatial::BoxSets;
 
 /// Reads the boxes of each tick that has any, in order.
-pub fn read_boxes(path: &Path) -> Result<Vec<BoxSets>, FileError> {
+pub(crate) fn read_boxes(path: &Path) -> Result<Vec<BoxSets>, FileError> {
     let bytes = read_bytes(path, MAX_CAPTURE_BYTES)?;
     let parsed = if bytes.starts_with(chunks::MAGIC) {
         from_capture(&bytes)

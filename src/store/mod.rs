@@ -2,9 +2,9 @@
 //! docs/captures.md gives the layout.
 
 mod appender;
-#[cfg(feature = "engine")]
+#[cfg(feature = "player")]
 mod boxes;
-#[cfg(feature = "engine")]
+#[cfg(feature = "player")]
 mod boxes_csv;
 pub(crate) mod chunks;
 mod error;
@@ -12,18 +12,19 @@ mod info;
 mod output;
 mod paths;
 mod read;
+pub(crate) mod stored_frame;
 mod unpack_limit;
 mod writer;
 
 pub(crate) use appender::Appender;
-#[cfg(feature = "engine")]
-pub use boxes::read_boxes;
+#[cfg(feature = "player")]
+pub(crate) use boxes::read_boxes;
 pub(crate) use chunks::Completeness;
 pub use error::FileError;
 pub use info::CaptureInfo;
-pub use output::Output;
+pub(crate) use output::Output;
 pub(crate) use paths::{free_path, is_same_file};
-pub use read::{read_bytes, read_text};
+pub(crate) use read::{read_bytes, read_text};
 pub(crate) use unpack_limit::UnpackLimit;
 pub(crate) use writer::Writer;
 

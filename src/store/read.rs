@@ -9,13 +9,13 @@ use bytesize::ByteSize;
 use super::FileError;
 
 /// Reads all of a file of at most `limit_bytes`.
-pub fn read_bytes(path: &Path, limit_bytes: u64) -> Result<Vec<u8>, FileError> {
+pub(crate) fn read_bytes(path: &Path, limit_bytes: u64) -> Result<Vec<u8>, FileError> {
     read_within(path, limit_bytes)
         .map_err(|error| FileError::new(path, format!("cannot read it: {error}")))
 }
 
 /// Reads a text file of at most `limit_bytes`: UTF-8, or UTF-16 with a byte order mark.
-pub fn read_text(path: &Path, limit_bytes: u64) -> Result<String, FileError> {
+pub(crate) fn read_text(path: &Path, limit_bytes: u64) -> Result<String, FileError> {
     let bytes = read_bytes(path, limit_bytes)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     Ok(text.into_owned())

@@ -15,7 +15,7 @@ pub(crate) struct UnpackLimit {
 
 impl UnpackLimit {
     /// The limit for a file of this size.
-    pub fn for_size(packed_bytes: usize) -> Self {
+    pub(crate) fn for_size(packed_bytes: usize) -> Self {
         let limit_bytes = (packed_bytes as u64 * MAX_RATIO).clamp(MIN_LIMIT_BYTES, MAX_LIMIT_BYTES);
         Self {
             left_bytes: limit_bytes,
@@ -24,7 +24,7 @@ impl UnpackLimit {
     }
 
     /// Counts unpacked bytes against the limit, and fails if they pass it.
-    pub fn spend(&mut self, bytes: usize) -> Result<(), String> {
+    pub(crate) fn spend(&mut self, bytes: usize) -> Result<(), String> {
         let Some(left_bytes) = self.left_bytes.checked_sub(bytes as u64) else {
             let limit = ByteSize(self.limit_bytes);
             return Err(format!(

@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::CaptureInfo;
 use super::chunks::{self, Tag};
+use super::stored_frame::StoredFrame;
 use crate::profile::{Frame, Names};
 use crate::spatial::BoxSets;
 
@@ -19,7 +20,7 @@ pub(crate) struct Writer {
 
 impl Writer {
     /// Writes the start of a file.
-    pub fn begin(out: &mut dyn Write, info: &CaptureInfo) -> io::Result<Self> {
+    pub(crate) fn begin(out: &mut dyn Write, info: &CaptureInfo) -> io::Result<Self> {
         out.write_all(chunks::MAGIC)?;
         out.write_all(&chunks::VERSION.to_le_bytes())?;
         Self::write_info(out, info)?;
@@ -27,12 +28,12 @@ impl Writer {
     }
 
     /// Writes where the capture came from. A reader keeps the last such chunk.
-    pub fn write_info(out: &mut dyn Write, info: &CaptureInfo) -> io::Result<()> {
+    pub(crate) fn write_info(out: &mut dyn Write, info: &CaptureInfo) -> io::Result<()> {
         chunks::write(out, chunks::INFO, &serde_json::to_vec(info)?)
     }
 
     /// Writes the names that are new, then the frames, then their function samples.
-    pub fn write_frames(
+    pub(crate) fn write_frames(
         &mut self,
         out: &mut dyn Write,
         names: &Names,
@@ -44,7 +45,9 @@ impl Writer {
             write_postcard(out, chunks::NAMES, &new_names)?;
         }
         for frames in frames.chunks(FRAMES_PER_CHUNK) {
-            write_postcard(out, chunks::FRAMES, &frames)?;
+            let stored: Vec<StoredFrame<'_>> =
+                frames.iter().map(|frame| frame.as_ref().into()).collect();
+            write_postcard(out, chunks::FRAMES, &stored)?;
         }
         for frame in frames.iter().filter(|frame| !frame.functions.is_empty()) {
             write_postcard(out, chunks::FUNCTIONS, &(frame.index, &frame.functions))?;
@@ -53,17 +56,17 @@ impl Writer {
     }
 
     /// Writes the collision boxes of one frame.
-    pub fn write_boxes(out: &mut dyn Write, frame: u64, sets: &BoxSets) -> io::Result<()> {
+    pub(crate) fn write_boxes(out: &mut dyn Write, frame: u64, sets: &BoxSets) -> io::Result<()> {
         write_postcard(out, chunks::BOXES, &(frame, sets))
     }
 
     /// Writes the picture of one frame.
-    pub fn write_picture(out: &mut dyn Write, frame: u64, png: &[u8]) -> io::Result<()> {
+    pub(crate) fn write_picture(out: &mut dyn Write, frame: u64, png: &[u8]) -> io::Result<()> {
         write_postcard(out, chunks::PICTURE, &(frame, png))
     }
 
     /// Marks the file as whole.
-    pub fn end(out: &mut dyn Write) -> io::Result<()> {
+    pub(crate) fn end(out: &mut dyn Write) -> io::Result<()> {
         chunks::write(out, chunks::END, &[])
     }
 }

@@ -5,17 +5,18 @@ use egui::{Color32, Context, TextStyle};
 
 use crate::profile::Name;
 
-// Middle tones, which can be read on both themes.
-pub const GOOD: Color32 = Color32::from_rgb(0x2C, 0x98, 0x52);
-pub const FAIR: Color32 = Color32::from_rgb(0xB8, 0x7D, 0x00);
-pub const BAD: Color32 = Color32::from_rgb(0xE0, 0x4B, 0x43);
-pub const ACCENT: Color32 = Color32::from_rgb(0x35, 0x87, 0xDC);
-/// For what is drawn over the game, which has its own colours in either theme.
-pub const ON_GAME: Color32 = Color32::from_gray(0xEE);
-pub const SCRIM: Color32 = Color32::from_black_alpha(190);
-pub const SELECTED: Color32 = Color32::from_rgb(0x5C, 0xF2, 0xFF);
+// These four are middle tones, which can be read on both themes.
+pub(super) const GOOD: Color32 = Color32::from_rgb(0x2C, 0x98, 0x52);
+pub(super) const FAIR: Color32 = Color32::from_rgb(0xB8, 0x7D, 0x00);
+pub(super) const BAD: Color32 = Color32::from_rgb(0xE0, 0x4B, 0x43);
+pub(super) const ACCENT: Color32 = Color32::from_rgb(0x35, 0x87, 0xDC);
 
-pub fn install(context: &Context) {
+// These three are drawn over the game, which has its own colours in either theme.
+pub(super) const ON_GAME: Color32 = Color32::from_gray(0xEE);
+pub(super) const SCRIM: Color32 = Color32::from_black_alpha(190);
+pub(super) const SELECTED: Color32 = Color32::from_rgb(0x5C, 0xF2, 0xFF);
+
+pub(super) fn install(context: &Context) {
     context.all_styles_mut(|style| {
         style
             .text_styles
@@ -34,30 +35,43 @@ pub fn install(context: &Context) {
     });
 }
 
-/// Colours that stay apart however many there are.
-pub fn series(index: u32) -> Color32 {
-    Hsva::new(
-        (0.58 + index as f32 * 0.381_966).fract(),
-        [0.8, 0.65, 0.9][index as usize % 3],
-        [0.7, 0.8, 0.55][index as usize % 3],
-        1.0,
-    )
-    .into()
+/// The colour of a plot's series. Neighbours stay apart however many there are.
+pub(super) fn series(index: u32) -> Color32 {
+    const FIRST_HUE: f32 = 0.58;
+    /// Steps of this share of a turn never come back to the same hue.
+    const GOLDEN_ANGLE: f32 = 0.381_966;
+    const SATURATIONS: [f32; 3] = [0.8, 0.65, 0.9];
+    const VALUES: [f32; 3] = [0.7, 0.8, 0.55];
+
+    let hue = (FIRST_HUE + index as f32 * GOLDEN_ANGLE).fract();
+    let shade = index as usize % SATURATIONS.len();
+    Hsva::new(hue, SATURATIONS[shade], VALUES[shade], 1.0).into()
 }
 
 /// One scope has one colour everywhere.
-pub fn scope(name: Name) -> Color32 {
+pub(super) fn scope(name: Name) -> Color32 {
     series(name.0)
 }
 
-/// Blue under half the budget, green under it, yellow under double, red beyond.
-pub fn against_budget(cost_ms: f64, budget_ms: f64) -> Color32 {
-    [ACCENT, GOOD, FAIR, BAD][[0.5, 1.0, 2.0]
-        .into_iter()
-        .filter(|share| cost_ms > budget_ms * share)
-        .count()]
+/// Blue under half the budget, green under it, yellow under double, and red beyond.
+pub(super) fn against_budget(cost_ms: f64, budget_ms: f64) -> Color32 {
+    if cost_ms > budget_ms * 2.0 {
+        BAD
+    } else if cost_ms > budget_ms {
+        FAIR
+    } else if cost_ms > budget_ms * 0.5 {
+        GOOD
+    } else {
+        ACCENT
+    }
 }
 
-pub fn frame_rate(fps: f64) -> Color32 {
-    [BAD, FAIR, GOOD][usize::from(fps > 15.0) + usize::from(fps > 30.0)]
+pub(super) fn frame_rate(fps: f64) -> Color32 {
+    if fps > 30.0 {
+        GOOD
+    } else if fps > 15.0 {
+        FAIR
+    } else {
+        BAD
+    }
 }

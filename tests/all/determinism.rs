@@ -1,8 +1,9 @@
 //! What must hold for every registered game.
 
-use framelab::engine::{Input, Key, Knob};
+use framelab::engine::{Input, Key};
 use framelab::experiment::{Allowance, check};
 use framelab::instrument::Allocated;
+use framelab::knobs::Knob;
 use framelab::session::{Catalog, Runner, Scenario};
 
 use crate::support::{capture, edit, hash, play, report, scenario, start};

@@ -1,7 +1,7 @@
 //! On a clock that only the games' own work moves, so that no result depends on the machine.
 
-use framelab::engine::Value;
 use framelab::experiment::*;
+use framelab::knobs::Value;
 use framelab::prelude::*;
 use framelab::session::{Catalog, Fork, Scenario};
 use framelab::spatial::{self, BroadPhase, Pairs, SearchError, Workers};

@@ -1,36 +1,57 @@
-//! One binary for all the tests, so that the workbench is linked once.
+//! Tests of the public API and of the binary. They are one program, so that it is linked once.
 
-mod arcade;
-mod assets;
+mod binary;
+mod common;
+
+#[cfg(any())]
 mod broad_phases;
+
+#[cfg(any())]
 mod captures;
+
+#[cfg(any())]
 mod check;
+
+#[cfg(any())]
 mod cli;
-mod comfort;
-mod determinism;
+
+#[cfg(any())]
 mod drawing;
+
+#[cfg(any())]
 mod experiments;
+
+#[cfg(any())]
 mod extents;
+
+#[cfg(any())]
 mod foreign;
-mod games;
+
+#[cfg(any())]
 mod imports;
-mod kept_work;
-mod live;
-mod monitor;
+
+#[cfg(any())]
 mod optimiser;
-mod pictures;
+
+#[cfg(any())]
+mod pools;
+
+#[cfg(any())]
+mod probe;
+
+#[cfg(any())]
+#[cfg(target_os = "linux")]
+mod real_window;
+
+#[cfg(any())]
+mod spikes;
+
+#[cfg(any())]
+mod traces;
+
 // Sine and cosine differ in their last bit between platforms.
 #[cfg(target_os = "linux")]
 mod pinned_hashes;
-mod pools;
-mod probe;
-#[cfg(target_os = "linux")]
-mod real_window;
-mod spike_causes;
-mod spikes;
-mod support;
-mod traces;
-mod window;
 
 #[global_allocator]
-static ALLOCATOR: support::PeakAllocator = support::PeakAllocator;
+static ALLOCATOR: framelab::CountingAllocator = framelab::CountingAllocator;

@@ -1,6 +1,6 @@
 //! Each game's state hash is pinned, since stored recordings replay only while it holds.
 
-use crate::support::framelab;
+use crate::binary::framelab;
 
 /// Each preset, and its hash after 900 ticks on autopilot.
 const PINNED: [(&str, &str); 10] = [

@@ -181,7 +181,7 @@ impl<'a> TraceWriter<'a> {
         for marker in &frame.markers {
             self.write_event(Event {
                 phase: 'i',
-                quoted_name: &quote(&marker.text),
+                quoted_name: &quote(&marker.text()),
                 category: CATEGORY,
                 time_ns: marker.time_ns,
                 thread_id: self.first_thread_id,

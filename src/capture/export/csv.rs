@@ -91,7 +91,7 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
         }
         for marker in &frame.markers {
             writer.serialize(Row {
-                name: Some(&spreadsheet_text(&marker.text)),
+                name: Some(&spreadsheet_text(&marker.text())),
                 ..row_at("marker", marker.time_ns)
             })?;
         }

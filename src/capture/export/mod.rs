@@ -11,7 +11,7 @@ use std::path::Path;
 use strum::VariantArray;
 
 pub(super) use self::chrome::{FRAME_CATEGORY, MAIN_THREAD_METADATA};
-pub use self::puffin::PuffinEncoder;
+pub(crate) use self::puffin::PuffinEncoder;
 pub(super) use self::puffin::StoredScope;
 pub(super) use self::speedscope::SpeedscopeExtras;
 use super::{Capture, CaptureWriter, FileError, Output, native};
@@ -35,15 +35,27 @@ pub enum Format {
 }
 
 impl Format {
-    /// The format's file extension, and what the format is called in menus.
-    pub fn names(self) -> (&'static str, &'static str) {
+    /// How the names of this format's files end.
+    pub fn extension(self) -> &'static str {
         match self {
-            Self::Framelab => ("framelab", "framelab capture"),
-            Self::Puffin => ("puffin", "puffin capture"),
-            Self::Chrome => ("json", "Chrome trace"),
-            Self::Speedscope => ("speedscope.json", "speedscope profile"),
-            Self::Csv => ("csv", "CSV"),
-            Self::Html => ("html", "HTML report"),
+            Self::Framelab => "framelab",
+            Self::Puffin => "puffin",
+            Self::Chrome => "json",
+            Self::Speedscope => "speedscope.json",
+            Self::Csv => "csv",
+            Self::Html => "html",
+        }
+    }
+
+    /// What the format is called in menus.
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Framelab => "framelab capture",
+            Self::Puffin => "puffin capture",
+            Self::Chrome => "Chrome trace",
+            Self::Speedscope => "speedscope profile",
+            Self::Csv => "CSV",
+            Self::Html => "HTML report",
         }
     }
 
@@ -79,7 +91,7 @@ impl Destination {
     pub fn new(path: &Path) -> Result<Self, FileError> {
         let mut extensions = Vec::new();
         for format in Format::VARIANTS {
-            let (extension, _) = format.names();
+            let extension = format.extension();
             extensions.push(extension);
         }
         let (output, index) = Output::ending_in(path, &extensions)?;
@@ -102,7 +114,7 @@ impl Destination {
     }
 
     /// A way to write a capture while it grows, which only our own format has.
-    pub fn recording(&self) -> Option<CaptureWriter> {
+    pub fn writer(&self) -> Option<CaptureWriter> {
         match self.format {
             Format::Framelab => Some(CaptureWriter::new(self.output.clone())),
             _ => None,

@@ -25,7 +25,7 @@ pub(crate) struct StoredScope {
 
 /// Turns frames into puffin's. Each name travels with the first frame that uses it.
 #[derive(Default)]
-pub struct PuffinEncoder {
+pub(crate) struct PuffinEncoder {
     /// A reader keeps the first name that it is given for an id, so ids come from a table of the
     /// encoder's own, which stays when the game changes.
     ids: Names,
@@ -70,12 +70,12 @@ fn thread_info(thread: Name, names: &Names) -> ThreadInfo {
 
 impl PuffinEncoder {
     /// Makes each name travel once more, for a reader that may have missed it.
-    pub fn announce_again(&mut self) {
+    pub(crate) fn announce_again(&mut self) {
         self.announced.clear();
     }
 
     /// Encodes one frame. Returns `None` for a frame without scopes, which puffin cannot hold.
-    pub fn encode(&mut self, frame: &Frame, names: &Names) -> Option<FrameData> {
+    pub(crate) fn encode(&mut self, frame: &Frame, names: &Names) -> Option<FrameData> {
         let mut streams = BTreeMap::<Name, StreamInfo>::new();
         let mut new_scopes = Vec::new();
         let mut open_offsets = Vec::new();

@@ -71,7 +71,7 @@ impl SpeedscopeExtras {
             }
             for marker in &frame.markers {
                 let time_ns = marker.time_ns - origin_ns;
-                extras.markers.push((time_ns, marker.text.clone()));
+                extras.markers.push((time_ns, marker.text().into_owned()));
             }
         }
         extras

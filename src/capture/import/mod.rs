@@ -12,7 +12,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-pub(super) use self::puffin::{Packet, PuffinDecoder, PuffinError};
+pub(crate) use self::puffin::{Packet, PuffinDecoder, PuffinError};
 use super::{Capture, FileError, native};
 use crate::probe::NO_SCOPES;
 use crate::spelling::suggestion;

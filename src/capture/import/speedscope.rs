@@ -144,10 +144,9 @@ fn add_extras(extras: SpeedscopeExtras, names: &[Name], trace: &mut Trace) -> Op
         });
     }
     for (time_ns, text) in extras.markers {
-        trace.markers.push(Marker {
-            time_ns: checked_time(time_ns)?,
-            text,
-        });
+        trace
+            .markers
+            .push(Marker::from_stored(checked_time(time_ns)?, text));
     }
     Some(())
 }

@@ -46,7 +46,7 @@ pub(super) struct Thread {
 }
 
 impl Thread {
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.calls.is_empty() && self.edges.is_empty()
     }
 }
@@ -70,18 +70,18 @@ pub(super) struct Trace {
 
 impl Trace {
     /// Counts one thing that is not shown. `what` is in the plural, to follow the count in a notice.
-    pub fn leave_out(&mut self, what: &'static str) {
+    pub(super) fn leave_out(&mut self, what: &'static str) {
         self.leave_out_many(what, 1);
     }
 
-    pub fn leave_out_many(&mut self, what: &'static str, count: usize) {
+    pub(super) fn leave_out_many(&mut self, what: &'static str, count: usize) {
         if count > 0 {
             *self.left_out.entry(what).or_default() += count;
         }
     }
 
     /// Makes a capture of the trace, with notices of what was left out.
-    pub fn finish(mut self) -> Result<Capture, String> {
+    pub(super) fn finish(mut self) -> Result<Capture, String> {
         let expected_spans = self
             .threads
             .iter()

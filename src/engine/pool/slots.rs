@@ -62,13 +62,13 @@ pub(super) struct Slots {
 
 impl Slots {
     #[inline]
-    pub fn live(&self) -> usize {
+    pub(super) fn live(&self) -> usize {
         self.live
     }
 
     /// Gives a slot to a new last row: a free one, or else a new one.
     #[inline(always)]
-    pub fn claim(&mut self) -> Handle {
+    pub(super) fn claim(&mut self) -> Handle {
         let row = self.live as u32;
         if self.live == self.order.len() {
             // Every slot is taken, so the new slot's number is the same as the row's.
@@ -85,7 +85,7 @@ impl Slots {
 
     /// Frees the slot of `row`, and notes that the last row's entity takes that row.
     #[inline]
-    pub fn release(&mut self, row: usize) {
+    pub(super) fn release(&mut self, row: usize) {
         self.live -= 1;
         self.churn += 1;
         self.order.swap(row, self.live);
@@ -100,7 +100,7 @@ impl Slots {
     }
 
     #[inline]
-    pub fn handle_of(&self, row: usize) -> Handle {
+    pub(super) fn handle_of(&self, row: usize) -> Handle {
         let slot = self.order[..self.live][row];
         Handle {
             slot,
@@ -109,7 +109,7 @@ impl Slots {
     }
 
     #[inline]
-    pub fn row_of(&self, handle: Handle) -> Option<usize> {
+    pub(super) fn row_of(&self, handle: Handle) -> Option<usize> {
         let slot = self.slots.get(handle.slot as usize)?;
         if slot.generation == handle.generation && slot.row != VACANT {
             Some(slot.row as usize)
@@ -118,20 +118,20 @@ impl Slots {
         }
     }
 
-    pub fn is_taken(&self, slot: usize) -> bool {
+    pub(super) fn is_taken(&self, slot: usize) -> bool {
         self.slots.get(slot).is_some_and(|slot| slot.row != VACANT)
     }
 
     /// Grows or shrinks the table. Slots once used are kept, with their generations and the order of
     /// the free ones.
-    pub fn set_capacity(&mut self, capacity: usize) {
+    pub(super) fn set_capacity(&mut self, capacity: usize) {
         self.capacity = capacity;
         self.slots.set_capacity(capacity);
         self.order.set_capacity(capacity);
     }
 
     /// The figures of a pool with these slots, whose rows hold `row_bytes` of memory.
-    pub fn stats(&self, row_bytes: usize) -> PoolStats {
+    pub(super) fn stats(&self, row_bytes: usize) -> PoolStats {
         PoolStats {
             live: self.live,
             capacity: self.capacity,

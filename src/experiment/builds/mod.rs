@@ -12,7 +12,8 @@ use super::extent::Extent;
 use super::side::Side;
 use super::timer::Timer;
 use super::{Allowance, Comparison, Coverage, Difference, Estimate, Verdict};
-use crate::engine::{Halt, KnobValues};
+use crate::engine::Halt;
+use crate::knobs::KnobValues;
 use crate::session::{Fork, Runner};
 use process::{Figures, run_build};
 
@@ -33,7 +34,7 @@ const LEAST_TELLING_RUN_MS: f64 = 500.0;
 
 /// Two builds of one workbench, and what to give their `run` command.
 #[derive(Clone)]
-pub struct Builds {
+pub(crate) struct Builds {
     /// The path of build A, then of build B.
     pub programs: [PathBuf; 2],
     /// The preset and its options.
@@ -73,7 +74,7 @@ impl Runs {
 
 impl Builds {
     /// Alternates runs over the fork's extent for as long as allowed.
-    pub fn compare(
+    pub(crate) fn compare(
         &self,
         allowance: &Allowance,
         progress: &mut dyn FnMut(Comparison),
@@ -254,7 +255,7 @@ impl Builds {
 
     /// Runs each build once more over what was covered, saving its capture. One that takes longer
     /// than `seconds` is stopped, and its capture holds what it had by then.
-    pub fn save_captures(
+    pub(crate) fn save_captures(
         &self,
         coverage: &Coverage,
         seconds: f64,

@@ -54,7 +54,7 @@ struct CounterFigures {
 
 impl Figures {
     /// The sum over all the run's frames.
-    pub fn cost(&self) -> Cost {
+    pub(super) fn cost(&self) -> Cost {
         let frames = self.frames as f64;
         let mean_gpu_ms = self.counters.get(counters::GPU_MS).and_then(|gpu| gpu.mean);
         let cpu_ms = self.frame.mean_ms * frames;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::engine::Value;
+use crate::knobs::Value;
 
 /// Something that `check` tests a game for.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -10,8 +10,9 @@ pub use finding::{Claim, Finding};
 
 use super::Allowance;
 use super::timer::Timer;
-use crate::capture::{Author, Entry, Event};
-use crate::engine::{Halt, Input, Key, Knob, KnobKind, KnobValues, SimRng, Value};
+use crate::capture::{Author, LogEntry, LogEvent};
+use crate::engine::{Halt, Input, Key, SimRng};
+use crate::knobs::{Knob, KnobKind, KnobValues, Value};
 use crate::session::{Runner, Scenario};
 use trace::{BeforeTick, Trace, TracedRun};
 
@@ -128,7 +129,7 @@ impl Checker {
         let switch_back = |runner: &mut Runner| {
             if runner.simulation.tick() == switch_back_tick {
                 for name in changed.keys() {
-                    let usual = Event::Set(name.clone(), scenario.settings[name].clone());
+                    let usual = LogEvent::Set(name.clone(), scenario.settings[name].clone());
                     runner.simulation.inject(Author::User, usual)?;
                 }
             }
@@ -187,10 +188,10 @@ fn with_random_keys(scenario: &Scenario, ticks: u64) -> Scenario {
         for &key in Key::VARIANTS {
             input.set(key, rng.random_bool(KEY_CHANCE));
         }
-        scenario.log.push(Entry {
+        scenario.log.push(LogEntry {
             tick,
             by: Author::User,
-            event: Event::Input(Some(input)),
+            event: LogEvent::Input(Some(input)),
         });
     }
     scenario.log.sort_by_key(|entry| entry.tick);

@@ -24,7 +24,7 @@ pub(super) struct TracedRun {
 
 impl TracedRun {
     /// Runs `ticks` ticks, or as many as can be run before `stop` is raised.
-    pub fn of(
+    pub(super) fn of(
         scenario: &Scenario,
         ticks: u64,
         stop: Cancel,
@@ -64,7 +64,7 @@ impl TracedRun {
     }
 
     /// Judges `claim`, which says that this run is the same as the `expected` one.
-    pub fn judge(&self, claim: Claim, expected: &[Trace]) -> Finding {
+    pub(super) fn judge(&self, claim: Claim, expected: &[Trace]) -> Finding {
         let agreed = expected
             .iter()
             .zip(&self.traces)

@@ -81,7 +81,7 @@ pub(super) struct Plan {
 impl Plan {
     /// The fullest segments of which enough fit the time. `None` if there are none, or if the
     /// survey must go on first, or would itself be the better measurement.
-    pub fn fitting(survey: &Survey, timer: &Timer) -> Option<Self> {
+    pub(super) fn fitting(survey: &Survey, timer: &Timer) -> Option<Self> {
         let covered = survey.covered();
         // A side can be measured from the other's states only if they have the same work.
         let reach = if survey.is_different_workload {
@@ -167,7 +167,7 @@ impl Plan {
     }
 
     /// How many ticks `side` runs untimed before a segment.
-    pub fn warm_ticks_of(&self, side: Side) -> u64 {
+    pub(super) fn warm_ticks_of(&self, side: Side) -> u64 {
         match self.cut_off {
             Some(cut_off) if cut_off.slow_side != side => LOPSIDED_WARM_TICKS,
             _ => self.warm_ticks,
@@ -175,7 +175,7 @@ impl Plan {
     }
 
     /// How long `side` is given for a segment, if it is the one that is cut off.
-    pub fn limit_s_of(&self, side: Side) -> Option<f64> {
+    pub(super) fn limit_s_of(&self, side: Side) -> Option<f64> {
         match self.cut_off {
             Some(cut_off) if cut_off.slow_side == side => Some(cut_off.limit_s),
             _ => None,
@@ -183,7 +183,7 @@ impl Plan {
     }
 
     /// The chunks of a segment's `ticks`, which the sides run in turns. With a cut-off there is only one.
-    pub fn chunks(&self, ticks: Range<u64>) -> impl Iterator<Item = Range<u64>> {
+    pub(super) fn chunks(&self, ticks: Range<u64>) -> impl Iterator<Item = Range<u64>> {
         let end = ticks.end;
         let chunk_ticks = if self.cut_off.is_some() {
             end - ticks.start
@@ -195,7 +195,7 @@ impl Plan {
     }
 
     /// How long a segment in `slot` is expected to take.
-    pub fn segment_s(&self, slot: &Slot) -> f64 {
+    pub(super) fn segment_s(&self, slot: &Slot) -> f64 {
         let whole_s = self.setting_up_s + slot.wall_s * self.passes as f64;
         match self.cut_off {
             Some(cut_off) => whole_s.min(cut_off.limit_s),
@@ -212,7 +212,7 @@ impl Plan {
     }
 
     /// The slot at `share` of the way through the chances.
-    pub fn slot_at(&self, share: f64) -> &Slot {
+    pub(super) fn slot_at(&self, share: f64) -> &Slot {
         let mut passed = 0.0;
         for slot in &self.slots {
             passed += slot.chance;

@@ -61,7 +61,7 @@ struct Interruption {
 }
 
 impl Sampler {
-    pub fn new(plan: Plan, survey: &Survey) -> Self {
+    pub(super) fn new(plan: Plan, survey: &Survey) -> Self {
         let mut borrows_from = survey.tracks.each_ref().map(|track| track.reach() + 1);
         // Once the states differ, B goes on from A's, so that they still face the same work.
         if let Some(divergence) = &survey.divergence
@@ -82,7 +82,7 @@ impl Sampler {
     }
 
     /// Times one more segment. Returns false when the time is up.
-    pub fn add_segment(&mut self, survey: &mut Survey, timer: &Timer) -> Result<bool, Halt> {
+    pub(super) fn add_segment(&mut self, survey: &mut Survey, timer: &Timer) -> Result<bool, Halt> {
         self.share = (self.share + GOLDEN_STEP).fract();
         let slot = self.plan.slot_at(self.share);
         let segment = Segment {

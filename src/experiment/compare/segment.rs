@@ -21,7 +21,7 @@ pub(in crate::experiment) struct Segment {
 
 impl Segment {
     /// What the segment says the two sides cost over the stretches that it stands for.
-    pub fn weighted_ms(&self) -> [f64; 2] {
+    pub(crate) fn weighted_ms(&self) -> [f64; 2] {
         self.costs
             .each_ref()
             .map(|cost| cost.limit_ms * self.weight)

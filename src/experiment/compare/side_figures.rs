@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::Segment;
-use crate::engine::KnobValues;
 use crate::experiment::cost::Cost;
 use crate::experiment::side::Side;
+use crate::knobs::KnobValues;
 use crate::profile::Distribution;
 
 /// A count of frames is rounded up only if it passes a whole number by more than this.

@@ -10,7 +10,8 @@ pub use result::{Point, SweepResult};
 use super::measure::{Measurement, Meter};
 use super::timer::Timer;
 use super::{Allowance, Coverage};
-use crate::engine::{Halt, Knob, KnobError, KnobKind, KnobValues, Knobs, Value};
+use crate::engine::Halt;
+use crate::knobs::{Knob, KnobError, KnobKind, KnobValues, Knobs, Value};
 use crate::session::Fork;
 
 /// A knob is given at most this many values.
@@ -65,7 +66,7 @@ impl Axis {
         values.dedup();
 
         if values.is_empty() || values.len() > MOST_VALUES {
-            return Err(KnobError(format!(
+            return Err(KnobError::Unsuitable(format!(
                 "give from 1 to {MOST_VALUES} values to sweep, as {}=V1,V2,…",
                 knob.name
             )));
@@ -85,7 +86,7 @@ impl SweepPlan {
         if let Some(by) = &by
             && by.knob == over.knob
         {
-            return Err(KnobError(format!(
+            return Err(KnobError::Unsuitable(format!(
                 "`{}` cannot be both the swept knob and the one that makes the curves",
                 by.knob
             )));

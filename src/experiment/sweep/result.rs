@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::{Crossover, Curve};
-use crate::engine::{KnobValues, Value};
 use crate::experiment::Coverage;
 use crate::experiment::extent::CPU_ONLY;
 use crate::format::{count, ms};
+use crate::knobs::{KnobValues, Value};
 
 /// One measurement of a sweep.
 #[derive(Clone, Debug, PartialEq, Serialize)]

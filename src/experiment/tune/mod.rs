@@ -8,14 +8,15 @@ mod waterfall;
 
 use std::collections::HashMap;
 
-pub use result::{Step, Tuning};
+pub use result::{Tuning, TuningStep};
 pub use sides::compare_tuned;
 
 use super::knobs::exact_knobs;
 use super::measure::Meter;
 use super::timer::Timer;
 use super::{Allowance, Coverage, compare};
-use crate::engine::{Halt, Knob, KnobValues};
+use crate::engine::Halt;
+use crate::knobs::{Knob, KnobValues};
 use crate::session::Fork;
 use search::{PROMISING_RATIO, RUNS_TO_COMPARE, Search, Trial};
 use waterfall::waterfall;
@@ -246,7 +247,7 @@ impl Tuner<'_> {
         for knob in techniques(self.fork) {
             if !changes.contains_key(&knob.name) {
                 let value = &self.fork.settings()[&knob.name];
-                steps.push(Step::unchanged(&knob.name, value, tuned_ms));
+                steps.push(TuningStep::unchanged(&knob.name, value, tuned_ms));
             }
         }
         for step in &mut steps {

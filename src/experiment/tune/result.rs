@@ -2,15 +2,15 @@
 
 use serde::Serialize;
 
-use crate::engine::{KnobValues, Value};
 use crate::experiment::extent::CPU_ONLY;
 use crate::experiment::{Comparison, Coverage, describe};
 use crate::format::{self, ms};
+use crate::knobs::{KnobValues, Value};
 use crate::session::Scenario;
 
 /// One bar of the waterfall: a technique, and what changing it saved.
 #[derive(Clone, Debug, Serialize)]
-pub struct Step {
+pub struct TuningStep {
     /// The name of the technique's knob.
     pub knob: String,
     /// The knob's value at the start.
@@ -25,7 +25,7 @@ pub struct Step {
     pub worst_alternative: Option<(Value, f64)>,
 }
 
-impl Step {
+impl TuningStep {
     /// The titles of [`cells`](Self::cells).
     pub const TITLES: [&str; 5] = [
         "technique",
@@ -76,7 +76,7 @@ pub struct Tuning {
     /// The frame cost at the start.
     pub start_ms: Option<f64>,
     /// What each technique is worth, the largest saving first.
-    pub techniques: Vec<Step>,
+    pub techniques: Vec<TuningStep>,
     /// The fresh comparison of the start against what the search proposed.
     pub confirmation: Option<Comparison>,
     /// The ticks that the tuning speaks for, and how many of them the best settings ran.

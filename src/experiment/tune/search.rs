@@ -1,10 +1,11 @@
 //! Looks for cheaper settings by quick measurements.
 
-use crate::engine::{Halt, Knob, KnobValues, Value};
+use crate::engine::Halt;
 use crate::experiment::knobs::exact_knobs;
 use crate::experiment::measure::Meter;
 use crate::experiment::timer::Timer;
 use crate::experiment::{Comparison, compare};
+use crate::knobs::{Knob, KnobValues, Value};
 
 /// A candidate must look cheaper than this share of the present cost to be worth a comparison.
 pub(super) const PROMISING_RATIO: f64 = 0.97;
@@ -46,7 +47,7 @@ pub(super) fn with_value(settings: &KnobValues, name: &str, value: &Value) -> Kn
 
 impl Search<'_> {
     /// The frame cost under `settings`, which is infinite if it could not be measured.
-    pub fn measure_ms(&self, settings: &KnobValues) -> Result<f64, Halt> {
+    pub(super) fn measure_ms(&self, settings: &KnobValues) -> Result<f64, Halt> {
         self.measure_ms_for(settings, self.measurement_s)
     }
 
@@ -57,7 +58,7 @@ impl Search<'_> {
     }
 
     /// Compares `a` and `b` for as long as this many quick `measurements`, or as the extent needs.
-    pub fn compare(
+    pub(super) fn compare(
         &self,
         a: &KnobValues,
         b: &KnobValues,
@@ -75,7 +76,7 @@ impl Search<'_> {
 
     /// Tries each value of the technique `knob` on top of `changes`. Returns those that could be
     /// measured, the cheapest first.
-    pub fn try_values(&self, knob: &Knob, changes: &KnobValues) -> Result<Vec<Trial>, Halt> {
+    pub(super) fn try_values(&self, knob: &Knob, changes: &KnobValues) -> Result<Vec<Trial>, Halt> {
         let mut trials = Vec::new();
         for value in knob.candidates() {
             let mut settings = with_value(changes, &knob.name, &value);
@@ -95,7 +96,7 @@ impl Search<'_> {
 
     /// Puts into `settings` the best parameters for the techniques whose names `is_wanted` accepts,
     /// and returns the frame cost with them.
-    pub fn tune_parameters(
+    pub(super) fn tune_parameters(
         &self,
         settings: &mut KnobValues,
         is_wanted: impl Fn(&str) -> bool,

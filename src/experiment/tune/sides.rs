@@ -2,10 +2,11 @@
 
 use super::first_run;
 use super::search::Search;
-use crate::engine::{Halt, KnobValues};
+use crate::engine::Halt;
 use crate::experiment::measure::Meter;
 use crate::experiment::timer::Timer;
 use crate::experiment::{Allowance, Comparison, compare};
+use crate::knobs::KnobValues;
 use crate::session::Fork;
 
 /// Tuning one side gets this share of the usual time.

@@ -1,8 +1,9 @@
 //! Works out what each of tuning's changes is worth.
 
-use super::Step;
+use super::TuningStep;
 use super::search::{Search, with_value};
-use crate::engine::{Halt, KnobValues};
+use crate::engine::Halt;
+use crate::knobs::KnobValues;
 
 /// Makes the changes one at a time, always the one that saves most. Savings overlap, so this
 /// order is part of what each is said to be worth.
@@ -10,7 +11,7 @@ pub(super) fn waterfall(
     search: &Search<'_>,
     changes: &KnobValues,
     start_ms: f64,
-) -> Result<Vec<Step>, Halt> {
+) -> Result<Vec<TuningStep>, Halt> {
     let mut left = changes.clone();
     let mut made = KnobValues::new();
     let mut before_ms = start_ms;
@@ -30,7 +31,7 @@ fn best_next_step(
     made: &KnobValues,
     left: &KnobValues,
     before_ms: f64,
-) -> Result<Option<Step>, Halt> {
+) -> Result<Option<TuningStep>, Halt> {
     let start = search.meter.fork.settings();
     let mut best = None;
     let mut best_ms = f64::INFINITY;
@@ -38,7 +39,7 @@ fn best_next_step(
         let frame_ms = search.measure_ms(&with_value(made, name, value))?;
         if frame_ms < best_ms {
             best_ms = frame_ms;
-            best = Some(Step {
+            best = Some(TuningStep {
                 knob: name.clone(),
                 from: start[name].clone(),
                 to: value.clone(),

@@ -34,7 +34,7 @@ pub(super) struct BreedStats {
 impl Breed {
     const ALL: [Self; 3] = [Self::Imp, Self::Goblin, Self::Ogre];
 
-    pub fn stats(self) -> BreedStats {
+    pub(super) fn stats(self) -> BreedStats {
         match self {
             Self::Imp => BreedStats {
                 full_health: 30,
@@ -67,7 +67,7 @@ pub(super) struct Enemy {
 
 impl Enemy {
     /// An enemy of any breed, anywhere in `room`, at full health.
-    pub fn random(rng: &mut SimRng, room: Aabb) -> Self {
+    pub(super) fn random(rng: &mut SimRng, room: Aabb) -> Self {
         let breed = Breed::ALL[rng.random_range(0..Breed::ALL.len())];
         let position = random_point(rng, room.grown(-ENEMY_HALF_SIZE.y));
         let velocity = random_direction(rng) * ENEMY_SPEED;
@@ -98,7 +98,7 @@ pub(super) struct Ball {
 
 impl Ball {
     /// A ball of any size and speed, anywhere in `room`.
-    pub fn random(rng: &mut SimRng, room: Aabb, color: Color) -> Self {
+    pub(super) fn random(rng: &mut SimRng, room: Aabb, color: Color) -> Self {
         let velocity = random_direction(rng) * rng.random_range(BALL_SPEED);
         let position = random_point(rng, room.grown(-BALL_WALL_MARGIN));
         let radius = rng.random_range(BALL_RADIUS);
@@ -110,7 +110,7 @@ impl Ball {
         }
     }
 
-    pub fn circle(&self) -> Circle {
+    pub(super) fn circle(&self) -> Circle {
         Circle {
             center: self.position,
             radius: self.radius,

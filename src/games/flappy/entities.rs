@@ -32,7 +32,7 @@ pub(super) struct Bird {
 
 impl Bird {
     /// A bird at rest at `position`.
-    pub fn at(position: Vec2) -> Self {
+    pub(super) fn at(position: Vec2) -> Self {
         Self {
             position,
             fall_speed: 0.0,
@@ -40,7 +40,7 @@ impl Bird {
     }
 
     /// Moves the bird by one tick, in which it either flaps or falls.
-    pub fn fly(&mut self, flaps: bool) {
+    pub(super) fn fly(&mut self, flaps: bool) {
         self.fall_speed = if flaps {
             FLAP_SPEED
         } else {
@@ -50,7 +50,7 @@ impl Bird {
     }
 
     /// Whether the bird would otherwise sink too low for the next gap.
-    pub fn should_flap(&self, pipes: &[PipePair]) -> bool {
+    pub(super) fn should_flap(&self, pipes: &[PipePair]) -> bool {
         let bounds = self.bounds();
         let next_pair = pipes
             .iter()
@@ -82,7 +82,7 @@ pub(super) struct PipePair {
 }
 
 impl PipePair {
-    pub fn right(&self) -> f32 {
+    pub(super) fn right(&self) -> f32 {
         self.left + PIPE_WIDTH
     }
 
@@ -91,7 +91,7 @@ impl PipePair {
     }
 
     /// The boxes of the upper and the lower pipe.
-    pub fn boxes(&self) -> [Aabb; 2] {
+    pub(super) fn boxes(&self) -> [Aabb; 2] {
         let upper = [self.left, PIPE_TOP_Y, self.right(), self.upper_height];
         let lower = [self.left, self.gap_bottom(), self.right(), GROUND_Y];
         [upper.into(), lower.into()]

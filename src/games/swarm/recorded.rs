@@ -43,7 +43,7 @@ struct CachedRecording {
 impl Recording {
     /// Reads a file of boxes. Experiments start a game many times, so the last file read is kept,
     /// even if it is deleted.
-    pub fn open(path: &Path) -> Result<Arc<Self>, String> {
+    pub(super) fn open(path: &Path) -> Result<Arc<Self>, String> {
         static CACHE: Mutex<Option<CachedRecording>> = Mutex::new(None);
 
         let version = FileVersion::of(path);
@@ -56,7 +56,7 @@ impl Recording {
         }
 
         let ticks = read_boxes(path).map_err(|error| error.to_string())?;
-        let world = world_around(&ticks);
+        let world = BoxSets::world_of(&ticks);
         let recording = Arc::new(Self { ticks, world });
         *cache = Some(CachedRecording {
             path: path.to_owned(),
@@ -67,22 +67,6 @@ impl Recording {
     }
 }
 
-/// A world that holds every valid box of every tick, and that is never without area.
-fn world_around(ticks: &[BoxSets]) -> Aabb {
-    let all_boxes = ticks
-        .iter()
-        .flat_map(|sets| sets.boxes.iter().chain(sets.others.iter().flatten()));
-    let world = all_boxes
-        .copied()
-        .filter(|bounds| bounds.is_valid() && bounds.size().is_finite())
-        .reduce(Aabb::union)
-        .unwrap_or_default();
-
-    let has_area = world.size().min_element() > 0.0;
-    let margin = if has_area { 0.0 } else { 1.0 };
-    world.grown(margin)
-}
-
 /// A recording that is being played. After its last tick it starts again.
 #[derive(Clone)]
 pub(super) struct Playback {
@@ -91,29 +75,29 @@ pub(super) struct Playback {
 }
 
 impl Playback {
-    pub fn new(recording: Arc<Recording>) -> Self {
+    pub(super) fn new(recording: Arc<Recording>) -> Self {
         Self {
             recording,
             ticks_played: 0,
         }
     }
 
-    pub fn world(&self) -> Aabb {
+    pub(super) fn world(&self) -> Aabb {
         self.recording.world
     }
 
-    pub fn advance(&mut self, ticks: usize) {
+    pub(super) fn advance(&mut self, ticks: usize) {
         self.ticks_played += ticks;
     }
 
     /// The boxes of the tick played last, or of the first if none has been.
-    pub fn current(&self) -> &BoxSets {
+    pub(super) fn current(&self) -> &BoxSets {
         let ticks = &self.recording.ticks;
         &ticks[self.ticks_played.saturating_sub(1) % ticks.len()]
     }
 
     /// The ticks until the recording starts again.
-    pub fn ticks_left(&self) -> u64 {
+    pub(super) fn ticks_left(&self) -> u64 {
         let length = self.recording.ticks.len();
         (length - self.ticks_played % length) as u64
     }

@@ -19,25 +19,25 @@ pub(super) enum Heading {
 }
 
 impl Heading {
-    pub const ALL: [Self; 4] = [Self::Right, Self::Down, Self::Left, Self::Up];
+    pub(super) const ALL: [Self; 4] = [Self::Right, Self::Down, Self::Left, Self::Up];
 
     /// The offset to the next cell this way.
-    pub fn step(self) -> IVec2 {
+    pub(super) fn step(self) -> IVec2 {
         [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y][self as usize]
     }
 
     /// The unit vector that points this way.
-    pub fn vector(self) -> Vec2 {
+    pub(super) fn vector(self) -> Vec2 {
         [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y][self as usize]
     }
 
     /// The angle in radians, clockwise from the right.
-    pub fn angle(self) -> f32 {
+    pub(super) fn angle(self) -> f32 {
         f32::from(self as u8) * std::f32::consts::FRAC_PI_2
     }
 
     /// The heading that is closest to `direction`. A diagonal counts as up or down.
-    pub fn nearest_to(direction: Vec2) -> Self {
+    pub(super) fn nearest_to(direction: Vec2) -> Self {
         let is_horizontal = direction.x.abs() > direction.y.abs();
         if is_horizontal && direction.x > 0.0 {
             Self::Right
@@ -63,11 +63,11 @@ pub(super) enum Model {
 }
 
 impl Model {
-    pub fn is_enemy(self) -> bool {
+    pub(super) fn is_enemy(self) -> bool {
         !matches!(self, Self::Player | Self::Ally)
     }
 
-    pub fn full_health(self) -> u8 {
+    pub(super) fn full_health(self) -> u8 {
         match self {
             Self::Player | Self::Ally | Self::Heavy => 3,
             Self::Raider | Self::Scout => 1,
@@ -85,7 +85,7 @@ impl Model {
         }
     }
 
-    pub fn reload_ticks(self) -> u32 {
+    pub(super) fn reload_ticks(self) -> u32 {
         match self {
             Self::Player => 20,
             Self::Ally => 45,
@@ -106,7 +106,7 @@ impl Model {
     }
 
     /// What the player scores for destroying one.
-    pub fn points(self) -> u32 {
+    pub(super) fn points(self) -> u32 {
         match self {
             Self::Player | Self::Ally => 0,
             Self::Raider => 100,
@@ -137,7 +137,7 @@ pub(super) struct Tank {
 }
 
 impl Tank {
-    pub fn new(model: Model, position: Vec2) -> Self {
+    pub(super) fn new(model: Model, position: Vec2) -> Self {
         Self {
             model,
             position,
@@ -161,19 +161,19 @@ impl Tank {
 
     /// The box that a tank fills when it stands at `position`.
     #[inline]
-    pub fn bounds_at(position: Vec2) -> Aabb {
+    pub(super) fn bounds_at(position: Vec2) -> Aabb {
         Aabb::around(position, Vec2::splat(TANK_HALF_SIZE))
     }
 
     /// All the ground that it covered in the last tick.
-    pub fn swept(&self) -> Aabb {
+    pub(super) fn swept(&self) -> Aabb {
         let earlier_bounds = Self::bounds_at(self.position - self.moved);
         self.bounds().union(earlier_bounds)
     }
 
     /// Where it is drawn when the picture lies `lag` ticks before the last tick.
     #[inline]
-    pub fn drawn_position(&self, lag: f32) -> Vec2 {
+    pub(super) fn drawn_position(&self, lag: f32) -> Vec2 {
         self.position - self.moved * lag
     }
 }
@@ -201,7 +201,7 @@ pub(super) struct Shell {
 
 impl Shell {
     /// All the ground that it has covered since it was last checked against tanks.
-    pub fn swept(&self) -> Aabb {
+    pub(super) fn swept(&self) -> Aabb {
         let earlier_bounds = Aabb::around(self.from, Vec2::splat(SHELL_RADIUS));
         self.bounds().union(earlier_bounds)
     }

@@ -48,16 +48,16 @@ pub(super) enum Tile {
 }
 
 impl Tile {
-    pub fn stops_tanks(self) -> bool {
+    pub(super) fn stops_tanks(self) -> bool {
         self >= Self::Water
     }
 
-    pub fn stops_shells(self) -> bool {
+    pub(super) fn stops_shells(self) -> bool {
         self >= Self::CrackedBrick
     }
 
     /// What it costs a tank to get through, shooting if it must.
-    pub fn crossing_cost(self) -> Option<u32> {
+    pub(super) fn crossing_cost(self) -> Option<u32> {
         match self {
             Self::Ground | Self::Trees | Self::Base => Some(1),
             Self::CrackedBrick | Self::Brick => Some(4),
@@ -128,7 +128,7 @@ pub(super) fn block_center(block: IVec2) -> Vec2 {
 
 impl Terrain {
     /// Lays out a random arena with the area of `arenas` usual ones.
-    pub fn generate(arenas: f32, rng: &mut SimRng) -> Self {
+    pub(super) fn generate(arenas: f32, rng: &mut SimRng) -> Self {
         let blocks = (VIEW * arenas.sqrt() / BLOCK).round().as_ivec2();
         let mut terrain = Self::empty(blocks);
         for site in cells(IVec2::ZERO, blocks / OBSTACLE_SPACING_BLOCKS) {
@@ -221,7 +221,7 @@ impl Terrain {
     }
 
     /// Undoes all damage.
-    pub fn rebuild(&mut self) {
+    pub(super) fn rebuild(&mut self) {
         self.tiles.copy_from_slice(&self.pristine);
         for version in &mut self.chunk_versions {
             *version += 1;
@@ -239,40 +239,40 @@ impl Terrain {
     }
 
     /// The arena's width and height, in blocks.
-    pub fn blocks(&self) -> IVec2 {
+    pub(super) fn blocks(&self) -> IVec2 {
         self.blocks
     }
 
-    pub fn bounds(&self) -> Aabb {
+    pub(super) fn bounds(&self) -> Aabb {
         Aabb::new(Vec2::ZERO, self.blocks.as_vec2() * BLOCK)
     }
 
-    pub fn base_block(&self) -> IVec2 {
+    pub(super) fn base_block(&self) -> IVec2 {
         IVec2::new(self.blocks.x / 2, self.blocks.y - 1)
     }
 
-    pub fn base_center(&self) -> Vec2 {
+    pub(super) fn base_center(&self) -> Vec2 {
         block_center(self.base_block())
     }
 
-    pub fn player_start(&self) -> Vec2 {
+    pub(super) fn player_start(&self) -> Vec2 {
         block_center(self.base_block() - IVec2::new(3, 1))
     }
 
     /// The cost of the cheapest way from `block` to the base, in the undamaged arena.
-    pub fn cost_to_base(&self, block: IVec2) -> u32 {
+    pub(super) fn cost_to_base(&self, block: IVec2) -> u32 {
         index_in(self.blocks, block).map_or(UNREACHABLE, |index| self.cost_to_base[index])
     }
 
     /// The tile at `cell`. Outside the arena all is steel.
     #[inline]
-    pub fn tile(&self, cell: IVec2) -> Tile {
+    pub(super) fn tile(&self, cell: IVec2) -> Tile {
         index_in(self.size_tiles(), cell).map_or(Tile::Steel, |index| self.tiles[index])
     }
 
     /// The tile of a block that stands most in the way.
     #[inline]
-    pub fn block(&self, block: IVec2) -> Tile {
+    pub(super) fn block(&self, block: IVec2) -> Tile {
         let Some(top_left) = index_in(self.size_tiles(), block * 2) else {
             return Tile::Steel;
         };
@@ -283,7 +283,7 @@ impl Terrain {
     }
 
     /// Changes the tile at `cell`, if that is inside the arena.
-    pub fn set(&mut self, cell: IVec2, tile: Tile) {
+    pub(super) fn set(&mut self, cell: IVec2, tile: Tile) {
         if let Some(index) = index_in(self.size_tiles(), cell)
             && let Some(chunk) = index_in(self.size_chunks(), cell / CHUNK_TILES)
         {
@@ -294,7 +294,7 @@ impl Terrain {
 
     /// The first and last tile that `region` touches, at most one tile outside the arena.
     #[inline]
-    pub fn tiles_touching(&self, region: Aabb) -> (IVec2, IVec2) {
+    pub(super) fn tiles_touching(&self, region: Aabb) -> (IVec2, IVec2) {
         let first = cell_at(region.min, TILE).min(self.size_tiles());
         let last = cell_at(region.max, TILE).min(self.size_tiles());
         (first, last)
@@ -302,7 +302,7 @@ impl Terrain {
 
     /// Whether `bounds` touches any tile that stops tanks.
     #[inline]
-    pub fn stops_tank_at(&self, bounds: Aabb) -> bool {
+    pub(super) fn stops_tank_at(&self, bounds: Aabb) -> bool {
         let (first, last) = self.tiles_touching(bounds);
         for y in first.y..last.y + 1 {
             for x in first.x..last.x + 1 {
@@ -315,7 +315,7 @@ impl Terrain {
     }
 
     /// A number that changes whenever a tile in `region` does.
-    pub fn version(&self, region: Aabb) -> u64 {
+    pub(super) fn version(&self, region: Aabb) -> u64 {
         let (first, last) = self.tiles_touching(region);
         let size_chunks = self.size_chunks();
         cells(first / CHUNK_TILES, last / CHUNK_TILES)
@@ -326,7 +326,7 @@ impl Terrain {
 
     /// The share of `travel` after which a point from `start` meets a wall. It visits every
     /// tile on the way, so no speed can skip one.
-    pub fn cast(&self, start: Vec2, travel: Vec2) -> Option<f32> {
+    pub(super) fn cast(&self, start: Vec2, travel: Vec2) -> Option<f32> {
         let mut cell = cell_at(start, TILE);
         let step = travel.signum().as_ivec2();
 

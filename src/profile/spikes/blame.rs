@@ -10,7 +10,7 @@ use super::times::{self, Breakdown, counter_ns};
 use super::usual::{Rise, UsualFrame, rises};
 use super::waits::{awaited_work, is_named_as_wait};
 use super::{Cause, Spike};
-use crate::profile::{Frame, Name, Profile, counters};
+use crate::profile::{Frame, MarkerKind, Name, Profile, counters};
 
 /// A slow frame delays the presentation of one of the next few.
 const PRESENTATION_LAG_FRAMES: usize = 2;
@@ -37,17 +37,11 @@ const OVERSIZE_PREEMPTION_FACTOR: i64 = 4;
 const MIN_EXPOSURE_NS: i64 = 1000;
 
 impl Frame {
-    /// The text of the marker that says that a pool grew, which spikes are checked against.
-    pub fn pool_growth_marker(pool: &str, from: usize, to: usize) -> String {
-        format!("pool {pool} grew from {from} to {to}")
-    }
-
-    /// The first pool that grew in the frame, according to its markers.
+    /// The first pool that grew in the frame.
     fn grown_pool(&self) -> Option<&str> {
-        self.markers.iter().find_map(|marker| {
-            let after_prefix = marker.text.strip_prefix("pool ")?;
-            let (pool, _sizes) = after_prefix.rsplit_once(" grew from ")?;
-            Some(pool)
+        self.markers.iter().find_map(|marker| match &marker.kind {
+            MarkerKind::PoolGrew { pool, .. } => Some(pool.as_str()),
+            MarkerKind::Text(_) => None,
         })
     }
 }
@@ -83,7 +77,7 @@ pub(super) struct Diagnosis<'a> {
 }
 
 impl<'a> Diagnosis<'a> {
-    pub fn new(profile: &'a Profile, position: usize, usual: &'a UsualFrame) -> Self {
+    pub(super) fn new(profile: &'a Profile, position: usize, usual: &'a UsualFrame) -> Self {
         let frame = &profile.frames[position];
         Self {
             profile,
@@ -95,12 +89,12 @@ impl<'a> Diagnosis<'a> {
     }
 
     /// Explains a frame whose work stands out.
-    pub fn explain_work(&self) -> Spike {
+    pub(super) fn explain_work(&self) -> Spike {
         self.explain_excess(self.frame.work_ns, self.scaled(self.usual.work_ns))
     }
 
     /// Explains a frame whose thread did much more beside the frame's own scope.
-    pub fn explain_thread(&self) -> Option<Spike> {
+    pub(super) fn explain_thread(&self) -> Option<Spike> {
         // A scope that waits for the screen is as uneven as the screen's rate makes it.
         if is_screen_cadence(self.profile, self.position + 1) {
             return None;
@@ -110,7 +104,7 @@ impl<'a> Diagnosis<'a> {
     }
 
     /// Explains a frame that came late. It is no spike of its own if a slow frame made it late.
-    pub fn explain_lateness(&self) -> Option<Spike> {
+    pub(super) fn explain_lateness(&self) -> Option<Spike> {
         let interval_ns = self.frame.interval_ns?;
         let usual_interval_ns = self.usual.measured_ns;
         let explaining_ns = EXPLAINING_SHARE.of(interval_ns - usual_interval_ns);

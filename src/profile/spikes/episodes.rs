@@ -40,7 +40,7 @@ pub(super) struct Outliers {
 
 impl Outliers {
     /// Those of `candidates` that stand out from `calm`, if any do.
-    pub fn among(
+    pub(super) fn among(
         candidates: impl IntoIterator<Item = FrameTime>,
         calm: Vec<Measurement>,
         factor: f64,
@@ -123,7 +123,7 @@ pub(super) struct EpisodeTracker {
 }
 
 impl EpisodeTracker {
-    pub fn new(factor: f64) -> Self {
+    pub(super) fn new(factor: f64) -> Self {
         Self {
             factor,
             level: VecDeque::new(),
@@ -133,7 +133,7 @@ impl EpisodeTracker {
 
     /// Takes in the next frame, and returns the spikes that it ends. `ahead` gives that frame and
     /// the next few. Frames below `first_held` are no longer in the profile.
-    pub fn push(
+    pub(super) fn push(
         &mut self,
         measurement: Measurement,
         ahead: impl Fn() -> Vec<Measurement>,
@@ -164,7 +164,7 @@ impl EpisodeTracker {
     }
 
     /// Returns the spikes in the last few frames of a capture, which nothing follows.
-    pub fn end(&mut self) -> Vec<Outliers> {
+    pub(super) fn end(&mut self) -> Vec<Outliers> {
         let mut ended = Vec::new();
         for episode in &mut self.open {
             if episode.is_start_of_capture() || episode.length > MAX_FRAMES_AT_END {

@@ -26,7 +26,7 @@ struct Unexplained {
 
 /// Finds and explains spikes. It looks at each frame of a growing profile once.
 #[derive(Clone, Debug)]
-pub struct SpikeFinder {
+pub(crate) struct SpikeFinder {
     next_index: u64,
     /// One tracker for each of [`Metric::ALL`].
     trackers: [EpisodeTracker; Metric::ALL.len()],
@@ -48,7 +48,7 @@ impl Default for SpikeFinder {
 
 /// What one call of [`SpikeFinder::update`] did.
 #[derive(Default)]
-pub struct Found {
+pub(crate) struct Found {
     /// The spikes that are new. Those of a hitch come together, when it is over.
     pub spikes: Vec<Spike>,
     /// Whether the call ran out of time before it had looked at every frame that it could.
@@ -57,12 +57,12 @@ pub struct Found {
 
 impl SpikeFinder {
     /// The spikes found so far, in order of frame.
-    pub fn spikes(&self) -> impl DoubleEndedIterator<Item = &Spike> + ExactSizeIterator {
+    pub(crate) fn spikes(&self) -> impl DoubleEndedIterator<Item = &Spike> + ExactSizeIterator {
         self.spikes.values()
     }
 
     /// Forgets all but the `most` spikes that lose the most time. Those that the machine caused go first.
-    pub fn keep_largest(&mut self, most: usize) {
+    pub(crate) fn keep_largest(&mut self, most: usize) {
         if self.spikes.len() <= most {
             return;
         }
@@ -77,7 +77,7 @@ impl SpikeFinder {
 
     /// Judges the frames that have enough after them, or with `is_final` all that are left. It
     /// stops after about `allowed`, and goes on from there at the next call.
-    pub fn update(&mut self, profile: &Profile, is_final: bool, allowed: Duration) -> Found {
+    pub(crate) fn update(&mut self, profile: &Profile, is_final: bool, allowed: Duration) -> Found {
         let began = Instant::now();
         let held_back = if is_final { 0 } else { LOOK_AHEAD_FRAMES };
         let end = profile.frames.len().saturating_sub(held_back);

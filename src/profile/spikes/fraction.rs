@@ -8,7 +8,7 @@ pub(super) struct Fraction {
 }
 
 impl Fraction {
-    pub const fn new(numerator: i64, denominator: i64) -> Self {
+    pub(super) const fn new(numerator: i64, denominator: i64) -> Self {
         Self {
             numerator,
             denominator,
@@ -16,7 +16,7 @@ impl Fraction {
     }
 
     /// This fraction of a time. It divides first, because times from a file may be near overflow.
-    pub const fn of(self, time_ns: i64) -> i64 {
+    pub(super) const fn of(self, time_ns: i64) -> i64 {
         time_ns / self.denominator * self.numerator
     }
 }

@@ -31,7 +31,7 @@ pub(super) struct Measurement {
 }
 
 impl Metric {
-    pub const ALL: [Self; 4] = [
+    pub(super) const ALL: [Self; 4] = [
         Self::Work,
         Self::WorkWithoutTicks,
         Self::Thread,
@@ -39,7 +39,7 @@ impl Metric {
     ];
 
     /// How many times its usual value the metric must be to stand out.
-    pub fn factor(self) -> f64 {
+    pub(super) fn factor(self) -> f64 {
         match self {
             Self::Work | Self::WorkWithoutTicks | Self::Thread => WORK_FACTOR,
             Self::Interval => INTERVAL_FACTOR,
@@ -47,7 +47,7 @@ impl Metric {
     }
 
     /// The metric's value in `frame`, or `None` if it does not apply to that frame.
-    pub fn measure(self, profile: &Profile, frame: &Arc<Frame>) -> Option<Measurement> {
+    pub(super) fn measure(self, profile: &Profile, frame: &Arc<Frame>) -> Option<Measurement> {
         let ticks = times::tick_count(frame);
         let ns = match self {
             Self::Work if ticks == 1 => frame.work_ns,

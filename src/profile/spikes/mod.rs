@@ -19,7 +19,7 @@ mod waits;
 use std::time::Duration;
 
 use super::Profile;
-pub use finder::{Found, SpikeFinder};
+pub(crate) use finder::SpikeFinder;
 pub use groups::SpikeGroup;
 
 /// A frame is judged once this many have followed it.

@@ -33,7 +33,7 @@ pub(super) struct Period {
 
 impl Period {
     /// Whether a run of spikes that begins in this frame keeps to the period.
-    pub fn has_member(&self, frame: u64) -> bool {
+    pub(super) fn has_member(&self, frame: u64) -> bool {
         self.members.binary_search(&frame).is_ok()
     }
 

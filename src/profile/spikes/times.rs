@@ -68,7 +68,7 @@ pub(super) struct Breakdown {
 }
 
 impl Breakdown {
-    pub fn of(profile: &Profile, frame: &Frame) -> Self {
+    pub(super) fn of(profile: &Profile, frame: &Frame) -> Self {
         let names = &profile.names;
         let main = profile.thread_of(frame);
         let measures = main.and_then(|main| names.find(&measures_row(&names[main])));

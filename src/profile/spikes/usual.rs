@@ -31,7 +31,7 @@ pub(super) struct UsualFrame {
 
 impl UsualFrame {
     /// The medians of the last few of `calm`. Only `measured_ns` is taken over all of them.
-    pub fn of(profile: &Profile, calm: &[Measurement]) -> Self {
+    pub(super) fn of(profile: &Profile, calm: &[Measurement]) -> Self {
         let latest = &calm[calm.len().saturating_sub(CALM_FRAMES)..];
         let frames = || {
             latest
@@ -66,7 +66,7 @@ impl UsualFrame {
     }
 
     /// How many times a usual frame's work is to be expected of one with this many ticks.
-    pub fn scale_for(&self, ticks: i64) -> f64 {
+    pub(super) fn scale_for(&self, ticks: i64) -> f64 {
         if ticks == self.ticks || self.ticks == 0 || self.work_ns == 0 {
             return 1.0;
         }

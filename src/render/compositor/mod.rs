@@ -15,8 +15,9 @@ use super::picture::BakedBatches;
 use super::pipelines::Pipelines;
 use super::readback::read_pixels;
 use super::surface::Surface;
-use super::{Gpu, GpuError, GpuTime, Picture};
+use super::{Gpu, GpuError, Picture};
 use crate::instrument::ThreadReading;
+use crate::profile::GpuTime;
 use pass::Pass;
 
 /// Surfaces by the id of the image, tile or sheet of sprites that each holds.

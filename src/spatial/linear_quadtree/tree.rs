@@ -39,7 +39,7 @@ pub(super) struct Node {
 impl Node {
     /// A leaf's rows in [`Tree::columns`], or another node's children in [`Tree::nodes`].
     #[inline(always)]
-    pub fn span(&self) -> Range<usize> {
+    pub(super) fn span(&self) -> Range<usize> {
         self.span.start as usize..self.span.end as usize
     }
 }
@@ -58,16 +58,16 @@ pub(super) struct Tree {
 
 impl Tree {
     /// The position of the root in `nodes`.
-    pub const ROOT: usize = 0;
+    pub(super) const ROOT: usize = 0;
 
     /// The root node, which an empty tree lacks.
-    pub fn root(&self) -> Option<&Node> {
+    pub(super) fn root(&self) -> Option<&Node> {
         self.nodes.get(Self::ROOT)
     }
 
     /// The children of `node`, or the node itself if it is a leaf.
     #[inline]
-    pub fn children_or_self<'a>(&'a self, node: &'a Node) -> &'a [Node] {
+    pub(super) fn children_or_self<'a>(&'a self, node: &'a Node) -> &'a [Node] {
         if node.is_leaf {
             std::slice::from_ref(node)
         } else {
@@ -78,7 +78,7 @@ impl Tree {
     /// Indexes those of `boxes` that are valid and that `belongs` accepts. Most should lie in
     /// `area`.
     #[inline(always)]
-    pub fn build(&mut self, boxes: &[Aabb], area: Aabb, belongs: impl Fn(Aabb) -> bool) {
+    pub(super) fn build(&mut self, boxes: &[Aabb], area: Aabb, belongs: impl Fn(Aabb) -> bool) {
         let side = area.size().max_element();
         let is_thin = area.size().min_element() * THIN_SCENE_ASPECT < side;
         let bits_per_axis = if is_thin {
@@ -199,7 +199,7 @@ impl Tree {
 
     /// Visits the node at `index` and those below it, as far as they overlap `region`. It stops and
     /// returns false once `visit` does.
-    pub fn visit_nodes(
+    pub(super) fn visit_nodes(
         &self,
         index: usize,
         region: Aabb,

@@ -30,7 +30,7 @@ enum Owner {
 
 impl Walk<'_> {
     /// Appends one thread's share of the pairs between two trees to `sink`.
-    pub fn run(
+    pub(super) fn run(
         first_tree: &Tree,
         second_tree: &Tree,
         thread: usize,

@@ -46,7 +46,7 @@ pub(super) enum ScanFrom {
 impl SortedStrip {
     /// Takes in the boxes of one of the `strips`, sorted into `buckets`.
     #[inline(always)]
-    pub fn sort(&mut self, strips: &Strips, strip: usize, buckets: Axis) {
+    pub(super) fn sort(&mut self, strips: &Strips, strip: usize, buckets: Axis) {
         let len = strips.len_of(strip);
         self.buckets = buckets;
         self.columns.resize(len);
@@ -79,7 +79,7 @@ impl SortedStrip {
 
     /// Pairs each box with those after it, through the bucket of its right edge.
     #[inline(always)]
-    pub fn sweep_self<S: Simd>(&self, simd: S, sink: &mut Sink) {
+    pub(super) fn sweep_self<S: Simd>(&self, simd: S, sink: &mut Sink) {
         let lanes = S::f32s::LEN;
         // A heat map needs the tests box by box, and both ways make the same tests.
         let rows_in_vectors = if sink.heat.is_some() {
@@ -154,7 +154,7 @@ impl SortedStrip {
     /// Tests each box of `probes` from row `first_probe` on against the rows here, beginning where
     /// `from` says and ending with the bucket of its right edge.
     #[inline(always)]
-    pub fn sweep<S: Simd>(
+    pub(super) fn sweep<S: Simd>(
         &self,
         simd: S,
         probes: &Self,

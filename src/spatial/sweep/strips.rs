@@ -42,12 +42,12 @@ struct Share {
 
 impl Strips {
     /// The most strips that a [`Reach`] can number.
-    pub const MAX: usize = u16::MAX as usize;
+    pub(super) const MAX: usize = u16::MAX as usize;
 
     /// Files `boxes` in the strips of `axis`. Returns false, with the strips unusable, if there
     /// would be too many copies.
     #[must_use]
-    pub fn try_fill(
+    pub(super) fn try_fill(
         &mut self,
         boxes: &[Aabb],
         axis: Axis,
@@ -75,7 +75,7 @@ impl Strips {
 
     /// The entries of a strip, in one piece from each share.
     #[inline(always)]
-    pub fn pieces(&self, strip: usize) -> impl Iterator<Item = &[Entry]> {
+    pub(super) fn pieces(&self, strip: usize) -> impl Iterator<Item = &[Entry]> {
         self.shares.iter().map(move |share| {
             let start = share.starts[strip] as usize;
             let end = share.starts[strip + 1] as usize;
@@ -85,12 +85,12 @@ impl Strips {
 
     /// How many entries a strip has, copies included.
     #[inline(always)]
-    pub fn len_of(&self, strip: usize) -> usize {
+    pub(super) fn len_of(&self, strip: usize) -> usize {
         self.pieces(strip).map(<[Entry]>::len).sum()
     }
 
     /// The strips that one thread is to sweep, which hold an even part of the entries.
-    pub fn strips_for_thread(&self, thread: usize, threads: usize) -> Range<usize> {
+    pub(super) fn strips_for_thread(&self, thread: usize, threads: usize) -> Range<usize> {
         let start = self.first_strip_for_thread(thread, threads);
         let end = if thread + 1 == threads {
             self.axis.cells()

@@ -1,92 +1,54 @@
+//! The game's images, sounds and data, each with a preview and what it cost to load.
+
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use egui::{Sense, TextureHandle, Ui, vec2};
 
-use super::{Home, Panel};
-use crate::assets::{Content, Sound};
+use super::Panel;
+use crate::assets::{Content, Loaded, Sound};
+use crate::draw::Image;
 use crate::engine::Cue;
 use crate::format::{bytes, ms, printable};
-use crate::ui::{Bench, theme, widgets};
+use crate::ui::command::Command;
+use crate::ui::context::ViewerContext;
+use crate::ui::theme;
+use crate::ui::widgets::{note, texture};
 
-const PREVIEW: egui::Vec2 = vec2(96.0, 48.0);
+const PREVIEW_SIZE: egui::Vec2 = vec2(96.0, 48.0);
+/// At most this many samples are looked at for each column of a waveform.
+const SAMPLES_PER_COLUMN: usize = 64;
+const JSON_PREVIEW_BYTES: usize = 44;
 
 #[derive(Default)]
 pub(super) struct AssetsPanel {
-    /// By the image's id.
+    /// The textures that this frame has shown, by their image's id.
     previews: HashMap<u64, TextureHandle>,
-}
-
-fn waveform(ui: &mut Ui, sound: &Sound) -> egui::Response {
-    let (rect, response) = ui.allocate_exact_size(PREVIEW, Sense::click());
-    for (column, stretch) in sound
-        .frames
-        .chunks(sound.frames.len().div_ceil(PREVIEW.x as usize))
-        .enumerate()
-    {
-        let peak = stretch
-            .iter()
-            .step_by(stretch.len() / 64 + 1)
-            .fold(0.02, |peak: f32, frame| peak.max(frame[0].abs()))
-            * PREVIEW.y
-            / 2.0;
-        ui.painter().vline(
-            rect.left() + column as f32,
-            rect.center().y - peak..=rect.center().y + peak,
-            (1.0, theme::ACCENT),
-        );
-    }
-    response.on_hover_text("Play")
+    /// Those of the last frame. The ones that are not shown again are freed.
+    last_previews: HashMap<u64, TextureHandle>,
 }
 
 impl Panel for AssetsPanel {
-    fn title(&self) -> &'static str {
-        "Assets"
-    }
-
-    fn home(&self) -> Home {
-        Home::Right
-    }
-
-    fn starts_open(&self) -> bool {
-        false
-    }
-
-    fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        let Some(kind) = bench.kind() else {
-            return widgets::needs_game(ui);
+    fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
+        viewer.needs().assets = true;
+        let Some(view) = &viewer.target.view else {
+            return;
         };
-        if kind.assets.iter().len() == 0 {
-            return widgets::note(ui, "This game declares no assets.");
-        } else if kind.assets.progress() < 1.0 {
-            ui.add(egui::ProgressBar::new(kind.assets.progress()).show_percentage());
+        if view.assets.declared == 0 {
+            note(ui, "This game declares no assets.");
+            return;
         }
-        let mut previews = std::mem::take(&mut self.previews);
-        for (name, loaded) in kind.assets.iter() {
-            ui.strong(printable(name));
-            match loaded.as_deref().map(|loaded| (loaded, &loaded.content)) {
-                None => drop(ui.weak("waiting")),
-                Some((_, Err(error))) => drop(ui.colored_label(theme::BAD, printable(error))),
-                Some((loaded, Ok(content))) => {
-                    ui.horizontal(|ui| {
-                        let about = self.preview(ui, bench, content, &mut previews);
-                        let memory = Some(content.bytes())
-                            .filter(|held| *held > 0)
-                            .map_or(String::new(), |held| format!(", {} decoded", bytes(held)));
-                        widgets::note(
-                            ui,
-                            format!(
-                                "{about}\n{} file{memory}\nloaded in {} ms",
-                                bytes(loaded.file_bytes),
-                                ms(loaded.load_time.as_secs_f64() * 1e3)
-                            ),
-                        );
-                    });
-                    content.oversize().into_iter().for_each(|times| {
-                        drop(ui.colored_label(
-                            theme::FAIR,
-                            format!("{times:.0}× larger than it is ever drawn"),
-                        ))
-                    });
+        if view.assets.progress < 1.0 {
+            ui.add(egui::ProgressBar::new(view.assets.progress).show_percentage());
+        }
+
+        self.last_previews = std::mem::take(&mut self.previews);
+        for asset in &view.assets.list {
+            ui.strong(printable(&asset.name));
+            match &asset.loaded {
+                Some(loaded) => self.show_loaded(ui, viewer, loaded),
+                None => {
+                    ui.weak("waiting");
                 }
             }
             ui.separator();
@@ -95,62 +57,103 @@ impl Panel for AssetsPanel {
 }
 
 impl AssetsPanel {
-    /// Returns what it is, in words.
-    fn preview(
-        &mut self,
-        ui: &mut Ui,
-        bench: &Bench,
-        content: &Content,
-        known: &mut HashMap<u64, TextureHandle>,
-    ) -> String {
-        match content {
-            Content::Image(frames) => {
-                let (image, size_px) = (&frames[0].0, frames[0].0.size_px());
-                let pixels = || {
-                    image::RgbaImage::from_fn(size_px.x, size_px.y, |x, y| {
-                        image.pixels()[(y * size_px.x + x) as usize].0.into()
-                    })
-                };
-                let texture = self.previews.entry(image.id()).or_insert(
-                    known
-                        .remove(&image.id())
-                        .unwrap_or_else(|| widgets::texture(ui, &pixels())),
-                );
-                ui.add_sized(PREVIEW, egui::Image::new(&*texture).max_size(PREVIEW));
-                format!(
-                    "{} × {} px{}",
-                    size_px.x,
-                    size_px.y,
-                    if frames.len() > 1 {
-                        format!(", {} frames", frames.len())
-                    } else {
-                        String::new()
-                    }
-                )
+    fn show_loaded(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>, loaded: &Loaded) {
+        let content = match &loaded.content {
+            Ok(content) => content,
+            Err(error) => {
+                ui.colored_label(theme::BAD, printable(error));
+                return;
             }
-            Content::Sound(sound) => {
-                if waveform(ui, sound).clicked() {
-                    bench.sound.mixer.play(Cue {
-                        sound: sound.clone(),
-                        loudness: 1.0,
-                        pan: 0.0,
-                    });
-                }
-                format!(
-                    "{:.2} s at {} Hz",
-                    sound.frames.len() as f64 / f64::from(sound.rate),
-                    sound.rate
-                )
+        };
+        ui.horizontal(|ui| {
+            match content {
+                Content::Image(frames) => self.image_preview(ui, &frames[0].0),
+                Content::Sound(sound) => sound_preview(ui, viewer, sound),
+                Content::Json(value) => json_preview(ui, value),
             }
-            Content::Json(value) => {
-                // Only as much is written as fits, however large it is.
-                let mut start = [b' '; 44];
-                let _ = serde_json::to_writer(&mut start[..], value);
-                ui.allocate_ui(PREVIEW, |ui| {
-                    ui.vertical(|ui| widgets::note(ui, printable(&String::from_utf8_lossy(&start))))
-                });
-                "JSON".into()
-            }
+            note(ui, describe(loaded, content));
+        });
+        if let Some(factor) = content.oversize() {
+            ui.colored_label(
+                theme::FAIR,
+                format!("{factor:.0}× larger than it is ever drawn"),
+            );
         }
     }
+
+    fn image_preview(&mut self, ui: &mut Ui, image: &Image) {
+        let preview = self.last_previews.remove(&image.id()).unwrap_or_else(|| {
+            let size_px = image.size_px();
+            let pixel_at = |x, y| image.pixels()[(y * size_px.x + x) as usize].0.into();
+            texture(
+                ui,
+                &image::RgbaImage::from_fn(size_px.x, size_px.y, pixel_at),
+            )
+        });
+        ui.add_sized(
+            PREVIEW_SIZE,
+            egui::Image::new(&preview).max_size(PREVIEW_SIZE),
+        );
+        self.previews.insert(image.id(), preview);
+    }
+}
+
+/// Three lines: what the asset is, its size, and how long it took to load.
+fn describe(loaded: &Loaded, content: &Content) -> String {
+    let mut text = match content {
+        Content::Image(frames) => {
+            let (first, _) = &frames[0];
+            let size = format!("{} × {} px", first.size_px().x, first.size_px().y);
+            if frames.len() > 1 {
+                format!("{size}, {} frames", frames.len())
+            } else {
+                size
+            }
+        }
+        Content::Sound(sound) => {
+            let seconds = sound.frames.len() as f64 / f64::from(sound.rate);
+            format!("{seconds:.2} s at {} Hz", sound.rate)
+        }
+        Content::Json(_) => "JSON".into(),
+    };
+    text += &format!("\n{} file", bytes(loaded.file_bytes));
+    if content.bytes() > 0 {
+        text += &format!(", {} decoded", bytes(content.bytes()));
+    }
+    text += &format!(
+        "\nloaded in {} ms",
+        ms(loaded.load_time.as_secs_f64() * 1e3)
+    );
+    text
+}
+
+/// The left channel's waveform, which plays the sound when it is clicked.
+fn sound_preview(ui: &mut Ui, viewer: ViewerContext<'_>, sound: &Arc<Sound>) {
+    let (rect, response) = ui.allocate_exact_size(PREVIEW_SIZE, Sense::click());
+    let frames_per_column = sound.frames.len().div_ceil(PREVIEW_SIZE.x as usize).max(1);
+    for (column, frames) in sound.frames.chunks(frames_per_column).enumerate() {
+        let samples = frames.iter().step_by(frames.len() / SAMPLES_PER_COLUMN + 1);
+        // Silence is still drawn as a thin line.
+        let peak = samples.map(|[left, _]| left.abs()).fold(0.02, f32::max);
+        let half_height = peak * PREVIEW_SIZE.y / 2.0;
+        let extent = rect.center().y - half_height..=rect.center().y + half_height;
+        ui.painter()
+            .vline(rect.left() + column as f32, extent, (1.0, theme::ACCENT));
+    }
+    if response.on_hover_text("Play").clicked() {
+        viewer.send(Command::PlaySound(Cue {
+            sound: Arc::clone(sound),
+            loudness: 1.0,
+            pan: 0.0,
+        }));
+    }
+}
+
+fn json_preview(ui: &mut Ui, value: &serde_json::Value) {
+    // Writing fails once the buffer is full, so a large value costs no more than a small one.
+    let mut start = [b' '; JSON_PREVIEW_BYTES];
+    let _ = serde_json::to_writer(&mut start[..], value);
+    ui.allocate_ui(PREVIEW_SIZE, |ui| {
+        ui.vertical(|ui| note(ui, printable(&String::from_utf8_lossy(&start))));
+    });
 }

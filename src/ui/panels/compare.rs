@@ -1,216 +1,199 @@
+//! The result of the latest comparison.
+
 use std::sync::Arc;
 
-use egui::{RichText, TextureHandle, Ui};
-use egui_plot::{Bar, BarChart, Legend, VLine};
+use egui::{Color32, RichText, TextureHandle, Ui};
+use egui_plot::{Bar, BarChart, Legend, PlotUi, VLine};
 
-use super::{Home, Panel};
-use crate::experiment::{Comparison, Pictures, ScopeComparison, Verdict};
-use crate::ui::lab::{self, Compared, Lab};
-use crate::ui::{Bench, theme, widgets};
+use super::Panel;
+use crate::experiment::{Comparison, Pictures, ScopeComparison, SideFigures, Verdict};
+use crate::format::ms;
+use crate::ui::command::{Command, Preference};
+use crate::ui::context::ViewerContext;
+use crate::ui::state::ComparisonResult;
+use crate::ui::theme;
+use crate::ui::widgets::{
+    Table, experiment_options, follow_job, note, plots, start_button, texture, try_with_menu,
+};
 
-const BINS: f64 = 60.0;
+const BINS: usize = 60;
+/// A cost of zero has no logarithm, and is plotted as this.
+const LEAST_MS: f64 = 1e-6;
 
 #[derive(Default)]
-pub(super) struct Compare {
-    /// The result whose pictures these are.
-    textures: Option<(Arc<Compared>, [TextureHandle; 3])>,
+pub(super) struct ComparePanel {
+    pictures: Option<ShownPictures>,
 }
 
-impl Panel for Compare {
-    fn title(&self) -> &'static str {
-        "Compare"
-    }
+struct ShownPictures {
+    /// The result that the textures were made from.
+    result: Arc<ComparisonResult>,
+    textures: [TextureHandle; 3],
+}
 
-    fn home(&self) -> Home {
-        Home::Middle
-    }
-
-    fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        if bench.live.is_none() {
-            return widgets::needs_game(ui);
-        }
-        let is_busy = bench.lab.is_busy();
-        ui.horizontal_wrapped(|ui| {
-            lab::options(
+impl Panel for ComparePanel {
+    fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
+        ui.horizontal_wrapped(|ui| options(ui, viewer));
+        let Some(result) = follow_job(ui, viewer, viewer.lab.comparison.as_ref()) else {
+            note(
                 ui,
-                bench
-                    .lab
-                    .compare_seconds
-                    .get_or_insert(Lab::COMPARE_SECONDS),
-                &mut bench.lab.always_renders,
+                "Click A/B beside a technique. The same ticks are run both ways, from the game's \
+                 present state; it pauses meanwhile and is left as it was. Try with… uses the \
+                 selected frames.",
             );
-            ui.checkbox(&mut bench.lab.tunes_sides, "Tune both sides first")
-                .on_hover_text("Find each side's best parameters, such as the cell size");
-            ui.add_enabled_ui(!is_busy, |ui| try_with(ui, bench));
-        });
-        let Some(result) = lab::follow(ui, bench.lab.comparison.as_ref()) else {
-            return widgets::note(
-                ui,
-                "Click A/B beside a technique. The same ticks are run both ways, from the game's present state; it pauses meanwhile and is left as it was. Try with… uses the selected frames.",
-            );
+            return;
         };
-        let (comparison, pictures) = &*result;
-        let sentence = RichText::new(if is_busy && comparison.estimate.interval.is_none() {
-            "Measuring…".into()
-        } else {
-            comparison.verdict_sentence()
-        })
-        .size(15.0);
-        ui.label(match comparison.estimate.verdict {
-            Verdict::Faster => sentence.color(theme::GOOD),
-            Verdict::Slower => sentence.color(theme::BAD),
-            Verdict::Same | Verdict::Inconclusive => sentence.strong(),
-        });
-        let state = RichText::new(comparison.state_sentence());
-        ui.label(if comparison.same_state == Some(false) {
-            state.color(theme::FAIR)
-        } else {
-            state
-        });
-        for sentence in comparison.coverage_sentences() {
-            widgets::note(ui, sentence);
+        let comparison = &result.comparison;
+        sentences(ui, comparison, viewer.lab.is_busy());
+        if start_button(ui, viewer, "Adopt B").clicked() {
+            viewer.send(Command::Adopt(comparison.b.settings.clone()));
         }
-        for sentence in comparison.warning_sentences() {
-            ui.colored_label(theme::FAIR, sentence);
-        }
-        if ui
-            .add_enabled(!is_busy, egui::Button::new("Adopt B"))
-            .clicked()
-        {
-            bench.adopt(&comparison.b.settings);
-        }
+
         ui.separator();
         ui.columns_const(|[left, right]| {
-            widgets::table(
-                left,
-                "sides",
-                1,
-                [["", "A", "B"].map(String::from)]
-                    .into_iter()
-                    .chain(comparison.side_rows())
-                    .map(Vec::from),
-            );
+            let mut sides = Table::new("sides", ["", "A", "B"]);
+            for row in comparison.side_rows() {
+                sides.add_row(row);
+            }
+            sides.show(left);
             distributions(right, comparison);
         });
-        if let Some(pictures) = pictures {
-            self.pictures(ui, &result, pictures);
+        if let Some(pictures) = &result.pictures {
+            self.show_pictures(ui, &result, pictures);
         }
+
         ui.separator();
-        widgets::table(
-            ui,
-            "scopes",
-            2,
-            [ScopeComparison::TITLES.map(String::from).into()]
-                .into_iter()
-                .chain(comparison.scopes.iter().map(ScopeComparison::cells)),
-        );
+        let mut scopes = Table::new("scopes", ScopeComparison::TITLES).text_columns(2);
+        for scope in &comparison.scopes {
+            scopes.add_row(scope.cells());
+        }
+        scopes.show(ui);
     }
 }
 
-/// A menu of everything that the present settings can be compared with.
-pub(super) fn try_with(ui: &mut Ui, bench: &mut Bench) {
-    let Some(kind) = bench.kind() else { return };
-    let label = bench.selected_ticks().map_or("Try with…".into(), |ticks| {
-        format!("Try ticks {}..{} with…", ticks.start, ticks.end)
+fn options(ui: &mut Ui, viewer: ViewerContext<'_>) {
+    let mut options = viewer.lab.options;
+    experiment_options(ui, viewer, &mut options.compare_seconds);
+    ui.checkbox(&mut options.tunes_sides, "Tune both sides first")
+        .on_hover_text("Find each side's best parameters, such as the cell size");
+    if options != viewer.lab.options {
+        viewer.send(Preference::LabOptions(options));
+    }
+    ui.add_enabled_ui(!viewer.lab.is_busy(), |ui| try_with_menu(ui, viewer));
+}
+
+/// The verdict, whether the game changed, what was covered, and any warnings.
+fn sentences(ui: &mut Ui, comparison: &Comparison, is_measuring: bool) {
+    let has_nothing_yet = is_measuring && comparison.estimate.interval.is_none();
+    let verdict = if has_nothing_yet {
+        "Measuring…".into()
+    } else {
+        comparison.verdict_sentence()
+    };
+    let verdict = RichText::new(verdict).size(15.0);
+    ui.label(match comparison.estimate.verdict {
+        Verdict::Faster => verdict.color(theme::GOOD),
+        Verdict::Slower => verdict.color(theme::BAD),
+        Verdict::Same | Verdict::Inconclusive => verdict.strong(),
     });
-    ui.menu_button(label, |ui| {
-        for knob in kind.knobs.iter().filter(|knob| {
-            knob.kind != crate::engine::KnobKind::Schedule
-                && (knob.kind != crate::engine::KnobKind::Pacing || knob.name == "optimiser")
-        }) {
-            ui.menu_button(&knob.name, |ui| {
-                if let Some(value) = knob
-                    .candidates()
-                    .into_iter()
-                    .filter(|value| ui.button(value.to_string()).clicked())
-                    .last()
-                {
-                    bench.compare_with([(knob.name.clone(), value)].into(), bench.selected_ticks());
-                }
-            });
-        }
-    });
+
+    if comparison.same_state == Some(false) {
+        ui.colored_label(theme::FAIR, comparison.state_sentence());
+    } else {
+        ui.label(comparison.state_sentence());
+    }
+    for sentence in comparison.coverage_sentences() {
+        note(ui, sentence);
+    }
+    for sentence in comparison.warning_sentences() {
+        ui.colored_label(theme::FAIR, sentence);
+    }
+}
+
+/// Bins of equal width on an axis of the logarithm of milliseconds.
+#[derive(Clone, Copy)]
+struct LogBins {
+    start: f64,
+    width: f64,
+}
+
+fn log_of_ms(cost_ms: f64) -> f64 {
+    cost_ms.max(LEAST_MS).log10()
 }
 
 /// Both sides' frame costs on one log axis, with a line at each p99.
 fn distributions(ui: &mut Ui, comparison: &Comparison) {
-    let (Some(a), Some(b)) = (comparison.a.frame, comparison.b.frame) else {
-        return;
+    let Some(a) = comparison.a.frame else { return };
+    let Some(b) = comparison.b.frame else { return };
+    let start = log_of_ms(a.min_ms.min(b.min_ms));
+    let end = log_of_ms(a.max_ms.max(b.max_ms));
+    let bins = LogBins {
+        start,
+        width: ((end - start) / BINS as f64).max(1e-4),
     };
-    let (low, high) = (
-        a.min_ms.min(b.min_ms).max(1e-6).log10(),
-        a.max_ms.max(b.max_ms).max(1e-6).log10(),
-    );
-    let width = ((high - low) / BINS).max(1e-4);
-    let plot = widgets::fixed_plot("distributions")
+
+    plots::fixed_plot("distributions")
         .height(120.0)
         .show_axes([true, false])
         .show_grid(false)
         .show_x(false)
         .show_y(false)
-        .legend(Legend::default().text_style(egui::TextStyle::Small));
-    plot.x_axis_formatter(|mark, _| format!("{} ms", crate::format::ms(10_f64.powf(mark.value))))
-        .x_grid_spacer(widgets::even_marks)
+        .legend(Legend::default().text_style(egui::TextStyle::Small))
+        .x_axis_formatter(|mark, _| format!("{} ms", ms(10_f64.powf(mark.value))))
+        .x_grid_spacer(plots::even_marks)
         .show(ui, |plot| {
-            for (name, side, cost, color) in [
-                ("A, and its p99", &comparison.a, a, theme::FAIR),
-                ("B, and its p99", &comparison.b, b, theme::ACCENT),
-            ] {
-                let mut counts = [0.0; BINS as usize + 1];
-                side.frames_ns.iter().for_each(|&ns| {
-                    counts[((((ns as f64 / 1e6).log10() - low) / width) as usize)
-                        .min(BINS as usize)] += 1.0
-                });
-                let bars =
-                    (0..)
-                        .zip(counts)
-                        .filter(|(_, count)| *count > 0.0)
-                        .map(|(bin, count)| {
-                            Bar::new(low + (f64::from(bin) + 0.5) * width, count).width(width)
-                        });
-                plot.bar_chart(
-                    BarChart::new(name, bars.collect())
-                        .color(color)
-                        .allow_hover(false),
-                );
-                plot.vline(VLine::new(name, cost.p99_ms.max(1e-6).log10()).color(color));
-            }
+            plot_side(plot, "A, and its p99", &comparison.a, bins, theme::FAIR);
+            plot_side(plot, "B, and its p99", &comparison.b, bins, theme::ACCENT);
         });
 }
 
-impl Compare {
-    fn pictures(&mut self, ui: &mut Ui, result: &Arc<Compared>, pictures: &Pictures) {
-        self.textures
-            .take_if(|(shown, _)| !Arc::ptr_eq(shown, result));
-        let (_, textures) = self.textures.get_or_insert_with(|| {
-            (
-                Arc::clone(result),
-                pictures
-                    .images
-                    .each_ref()
-                    .map(|image| widgets::texture(ui, image)),
-            )
-        });
+fn plot_side(plot: &mut PlotUi<'_>, name: &str, side: &SideFigures, bins: LogBins, color: Color32) {
+    let mut counts = [0_u32; BINS + 1];
+    for &frame_ns in &side.frames_ns {
+        let bin = (log_of_ms(frame_ns as f64 / 1e6) - bins.start) / bins.width;
+        counts[(bin as usize).min(BINS)] += 1;
+    }
+    let mut bars = Vec::new();
+    for (bin, count) in counts.into_iter().enumerate() {
+        if count > 0 {
+            let middle = bins.start + (bin as f64 + 0.5) * bins.width;
+            bars.push(Bar::new(middle, count.into()).width(bins.width));
+        }
+    }
+    plot.bar_chart(BarChart::new(name, bars).color(color).allow_hover(false));
+    if let Some(cost) = side.frame {
+        plot.vline(VLine::new(name, log_of_ms(cost.p99_ms)).color(color));
+    }
+}
+
+impl ComparePanel {
+    fn show_pictures(&mut self, ui: &mut Ui, result: &Arc<ComparisonResult>, pictures: &Pictures) {
+        let shown = match &mut self.pictures {
+            Some(shown) if Arc::ptr_eq(&shown.result, result) => shown,
+            outdated => outdated.insert(ShownPictures {
+                result: Arc::clone(result),
+                textures: pictures.images.each_ref().map(|image| texture(ui, image)),
+            }),
+        };
         ui.label(pictures.sentence());
-        ui.columns_const::<3, _>(|columns| {
-            for ((ui, texture), caption) in
-                columns
-                    .iter_mut()
-                    .zip(&*textures)
-                    .zip(["A", "B", "difference, ×4"])
-            {
-                ui.small(caption);
-                ui.add(egui::Image::new(texture).max_width(ui.available_width()))
-                    .on_hover_ui(|ui| {
-                        drop(
-                            ui.add(
-                                egui::Image::new(texture)
-                                    .fit_to_original_size(1.0)
-                                    .max_width(720.0),
-                            ),
-                        )
-                    });
-            }
+        ui.columns_const(|[left, middle, right]| {
+            let [a, b, difference] = &shown.textures;
+            captioned_picture(left, "A", a);
+            captioned_picture(middle, "B", b);
+            captioned_picture(right, "difference, ×4", difference);
         });
     }
+}
+
+/// A picture that fits its column, and is shown larger while it is pointed at.
+fn captioned_picture(ui: &mut Ui, caption: &str, texture: &TextureHandle) {
+    ui.small(caption);
+    ui.add(egui::Image::new(texture).max_width(ui.available_width()))
+        .on_hover_ui(|ui| {
+            ui.add(
+                egui::Image::new(texture)
+                    .fit_to_original_size(1.0)
+                    .max_width(720.0),
+            );
+        });
 }

@@ -1,39 +1,27 @@
+//! One counter, plotted over the frames in the graph.
+
 use egui::Ui;
 
-use super::{Home, Panel};
+use super::Panel;
 use crate::format::count;
-use crate::ui::{Bench, plots, widgets};
+use crate::ui::context::ViewerContext;
+use crate::ui::widgets::{note, pick, plots};
 
 #[derive(Default)]
-pub(super) struct Counters {
+pub(super) struct CountersPanel {
     chosen: String,
 }
 
-impl Panel for Counters {
-    fn title(&self) -> &'static str {
-        "Counters"
-    }
-
-    fn home(&self) -> Home {
-        Home::BottomLeft
-    }
-
-    fn scrolls(&self) -> bool {
-        false
-    }
-
-    fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        let counters = &bench.timeline.figures.counters;
+impl Panel for CountersPanel {
+    fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
+        let counters = &viewer.timeline.figures.counters;
         if counters.is_empty() {
-            return widgets::note(ui, "These frames hold no counters.");
+            note(ui, "These frames hold no counters.");
+            return;
         }
         ui.horizontal_wrapped(|ui| {
-            widgets::pick(
-                ui,
-                "counter",
-                &mut self.chosen,
-                &counters.keys().map(String::as_str).collect::<Vec<_>>(),
-            );
+            let names: Vec<&str> = counters.keys().map(String::as_str).collect();
+            pick(ui, "counter", &mut self.chosen, &names);
             let stats = counters[&self.chosen];
             ui.monospace(format!(
                 "mean {} max {} last {}",
@@ -42,11 +30,7 @@ impl Panel for Counters {
                 count(stats.last)
             ));
         });
-        plots::lines(
-            ui,
-            "counter",
-            ui.available_height(),
-            [("", plots::counter(&bench.timeline.shown, &self.chosen, 1.0))],
-        );
+        let points = plots::counter(&viewer.timeline.shown, &self.chosen, 1.0);
+        plots::lines(ui, "counter", ui.available_height(), [("", points)]);
     }
 }

@@ -1,114 +1,128 @@
+//! A card for each game, with a picture that the game itself poses for.
+
 use std::sync::Arc;
 
 use egui::{TextureHandle, Ui, vec2};
 use glam::UVec2;
 use image::RgbaImage;
 
-use super::{Home, Panel};
-use crate::engine::Halt;
+use super::Panel;
+use crate::engine::GameKind;
 use crate::experiment::{Allowance, Job};
+use crate::instrument::Cancel;
 use crate::render::{Compositor, Gpu};
-use crate::session::{Catalog, Fork, still};
-use crate::ui::{Bench, widgets};
+use crate::session::{Catalog, still};
+use crate::ui::command::FileCommand;
+use crate::ui::context::ViewerContext;
+use crate::ui::widgets::{name_button, note, texture};
 
-const CARD: egui::Vec2 = vec2(192.0, 144.0);
+const CARD_SIZE: egui::Vec2 = vec2(192.0, 144.0);
+const CARD_GAP: f32 = 12.0;
+const PICTURE_SIZE_PX: UVec2 = UVec2::new(384, 288);
 const POSED_AT_TICK: u64 = 330;
 
+/// For each game so far, its picture unless that could not be made.
+type Portraits = Vec<Option<Arc<RgbaImage>>>;
+
 #[derive(Default)]
-pub(super) struct Games {
-    /// The games themselves pose for their pictures, one after another.
-    posing: Option<Job<Vec<Option<Arc<RgbaImage>>>>>,
+pub(super) struct GamesPanel {
+    posing: Option<Job<Portraits>>,
+    /// In the order of the catalog's games.
     textures: Vec<Option<TextureHandle>>,
 }
 
-fn pose(catalog: Catalog, gpu: Gpu) -> Job<Vec<Option<Arc<RgbaImage>>>> {
-    Job::spawn(Allowance::seconds(60.0), move |allowance, progress| {
-        let (mut compositor, mut pictures) = (Compositor::new(gpu), Vec::new());
-        for game in catalog.games() {
-            let fork = catalog
-                .load(game.name)
-                .map(Fork::from)
-                .map_err(|error| Halt::Refused(error.to_string()));
-            let picture = fork.and_then(|fork| {
-                still(
-                    fork,
-                    POSED_AT_TICK,
-                    UVec2::new(384, 288),
-                    &mut compositor,
-                    &allowance.cancel,
-                )
-            });
-            pictures.push(picture.ok().map(|(image, _)| Arc::new(image)));
-            progress(pictures.clone());
-        }
-        Ok(pictures)
-    })
-}
-
-impl Panel for Games {
-    fn title(&self) -> &'static str {
-        "Games"
-    }
-
-    fn home(&self) -> Home {
-        Home::Middle
-    }
-
-    fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        self.posing = self
-            .posing
-            .take()
-            .or_else(|| Some(pose(bench.catalog.clone(), bench.shared_gpu()?)));
-        if let Some(posing) = &self.posing {
-            if !posing.is_finished() {
-                ui.ctx().request_repaint_after_secs(0.1);
-            }
-            let pictures = posing.latest().and_then(Result::ok).unwrap_or_default();
-            self.textures.extend(
-                pictures
-                    .iter()
-                    .skip(self.textures.len())
-                    .map(|picture| picture.as_ref().map(|image| widgets::texture(ui, image))),
-            );
-        }
-        let (catalog, columns) = (
-            bench.catalog.clone(),
-            ((ui.available_width() / (CARD.x + 12.0)) as usize).max(1),
-        );
-        for row in catalog
-            .games()
-            .iter()
-            .enumerate()
-            .collect::<Vec<_>>()
-            .chunks(columns)
-        {
+impl Panel for GamesPanel {
+    fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
+        self.update_textures(ui, viewer);
+        let games = viewer.catalog.games();
+        let columns = ((ui.available_width() / (CARD_SIZE.x + CARD_GAP)) as usize).max(1);
+        for (row, games) in games.chunks(columns).enumerate() {
             ui.columns(columns, |cells| {
-                for (ui, &(index, game)) in cells.iter_mut().zip(row) {
-                    let button = match self.textures.get(index).and_then(Option::as_ref) {
-                        Some(texture) => egui::Button::image(
-                            egui::Image::new((texture.id(), CARD)).corner_radius(4.0),
-                        )
-                        .frame(false),
-                        None => egui::Button::new(game.name).min_size(CARD),
-                    };
-                    let response = ui
-                        .add(button)
-                        .on_hover_cursor(egui::CursorIcon::PointingHand);
-                    response.widget_info(|| {
-                        egui::WidgetInfo::labeled(
-                            egui::WidgetType::Button,
-                            true,
-                            format!("play {}", game.name),
-                        )
-                    });
-                    if response.clicked() {
-                        bench.open(game.name);
-                    }
-                    ui.strong(game.name);
-                    ui.vertical(|ui| widgets::note(ui, game.about));
-                    ui.add_space(6.0);
+                for (column, game) in games.iter().enumerate() {
+                    let picture = self
+                        .textures
+                        .get(row * columns + column)
+                        .and_then(Option::as_ref);
+                    card(&mut cells[column], viewer, game, picture);
                 }
             });
         }
     }
+}
+
+impl GamesPanel {
+    fn update_textures(&mut self, ui: &Ui, viewer: ViewerContext<'_>) {
+        if self.posing.is_none() {
+            self.posing = viewer
+                .gpu()
+                .map(|gpu| pose_all(viewer.catalog.clone(), gpu));
+        }
+        let Some(posing) = &self.posing else { return };
+        if !posing.is_finished() {
+            ui.ctx().request_repaint_after_secs(0.1);
+        }
+        let Some(Ok(portraits)) = posing.latest() else {
+            return;
+        };
+        for portrait in portraits.iter().skip(self.textures.len()) {
+            self.textures
+                .push(portrait.as_ref().map(|image| texture(ui, image)));
+        }
+    }
+}
+
+/// Takes the games' pictures one after another, on another thread.
+fn pose_all(catalog: Catalog, gpu: Gpu) -> Job<Portraits> {
+    Job::spawn(Allowance::seconds(60.0), move |allowance, progress| {
+        let mut compositor = Compositor::new(gpu);
+        let mut portraits = Portraits::new();
+        for game in catalog.games() {
+            portraits.push(pose(
+                &catalog,
+                game.name,
+                &mut compositor,
+                &allowance.cancel,
+            ));
+            progress(portraits.clone());
+        }
+        Ok(portraits)
+    })
+}
+
+fn pose(
+    catalog: &Catalog,
+    game: &str,
+    compositor: &mut Compositor,
+    cancel: &Cancel,
+) -> Option<Arc<RgbaImage>> {
+    let scenario = catalog.load(game).ok()?;
+    let (image, _) = still(
+        scenario.into(),
+        POSED_AT_TICK,
+        PICTURE_SIZE_PX,
+        compositor,
+        cancel,
+    )
+    .ok()?;
+    Some(Arc::new(image))
+}
+
+fn card(ui: &mut Ui, viewer: ViewerContext<'_>, game: &GameKind, picture: Option<&TextureHandle>) {
+    let button = match picture {
+        Some(picture) => {
+            egui::Button::image(egui::Image::new((picture.id(), CARD_SIZE)).corner_radius(4.0))
+                .frame(false)
+        }
+        None => egui::Button::new(game.name).min_size(CARD_SIZE),
+    };
+    let response = ui
+        .add(button)
+        .on_hover_cursor(egui::CursorIcon::PointingHand);
+    name_button(&response, || format!("play {}", game.name));
+    if response.clicked() {
+        viewer.send(FileCommand::Open(game.name.into()));
+    }
+    ui.strong(game.name);
+    ui.vertical(|ui| note(ui, game.about));
+    ui.add_space(6.0);
 }

@@ -1,125 +1,109 @@
+//! The picture's layers, and the nodes of the game's scene graphs.
+
 use egui::Ui;
 
-use super::{Home, Panel};
+use super::Panel;
 use crate::format::printable;
-use crate::session::live::{Branch, Selection};
-use crate::ui::{Bench, widgets};
+use crate::target::{Branch, EntityId};
+use crate::ui::command::Command;
+use crate::ui::context::ViewerContext;
+use crate::ui::state::DisplayChange;
+use crate::ui::widgets::{heading, name_button, note};
+
+const ROW_HEIGHT: f32 = 18.0;
+const INDENT: f32 = 14.0;
 
 #[derive(Default)]
-pub(super) struct Hierarchy {
-    open: Vec<Selection>,
+pub(super) struct HierarchyPanel {
+    /// The nodes whose children are listed.
+    open_nodes: Vec<EntityId>,
 }
 
-impl Panel for Hierarchy {
-    fn title(&self) -> &'static str {
-        "Hierarchy"
-    }
-
-    fn home(&self) -> Home {
-        Home::Right
-    }
-
-    fn scrolls(&self) -> bool {
-        false
-    }
-
-    fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        let Some(view) = bench.view.clone() else {
-            return widgets::needs_game(ui);
+impl Panel for HierarchyPanel {
+    fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
+        let Some(view) = &viewer.target.view else {
+            return;
         };
-        widgets::heading(ui, "Layers");
-        let hidden = &mut bench.watch.hidden_layers;
+        heading(ui, "Layers");
         egui::Grid::new("layers")
             .min_row_height(16.0)
             .show(ui, |ui| {
-                for &layer in view.layers.iter().rev() {
-                    let (mut is_shown, others) = (
-                        !hidden.contains(&layer),
-                        Vec::from_iter(view.layers.iter().copied().filter(|other| *other != layer)),
-                    );
-                    if ui.checkbox(&mut is_shown, layer).changed() {
-                        hidden.retain(|other| *other != layer);
-                        hidden.extend((!is_shown).then_some(layer));
-                    }
-                    let isolate =
-                        ui.selectable_label(*hidden == others && !others.is_empty(), "isolate");
-                    isolate.widget_info(|| {
-                        egui::WidgetInfo::labeled(
-                            egui::WidgetType::Button,
-                            true,
-                            format!("isolate {layer}"),
-                        )
-                    });
-                    if isolate.clicked() {
-                        *hidden = if *hidden == others {
-                            Vec::new()
-                        } else {
-                            others
-                        };
-                    }
+                for layer in view.layers.iter().rev() {
+                    layer_row(ui, viewer, layer, &view.layers);
                     ui.end_row();
                 }
             });
-        widgets::heading(ui, "Nodes");
+
+        heading(ui, "Nodes");
         let branches = &view.inspection.branches;
         if branches.is_empty() {
-            widgets::note(
+            note(
                 ui,
                 "This game has no scene graph. The game `scene` has one.",
             );
         }
-        egui::ScrollArea::vertical().auto_shrink(false).show_rows(
-            ui,
-            18.0,
-            branches.len(),
-            |ui, rows| {
-                branches[rows]
-                    .iter()
-                    .for_each(|branch| drop(ui.horizontal(|ui| self.row(ui, bench, branch))));
-            },
-        );
-        bench.watch.open_nodes = Some(self.open.clone());
+        let list = egui::ScrollArea::vertical().auto_shrink(false);
+        list.show_rows(ui, ROW_HEIGHT, branches.len(), |ui, rows| {
+            for branch in &branches[rows] {
+                ui.horizontal(|ui| self.node_row(ui, viewer, branch));
+            }
+        });
+        viewer.needs().open_nodes = Some(self.open_nodes.clone());
     }
 }
 
-impl Hierarchy {
-    fn row(
-        &mut self,
-        ui: &mut Ui,
-        bench: &mut Bench,
-        Branch {
-            node,
-            name,
-            depth,
-            children,
-        }: &Branch,
-    ) {
-        let (is_open, name) = (
-            self.open.contains(node),
-            format!("{} {}", printable(name), node.1),
-        );
-        ui.add_space(*depth as f32 * 14.0);
-        let toggle = ui.add_visible(
-            *children > 0,
-            egui::Button::new(if is_open { "⏷" } else { "⏵" }).frame(false),
-        );
-        toggle.widget_info(|| {
-            egui::WidgetInfo::labeled(
-                egui::WidgetType::Button,
-                true,
-                format!("children of {name}"),
-            )
-        });
-        if toggle.clicked() {
-            self.open.retain(|open| open != node);
-            self.open.extend((!is_open).then_some(*node));
+/// A switch that hides the layer, and one that hides all the others.
+fn layer_row(ui: &mut Ui, viewer: ViewerContext<'_>, layer: &String, all_layers: &[String]) {
+    let hidden = &viewer.display.hidden_layers;
+    let mut is_shown = !hidden.contains(layer);
+    if ui.checkbox(&mut is_shown, layer).changed() {
+        let mut hidden = hidden.clone();
+        if is_shown {
+            hidden.retain(|other| other != layer);
+        } else {
+            hidden.push(layer.clone());
         }
-        if ui
-            .selectable_label(bench.watch.selection == Some(*node), name)
-            .on_hover_text("Its fields show under Pools")
-            .clicked()
-        {
-            bench.watch.selection = Some(*node);
+        viewer.send(DisplayChange::HiddenLayers(hidden));
+    }
+
+    let others: Vec<String> = all_layers
+        .iter()
+        .filter(|other| *other != layer)
+        .cloned()
+        .collect();
+    let is_isolated = *hidden == others && !others.is_empty();
+    let isolate = ui.selectable_label(is_isolated, "isolate");
+    name_button(&isolate, || format!("isolate {layer}"));
+    if isolate.clicked() {
+        viewer.send(DisplayChange::HiddenLayers(if is_isolated {
+            Vec::new()
+        } else {
+            others
+        }));
+    }
+}
+
+impl HierarchyPanel {
+    fn node_row(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>, branch: &Branch) {
+        let node = branch.node;
+        let name = format!("{} {}", printable(&branch.name), node.handle);
+        ui.add_space(branch.depth as f32 * INDENT);
+
+        let is_open = self.open_nodes.contains(&node);
+        let arrow = egui::Button::new(if is_open { "⏷" } else { "⏵" }).frame(false);
+        let toggle = ui.add_visible(branch.children > 0, arrow);
+        name_button(&toggle, || format!("children of {name}"));
+        if toggle.clicked() {
+            if is_open {
+                self.open_nodes.retain(|open| *open != node);
+            } else {
+                self.open_nodes.push(node);
+            }
+        }
+
+        let label = ui.selectable_label(viewer.selection.entity == Some(node), name);
+        if label.on_hover_text("Its fields show under Pools").clicked() {
+            viewer.send(Command::SelectEntity(Some(node)));
         }
     }
 }

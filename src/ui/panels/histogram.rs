@@ -1,122 +1,132 @@
-use egui::Ui;
+//! How the times of frames, or of one scope's calls, are spread.
+
+use egui::{RichText, Ui};
 use egui_plot::{Bar, BarChart};
 
-use super::{Home, Panel};
+use super::Panel;
 use crate::format::{ms, printable};
-use crate::profile::{Distribution, Histogram};
-use crate::ui::{Bench, theme, widgets};
+use crate::profile::{Distribution, Histogram, Profile};
+use crate::ui::context::ViewerContext;
+use crate::ui::theme;
+use crate::ui::widgets::{note, pick, plots};
 
+// The two subjects that are not scopes.
 const WORK: &str = "work in a frame";
 const INTERVAL: &str = "time between frames";
+
 const SCOPES_LISTED: usize = 200;
 
 #[derive(Default)]
 pub(super) struct HistogramPanel {
     subject: String,
-    /// What it is of, so that it is counted once.
-    counted: Option<(String, usize, Option<i64>)>,
+    /// What the histogram is of, so that it is counted once.
+    counted: Counted,
     histogram: Histogram,
     spread: Option<Distribution>,
 }
 
+#[derive(Default, PartialEq, Eq)]
+struct Counted {
+    subject: String,
+    frames: usize,
+    last_start_ns: Option<i64>,
+}
+
 impl Panel for HistogramPanel {
-    fn title(&self) -> &'static str {
-        "Histogram"
-    }
-
-    fn home(&self) -> Home {
-        Home::BottomLeft
-    }
-
-    fn scrolls(&self) -> bool {
-        false
-    }
-
-    fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        let (figures, profile) = (&bench.timeline.figures, &bench.timeline.figures.frames);
-        let of_frames = [WORK, INTERVAL]
-            .into_iter()
-            .filter(|_| !profile.is_unframed);
-        let subjects: Vec<&str> = of_frames
-            .chain(
-                figures
-                    .scopes
-                    .iter()
-                    .take(SCOPES_LISTED)
-                    .map(|scope| scope.name.as_str()),
-            )
-            .collect();
+    fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
+        let figures = &viewer.timeline.figures;
+        let mut subjects = if figures.frames.is_unframed {
+            Vec::new()
+        } else {
+            vec![WORK, INTERVAL]
+        };
+        subjects.extend(
+            figures
+                .scopes
+                .iter()
+                .take(SCOPES_LISTED)
+                .map(|scope| scope.name.as_str()),
+        );
         ui.horizontal(|ui| {
-            widgets::pick(ui, "histogram", &mut self.subject, &subjects);
+            pick(ui, "histogram", &mut self.subject, &subjects);
             ui.add(
-                egui::Label::new(
-                    egui::RichText::new(bench.timeline.describe())
-                        .small()
-                        .weak(),
-                )
-                .truncate(),
+                egui::Label::new(RichText::new(viewer.describe_figures()).small().weak())
+                    .truncate(),
             );
         });
-        let identity = Some((
-            self.subject.clone(),
-            profile.frames.len(),
-            profile.frames.back().map(|frame| frame.start_ns),
-        ));
-        if self.counted != identity {
-            let (frames, name) = (profile.frames.iter(), profile.names.find(&self.subject));
-            let times_ns: Vec<i64> = match self.subject.as_str() {
-                WORK => frames.map(|frame| frame.work_ns).collect(),
-                INTERVAL => frames.filter_map(|frame| frame.interval_ns).collect(),
-                _ => frames
-                    .flat_map(|frame| &frame.spans)
-                    .filter(|span| Some(span.name) == name)
-                    .map(|span| span.duration_ns)
-                    .collect(),
-            };
-            (self.counted, self.histogram, self.spread) = (
-                identity,
-                Histogram::of(times_ns.iter().copied()),
-                Distribution::of(times_ns),
-            );
-        }
+
+        self.count_if_changed(&figures.frames);
         let Some(spread) = self.spread else {
-            return widgets::note(
+            note(
                 ui,
                 format!("These frames do not hold the {}.", printable(&self.subject)),
             );
+            return;
         };
-        let [p50, p95, p99, low] = [
-            spread.p50_ms,
-            spread.p95_ms,
-            spread.p99_ms,
-            spread.low_1pct_ms,
-        ]
-        .map(ms);
-        ui.monospace(format!("p50 {p50}  p95 {p95}  p99 {p99}  1% low {low}"))
-            .on_hover_text("In milliseconds. The 1% low is the mean of the slowest 1%.");
-        let bar = |&([from, to], count): &([f64; 2], usize)| {
-            let bar = Bar::new(from.ln().midpoint(to.ln()), (count as f64).sqrt())
-                .width((to / from).ln());
-            bar.fill(theme::against_budget(from, bench.status.budget_ms))
-                .name(format!("{count} from {} to {} ms", ms(from), ms(to)))
+        ui.monospace(format!(
+            "p50 {}  p95 {}  p99 {}  1% low {}",
+            ms(spread.p50_ms),
+            ms(spread.p95_ms),
+            ms(spread.p99_ms),
+            ms(spread.low_1pct_ms)
+        ))
+        .on_hover_text("In milliseconds. The 1% low is the mean of the slowest 1%.");
+        self.plot(ui, viewer.target.status.progress.budget_ms);
+    }
+}
+
+impl HistogramPanel {
+    fn count_if_changed(&mut self, profile: &Profile) {
+        let wanted = Counted {
+            subject: self.subject.clone(),
+            frames: profile.frames.len(),
+            last_start_ns: profile.frames.back().map(|frame| frame.start_ns),
         };
-        let chart = BarChart::new(
-            "times",
-            self.histogram
-                .bins
-                .iter()
-                .filter(|bin| bin.1 > 0)
-                .map(bar)
-                .collect(),
-        );
-        widgets::fixed_plot("histogram")
+        if self.counted == wanted {
+            return;
+        }
+        let times_ns = times_ns_of(&self.subject, profile);
+        self.counted = wanted;
+        self.histogram = Histogram::of(times_ns.iter().copied());
+        self.spread = Distribution::of(times_ns);
+    }
+
+    /// Times are on a log axis, and counts on a square-root one, so that a rare slow call shows.
+    fn plot(&self, ui: &mut Ui, budget_ms: f64) {
+        let mut bars = Vec::new();
+        for &([from_ms, to_ms], count) in &self.histogram.bins {
+            if count == 0 {
+                continue;
+            }
+            let bar = Bar::new(from_ms.ln().midpoint(to_ms.ln()), (count as f64).sqrt())
+                .width((to_ms / from_ms).ln())
+                .fill(theme::against_budget(from_ms, budget_ms))
+                .name(format!("{count} from {} to {} ms", ms(from_ms), ms(to_ms)));
+            bars.push(bar);
+        }
+        let chart =
+            BarChart::new("times", bars).element_formatter(Box::new(|bar, _| bar.name.clone()));
+        plots::fixed_plot("histogram")
             .show_grid(false)
-            .x_grid_spacer(widgets::even_marks)
+            .x_grid_spacer(plots::even_marks)
             .x_axis_formatter(|mark, _| format!("{} ms", ms(mark.value.exp())))
             .y_axis_formatter(|mark, _| format!("{:.0}", mark.value.powi(2)))
             .label_formatter(|_, _| String::new())
-            .show(ui, |plot| {
-                plot.bar_chart(chart.element_formatter(Box::new(|bar, _| bar.name.clone())))
-            });
+            .show(ui, |plot| plot.bar_chart(chart));
+    }
+}
+
+fn times_ns_of(subject: &str, profile: &Profile) -> Vec<i64> {
+    let frames = profile.frames.iter();
+    match subject {
+        WORK => frames.map(|frame| frame.work_ns).collect(),
+        INTERVAL => frames.filter_map(|frame| frame.interval_ns).collect(),
+        scope => {
+            let name = profile.names.find(scope);
+            let calls = frames
+                .flat_map(|frame| &frame.spans)
+                .filter(|span| Some(span.name) == name);
+            calls.map(|span| span.duration_ns).collect()
+        }
     }
 }

@@ -1,90 +1,92 @@
+//! What the last tick received from the player, and the latest presses and releases.
+
 use egui::Ui;
+use glam::Vec2;
 use strum::VariantArray;
 
-use super::{Home, Panel};
-use crate::capture::Event;
+use super::Panel;
+use crate::capture::{LogEntry, LogEvent};
 use crate::engine::{Input, Key};
-use crate::ui::{Bench, widgets};
+use crate::ui::context::ViewerContext;
+use crate::ui::widgets::{Table, figures, note};
 
-const EVENTS_SHOWN: usize = 8;
+const PRESSES_SHOWN: usize = 8;
+/// The log is searched this far back for them.
 const ENTRIES_SEARCHED: usize = 2000;
 
 #[derive(Default)]
 pub(super) struct InputPanel;
 
-fn keys(input: Input, test: fn(&Input, Key) -> bool) -> String {
-    Key::VARIANTS
-        .iter()
-        .filter(|&&key| test(&input, key))
-        .map(<&str>::from)
-        .collect::<Vec<_>>()
-        .join(" ")
-}
-
 impl Panel for InputPanel {
-    fn title(&self) -> &'static str {
-        "Input"
-    }
-
-    fn home(&self) -> Home {
-        Home::Right
-    }
-
-    fn starts_open(&self) -> bool {
-        false
-    }
-
-    fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        let Some(view) = &bench.view else {
-            return widgets::needs_game(ui);
+    fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
+        let Some(view) = &viewer.target.view else {
+            return;
         };
         let Some(input) = view.input else {
-            return widgets::note(
+            note(
                 ui,
                 "The autopilot is playing. A key press or a click in the game takes over.",
             );
+            return;
         };
-        let point = |at: glam::Vec2| format!("{:.1}, {:.1}", at.x, at.y);
-        let state = [
-            ("held", keys(input, Input::held)),
-            ("pointer", input.pointer.map(point).unwrap_or_default()),
-        ];
-        widgets::figures(
-            ui,
-            "input",
-            state.into_iter().chain(
-                input
-                    .touches()
-                    .map(|(finger, at)| (finger.into(), point(at))),
+        let mut rows = vec![
+            ("held", list_keys(|key| input.held(key))),
+            (
+                "pointer",
+                input.pointer.map(describe_point).unwrap_or_default(),
             ),
-        );
-        // The log has every press, also those of frames that the window never showed.
-        let mut rows = Vec::from([["tick", "pressed", "released"].map(String::from).into()]);
-        bench.with_capture(|capture| {
-            let past = capture.run.iter().flat_map(|run| {
-                run.log[..run
-                    .log
-                    .partition_point(|entry| entry.tick < bench.status.tick)]
-                    .iter()
-                    .rev()
-            });
-            let changes = past
-                .take(ENTRIES_SEARCHED)
-                .filter_map(|entry| match entry.event {
-                    Event::Input(Some(input)) => Some(vec![
-                        entry.tick.to_string(),
-                        keys(input, Input::pressed),
-                        keys(input, Input::released),
-                    ]),
-                    _ => None,
-                });
-            rows.extend(
-                changes
-                    .filter(|row| !row[1].is_empty() || !row[2].is_empty())
-                    .take(EVENTS_SHOWN),
-            );
-        });
+        ];
+        for (finger, point) in input.touches() {
+            rows.push((finger.into(), describe_point(point)));
+        }
+        figures(ui, "input", rows);
         ui.separator();
-        widgets::table(ui, "presses", 3, rows);
+
+        // The log has every press, also those of frames that the window never showed.
+        let tick = viewer.target.status.progress.tick;
+        let presses = viewer.target.with_capture(|capture| match &capture.run {
+            Some(run) => latest_presses(&run.log, tick),
+            None => Vec::new(),
+        });
+        let mut table = Table::new("presses", ["tick", "pressed", "released"]).text_columns(3);
+        for (tick, input) in presses {
+            let pressed = list_keys(|key| input.pressed(key));
+            let released = list_keys(|key| input.released(key));
+            table.add_row([tick.to_string(), pressed, released]);
+        }
+        table.show(ui);
     }
+}
+
+fn describe_point(point: Vec2) -> String {
+    format!("{:.1}, {:.1}", point.x, point.y)
+}
+
+/// The names of the keys for which `holds` is true.
+fn list_keys(holds: impl Fn(Key) -> bool) -> String {
+    let names: Vec<&str> = Key::VARIANTS
+        .iter()
+        .filter(|&&key| holds(key))
+        .map(<&str>::from)
+        .collect();
+    names.join(" ")
+}
+
+/// The last ticks before `end_tick` in which a key went down or up, each with its input.
+fn latest_presses(log: &[LogEntry], end_tick: u64) -> Vec<(u64, Input)> {
+    let past = &log[..log.partition_point(|entry| entry.tick < end_tick)];
+    let mut presses = Vec::new();
+    for entry in past.iter().rev().take(ENTRIES_SEARCHED) {
+        if let LogEvent::Input(Some(input)) = entry.event
+            && Key::VARIANTS
+                .iter()
+                .any(|&key| input.pressed(key) || input.released(key))
+        {
+            presses.push((entry.tick, input));
+        }
+        if presses.len() == PRESSES_SHOWN {
+            break;
+        }
+    }
+    presses
 }

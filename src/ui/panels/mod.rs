@@ -1,11 +1,11 @@
-//! The dockable panels. Adding one takes a file and a line of [`all`].
+//! The dockable panels. Adding one takes a file, a variant of [`PanelId`], and a line of [`declare`].
 
 mod assets;
 mod capture;
 mod compare;
 mod counters;
 mod diff;
-mod flame;
+mod flame_graph;
 mod frames;
 mod game;
 mod games;
@@ -23,8 +23,19 @@ mod systems;
 mod techniques;
 mod tune;
 
-use super::Bench;
-pub(super) use game::GamePanel;
+use std::collections::HashMap;
+
+use egui::Ui;
+
+use super::context::ViewerContext;
+use super::panel_id::PanelId;
+use super::widgets::note;
+use crate::target::Capability;
+
+/// A panel owns its own state. It reads the rest, and asks for changes, through `viewer`.
+trait Panel {
+    fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>);
+}
 
 /// Where a panel is in the default layout.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,45 +47,118 @@ pub(super) enum Home {
     BottomRight,
 }
 
-pub(super) trait Panel {
-    fn title(&self) -> &'static str;
-    fn home(&self) -> Home;
-    fn ui(&mut self, ui: &mut egui::Ui, bench: &mut Bench);
-
+/// All that is known of a panel before it is shown.
+pub(super) struct Declaration {
+    pub(super) home: Home,
     /// False for a panel that waits under View until it is wanted.
-    fn starts_open(&self) -> bool {
-        true
-    }
-
+    pub(super) starts_open: bool,
     /// False for a panel that fits itself to its room.
-    fn scrolls(&self) -> bool {
-        true
+    pub(super) scrolls: bool,
+    /// What the target must be able to do for the panel to show anything.
+    needs: Option<Capability>,
+    create: fn() -> Box<dyn Panel>,
+}
+
+fn panel<P: Panel + Default + 'static>(home: Home) -> Declaration {
+    Declaration {
+        home,
+        starts_open: true,
+        scrolls: true,
+        needs: None,
+        create: || Box::<P>::default(),
     }
 }
 
-pub(super) fn all() -> Vec<Box<dyn Panel>> {
-    vec![
-        Box::<game::GamePanel>::default(),
-        Box::<compare::Compare>::default(),
-        Box::<sweep::SweepPanel>::default(),
-        Box::<tune::Tune>::default(),
-        Box::<diff::DiffPanel>::default(),
-        Box::<capture::CapturePanel>::default(),
-        Box::<games::Games>::default(),
-        Box::new(techniques::Techniques),
-        Box::new(quality::Quality),
-        Box::new(monitor::Monitor),
-        Box::<pools::Pools>::default(),
-        Box::new(spatial::Spatial),
-        Box::new(rendering::Rendering),
-        Box::<hierarchy::Hierarchy>::default(),
-        Box::<assets::AssetsPanel>::default(),
-        Box::<input::InputPanel>::default(),
-        Box::<frames::Frames>::default(),
-        Box::<histogram::HistogramPanel>::default(),
-        Box::<counters::Counters>::default(),
-        Box::new(systems::Systems),
-        Box::new(spikes::Spikes),
-        Box::<flame::Flame>::default(),
-    ]
+impl Declaration {
+    fn needs(self, capability: Capability) -> Self {
+        Self {
+            needs: Some(capability),
+            ..self
+        }
+    }
+
+    fn fits_its_room(self) -> Self {
+        Self {
+            scrolls: false,
+            ..self
+        }
+    }
+
+    fn starts_closed(self) -> Self {
+        Self {
+            starts_open: false,
+            ..self
+        }
+    }
+}
+
+pub(super) fn declare(id: PanelId) -> Declaration {
+    use Capability::{Knobs, Picture, RunAgain, State};
+
+    use Home::{BottomLeft, BottomRight, Left, Middle, Right};
+    match id {
+        PanelId::Game => panel::<game::GamePanel>(Middle)
+            .needs(Picture)
+            .fits_its_room(),
+        PanelId::Compare => panel::<compare::ComparePanel>(Middle).needs(RunAgain),
+        PanelId::Sweep => panel::<sweep::SweepPanel>(Middle).needs(RunAgain),
+        PanelId::Tune => panel::<tune::TunePanel>(Middle).needs(RunAgain),
+        PanelId::Diff => panel::<diff::DiffPanel>(Middle),
+        PanelId::Capture => panel::<capture::CapturePanel>(Middle),
+        PanelId::Games => panel::<games::GamesPanel>(Middle),
+        PanelId::Techniques => panel::<techniques::TechniquesPanel>(Left).needs(Knobs),
+        PanelId::Quality => panel::<quality::QualityPanel>(Left).needs(Knobs),
+        PanelId::Monitor => panel::<monitor::MonitorPanel>(Left),
+        PanelId::Pools => panel::<pools::PoolsPanel>(Right)
+            .needs(State)
+            .fits_its_room(),
+        PanelId::Spatial => panel::<spatial::SpatialPanel>(Right).needs(Picture),
+        PanelId::Rendering => panel::<rendering::RenderingPanel>(Right).needs(State),
+        PanelId::Hierarchy => panel::<hierarchy::HierarchyPanel>(Right)
+            .needs(State)
+            .fits_its_room(),
+        PanelId::Assets => panel::<assets::AssetsPanel>(Right)
+            .needs(State)
+            .starts_closed(),
+        PanelId::Input => panel::<input::InputPanel>(Right)
+            .needs(State)
+            .starts_closed(),
+        PanelId::Frames => panel::<frames::FramesPanel>(BottomLeft).fits_its_room(),
+        PanelId::Histogram => panel::<histogram::HistogramPanel>(BottomLeft).fits_its_room(),
+        PanelId::Counters => panel::<counters::CountersPanel>(BottomLeft).fits_its_room(),
+        PanelId::Systems => panel::<systems::SystemsPanel>(BottomRight).fits_its_room(),
+        PanelId::Spikes => panel::<spikes::SpikesPanel>(BottomRight),
+        PanelId::FlameGraph => panel::<flame_graph::FlameGraphPanel>(BottomRight),
+    }
+}
+
+/// The state of each panel that has been shown.
+#[derive(Default)]
+pub(super) struct Panels(HashMap<PanelId, Box<dyn Panel>>);
+
+impl Panels {
+    /// Shows a panel, or says what the target lacks for it.
+    pub(super) fn show(&mut self, panel: PanelId, ui: &mut Ui, viewer: ViewerContext<'_>) {
+        let declaration = declare(panel);
+        if let Some(capability) = declaration.needs
+            && !viewer.target.can(capability)
+        {
+            note(ui, explain_absence(capability));
+            return;
+        }
+        self.0
+            .entry(panel)
+            .or_insert_with(declaration.create)
+            .show(ui, viewer);
+    }
+}
+
+fn explain_absence(capability: Capability) -> String {
+    let lack = match capability {
+        Capability::Picture => "has no picture and no collision boxes",
+        Capability::Knobs => "has no knobs to turn",
+        Capability::State => "has no running game to look into",
+        _ => "cannot be run again",
+    };
+    format!("What is on show {lack}. Pick a game under Presets.")
 }

@@ -1,102 +1,131 @@
+//! The broad phase: which one is in use, its overlays, and what it costs.
+
 use egui::Ui;
+use strum::VariantArray;
 
-use super::{Home, Panel};
+use super::Panel;
 use crate::format::count;
-use crate::ui::{Bench, knobs, theme, widgets};
+use crate::knobs::Knob;
+use crate::target::{BoxIndex, Capability, View};
+use crate::ui::context::ViewerContext;
+use crate::ui::state::{DisplayChange, SpatialTools};
+use crate::ui::theme;
+use crate::ui::widgets::knobs::{self, Room};
+use crate::ui::widgets::{figures, heading, note};
 
-pub(super) struct Spatial;
+#[derive(Default)]
+pub(super) struct SpatialPanel;
 
-impl Panel for Spatial {
-    fn title(&self) -> &'static str {
-        "Spatial"
-    }
-
-    fn home(&self) -> Home {
-        Home::Right
-    }
-
-    fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        let (Some(kind), Some(view)) = (bench.kind(), bench.view.clone()) else {
-            return widgets::needs_game(ui);
+impl Panel for SpatialPanel {
+    fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
+        let Some(view) = &viewer.target.view else {
+            return;
         };
-        let Ok(broad_phase) = kind.knobs.find("broad_phase") else {
-            return widgets::note(ui, "This game uses no broad phase.");
-        };
-        bench.watch.index_figures = true;
-        let spatial = &view.inspection.spatial;
-        ui.horizontal_wrapped(|ui| knobs::control(ui, bench, broad_phase, ""));
-        ui.horizontal_wrapped(|ui| {
-            let overlays = &mut bench.watch.overlays;
-            ui.checkbox(&mut overlays.cells, "Cells")
-                .on_hover_text("The index's nodes, cells or strips, coloured by depth");
-            ui.checkbox(&mut overlays.bounds, "Bounds")
-                .on_hover_text("The boxes given to the broad phase");
-            ui.checkbox(&mut overlays.pairs, "Pairs")
-                .on_hover_text("A line between each two boxes that overlap");
-            ui.checkbox(&mut overlays.heat, "Heat map")
-                .on_hover_text("Where the pair tests are spent; yellow is the most");
-            ui.checkbox(&mut bench.shows_culling, "Culling")
-                .on_hover_text("The rectangle outside which nothing is drawn");
-            ui.checkbox(&mut bench.is_query_tool_on, "Query tool");
-        });
-        if bench.watch.overlays.cells && spatial.size.depth > 0 {
-            ui.horizontal_wrapped(|ui| {
-                ui.small("depth");
-                (0..=spatial.size.depth).for_each(|depth| {
-                    drop(ui.colored_label(theme::series(depth), depth.to_string()))
-                });
-            });
-        }
-        if spatial.is_partial {
-            widgets::note(
+        let broad_phase = viewer.target.knobs.find("broad_phase").ok();
+        let mut tools = viewer.display.tools;
+        if let Some(knob) = broad_phase {
+            ui.horizontal_wrapped(|ui| knobs::control(ui, viewer, knob, Room::Compact));
+        } else if viewer.target.can(Capability::StoredBoxes) {
+            note(
                 ui,
-                "There is more in view than can be shown. Zoom in to see it all.",
+                "The stored boxes are shown in an index of ours, which need not be the game's.",
             );
-        }
-        let counter = |name| bench.counter(name).map_or("–".into(), count);
-        let index = [
-            ("nodes", spatial.size.nodes.to_string()),
-            ("depth", spatial.size.depth.to_string()),
-        ];
-        widgets::figures(
-            ui,
-            "index",
-            index.into_iter().chain([
-                ("pair tests", counter("pair_tests")),
-                ("pairs", counter("pairs")),
-            ]),
-        );
-
-        bench.watch.query.take_if(|_| !bench.is_query_tool_on);
-        match &spatial.query {
-            Some(query) => {
-                widgets::heading(ui, "Query");
-                widgets::figures(
-                    ui,
-                    "query",
-                    [
-                        ("nodes visited", query.visited),
-                        ("boxes tested", query.tests),
-                        ("boxes found", query.found),
-                    ]
-                    .map(|(label, figure)| (label, figure.to_string())),
-                );
-            }
-            None if bench.is_query_tool_on => widgets::note(
-                ui,
-                "Drag a rectangle over the game to see the nodes that a query visits.",
-            ),
-            None => {}
-        }
-        ui.separator();
-        for knob in kind.knobs.iter().filter(|knob| {
-            knob.needs
-                .as_ref()
-                .is_some_and(|(name, _)| *name == broad_phase.name)
-        }) {
-            ui.add_enabled_ui(knob.applies(&bench.status.settings), |ui| {
-                knobs::knob(ui, bench, knob)
+            ui.horizontal_wrapped(|ui| {
+                if let Some(index) = knobs::choice_buttons(ui, BoxIndex::VARIANTS, &tools.box_index)
+                {
+                    tools.box_index = index;
+                }
             });
+        } else {
+            note(ui, "This game uses no broad phase.");
+            return;
+        }
+        viewer.needs().index_size = true;
+
+        ui.horizontal_wrapped(|ui| tool_switches(ui, &mut tools));
+        if tools != viewer.display.tools {
+            viewer.send(DisplayChange::Tools(tools));
+        }
+        index_figures(ui, viewer, view);
+        query_figures(ui, viewer, view);
+        if let Some(knob) = broad_phase {
+            ui.separator();
+            parameters(ui, viewer, knob);
+        }
+    }
+}
+
+fn tool_switches(ui: &mut Ui, tools: &mut SpatialTools) {
+    let overlays = &mut tools.overlays;
+    ui.checkbox(&mut overlays.cells, "Cells")
+        .on_hover_text("The index's nodes, cells or strips, coloured by depth");
+    ui.checkbox(&mut overlays.bounds, "Bounds")
+        .on_hover_text("The boxes given to the broad phase");
+    ui.checkbox(&mut overlays.pairs, "Pairs")
+        .on_hover_text("A line between each two boxes that overlap");
+    ui.checkbox(&mut overlays.heat, "Heat map")
+        .on_hover_text("Where the pair tests are spent; yellow is the most");
+    ui.checkbox(&mut tools.shows_culling, "Culling")
+        .on_hover_text("The rectangle outside which nothing is drawn");
+    ui.checkbox(&mut tools.is_query_tool_on, "Query tool");
+}
+
+fn index_figures(ui: &mut Ui, viewer: ViewerContext<'_>, view: &View) {
+    let index = &view.inspection.index;
+    if viewer.display.tools.overlays.cells && index.size.depth > 0 {
+        ui.horizontal_wrapped(|ui| {
+            ui.small("depth");
+            for depth in 0..=index.size.depth {
+                ui.colored_label(theme::series(depth), depth.to_string());
+            }
+        });
+    }
+    if index.is_partial {
+        note(
+            ui,
+            "There is more in view than can be shown. Zoom in to see it all.",
+        );
+    }
+
+    let mut rows = vec![
+        ("nodes", index.size.nodes.to_string()),
+        ("depth", index.size.depth.to_string()),
+    ];
+    for (label, counter) in [("pair tests", "pair_tests"), ("pairs", "pairs")] {
+        if let Some(value) = viewer.timeline.figures.last_value(counter) {
+            rows.push((label, count(value)));
+        }
+    }
+    figures(ui, "index", rows);
+}
+
+fn query_figures(ui: &mut Ui, viewer: ViewerContext<'_>, view: &View) {
+    if let Some(query) = &view.inspection.index.query {
+        heading(ui, "Query");
+        let rows = [
+            ("nodes visited", query.cells_visited.to_string()),
+            ("boxes tested", query.boxes_tested.to_string()),
+            ("boxes found", query.boxes_found.to_string()),
+        ];
+        figures(ui, "query", rows);
+    } else if viewer.display.tools.is_query_tool_on {
+        note(
+            ui,
+            "Drag a rectangle over the game to see the nodes that a query visits.",
+        );
+    }
+}
+
+/// The knobs that belong to one of the broad phases. Those of the others are greyed out.
+fn parameters(ui: &mut Ui, viewer: ViewerContext<'_>, broad_phase: &Knob) {
+    for knob in viewer.target.knobs.iter() {
+        if knob
+            .needs
+            .as_ref()
+            .is_some_and(|(name, _)| *name == broad_phase.name)
+        {
+            let applies = knob.applies(&viewer.target.status.progress.settings);
+            ui.add_enabled_ui(applies, |ui| knobs::knob(ui, viewer, knob));
         }
     }
 }

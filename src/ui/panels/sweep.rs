@@ -1,14 +1,27 @@
-use egui::Ui;
-use egui_plot::{HLine, Legend, Line, LineStyle, MarkerShape, Points};
+//! The frame cost as one knob grows, with a curve for each value of another.
 
-use super::{Home, Panel};
-use crate::engine::{Knob, KnobKind};
-use crate::experiment::{SweepPlan, SweepResult};
+use egui::{Color32, Ui};
+use egui_plot::{
+    Corner, GridInput, GridMark, HLine, Legend, Line, LineStyle, MarkerShape, PlotUi, Points,
+};
+
+use super::Panel;
+use crate::experiment::SweepResult;
 use crate::format::{count, ms};
-use crate::ui::{Bench, lab, theme, widgets};
+use crate::knobs::KnobKind;
+use crate::ui::command::{Experiment, FileCommand, TextFile};
+use crate::ui::context::ViewerContext;
+use crate::ui::theme;
+use crate::ui::widgets::{Table, experiment_options, follow_job, note, pick, plots, start_button};
+
+// The crosses of points that were not measured stand above the curves, a row for each curve. Both
+// distances are in powers of ten.
+const CROSSES_ABOVE_CURVES: f64 = 0.3;
+const CROSS_ROW_HEIGHT: f64 = 0.12;
 
 pub(super) struct SweepPanel {
     over: String,
+    /// The values of `over`, as typed.
     values: String,
     by: String,
     seconds: f64,
@@ -25,178 +38,165 @@ impl Default for SweepPanel {
     }
 }
 
-fn pick(ui: &mut Ui, label: &str, chosen: &mut String, knobs: &[&Knob]) {
-    ui.label(label);
-    widgets::pick(
-        ui,
-        label,
-        chosen,
-        &knobs
-            .iter()
-            .map(|knob| knob.name.as_str())
-            .collect::<Vec<_>>(),
-    );
-}
-
 impl Panel for SweepPanel {
-    fn title(&self) -> &'static str {
-        "Sweep"
-    }
-
-    fn home(&self) -> Home {
-        Home::Middle
-    }
-
-    fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        let Some(kind) = bench.kind() else {
-            return widgets::needs_game(ui);
-        };
-        let (choices, ranges): (Vec<_>, Vec<_>) = kind
-            .knobs
-            .iter()
-            .filter(|knob| !matches!(knob.kind, KnobKind::Schedule | KnobKind::Pacing))
-            .partition(|knob| !knob.domain.choices().is_empty());
-        ui.horizontal_wrapped(|ui| {
-            pick(ui, "over", &mut self.over, &ranges);
-            ui.add(egui::TextEdit::singleline(&mut self.values).desired_width(150.0));
-            pick(ui, "by", &mut self.by, &choices);
-            lab::options(ui, &mut self.seconds, &mut bench.lab.always_renders);
-            if ui
-                .add_enabled(!bench.lab.is_busy(), egui::Button::new("Run sweep"))
-                .clicked()
-            {
-                match SweepPlan::parse(
-                    &kind.knobs,
-                    &format!("{}={}", self.over, self.values),
-                    Some(&self.by),
-                ) {
-                    Ok(plan) => {
-                        bench.lab.sweep = Some(bench.experiment(
-                            self.seconds,
-                            None,
-                            kind.knobs.any_draws(plan.knobs()),
-                            move |fork, allowance, progress| {
-                                plan.run(&fork.for_any_load(), allowance, progress)
-                            },
-                        ))
-                    }
-                    Err(error) => bench.message = Some(Err(error.to_string())),
-                }
-            }
-        });
-        let Some(sweep) = lab::follow(ui, bench.lab.sweep.as_ref()) else {
-            return widgets::note(
+    fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
+        ui.horizontal_wrapped(|ui| self.plan(ui, viewer));
+        let Some(sweep) = follow_job(ui, viewer, viewer.lab.sweep.as_ref()) else {
+            note(
                 ui,
-                "Measures the frame cost as one knob grows, with a curve for each value of another, to show where one technique overtakes the next.",
+                "Measures the frame cost as one knob grows, with a curve for each value of another, \
+                 to show where one technique overtakes the next.",
             );
+            return;
         };
         plot(ui, &sweep);
-        widgets::table(ui, "sweep", 1, sweep.table());
+        Table::of_rows("sweep", sweep.table()).show(ui);
         for sentence in sweep.crossover_sentences() {
             ui.label(sentence);
         }
         for sentence in sweep.coverage_sentences() {
-            widgets::note(ui, sentence);
+            note(ui, sentence);
         }
-        ui.horizontal(|ui| {
-            if ui.button("Save CSV…").clicked() {
-                bench.ask_to_save_text("the sweep", "csv", sweep.to_csv());
-            }
-            if ui.button("Save SVG…").clicked() {
-                sweep
-                    .to_svg()
-                    .into_iter()
-                    .for_each(|svg| bench.ask_to_save_text("the plot", "svg", svg));
-            }
-        });
+        ui.horizontal(|ui| save_buttons(ui, viewer, &sweep));
     }
 }
 
+impl SweepPanel {
+    fn plan(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
+        let mut ranges = Vec::new();
+        let mut choices = Vec::new();
+        for knob in viewer.target.knobs.iter() {
+            if matches!(knob.kind, KnobKind::Schedule | KnobKind::Pacing) {
+                continue;
+            }
+            if knob.domain.choices().is_empty() {
+                ranges.push(knob.name.as_str());
+            } else {
+                choices.push(knob.name.as_str());
+            }
+        }
+
+        ui.label("over");
+        pick(ui, "over", &mut self.over, &ranges);
+        ui.add(egui::TextEdit::singleline(&mut self.values).desired_width(150.0));
+        ui.label("by");
+        pick(ui, "by", &mut self.by, &choices);
+        experiment_options(ui, viewer, &mut self.seconds);
+        if start_button(ui, viewer, "Run sweep").clicked() {
+            viewer.send(Experiment::Sweep {
+                over: format!("{}={}", self.over, self.values),
+                by: self.by.clone(),
+                seconds: self.seconds,
+            });
+        }
+    }
+}
+
+fn save_buttons(ui: &mut Ui, viewer: ViewerContext<'_>, sweep: &SweepResult) {
+    if ui.button("Save CSV…").clicked() {
+        let file = TextFile {
+            what: "the sweep",
+            extension: "csv",
+            text: sweep.to_csv(),
+        };
+        viewer.send(FileCommand::SaveText(file));
+    }
+    if ui.button("Save SVG…").clicked()
+        && let Some(text) = sweep.to_svg()
+    {
+        viewer.send(FileCommand::SaveText(TextFile {
+            what: "the plot",
+            extension: "svg",
+            text,
+        }));
+    }
+}
+
+/// Both axes hold logarithms of what they show.
 fn plot(ui: &mut Ui, sweep: &SweepResult) {
-    let top = sweep
-        .curves
-        .iter()
-        .flat_map(|curve| &curve.points)
-        .map(|point| point[1])
-        .fold(sweep.budget_ms, f64::max)
-        .log10()
-        + 0.3;
-    let decades = |input: egui_plot::GridInput| {
-        (input.bounds.0.ceil() as i32..=input.bounds.1 as i32)
-            .map(|power| egui_plot::GridMark {
-                value: power.into(),
-                step_size: 10.0,
-            })
-            .collect()
-    };
-    widgets::fixed_plot("sweep")
+    let load_at = |x: f64| count(10_f64.powf(x).round());
+    let cost_at = |y: f64| format!("{} ms", ms(10_f64.powf(y)));
+    plots::fixed_plot("sweep")
         .height(230.0)
         .legend(
             Legend::default()
-                .position(egui_plot::Corner::LeftTop)
+                .position(Corner::LeftTop)
                 .text_style(egui::TextStyle::Small),
         )
-        .x_grid_spacer(decades)
-        .y_grid_spacer(decades)
-        .x_axis_formatter(|mark, _| count(10_f64.powf(mark.value).round()))
-        .y_axis_formatter(|mark, _| format!("{} ms", ms(10_f64.powf(mark.value))))
+        .x_grid_spacer(powers_of_ten)
+        .y_grid_spacer(powers_of_ten)
+        .x_axis_formatter(|mark, _| load_at(mark.value))
+        .y_axis_formatter(|mark, _| cost_at(mark.value))
         .label_formatter(|name, point| {
-            format!(
-                "{name}\n{}: {} ms",
-                count(10_f64.powf(point.x).round()),
-                ms(10_f64.powf(point.y))
-            )
+            format!("{name}\n{}: {}", load_at(point.x), cost_at(point.y))
         })
-        .show(ui, |plot| {
-            plot.hline(
-                HLine::new("budget", sweep.budget_ms.log10())
-                    .color(theme::BAD)
-                    .style(LineStyle::dashed_loose()),
-            );
-            for (curve, index) in sweep.curves.iter().zip(0..) {
-                let (points, color): (Vec<_>, _) = (
-                    curve
-                        .points
-                        .iter()
-                        .map(|point| point.map(f64::log10))
-                        .collect(),
-                    theme::series(index),
-                );
-                plot.line(
-                    Line::new(&curve.name, points.clone())
-                        .color(color)
-                        .width(1.5),
-                );
-                plot.points(Points::new(&curve.name, points).color(color).radius(2.5));
-                let skipped: Vec<_> = curve
-                    .skipped
-                    .iter()
-                    .map(|load| [load.log10(), top + f64::from(index) * 0.12])
-                    .collect();
-                plot.points(
-                    Points::new(&curve.name, skipped)
-                        .color(color)
-                        .radius(4.0)
-                        .shape(MarkerShape::Cross),
-                );
-            }
-            let crossings: Vec<_> = sweep
-                .crossovers
-                .iter()
-                .map(|crossover| [crossover.over.log10(), crossover.frame_ms.log10()])
-                .collect();
-            plot.points(
-                Points::new("crossover", crossings)
-                    .color(egui::Color32::GRAY)
-                    .radius(6.0)
-                    .filled(false),
-            );
-        });
-    widgets::note(
+        .show(ui, |plot| plot_curves(plot, sweep));
+    note(
         ui,
         format!(
             "Frame cost against {}, on log axes. A cross marks a point that was not measured.",
             sweep.over
         ),
+    );
+}
+
+fn powers_of_ten(input: GridInput) -> Vec<GridMark> {
+    let (low, high) = input.bounds;
+    let powers = low.ceil() as i32..=high as i32;
+    powers
+        .map(|power| GridMark {
+            value: power.into(),
+            step_size: 10.0,
+        })
+        .collect()
+}
+
+fn plot_curves(plot: &mut PlotUi<'_>, sweep: &SweepResult) {
+    let budget = HLine::new("budget", sweep.budget_ms.log10());
+    plot.hline(budget.color(theme::BAD).style(LineStyle::dashed_loose()));
+
+    let costs_ms = sweep
+        .curves
+        .iter()
+        .flat_map(|curve| &curve.points)
+        .map(|[_, cost_ms]| *cost_ms);
+    let top = costs_ms.fold(sweep.budget_ms, f64::max).log10();
+    for (index, curve) in sweep.curves.iter().enumerate() {
+        let color = theme::series(index as u32);
+        let points: Vec<[f64; 2]> = curve
+            .points
+            .iter()
+            .map(|point| point.map(f64::log10))
+            .collect();
+        plot.line(
+            Line::new(&curve.name, points.clone())
+                .color(color)
+                .width(1.5),
+        );
+        plot.points(Points::new(&curve.name, points).color(color).radius(2.5));
+
+        let height = top + CROSSES_ABOVE_CURVES + index as f64 * CROSS_ROW_HEIGHT;
+        let skipped: Vec<[f64; 2]> = curve
+            .skipped
+            .iter()
+            .map(|load| [load.log10(), height])
+            .collect();
+        plot.points(
+            Points::new(&curve.name, skipped)
+                .color(color)
+                .radius(4.0)
+                .shape(MarkerShape::Cross),
+        );
+    }
+
+    let mut crossings = Vec::new();
+    for crossover in &sweep.crossovers {
+        crossings.push([crossover.over.log10(), crossover.frame_ms.log10()]);
+    }
+    plot.points(
+        Points::new("crossover", crossings)
+            .color(Color32::GRAY)
+            .radius(6.0)
+            .filled(false),
     );
 }

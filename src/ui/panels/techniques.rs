@@ -1,52 +1,42 @@
+//! The game's techniques and workloads, grouped by what they can change.
+
 use egui::Ui;
 
-use super::{Home, Panel};
-use crate::engine::KnobKind;
-use crate::ui::actions::Action;
-use crate::ui::{Bench, knobs, widgets};
+use super::Panel;
+use crate::knobs::{Knob, KnobKind};
+use crate::ui::action::Action;
+use crate::ui::context::ViewerContext;
+use crate::ui::widgets::{action_button, knobs};
 
-pub(super) struct Techniques;
+#[derive(Default)]
+pub(super) struct TechniquesPanel;
 
-impl Panel for Techniques {
-    fn title(&self) -> &'static str {
-        "Techniques"
-    }
-
-    fn home(&self) -> Home {
-        Home::Left
-    }
-
-    fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        let Some(kind) = bench.kind() else {
-            return widgets::needs_game(ui);
-        };
+impl Panel for TechniquesPanel {
+    fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
         ui.horizontal_wrapped(|ui| {
-            Action::Open.button(ui, bench);
-            Action::SavePreset.button(ui, bench);
+            action_button(ui, viewer, Action::Open);
+            action_button(ui, viewer, Action::SavePreset);
         });
-        for (title, group) in [
-            ("Same game, other cost", KnobKind::Exact),
-            ("May change the game", KnobKind::Approximate),
-            ("Workload", KnobKind::Workload),
-        ] {
-            let knobs: Vec<_> = kind
-                .knobs
-                .iter()
-                .filter(|knob| {
-                    knob.kind == group
-                        && knob.lever.is_none()
-                        && knob.applies(&bench.status.settings)
-                })
-                .collect();
-            if !knobs.is_empty() {
-                egui::CollapsingHeader::new(title)
-                    .default_open(true)
-                    .show_unindented(ui, |ui| {
-                        knobs
-                            .into_iter()
-                            .for_each(|knob| knobs::knob(ui, bench, knob))
-                    });
-            }
-        }
+        group(ui, viewer, "Same game, other cost", KnobKind::Exact);
+        group(ui, viewer, "May change the game", KnobKind::Approximate);
+        group(ui, viewer, "Workload", KnobKind::Workload);
     }
+}
+
+/// The knobs of one kind that have an effect now. Those that the optimiser moves are under Quality.
+fn group(ui: &mut Ui, viewer: ViewerContext<'_>, title: &str, kind: KnobKind) {
+    let settings = &viewer.target.status.progress.settings;
+    let belongs =
+        |knob: &&Knob| knob.kind == kind && knob.lever.is_none() && knob.applies(settings);
+    let members: Vec<&Knob> = viewer.target.knobs.iter().filter(belongs).collect();
+    if members.is_empty() {
+        return;
+    }
+    egui::CollapsingHeader::new(title)
+        .default_open(true)
+        .show_unindented(ui, |ui| {
+            for knob in members {
+                knobs::knob(ui, viewer, knob);
+            }
+        });
 }

@@ -49,7 +49,7 @@ pub(super) fn is_profile(event: &Event<'_>) -> bool {
 
 impl<'a> Browser<'a> {
     /// Notes an instant event if it begins a frame or says which page is recorded.
-    pub fn note_instant(&mut self, event: &Event<'a>, time_ns: i64) {
+    pub(super) fn note_instant(&mut self, event: &Event<'a>, time_ns: i64) {
         match unquoted(event.name) {
             "BeginMainThreadFrame" => {
                 let marks_ns = self.frame_marks_ns.entry(event.thread_id()).or_default();
@@ -61,7 +61,7 @@ impl<'a> Browser<'a> {
     }
 
     /// Adds the start of a sampled profile, or a chunk of its samples.
-    pub fn add_profile_event(&mut self, event: &Event<'a>, time_ns: i64) {
+    pub(super) fn add_profile_event(&mut self, event: &Event<'a>, time_ns: i64) {
         let key = ProfileKey {
             process: unquoted(event.pid),
             id: unquoted(event.id),
@@ -77,7 +77,7 @@ impl<'a> Browser<'a> {
     }
 
     /// The thread of the page that was recorded, or else the one that began the most frames.
-    pub fn page_thread(&self) -> Option<ThreadId<'a>> {
+    pub(super) fn page_thread(&self) -> Option<ThreadId<'a>> {
         let (thread, _) = self
             .frame_marks_ns
             .iter()
@@ -89,7 +89,7 @@ impl<'a> Browser<'a> {
     }
 
     /// Adds the frames and the sampled functions of the page's thread to `trace`.
-    pub fn add_to(mut self, trace: &mut Trace, page_thread: Option<ThreadId<'a>>) {
+    pub(super) fn add_to(mut self, trace: &mut Trace, page_thread: Option<ThreadId<'a>>) {
         if let Some(thread) = page_thread {
             trace.frame_marks_ns = self.frame_marks_ns.swap_remove(&thread).unwrap_or_default();
         }

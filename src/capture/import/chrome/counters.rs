@@ -27,7 +27,7 @@ pub(super) struct Counters<'a> {
 
 impl<'a> Counters<'a> {
     /// Adds a counter event. Each of its arguments is a series, and becomes a counter of its own.
-    pub fn add(&mut self, event: &Event<'a>, time_ns: i64, trace: &mut Trace) {
+    pub(super) fn add(&mut self, event: &Event<'a>, time_ns: i64, trace: &mut Trace) {
         let arguments = event.arguments();
         let id = match event.id {
             Some(_) => format!("[{}]", unquoted(event.id)),
@@ -57,7 +57,7 @@ impl<'a> Counters<'a> {
     }
 
     /// Adds the counters to `trace`. A counter that several processes have is a counter for each.
-    pub fn add_to(self, trace: &mut Trace, process_names: &FxHashMap<&str, String>) {
+    pub(super) fn add_to(self, trace: &mut Trace, process_names: &FxHashMap<&str, String>) {
         let mut process_counts = FxHashMap::<&str, usize>::default();
         for key in self.readings.keys() {
             *process_counts.entry(&key.name).or_default() += 1;

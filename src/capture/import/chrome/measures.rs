@@ -36,7 +36,7 @@ pub(super) fn is_measure(event: &Event<'_>) -> bool {
 
 impl<'a> Measures<'a> {
     /// Adds the begin or the end of the measure called `name`.
-    pub fn add(&mut self, event: &Event<'a>, name: Name, time_ns: i64) {
+    pub(super) fn add(&mut self, event: &Event<'a>, name: Name, time_ns: i64) {
         let key = MeasureKey {
             process: unquoted(event.pid),
             id: unquoted(event.id2.or(event.id)),
@@ -50,7 +50,7 @@ impl<'a> Measures<'a> {
     }
 
     /// Pairs begins with ends, and returns the measures by the thread that began them.
-    pub fn pair(self, trace: &mut Trace) -> IndexMap<ThreadId<'a>, Vec<Call>> {
+    pub(super) fn pair(self, trace: &mut Trace) -> IndexMap<ThreadId<'a>, Vec<Call>> {
         let mut calls = IndexMap::<ThreadId<'a>, Vec<Call>>::new();
         for (key, mut edges) in self.edges {
             edges.sort_by_key(|edge| edge.time_ns);

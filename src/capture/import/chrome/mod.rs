@@ -96,7 +96,7 @@ pub(super) struct ChromeReader<'a> {
 
 impl<'a> ChromeReader<'a> {
     /// Adds an event, or counts it among those that are not shown.
-    pub fn add(&mut self, event: &Event<'a>) {
+    pub(super) fn add(&mut self, event: &Event<'a>) {
         match unquoted(event.ph).as_bytes() {
             b"" => {}
             b"M" => self.add_metadata(event),
@@ -174,10 +174,9 @@ impl<'a> ChromeReader<'a> {
         }
 
         self.browser.note_instant(event, time_ns);
-        self.trace.markers.push(Marker {
-            time_ns,
-            text: unescaped(event.name).into(),
-        });
+        self.trace
+            .markers
+            .push(Marker::from_stored(time_ns, unescaped(event.name).into()));
     }
 
     fn add_metadata(&mut self, event: &Event<'a>) {
@@ -216,7 +215,7 @@ impl<'a> ChromeReader<'a> {
     }
 
     /// Makes a capture of the events, cut into frames where the trace shows how.
-    pub fn finish(mut self, completeness: Completeness) -> Result<Capture, String> {
+    pub(super) fn finish(mut self, completeness: Completeness) -> Result<Capture, String> {
         if self.far_off_events > 0 && self.far_off_events >= self.timed_events {
             return Err("its times are more than 70 years apart".into());
         }

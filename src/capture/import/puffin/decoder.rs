@@ -66,7 +66,11 @@ pub(crate) struct PuffinDecoder {
 impl PuffinDecoder {
     /// Appends the frame to `profile`. It has no work or interval until
     /// [`finish_frames`](Self::finish_frames) is called.
-    pub fn decode(&mut self, packet: &Packet, profile: &mut Profile) -> Result<(), PuffinError> {
+    pub(crate) fn decode(
+        &mut self,
+        packet: &Packet,
+        profile: &mut Profile,
+    ) -> Result<(), PuffinError> {
         let options = bincode::options().allow_trailing_bytes();
         let (own_index, threads): (u64, Vec<ThreadStream<'_>>) = if packet.version == 1 {
             options.deserialize(&packet.streams)?
@@ -159,16 +163,19 @@ impl PuffinDecoder {
     }
 
     /// Gives the new frames their work and interval, and mends the earlier ones if a name or the
-    /// main thread has only now become known.
-    pub fn finish_frames(&mut self, profile: &mut Profile) {
-        let Some(first_index) = self.first_index else {
-            return;
-        };
+    /// main thread has only now become known. Returns the index from which frames have changed.
+    pub(crate) fn finish_frames(&mut self, profile: &mut Profile) -> Option<u64> {
+        let first_index = self.first_index?;
         let first = position_of(first_index, profile);
+        let first_renamed = if self.named_late.is_empty() {
+            None
+        } else {
+            Some(first_index)
+        };
         self.replace_stand_ins(profile, first);
 
         let Some(main_thread) = self.threads.main_thread(&profile.names) else {
-            return;
+            return first_renamed;
         };
         if profile.main_thread != Some(main_thread) {
             profile.main_thread = Some(main_thread);
@@ -185,7 +192,9 @@ impl PuffinDecoder {
             let frame = Arc::make_mut(&mut profile.frames[position]);
             self.time_frame(frame, previous.as_deref(), main_thread);
         }
+        let first_timed = self.first_untimed_index.max(first_index);
         self.first_untimed_index = profile.range().end;
+        first_renamed.or(Some(first_timed))
     }
 
     /// Puts the names that came late in place of their stand-ins, in the frames from position `first` on.
@@ -227,7 +236,7 @@ impl PuffinDecoder {
     }
 
     /// Says what the decoder has had to leave out.
-    pub fn notices(&self) -> Vec<String> {
+    pub(crate) fn notices(&self) -> Vec<String> {
         let mut notices = Vec::new();
         if self.bad_scopes > 0 {
             notices.push(format!(

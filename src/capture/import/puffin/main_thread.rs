@@ -36,7 +36,7 @@ fn is_gpu(name: &str) -> bool {
 }
 
 impl ThreadTally {
-    pub fn add(&mut self, frame: &Frame, names: &Names) {
+    pub(super) fn add(&mut self, frame: &Frame, names: &Names) {
         for thread in frame.threads() {
             self.threads.entry(thread).or_default().frames += 1;
         }
@@ -48,7 +48,7 @@ impl ThreadTally {
 
     /// Of the threads that work in nearly every frame, the one that is named as the main thread,
     /// or else the one that is most often the busiest.
-    pub fn main_thread(&self, names: &Names) -> Option<Name> {
+    pub(super) fn main_thread(&self, names: &Names) -> Option<Name> {
         let mut most_frames = 0;
         for (&thread, activity) in &self.threads {
             if !is_gpu(&names[thread]) {

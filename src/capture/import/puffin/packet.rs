@@ -30,7 +30,7 @@ pub(crate) struct Packet {
 
 impl Packet {
     /// Reads one frame's bytes. Returns `None` at the mark that ends a file.
-    pub fn read(
+    pub(crate) fn read(
         input: &mut impl Read,
         limit: &mut UnpackLimit,
     ) -> Result<Option<Self>, PuffinError> {

@@ -1,222 +1,190 @@
 //! The game's picture, with overlays and the HUD painted over it.
 
-mod controls;
 mod hud;
+mod navigation;
 mod overlays;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use egui::{Color32, Pos2, Rect, Sense, TextureId, Ui, pos2};
-use glam::{UVec2, Vec2};
+use egui::{Response, RichText, Ui};
 
-use super::{Home, Panel};
-use crate::draw::Camera;
-use crate::engine::GameKind;
-use crate::render::{Compositor, DebugView};
-use crate::session::live::Presented;
-use crate::spatial::Aabb;
-use crate::ui::Bench;
-use crate::ui::widgets::{self, Readout};
+use super::Panel;
+use crate::knobs::{Knobs, Value};
+use crate::render::DebugView;
+use crate::session::Viewport;
+use crate::target::{Capability, Request, View};
+use crate::ui::command::Command;
+use crate::ui::context::ViewerContext;
+use crate::ui::state::DisplayChange;
+use crate::ui::widgets::Readout;
+use crate::window::{GameInput, GameScreen, InputRules, Placement, show_trouble};
 
 #[derive(Default)]
-pub(in crate::ui) struct GamePanel {
-    compositor: Option<Compositor>,
-    texture: Option<(TextureId, wgpu::TextureView)>,
-    drawn_as: DebugView,
-    last_presented: Option<Instant>,
-    last_pass: u64,
+pub(super) struct GamePanel {
+    screen: GameScreen,
+    input: GameInput,
+    /// The number of the view that the screen holds, and the debug view that it was rendered with.
+    rendered: Option<(u64, DebugView)>,
+    /// The time between presented pictures.
     interval_s: Readout,
-    controls: controls::Controls,
+    has_focus: bool,
     hides_hud: bool,
 }
 
-/// Where the world is on screen.
-#[derive(Clone, Copy)]
-struct Placement {
-    rect: Rect,
-    camera: Camera,
-}
+impl Panel for GamePanel {
+    fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
+        let mut viewport = viewer.display.viewport;
+        self.top_bar(ui, viewer, &mut viewport);
 
-impl Placement {
-    fn px_per_point(&self) -> Vec2 {
-        self.camera.size_px.as_vec2() / Vec2::new(self.rect.width(), self.rect.height())
-    }
+        let status = &viewer.target.status;
+        let Some(area) = self
+            .screen
+            .allocate(ui, viewer.render_state.as_ref(), status)
+        else {
+            return;
+        };
+        let rect = area.response.rect;
+        viewport.size_px = area.size_px;
 
-    fn px_from_screen(&self, point: Pos2) -> Vec2 {
-        Vec2::new(point.x - self.rect.min.x, point.y - self.rect.min.y) * self.px_per_point()
-    }
+        let mut picture_time = Duration::ZERO;
+        if let Some(view) = &viewer.target.view {
+            let start = Instant::now();
+            self.render_if_changed(viewer, view);
+            picture_time = start.elapsed();
 
-    fn world_from_screen(&self, point: Pos2) -> Vec2 {
-        self.camera.world_from_px(self.px_from_screen(point))
-    }
+            let placement = Placement {
+                rect,
+                camera: view.camera,
+            };
+            self.steer(&area.response, placement, viewer, view, &mut viewport);
 
-    fn screen_from_world(&self, point: Vec2) -> Pos2 {
-        // What lies far outside is drawn just as well from nearer, and stays finite.
-        let offset = (self.camera.px_from_world(point) / self.px_per_point())
-            .max(Vec2::splat(-1e5))
-            .min(Vec2::splat(1e5));
-        self.rect.min + egui::vec2(offset.x, offset.y)
-    }
+            let painter = ui.painter_at(rect);
+            self.screen.paint(&painter, rect);
+            overlays::paint(&painter, placement, viewer, view);
+            if !self.hides_hud {
+                hud::paint(&painter, viewer, view, self.interval_s.shown());
+            }
+        }
+        viewer.report_picture(picture_time);
 
-    fn rect_of(&self, bounds: Aabb) -> Rect {
-        Rect::from_min_max(
-            self.screen_from_world(bounds.min),
-            self.screen_from_world(bounds.max),
-        )
+        if viewport != viewer.display.viewport {
+            viewer.send(DisplayChange::Viewport(viewport));
+        }
+        if let Some(request) = show_trouble(ui, rect, status, |ui| take_back_button(ui, viewer)) {
+            viewer.send(request);
+        }
     }
 }
 
 impl GamePanel {
-    /// The picture and the game's own controls, and nothing else.
-    pub fn plain() -> Self {
-        Self {
-            hides_hud: true,
-            controls: controls::Controls::plain(),
-            ..Self::default()
-        }
-    }
-
-    fn bar(&mut self, ui: &mut Ui, bench: &mut Bench, kind: &GameKind) {
+    fn top_bar(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>, viewport: &mut Viewport) {
         ui.horizontal(|ui| {
-            let mut shows_hud = !self.hides_hud;
-            self.hides_hud ^= ui.toggle_value(&mut shows_hud, "HUD").changed();
-            let viewport = &mut bench.watch.viewport;
+            if ui.selectable_label(!self.hides_hud, "HUD").clicked() {
+                self.hides_hud = !self.hides_hud;
+            }
+            let is_moved = viewport.center.is_some() || viewport.zoom != 1.0;
             if ui
-                .add_enabled(
-                    viewport.center.is_some() || viewport.zoom != 1.0,
-                    egui::Button::new("Reset view"),
-                )
+                .add_enabled(is_moved, egui::Button::new("Reset view"))
                 .clicked()
             {
-                (viewport.center, viewport.zoom) = (None, 1.0);
+                viewport.center = None;
+                viewport.zoom = 1.0;
             }
-            let hint = if self.controls.has_focus && kind.uses_pointer {
-                "A right click selects"
-            } else if self.controls.has_focus || kind.controls.is_empty() {
-                "Drag pans, the wheel zooms, a click selects"
-            } else {
-                "Click the picture to play"
-            };
-            let hint = [kind.controls, hint]
-                .into_iter()
-                .filter(|part| !part.is_empty())
-                .collect::<Vec<_>>()
-                .join(". ");
-            ui.add(egui::Label::new(egui::RichText::new(hint).small().weak()).truncate());
+            ui.add(egui::Label::new(RichText::new(self.hint(viewer)).small().weak()).truncate());
         });
     }
 
-    fn present(&mut self, bench: &mut Bench) {
-        let Some(state) = &bench.gpu else { return };
-        let is_new = std::mem::take(&mut bench.is_picture_new);
-        if !is_new && std::mem::replace(&mut self.drawn_as, bench.debug_view) == bench.debug_view {
-            return;
+    /// Says how the game is played, and what the pointer does now.
+    fn hint(&self, viewer: ViewerContext<'_>) -> String {
+        let description = &viewer.target.description;
+        let pointer_hint = if description.can(Capability::StoredBoxes) {
+            "Click a frame in the graph to see its boxes. Drag pans, the wheel zooms"
+        } else if self.has_focus && description.uses_pointer {
+            "A right click selects"
+        } else if self.has_focus || description.controls.is_empty() {
+            "Drag pans, the wheel zooms, a click selects"
+        } else {
+            "Click the picture to play"
+        };
+        if description.controls.is_empty() {
+            return pointer_hint.into();
         }
-        self.compositor = self
-            .compositor
-            .take()
-            .or_else(|| bench.shared_gpu().map(Compositor::new));
-        let Some(compositor) = &mut self.compositor else {
+        format!("{}. {pointer_hint}", description.controls)
+    }
+
+    fn render_if_changed(&mut self, viewer: ViewerContext<'_>, view: &View) {
+        let Some(render_state) = &viewer.render_state else {
             return;
         };
-        let (view, upload) = compositor.draw(&bench.picture, bench.debug_view);
-        if self
-            .texture
-            .as_ref()
-            .is_none_or(|(_, shown)| *shown != view)
-        {
-            let mut renderer = state.renderer.write();
-            let id =
-                renderer.register_native_texture(&state.device, &view, wgpu::FilterMode::Linear);
-            self.texture
-                .replace((id, view))
-                .into_iter()
-                .for_each(|(old, _)| renderer.free_texture(&old));
-        }
-        let previous = std::mem::replace(
-            &mut self.last_presented,
-            (!bench.status.paused).then(Instant::now),
-        );
-        let Some(live) = &bench.live else { return };
-        if bench.status.paused {
+        let debug_view = viewer.display.debug_view;
+        let wanted = Some((viewer.view_number, debug_view));
+        if self.rendered == wanted {
             return;
         }
-        let interval = previous.map(|previous| previous.elapsed());
-        if let Some(interval) = interval {
-            self.interval_s.add(interval.as_secs_f64());
+        self.rendered = wanted;
+
+        let status = &viewer.target.status;
+        if let Some(presented) = self
+            .screen
+            .render(render_state, &view.picture, debug_view, status)
+        {
+            if let Some(interval) = presented.interval {
+                self.interval_s.add(interval.as_secs_f64());
+            }
+            viewer.send(Request::Presented(presented));
         }
-        live.presented(Presented {
-            interval,
-            upload,
-            gpu: compositor.gpu_time(),
-        });
+    }
+
+    /// Gives the keys and the pointer to the game, the camera, the picker or the query tool.
+    fn steer(
+        &mut self,
+        picture: &Response,
+        placement: Placement,
+        viewer: ViewerContext<'_>,
+        view: &View,
+        viewport: &mut Viewport,
+    ) {
+        let status = &viewer.target.status;
+        let uses_pointer = viewer.target.description.uses_pointer;
+        let is_replaying = status.progress.tick < status.progress.reach.end;
+        let rules = InputRules {
+            has_dialog: viewer.has_dialog,
+            follows_pointer: uses_pointer,
+            takes_clicks: uses_pointer && !viewer.display.tools.is_query_tool_on,
+            // A right click selects an entity, so it must not take over from the autopilot.
+            takes_right_clicks: !status.is_autopilot && !is_replaying,
+            is_paused: status.progress.is_paused,
+        };
+        for change in self.input.read(picture, placement, rules) {
+            // The camera goes back to following a player who moves.
+            if navigation::is_movement(change) {
+                viewport.center = None;
+            }
+            viewer.send(Request::Input(change));
+        }
+        self.has_focus = picture.has_focus();
+
+        navigation::pan_and_zoom(picture, placement, viewer, &view.framing, viewport);
+        navigation::drag_query(picture, placement, viewer);
+        navigation::pick_entity(picture, placement, viewer);
     }
 }
 
-impl Panel for GamePanel {
-    fn title(&self) -> &'static str {
-        "Game"
-    }
-
-    fn home(&self) -> Home {
-        Home::Middle
-    }
-
-    fn scrolls(&self) -> bool {
-        false
-    }
-
-    fn ui(&mut self, ui: &mut Ui, bench: &mut Bench) {
-        let Some(kind) = bench.kind() else {
-            return widgets::needs_game(ui);
-        };
-        bench.is_game_shown = true;
-        let pass = ui.ctx().cumulative_pass_nr();
-        // Time spent behind another tab, or in a tick that may be abandoned, is no stall.
-        self.last_presented
-            .take_if(|_| self.last_pass + 1 < pass || bench.status.busy.is_some());
-        self.last_pass = pass;
-        if !self.controls.is_plain {
-            self.bar(ui, bench, &kind);
-        }
-        // Whole pixels, one texel each, are what keeps it sharp at any DPI.
-        let scale = ui.pixels_per_point();
-        let rect =
-            egui::emath::GuiRounding::round_to_pixels(ui.available_rect_before_wrap(), scale);
-        if rect.size().min_elem() < 2.0 {
-            return;
-        }
-        let largest = bench
-            .gpu
-            .as_ref()
-            .map_or(8192, |state| state.device.limits().max_texture_dimension_2d);
-        bench.watch.viewport.size_px = (Vec2::new(rect.width(), rect.height()) * scale)
-            .round()
-            .as_uvec2()
-            .min(UVec2::splat(largest));
-        let response = ui.allocate_rect(rect, Sense::click_and_drag());
-        response.widget_info(|| {
-            egui::WidgetInfo::labeled(egui::WidgetType::Image, true, "game picture")
+/// Offers to undo the last change to a knob, which is the likeliest cause of trouble.
+fn take_back_button(ui: &mut Ui, viewer: ViewerContext<'_>) {
+    let Some((knob, change)) = viewer.knob_changes.last() else {
+        return;
+    };
+    let can_be_set = change.from != Value::from(Knobs::MIXED_QUALITY);
+    if can_be_set
+        && ui
+            .button(format!("Take back: {knob} = {}", change.from))
+            .clicked()
+    {
+        viewer.send(Command::SetKnob {
+            name: knob.into(),
+            value: change.from.clone(),
         });
-        if let Some(camera) = bench.view.as_ref().map(|view| view.camera) {
-            let start = Instant::now();
-            self.present(bench);
-            bench.upload = start.elapsed();
-            let (placement, painter) = (Placement { rect, camera }, ui.painter_at(rect));
-            if let Some((texture, _)) = self.texture {
-                painter.image(
-                    texture,
-                    rect,
-                    Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)),
-                    Color32::WHITE,
-                );
-            }
-            self.controls.update(&response, placement, bench, &kind);
-            overlays::paint(&painter, placement, bench);
-            if !self.hides_hud {
-                hud::paint(&painter, bench, self.interval_s.shown());
-            }
-        }
-        hud::trouble(ui, rect, bench);
+        viewer.send(Request::Play);
     }
 }

@@ -1,75 +1,89 @@
+//! The outlines and the heat map that are painted over the game.
+
 use egui::{Color32, Painter, Stroke, StrokeKind};
 
-use super::Placement;
-use crate::spatial::Aabb;
-use crate::ui::{Bench, theme};
+use crate::spatial::{Aabb, HeatMap};
+use crate::target::View;
+use crate::ui::context::ViewerContext;
+use crate::ui::theme;
+use crate::window::Placement;
 
-pub(super) fn paint(painter: &Painter, placement: Placement, bench: &Bench) {
-    let Some(view) = &bench.view else { return };
-    let spatial = &view.inspection.spatial;
+pub(super) fn paint(
+    painter: &Painter,
+    placement: Placement,
+    viewer: ViewerContext<'_>,
+    view: &View,
+) {
+    let index = &view.inspection.index;
     let outline = |bounds: Aabb, width: f32, color: Color32| {
-        let rect = placement.rect_of(bounds);
+        let rect = placement.screen_rect_of(bounds);
         if rect.intersects(placement.rect) {
             painter.rect_stroke(rect, 0.0, Stroke::new(width, color), StrokeKind::Middle);
         }
     };
-    if let Some(heat) = &spatial.heat {
-        let in_view = || {
-            heat.cells()
-                .filter(|(cell, tests)| *tests > 0 && view.camera.view().contains(cell.center()))
-        };
-        let hottest = in_view().map(|(_, tests)| tests).max().unwrap_or(1);
-        for (cell, tests) in in_view() {
-            let share = (tests as f32 / hottest as f32).sqrt();
-            painter.rect_filled(
-                placement.rect_of(cell),
-                0.0,
-                theme::BAD
-                    .lerp_to_gamma(Color32::YELLOW, share * share)
-                    .gamma_multiply(0.15 + 0.55 * share),
-            );
-        }
+
+    if let Some(heat) = &index.heat {
+        paint_heat(painter, placement, heat);
     }
-    // Deepest first, so that a shared edge shows the shallower cell's colour.
-    spatial
-        .cells
-        .iter()
-        .rev()
-        .for_each(|cell| outline(cell.bounds, 1.0, theme::series(cell.depth)));
-    spatial
-        .bounds
-        .iter()
-        .for_each(|&bounds| outline(bounds, 1.0, Color32::LIGHT_GREEN));
-    for ends in &spatial.pairs {
-        painter.line_segment(
-            ends.map(|end| placement.screen_from_world(end)),
-            Stroke::new(2.0, Color32::MAGENTA),
-        );
+    // The deepest come first, so that a shared edge shows the shallower cell's colour.
+    for cell in index.cells.iter().rev() {
+        outline(cell.bounds, 1.0, theme::series(cell.depth));
     }
-    bench
-        .highlight
-        .into_iter()
-        .for_each(|bounds| outline(bounds, 2.0, theme::SELECTED));
-    if bench.shows_culling {
+    for &bounds in &index.bounds {
+        outline(bounds, 1.0, Color32::LIGHT_GREEN);
+    }
+    for centers in &index.pairs {
+        let ends = centers.map(|center| placement.screen_from_world(center));
+        painter.line_segment(ends, Stroke::new(2.0, Color32::MAGENTA));
+    }
+
+    if let Some(bounds) = viewer.display.highlight {
+        outline(bounds, 2.0, theme::SELECTED);
+    }
+    if viewer.display.tools.shows_culling {
         outline(view.drawn_region, 2.0, theme::FAIR);
     }
-    if let (Some(region), Some(query)) = (bench.watch.query, &spatial.query) {
+    if let Some(region) = viewer.display.query
+        && let Some(query) = &index.query
+    {
         for cell in &query.cells {
-            painter.rect_filled(
-                placement.rect_of(cell.bounds),
-                0.0,
-                theme::ACCENT.gamma_multiply(0.1),
-            );
+            let rect = placement.screen_rect_of(cell.bounds);
+            painter.rect_filled(rect, 0.0, theme::ACCENT.gamma_multiply(0.1));
             outline(cell.bounds, 1.0, theme::ACCENT);
         }
         outline(region, 2.0, theme::ON_GAME);
     }
-    if let Some((_, Some((bounds, _)))) = &view.inspection.selected {
+    if let Some(entity) = &view.inspection.entity
+        && let Some(state) = &entity.state
+    {
+        let rect = placement.screen_rect_of(state.bounds).expand(3.0);
         painter.rect_stroke(
-            placement.rect_of(*bounds).expand(3.0),
+            rect,
             3.0,
             Stroke::new(2.0, theme::SELECTED),
             StrokeKind::Outside,
         );
+    }
+}
+
+/// Tints each cell in view from faint red to strong yellow, by its share of the hottest one's tests.
+fn paint_heat(painter: &Painter, placement: Placement, heat: &HeatMap) {
+    let in_view = placement.camera.view();
+    let warm_cells: Vec<(Aabb, u64)> = heat
+        .cells()
+        .filter(|(cell, tests)| *tests > 0 && in_view.contains(cell.center()))
+        .collect();
+    let most_tests = warm_cells
+        .iter()
+        .map(|(_, tests)| *tests)
+        .max()
+        .unwrap_or(1);
+    for (cell, tests) in warm_cells {
+        let share = tests as f32 / most_tests as f32;
+        let opacity = 0.15 + 0.55 * share.sqrt();
+        let color = theme::BAD
+            .lerp_to_gamma(Color32::YELLOW, share)
+            .gamma_multiply(opacity);
+        painter.rect_filled(placement.screen_rect_of(cell), 0.0, color);
     }
 }

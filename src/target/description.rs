@@ -1,0 +1,52 @@
+//! What a target is, and what it can do.
+
+use serde::{Deserialize, Serialize};
+
+use crate::knobs::Knob;
+
+/// Something that a target can do. Panels and commands ask for these, never for a kind of target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::VariantArray)]
+pub(crate) enum Capability {
+    /// New frames arrive as time passes.
+    LiveFrames,
+    /// It sends views, with a picture and the overlays.
+    Picture,
+    /// It has knobs that can be set, and an optimiser.
+    Knobs,
+    /// Its entities can be listed, picked and edited, and it takes input.
+    State,
+    /// It can be paused and stepped.
+    Pause,
+    /// It can go back to an earlier tick.
+    Rewind,
+    /// Copies of it can be run under other settings, and it can be started over.
+    RunAgain,
+    /// It holds collision boxes for its frames, and shows those of the frame that is asked for.
+    StoredBoxes,
+}
+
+/// What stays the same for as long as a target runs.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Description {
+    /// The preset, the file or the address.
+    pub(crate) name: String,
+    /// One line on it, which may be empty.
+    pub(crate) about: String,
+    pub(crate) capabilities: Vec<Capability>,
+    pub(crate) knobs: Vec<Knob>,
+    /// The game's systems in running order.
+    pub(crate) systems: Vec<String>,
+    /// How the game is played, in words. It is empty for one that only runs.
+    pub(crate) controls: String,
+    /// Whether clicks and touches go to the game.
+    pub(crate) uses_pointer: bool,
+    pub(crate) seed: Option<u64>,
+    /// For a file, why there is no game to run behind it.
+    pub(crate) why_no_game: Option<String>,
+}
+
+impl Description {
+    pub(crate) fn can(&self, capability: Capability) -> bool {
+        self.capabilities.contains(&capability)
+    }
+}

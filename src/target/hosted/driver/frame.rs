@@ -1,0 +1,146 @@
+//! One frame of a hosted game, from its input to the events that tell of it.
+
+use std::time::{Duration, Instant};
+
+use super::Driver;
+use crate::capture::LogEvent;
+use crate::engine::{Halt, Input};
+use crate::profile::{Frame, counters};
+use crate::session::{Screen, end_frame};
+use crate::target::event::Event;
+use crate::target::status::Trouble;
+
+impl Driver {
+    /// Runs `ticks` ticks, draws the moment `lag` ticks before the last, and publishes it all.
+    pub(super) fn run_frame(&mut self, ticks: u32, lag: f32) -> Result<(), Halt> {
+        let start = Instant::now();
+        let is_replaying = self.runner.simulation.tick() < self.frontier;
+        let presented = self.inbox.shared().presentation.take();
+        if ticks > 0 {
+            self.take_input(is_replaying)?;
+        }
+        self.runner.simulation.catch_up(usize::MAX)?;
+        self.views.last_input = self.runner.simulation.input();
+
+        let mut frame = self.runner.frame(ticks, lag)?;
+        let work = Duration::from_nanos(frame.work_ns as u64);
+        if !is_replaying {
+            for cue in self.runner.simulation.world.cues().drain(..) {
+                self.sink.emit(Event::Sound(cue));
+            }
+        }
+
+        // Hashes are of the state that the ticks left, before the optimiser moves a knob.
+        self.checkpoint_if_due(work)?;
+        if is_replaying {
+            self.check_replay()?;
+        }
+        self.count_for_panels(&mut frame);
+
+        let tick = self.runner.simulation.tick();
+        self.budgets.is_replaying = tick < self.frontier;
+        self.frontier = self.frontier.max(tick);
+        let first_move = self.runner.simulation.applied();
+        let screen = presented.map_or(Screen::None, Screen::Window);
+        end_frame(
+            &mut self.runner,
+            &mut frame,
+            screen,
+            Some(&mut self.budgets),
+        )?;
+        if self.runner.simulation.applied() > first_move {
+            self.capture.log_changed(first_move);
+        }
+
+        self.follow_pace(&frame, ticks);
+        self.publish_frame(frame, lag);
+        self.own_cost = start.elapsed().saturating_sub(work);
+        Ok(())
+    }
+
+    /// Logs the player's input for the coming ticks, if it differs from that of the last.
+    fn take_input(&mut self, is_replaying: bool) -> Result<(), Halt> {
+        let input = self.inbox.shared().input.as_mut().map(Input::take_tick);
+        // While the log is replayed, only a new key press takes over from it.
+        let takes_over = !is_replaying || input.is_some_and(|input| input.any_pressed());
+        if takes_over && input != self.runner.simulation.input() {
+            self.apply_change(LogEvent::Input(input))?;
+        }
+        Ok(())
+    }
+
+    fn checkpoint_if_due(&mut self, work: Duration) -> Result<(), Halt> {
+        if self.keeps_history && self.history.is_due(work, self.runner.simulation.tick()) {
+            let hash = self.history.checkpoint(&mut self.runner.simulation)?;
+            self.publish_hash(hash);
+        }
+        Ok(())
+    }
+
+    /// Says, once, if playing on from the past does not lead where it led before. A recording's own
+    /// ticks are left to its verification.
+    fn check_replay(&mut self) -> Result<(), Halt> {
+        let simulation = &self.runner.simulation;
+        let tick = simulation.tick();
+        if self.has_diverged || tick <= self.scenario.recorded_ticks || !simulation.is_as_ticked() {
+            return Ok(());
+        }
+        if let Some(first_hash) = self.capture.hash_at(tick)
+            && first_hash != simulation.hash()?
+        {
+            self.has_diverged = true;
+            self.playback.is_paused = true;
+            self.trouble = Some(Trouble::NotDeterministic { tick });
+        }
+        Ok(())
+    }
+
+    /// Adds the counters that only the window's panels plot.
+    fn count_for_panels(&mut self, frame: &mut Frame) {
+        let governor = &self.budgets.governor;
+        let recorder = &mut self.runner.recorder;
+        recorder.count(frame, "predicted_ms", governor.optimiser().predicted_ms());
+        recorder.count(frame, "workbench_ms", self.own_cost.as_secs_f64() * 1e3);
+        for (governed, &level) in governor.knobs().iter().zip(governor.optimiser().levels()) {
+            recorder.count(
+                frame,
+                &counters::level_of(&governed.knob.name),
+                level as f64,
+            );
+        }
+        if self.keeps_history
+            && let Some(process) = self.process.read_if_due()
+        {
+            recorder.count(frame, "process_bytes", process.memory_bytes);
+            recorder.count(frame, "process_cpu_percent", process.cpu_percent);
+        }
+    }
+
+    /// Tells the pacer and the automatic frame rate what the frame cost.
+    fn follow_pace(&mut self, frame: &Frame, ticks: u32) {
+        let names = self.runner.recorder.names();
+        let ticks_ms = names.find("tick").map_or(0.0, |name| frame.scope_ms(name));
+        if ticks > 0 {
+            self.playback.tick_cost = Duration::from_secs_f64(ticks_ms / 1e3) / ticks;
+        }
+
+        let tick_ms = self.playback.tick_cost.as_secs_f64() * 1e3;
+        let ticking_ms_a_second = tick_ms * self.ticks_per_second();
+        let gpu_ms = frame.counter_named(names, counters::GPU_MS).unwrap_or(0.0);
+        let picture_ms = (frame.work_ms() - ticks_ms).max(gpu_ms);
+        let interval_ms = frame.interval_ns.map(|ns| ns as f64 / 1e6);
+        self.runner
+            .auto_rate
+            .observe(ticking_ms_a_second, picture_ms, interval_ms);
+    }
+
+    fn publish_frame(&mut self, frame: Frame, lag: f32) {
+        let names = self.runner.recorder.names();
+        let visible = frame.counter_named(names, "visible").unwrap_or_default();
+        if self.keeps_history {
+            self.capture.add_frame(&frame, names);
+        }
+        self.publish_view(lag, visible as usize);
+        self.publish_progress();
+    }
+}

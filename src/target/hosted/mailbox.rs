@@ -1,0 +1,145 @@
+//! What the game's thread shares with the rest of its target.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::time::{Duration, Instant};
+
+use parking_lot::{Mutex, MutexGuard};
+
+use super::presentation::Presentation;
+use crate::engine::Input;
+use crate::session::Fork;
+use crate::target::request::Request;
+use crate::target::status::Seek;
+
+/// Something for the game's thread to do between two frames.
+pub(super) enum Message {
+    Request(Request),
+    /// Reply with a copy of the game at or before this tick, or as it is now.
+    Fork {
+        tick: Option<u64>,
+        reply: Sender<Fork>,
+    },
+    /// An asset has been loaded, so the caches may hold an outdated image.
+    AssetsChanged,
+    Quit,
+}
+
+/// What a message that waits may cut short.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Urgency {
+    /// Nothing.
+    None,
+    /// A slow frame, which can be run again.
+    Usual,
+    /// Also a seek, if this is the next thing to do.
+    Seek,
+    /// Anything.
+    Abort,
+}
+
+impl Message {
+    fn urgency(&self) -> Urgency {
+        match self {
+            Self::Request(Request::Watch(_)) => Urgency::None,
+            Self::Request(Request::Seek { .. }) => Urgency::Seek,
+            Self::Request(Request::Abort) | Self::Quit => Urgency::Abort,
+            _ => Urgency::Usual,
+        }
+    }
+}
+
+/// The state that several threads use. None of them holds its lock for long.
+#[derive(Default)]
+pub(super) struct Shared {
+    /// The input for the next tick. `None` leaves the game to its autopilot.
+    pub(super) input: Option<Input>,
+    pub(super) presentation: Presentation,
+    /// When the game's thread began the frame or request that it is working on.
+    pub(super) busy_since: Option<Instant>,
+    /// Whether the viewer has been told that this work is taking long.
+    pub(super) is_busy_reported: bool,
+    pub(super) seek: Option<Seek>,
+    /// The urgency of each message that has not been begun, in order.
+    waiting: VecDeque<Urgency>,
+}
+
+impl Shared {
+    /// Whether the work under way should give way to the messages that wait.
+    pub(super) fn should_interrupt(&self) -> bool {
+        let next = self
+            .waiting
+            .iter()
+            .find(|&&urgency| urgency != Urgency::None);
+        if self.seek.is_none() {
+            return next.is_some();
+        }
+        // A change that is made during a seek is meant for the tick sought, so it must wait.
+        next == Some(&Urgency::Seek) || self.waiting.contains(&Urgency::Abort)
+    }
+}
+
+/// The end that messages are posted to.
+#[derive(Clone)]
+pub(super) struct Mailbox {
+    messages: Sender<Message>,
+    shared: Arc<Mutex<Shared>>,
+}
+
+/// The end that the game's thread reads.
+pub(super) struct Inbox {
+    messages: Receiver<Message>,
+    shared: Arc<Mutex<Shared>>,
+}
+
+pub(super) fn new() -> (Mailbox, Inbox) {
+    let (sender, receiver) = channel();
+    let shared = Arc::<Mutex<Shared>>::default();
+    let mailbox = Mailbox {
+        messages: sender,
+        shared: Arc::clone(&shared),
+    };
+    (
+        mailbox,
+        Inbox {
+            messages: receiver,
+            shared,
+        },
+    )
+}
+
+impl Mailbox {
+    pub(super) fn post(&self, message: Message) {
+        // The lock is held over both steps, so that the two queues keep the same order.
+        let mut shared = self.shared.lock();
+        shared.waiting.push_back(message.urgency());
+        // The thread is gone only if the game could not start, which it has reported.
+        let _ = self.messages.send(message);
+    }
+
+    pub(super) fn shared(&self) -> Arc<Mutex<Shared>> {
+        Arc::clone(&self.shared)
+    }
+}
+
+impl Inbox {
+    /// Waits up to `timeout` for a message, and returns all that there then are.
+    pub(super) fn wait(&self, timeout: Duration) -> Vec<Message> {
+        let mut messages = Vec::new();
+        if let Ok(first) = self.messages.recv_timeout(timeout) {
+            messages.push(first);
+            messages.extend(self.messages.try_iter());
+        }
+        messages
+    }
+
+    /// Notes that the oldest message no longer waits.
+    pub(super) fn begin_message(&self) {
+        self.shared.lock().waiting.pop_front();
+    }
+
+    pub(super) fn shared(&self) -> MutexGuard<'_, Shared> {
+        self.shared.lock()
+    }
+}

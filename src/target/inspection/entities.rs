@@ -1,0 +1,166 @@
+//! Reading a game's pools for the inspectors.
+
+use glam::Vec2;
+use rustc_hash::FxHashMap;
+
+use super::MAX_LISTED;
+use crate::engine::{Handle, Inspect, PoolId};
+use crate::session::Simulation;
+use crate::target::view::{Branch, EntityState, InspectedEntity, Inspection, Page, Row};
+use crate::target::watch::{EntityId, Rows, Watch};
+
+/// The slot map has at most this many cells.
+const SLOT_MAP_CELLS: usize = 1024;
+/// At most this many slots are looked at for each of them.
+const SAMPLES_PER_CELL: usize = 8;
+
+/// The rows, the entity and the hierarchy that `watch` asks for.
+pub(in crate::target) fn inspect_entities(
+    simulation: &mut Simulation,
+    watch: &Watch,
+) -> Inspection {
+    let Simulation { kind, world, .. } = simulation;
+    let mut inspection = Inspection::default();
+    if let Some(rows) = &watch.needs.rows
+        && kind.pool(rows.pool).is_some()
+    {
+        inspection.page = Some(read_page(world.pool(rows.pool), rows));
+    }
+    if let Some(id) = watch.entity
+        && kind.pool(id.pool).is_some()
+    {
+        let state = read_entity(world.pool(id.pool), id.handle);
+        inspection.entity = Some(InspectedEntity { id, state });
+    }
+    if let Some(open_nodes) = &watch.needs.open_nodes {
+        for pool in &kind.pools {
+            inspection
+                .branches
+                .extend(read_branches(world.pool(pool.id), pool.id, open_nodes));
+        }
+    }
+    inspection
+}
+
+fn read_entity(pool: &dyn Inspect, handle: Handle) -> Option<EntityState> {
+    let row = pool.row_of(handle)?;
+    Some(EntityState {
+        bounds: pool.bounds(row),
+        fields: pool.fields(row),
+    })
+}
+
+fn read_page(pool: &dyn Inspect, wanted: &Rows) -> Page {
+    let end = wanted.range.end.min(pool.stats().live);
+    let mut rows = Vec::new();
+    for row in wanted.range.start..end {
+        rows.push(Row {
+            handle: pool.handle(row),
+            fields: pool.fields(row),
+        });
+    }
+    Page {
+        pool: wanted.pool,
+        first_row: wanted.range.start,
+        rows,
+        slot_map: read_slot_map(pool),
+    }
+}
+
+/// The share of slots in use in each of some even stretches of the pool.
+fn read_slot_map(pool: &dyn Inspect) -> Vec<f32> {
+    let stats = pool.stats();
+    let slots = stats.capacity.max(stats.high_water);
+    let cells = slots.min(SLOT_MAP_CELLS);
+
+    let mut shares = Vec::with_capacity(cells);
+    for cell in 0..cells {
+        let stretch = cell * slots / cells..(cell + 1) * slots / cells;
+        let step = stretch.len().div_ceil(SAMPLES_PER_CELL);
+        let samples = stretch.step_by(step);
+        let sample_count = samples.len();
+        let taken = samples.filter(|&slot| pool.is_taken(slot)).count();
+        shares.push(taken as f32 / sample_count as f32);
+    }
+    shares
+}
+
+/// The roots of a pool's hierarchy and the children of its open nodes, each after its parent.
+fn read_branches(pool: &dyn Inspect, pool_id: PoolId, open_nodes: &[EntityId]) -> Vec<Branch> {
+    let mut rows_by_parent = FxHashMap::<Option<Handle>, Vec<usize>>::default();
+    for row in 0..pool.stats().live {
+        // A pool that is no hierarchy says so for its first row.
+        let Some((_, parent)) = pool.node(row) else {
+            break;
+        };
+        rows_by_parent.entry(parent).or_default().push(row);
+    }
+    let children_of = |parent| rows_by_parent.get(&parent).map_or(&[][..], Vec::as_slice);
+
+    // A stack of rows with their depths. Children go on in reverse, so that they come off in order.
+    let mut waiting: Vec<(usize, usize)> = children_of(None)
+        .iter()
+        .rev()
+        .map(|&row| (row, 0))
+        .collect();
+    let mut branches = Vec::new();
+    while branches.len() < MAX_LISTED
+        && let Some((row, depth)) = waiting.pop()
+    {
+        let node = EntityId {
+            pool: pool_id,
+            handle: pool.handle(row),
+        };
+        let name = pool.node(row).map_or("", |(name, _)| name);
+        let children = children_of(Some(node.handle));
+        branches.push(Branch {
+            node,
+            name: name.into(),
+            depth,
+            children: children.len(),
+        });
+        if open_nodes.contains(&node) {
+            waiting.extend(children.iter().rev().map(|&child| (child, depth + 1)));
+        }
+    }
+    branches
+}
+
+/// How well an entity answers a click. Less is better, and earlier fields count first.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct PickRank {
+    is_cosmetic: bool,
+    distance: f32,
+    area: f32,
+}
+
+/// The entity nearest to `point` within `reach`. State goes before cosmetics, and where several
+/// entities hold the point, small goes before large.
+pub(in crate::target) fn pick(
+    simulation: &mut Simulation,
+    point: Vec2,
+    reach: f32,
+) -> Option<EntityId> {
+    let mut best_rank = None;
+    let mut best = None;
+    for declared in &simulation.kind.pools {
+        let pool = simulation.world.pool(declared.id);
+        for row in 0..pool.stats().live {
+            let bounds = pool.bounds(row);
+            let nearest_point = point.max(bounds.min).min(bounds.max);
+            let rank = PickRank {
+                is_cosmetic: !declared.is_state,
+                distance: point.distance(nearest_point),
+                area: bounds.size().element_product(),
+            };
+            if rank.distance <= reach && best_rank.is_none_or(|best_rank| rank < best_rank) {
+                best_rank = Some(rank);
+                best = Some(EntityId {
+                    pool: declared.id,
+                    handle: pool.handle(row),
+                });
+            }
+        }
+    }
+    best
+}

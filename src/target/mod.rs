@@ -1,0 +1,40 @@
+//! The seam between a game and its viewer.
+//!
+//! A [`Target`] is whatever the frames on show come from: a hosted game, a capture file, or a
+//! program that serves puffin_http. The viewer sends it [`Request`]s and gets [`Event`]s back.
+//! Both are plain data that serde can write. The viewer's end is a [`Connection`].
+
+mod connection;
+mod description;
+mod event;
+#[cfg(feature = "workbench")]
+mod file;
+mod hosted;
+mod inspection;
+#[cfg(feature = "workbench")]
+mod puffin_http;
+mod request;
+#[cfg(feature = "workbench")]
+mod source;
+mod status;
+#[cfg(test)]
+pub(crate) mod testing;
+#[cfg(test)]
+mod tests;
+mod traits;
+mod view;
+mod watch;
+
+pub(crate) use connection::{Connection, Listener};
+pub(crate) use description::{Capability, Description};
+pub(crate) use event::Reply;
+pub(crate) use hosted::{HostedGame, StartMode};
+#[cfg(feature = "workbench")]
+pub(crate) use puffin_http::Address;
+pub(crate) use request::{InputChange, Request};
+#[cfg(feature = "workbench")]
+pub(crate) use source::Source;
+pub(crate) use status::{Condition, Status};
+pub(crate) use traits::LocalGame;
+pub(crate) use view::{Branch, LeverView, OptimiserView, Page, View};
+pub(crate) use watch::{BoxIndex, EntityId, Needs, Overlays, Rows, Watch};

@@ -1,0 +1,3 @@
+//! The targets, driven through their connections.
+
+mod over_bytes;

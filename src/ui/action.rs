@@ -1,0 +1,158 @@
+//! The one list of actions that the menus, the transport, the shortcuts and the palette come from.
+
+use egui::{Key, KeyboardShortcut, Modifiers};
+use strum::{IntoEnumIterator, VariantArray};
+
+use super::state::ViewerState;
+use crate::capture::Format;
+use crate::target::Capability;
+
+/// Something that the user can do by name. Menus list them in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter)]
+pub(super) enum Action {
+    PlayOrPause,
+    StepBack,
+    Step,
+    Restart,
+    PreviousSpike,
+    NextSpike,
+    Open,
+    Attach,
+    SaveCapture,
+    Record,
+    SavePreset,
+    /// There is one of these for each format but our own.
+    #[strum(disabled)]
+    Export(Format),
+    ResetLayout,
+    Mute,
+    Palette,
+    Shortcuts,
+    Guide,
+    Quit,
+}
+
+/// A group of actions that stand together in the toolbar.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Group {
+    Transport,
+    Spikes,
+    Open,
+    Save,
+    Export,
+    Quit,
+    View,
+    Sound,
+    Help,
+}
+
+/// How an action is offered.
+pub(super) struct Offer {
+    pub(super) label: String,
+    pub(super) group: Group,
+    pub(super) shortcut: Option<KeyboardShortcut>,
+    /// What the target must be able to do.
+    needs: Option<Capability>,
+}
+
+impl Offer {
+    fn new(label: impl Into<String>, group: Group) -> Self {
+        Self {
+            label: label.into(),
+            group,
+            shortcut: None,
+            needs: None,
+        }
+    }
+
+    fn key(self, key: Key) -> Self {
+        Self {
+            shortcut: Some(KeyboardShortcut::new(Modifiers::NONE, key)),
+            ..self
+        }
+    }
+
+    /// With Ctrl, or Cmd on a Mac.
+    fn command_key(self, key: Key) -> Self {
+        Self {
+            shortcut: Some(KeyboardShortcut::new(Modifiers::COMMAND, key)),
+            ..self
+        }
+    }
+
+    fn needs(self, capability: Capability) -> Self {
+        Self {
+            needs: Some(capability),
+            ..self
+        }
+    }
+
+    pub(super) fn is_possible(&self, state: &ViewerState) -> bool {
+        self.needs
+            .is_none_or(|capability| state.target.can(capability))
+    }
+}
+
+impl Action {
+    pub(super) fn all() -> impl Iterator<Item = Self> {
+        let other_formats = Format::VARIANTS
+            .iter()
+            .filter(|&&format| format != Format::Framelab);
+        Self::iter().chain(other_formats.copied().map(Self::Export))
+    }
+
+    pub(super) fn offer(self, state: &ViewerState) -> Offer {
+        use Capability::{Pause, Rewind, RunAgain};
+        match self {
+            Self::PlayOrPause => {
+                let label = if state.target.status.progress.is_paused {
+                    "Play"
+                } else {
+                    "Pause"
+                };
+                Offer::new(label, Group::Transport)
+                    .key(Key::F9)
+                    .needs(Pause)
+            }
+            Self::StepBack => Offer::new("Back", Group::Transport)
+                .key(Key::F8)
+                .needs(Rewind),
+            Self::Step => Offer::new("Step", Group::Transport)
+                .key(Key::F10)
+                .needs(Pause),
+            Self::Restart => Offer::new("Restart", Group::Transport)
+                .key(Key::F5)
+                .needs(RunAgain),
+            Self::PreviousSpike => Offer::new("Previous spike", Group::Spikes).key(Key::F6),
+            Self::NextSpike => Offer::new("Next spike", Group::Spikes).key(Key::F7),
+            Self::Open => Offer::new("Open…", Group::Open).command_key(Key::O),
+            Self::Attach => Offer::new("Attach to a program…", Group::Open),
+            Self::SaveCapture => Offer::new("Save capture…", Group::Save).command_key(Key::S),
+            Self::Record => {
+                let label = if state.is_recording {
+                    "Stop recording"
+                } else {
+                    "Record to a file…"
+                };
+                Offer::new(label, Group::Save).command_key(Key::R)
+            }
+            Self::SavePreset => Offer::new("Save preset…", Group::Save).needs(RunAgain),
+            Self::Export(format) => {
+                Offer::new(format!("Export {}…", format.title()), Group::Export)
+            }
+            Self::ResetLayout => Offer::new("Reset layout", Group::View),
+            Self::Mute => {
+                let label = if state.preferences.is_muted {
+                    "Unmute"
+                } else {
+                    "Mute"
+                };
+                Offer::new(label, Group::Sound).command_key(Key::M)
+            }
+            Self::Palette => Offer::new("Command palette", Group::Help).command_key(Key::P),
+            Self::Shortcuts => Offer::new("Shortcuts", Group::Help).key(Key::F1),
+            Self::Guide => Offer::new("First steps", Group::Help),
+            Self::Quit => Offer::new("Quit", Group::Quit).command_key(Key::Q),
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! The workbench without a display, for pictures of it and for measuring what it costs.
+
+use std::time::Duration;
+
+use eframe::egui_wgpu::{
+    RenderState, RendererOptions, ScreenDescriptor, WgpuConfiguration, WgpuSetupCreateNew,
+};
+use egui::{ClippedPrimitive, Pos2, RawInput, Rect};
+use image::RgbaImage;
+use strum::VariantArray;
+
+use super::app::{App, Platform, WINDOW_SIZE};
+use super::command::Command;
+use super::panel_id::PanelId;
+use crate::capture::Capture;
+use crate::knobs::Value;
+use crate::render::{Gpu, GpuError, read_pixels};
+use crate::session::{Catalog, Scenario};
+use crate::target::{Capability, Request, Source, StartMode};
+use crate::window::shared_gpu;
+
+/// A panel asks in one frame, the target answers, and the panel shows that in the next. This many
+/// such rounds leave nothing to come.
+const SETTLING_ROUNDS: usize = 4;
+const POLL_PERIOD: Duration = Duration::from_millis(1);
+
+/// The whole workbench, at 1280 by 800 points, with no display. Its game is paused.
+///
+/// ```
+/// use framelab::Offscreen;
+/// use framelab::session::Catalog;
+///
+/// let catalog = Catalog::built_in();
+/// let scenario = catalog.load("swarm")?;
+/// let mut workbench = Offscreen::new(catalog, scenario);
+/// workbench.step(5);
+/// workbench.run_frame();
+/// assert_eq!(workbench.capture().report().frames, Some(5));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Offscreen {
+    app: App,
+    context: egui::Context,
+    /// What the last frame painted.
+    primitives: Vec<ClippedPrimitive>,
+}
+
+impl Offscreen {
+    /// A workbench that lays out and tessellates its panels, and renders nothing.
+    pub fn new(catalog: Catalog, scenario: Scenario) -> Self {
+        Self::open(catalog, Source::Game(scenario), None)
+    }
+
+    fn open(catalog: Catalog, source: Source, render_state: Option<RenderState>) -> Self {
+        if let Some(scenario) = source.scenario() {
+            scenario.kind.assets.load(|| ());
+        }
+        let context = egui::Context::default();
+        context.set_theme(egui::Theme::Dark);
+        context.all_styles_mut(|style| style.animation_time = 0.0);
+        let platform = Platform {
+            context: context.clone(),
+            storage: None,
+            render_state,
+        };
+        let app = App::new(platform, catalog, source, StartMode::Paused);
+        Self {
+            app,
+            context,
+            primitives: Vec::new(),
+        }
+    }
+
+    /// A picture of the whole workbench at `tick`. For stored boxes, that counts their frames.
+    pub(crate) fn photograph(
+        catalog: Catalog,
+        source: Source,
+        tick: u64,
+    ) -> Result<RgbaImage, GpuError> {
+        let is_new_game = matches!(source, Source::Game(_));
+        let render_state = create_render_state()?;
+        let mut workbench = Self::open(catalog, source, Some(render_state.clone()));
+        workbench.settle();
+
+        let connection = &workbench.app.connection;
+        if is_new_game {
+            connection.send(Request::Step { ticks: tick });
+        } else if connection.description().can(Capability::StoredBoxes) {
+            let last_shown = connection
+                .capture()
+                .boxes
+                .keys()
+                .take(tick as usize)
+                .next_back()
+                .copied();
+            connection.send(Request::ShowFrame {
+                index: last_shown.unwrap_or_default(),
+            });
+        } else {
+            connection.send(Request::Seek { tick });
+        }
+        workbench.settle();
+        workbench.render(&render_state)
+    }
+
+    /// Runs this many ticks, a frame each, and waits for them. The panels are not drawn meanwhile.
+    pub fn step(&mut self, ticks: u64) {
+        self.app.connection.send(Request::Step { ticks });
+        while !self.app.connection.status().is_settled {
+            std::thread::sleep(POLL_PERIOD);
+        }
+    }
+
+    /// Sets a knob before the next tick. A value that the knob does not take is passed over.
+    pub fn set(&mut self, knob: &str, value: Value) {
+        self.app.connection.send(Request::SetKnob {
+            name: knob.into(),
+            value,
+        });
+    }
+
+    /// A copy of the capture so far.
+    pub fn capture(&self) -> Capture {
+        self.app.connection.capture().clone()
+    }
+
+    /// The title of every panel that there is.
+    pub fn panel_titles() -> Vec<String> {
+        PanelId::VARIANTS.iter().map(PanelId::to_string).collect()
+    }
+
+    /// Brings a panel to the front.
+    ///
+    /// # Panics
+    /// If `title` is not among the [`panel_titles`](Self::panel_titles).
+    pub fn show_panel(&mut self, title: &str) {
+        let panel = title.parse().expect("there is no panel of that title");
+        self.app.run(Command::ShowPanel(panel));
+    }
+
+    /// Runs one frame of the window: layout and tessellation.
+    pub fn run_frame(&mut self) {
+        let screen = Rect::from_min_size(Pos2::ZERO, WINDOW_SIZE.into());
+        let input = RawInput {
+            screen_rect: Some(screen),
+            ..RawInput::default()
+        };
+        let output = self.context.run(input, |_| self.app.run_frame());
+        self.primitives = self.context.tessellate(output.shapes, 1.0);
+
+        if let Some(state) = &self.app.state.render_state {
+            let mut renderer = state.renderer.write();
+            for (id, change) in &output.textures_delta.set {
+                renderer.update_texture(&state.device, &state.queue, *id, change);
+            }
+        }
+    }
+
+    /// Runs frames until the target has done all that was asked, and the panels show it.
+    fn settle(&mut self) {
+        for _ in 0..SETTLING_ROUNDS {
+            self.run_frame();
+            while self.app.is_working() || !self.app.connection.status().is_settled {
+                std::thread::sleep(POLL_PERIOD);
+                if self.app.is_working() {
+                    self.run_frame();
+                }
+            }
+        }
+        self.run_frame();
+    }
+
+    /// Renders what the last frame painted, and waits for its pixels.
+    fn render(&self, state: &RenderState) -> Result<RgbaImage, GpuError> {
+        let [width, height] = WINDOW_SIZE.map(|points| points as u32);
+        let screen = ScreenDescriptor {
+            size_in_pixels: [width, height],
+            pixels_per_point: 1.0,
+        };
+        let texture = state.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d {
+                width,
+                height,
+                depth_or_array_layers: 1,
+            },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: state.target_format,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+            view_formats: &[],
+        });
+
+        let mut renderer = state.renderer.write();
+        let mut encoder = state.device.create_command_encoder(&Default::default());
+        let uploads = renderer.update_buffers(
+            &state.device,
+            &state.queue,
+            &mut encoder,
+            &self.primitives,
+            &screen,
+        );
+        let attachment = wgpu::RenderPassColorAttachment {
+            view: &texture.create_view(&Default::default()),
+            depth_slice: None,
+            resolve_target: None,
+            ops: wgpu::Operations {
+                load: wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+                store: wgpu::StoreOp::Store,
+            },
+        };
+        let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments: &[Some(attachment)],
+            ..Default::default()
+        });
+        renderer.render(&mut pass.forget_lifetime(), &self.primitives, &screen);
+        state
+            .queue
+            .submit(uploads.into_iter().chain([encoder.finish()]));
+        read_pixels(&shared_gpu(state), &texture)
+    }
+}
+
+fn create_render_state() -> Result<RenderState, GpuError> {
+    let setup = WgpuSetupCreateNew {
+        device_descriptor: std::sync::Arc::new(Gpu::device_descriptor),
+        ..Default::default()
+    };
+    let instance = wgpu::Instance::new(&setup.instance_descriptor);
+    let configuration = WgpuConfiguration {
+        wgpu_setup: setup.into(),
+        ..Default::default()
+    };
+    let state = RenderState::create(
+        &configuration,
+        &instance,
+        None,
+        RendererOptions::PREDICTABLE,
+    );
+    pollster::block_on(state).map_err(GpuError::caused_by)
+}

@@ -1,0 +1,78 @@
+//! The latest experiment of each kind, and the options that they run with.
+
+use crate::experiment::{Comparison, Job, Pictures, Rerun, SweepResult, Tuning};
+use crate::optimiser::{Score, Strategy};
+
+pub(in crate::ui) struct ComparisonResult {
+    pub(in crate::ui) comparison: Comparison,
+    /// Both sides' pictures, for knobs that draw, once the measuring is done.
+    pub(in crate::ui) pictures: Option<Pictures>,
+}
+
+pub(in crate::ui) struct RerunResult {
+    /// The index of the frame that was run again.
+    pub(in crate::ui) frame: u64,
+    pub(in crate::ui) rerun: Rerun,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::ui) struct LabOptions {
+    /// What a comparison may spend.
+    pub(in crate::ui) compare_seconds: f64,
+    /// Whether a comparison first finds each side's best parameters.
+    pub(in crate::ui) tunes_sides: bool,
+    /// Whether experiments render on a software driver too, and for knobs that do not draw.
+    pub(in crate::ui) always_renders: bool,
+}
+
+impl Default for LabOptions {
+    fn default() -> Self {
+        Self {
+            compare_seconds: 3.0,
+            tunes_sides: false,
+            always_renders: false,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(in crate::ui) struct Lab {
+    pub(in crate::ui) comparison: Option<Job<ComparisonResult>>,
+    pub(in crate::ui) sweep: Option<Job<SweepResult>>,
+    pub(in crate::ui) tuning: Option<Job<Tuning>>,
+    pub(in crate::ui) rerun: Option<Job<RerunResult>>,
+    pub(in crate::ui) scoreboard: Option<Job<Vec<(Strategy, Score)>>>,
+    pub(in crate::ui) options: LabOptions,
+    /// Whether the game was playing before an experiment paused it.
+    pub(in crate::ui) resumes_game: bool,
+}
+
+impl Lab {
+    /// Whether an experiment is running.
+    pub(in crate::ui) fn is_busy(&self) -> bool {
+        is_running(&self.comparison)
+            || is_running(&self.sweep)
+            || is_running(&self.tuning)
+            || is_running(&self.rerun)
+            || is_running(&self.scoreboard)
+    }
+
+    /// Asks the experiment that is running to end with what it has.
+    pub(in crate::ui) fn cancel(&self) {
+        cancel(&self.comparison);
+        cancel(&self.sweep);
+        cancel(&self.tuning);
+        cancel(&self.rerun);
+        cancel(&self.scoreboard);
+    }
+}
+
+fn is_running<T>(job: &Option<Job<T>>) -> bool {
+    job.as_ref().is_some_and(|job| !job.is_finished())
+}
+
+fn cancel<T>(job: &Option<Job<T>>) {
+    if let Some(job) = job {
+        job.cancel();
+    }
+}

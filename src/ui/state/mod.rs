@@ -1,0 +1,128 @@
+//! All that the panels can read. Only the app changes it, between their turns.
+
+mod alerts;
+mod diff;
+mod display;
+mod knob_changes;
+mod lab;
+mod preferences;
+mod selection;
+mod target;
+mod timeline;
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use eframe::egui_wgpu::RenderState;
+
+use crate::render::Gpu;
+use crate::session::Catalog;
+use crate::target::{Capability, Connection};
+pub(super) use alerts::{Alerts, SpikeReaction};
+pub(super) use diff::{DiffSide, DiffState, Side};
+pub(super) use display::{Display, DisplayChange, SpatialTools};
+pub(super) use knob_changes::{KnobChange, KnobChanges};
+pub(super) use lab::{ComparisonResult, Lab, LabOptions, RerunResult};
+pub(super) use preferences::Preferences;
+pub(super) use selection::Selection;
+pub(super) use target::TargetState;
+pub(super) use timeline::{Figures, Timeline, TimelineChange};
+
+#[derive(Default)]
+pub(super) struct ViewerState {
+    // These belong to the target on show, and start anew with the next.
+    pub(super) target: TargetState,
+    pub(super) timeline: Timeline,
+    pub(super) selection: Selection,
+    pub(super) display: Display,
+    pub(super) alerts: Alerts,
+    pub(super) knob_changes: KnobChanges,
+    pub(super) lab: Lab,
+
+    // These last for as long as the window.
+    /// Counts the views of every target, so that a panel can tell a new one.
+    pub(super) view_number: u64,
+    pub(super) diff: DiffState,
+    pub(super) preferences: Preferences,
+    pub(super) catalog: Catalog,
+    pub(super) render_state: Option<RenderState>,
+    /// Where file dialogs open: the folder that was last used.
+    pub(super) folder: PathBuf,
+    /// Whether a dialog has the keys.
+    pub(super) has_dialog: bool,
+    /// Whether the capture is being written to a file as it grows.
+    pub(super) is_recording: bool,
+}
+
+impl ViewerState {
+    /// Starts anew with another target.
+    pub(super) fn switch_to(&mut self, connection: &Connection) {
+        let old_target = std::mem::replace(&mut self.target, TargetState::of(connection));
+        let frames_held = connection.capture().profile.range();
+        let old_timeline = std::mem::replace(&mut self.timeline, Timeline::spanning(frames_held));
+        // Freeing a long capture takes a while.
+        std::thread::spawn(move || drop((old_target, old_timeline)));
+
+        self.selection = Selection::default();
+        self.display = self.display.for_next_target();
+        if self.target.can(Capability::StoredBoxes) {
+            self.display.tools.overlays.cells = true;
+        }
+        self.alerts = Alerts::default();
+        self.knob_changes = KnobChanges::default();
+        self.lab = Lab::default();
+    }
+
+    /// Takes in what the target has told since the window's last frame. Returns the frame of a new
+    /// spike that is worth interrupting the user for, if there is one.
+    pub(super) fn refresh(&mut self, connection: &Connection) -> Option<u64> {
+        self.target.refresh(connection);
+        if connection.update_view(&mut self.target.view) {
+            self.view_number += 1;
+        }
+        let is_moving = self.target.is_moving();
+
+        let capture = connection.capture();
+        let due = self
+            .timeline
+            .follow(&capture.profile, &self.selection, is_moving);
+        if due.is_some() {
+            self.knob_changes.measure_last(&capture.profile);
+        }
+        let spike = self
+            .alerts
+            .update(&capture.profile, &self.target, self.preferences.thresholds);
+        drop(capture);
+
+        // The target waits while the capture is held, so the longer work is done without it.
+        self.alerts.regroup(&self.timeline.all);
+        if let Some(frames) = due {
+            self.timeline.summarise(frames);
+        }
+        spike
+    }
+
+    /// The window's own device, for rendering pictures on.
+    pub(super) fn gpu(&self) -> Option<Gpu> {
+        self.render_state.as_ref().map(crate::window::shared_gpu)
+    }
+
+    /// The ticks of the selected frames, if the game can still be taken back to them.
+    pub(super) fn selected_ticks(&self) -> Option<Range<u64>> {
+        if !self.target.can(Capability::Rewind) {
+            return None;
+        }
+        let frames = self.selection.frames.as_ref()?;
+        let start = self.target.ticks_of_frame(frames.start)?.start;
+        let end = self.target.ticks_of_frame(frames.end - 1)?.end;
+        if start >= end || start < self.target.status.progress.reach.start {
+            return None;
+        }
+        Some(start..end)
+    }
+
+    /// Says in words which frames the figures cover.
+    pub(super) fn describe_figures(&self) -> String {
+        self.timeline.describe(&self.selection)
+    }
+}

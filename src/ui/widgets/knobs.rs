@@ -1,0 +1,247 @@
+//! A knob's widget, made from its declaration.
+
+use std::ops::RangeInclusive;
+
+use egui::{RichText, TextWrapMode, Ui};
+
+use super::basic::{name_button, note, text_field};
+use crate::format::ms;
+use crate::knobs::{Domain, Knob, KnobKind, Knobs, Value};
+use crate::target::Capability;
+use crate::ui::command::{Command, Experiment, FileCommand};
+use crate::ui::context::ViewerContext;
+use crate::ui::state::KnobChange;
+use crate::ui::theme;
+
+/// A change is coloured as a saving under this ratio of the costs, and as a loss above the next.
+const CLEARLY_CHEAPER: f64 = 0.9;
+const CLEARLY_DEARER: f64 = 1.1;
+/// A slider whose ends differ by more than this factor is logarithmic.
+const WIDE_RANGE_FACTOR: f64 = 30.0;
+
+/// How much room a knob's control has.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::ui) enum Room {
+    /// A line of its own.
+    Full,
+    /// A table's cell: a switch has no label, and a range no buttons for its words.
+    Compact,
+}
+
+/// A knob with its name, what it does, and what its last change did to the cost.
+pub(in crate::ui) fn knob(ui: &mut Ui, viewer: ViewerContext<'_>, knob: &Knob) {
+    ui.horizontal_wrapped(|ui| {
+        if !is_switch(knob) {
+            ui.label(strong(ui, &knob.name));
+        }
+        control(ui, viewer, knob, Room::Full);
+        let is_technique = matches!(
+            knob.kind,
+            KnobKind::Exact | KnobKind::Approximate | KnobKind::Quality
+        );
+        if (is_technique || knob.name == "optimiser") && viewer.target.can(Capability::RunAgain) {
+            compare_button(ui, viewer, knob);
+        }
+    });
+    note(ui, &knob.help);
+    if let Some(change) = viewer.knob_changes.of(&knob.name) {
+        ui.label(describe_change(change));
+    }
+    ui.add_space(3.0);
+}
+
+fn strong(ui: &Ui, text: &str) -> RichText {
+    RichText::new(text).color(ui.visuals().strong_text_color())
+}
+
+fn is_switch(knob: &Knob) -> bool {
+    matches!(knob.domain.choices(), [Value::Flag(_), ..])
+}
+
+fn describe_change(change: &KnobChange) -> RichText {
+    let before = change.before_ms.map_or("…".into(), ms);
+    let after = change.after_ms.map_or("…".into(), ms);
+    let text = format!("frame {before} → {after} ms since leaving {}", change.from);
+    let text = RichText::new(text).small();
+
+    let Some(before_ms) = change.before_ms else {
+        return text;
+    };
+    let Some(after_ms) = change.after_ms else {
+        return text;
+    };
+    let ratio = after_ms / before_ms;
+    if ratio < CLEARLY_CHEAPER {
+        text.color(theme::GOOD)
+    } else if ratio >= CLEARLY_DEARER {
+        text.color(theme::BAD)
+    } else {
+        text
+    }
+}
+
+/// One click compares the knob as it is with its likeliest alternative.
+fn compare_button(ui: &mut Ui, viewer: ViewerContext<'_>, knob: &Knob) {
+    let Some(present) = viewer.target.setting(&knob.name) else {
+        return;
+    };
+    let Some(other) = likeliest_alternative(viewer, knob, present) else {
+        return;
+    };
+    let button = egui::Button::new(RichText::new("A/B").small().color(theme::ACCENT))
+        .small()
+        .wrap_mode(TextWrapMode::Extend);
+    let response = ui.add_enabled(!viewer.lab.is_busy(), button);
+    name_button(&response, || format!("compare {}", knob.name));
+    if response
+        .on_hover_text(format!(
+            "Run the same ticks with {present} and with {other}"
+        ))
+        .clicked()
+    {
+        viewer.send(Experiment::Compare {
+            b: [(knob.name.clone(), other)].into(),
+            ticks: None,
+        });
+    }
+}
+
+/// The default, or else the value before the last change, or else the last of the candidates.
+fn likeliest_alternative(viewer: ViewerContext<'_>, knob: &Knob, present: &Value) -> Option<Value> {
+    // No knob can be set to this, so it is neither side of a comparison.
+    let mixed = Value::from(Knobs::MIXED_QUALITY);
+    if *present == mixed {
+        return None;
+    }
+    let mut alternatives = vec![knob.default.clone()];
+    if let Some(change) = viewer.knob_changes.of(&knob.name) {
+        alternatives.push(change.from.clone());
+    }
+    alternatives.extend(knob.candidates().into_iter().rev());
+    alternatives
+        .into_iter()
+        .find(|value| value != present && *value != mixed)
+}
+
+/// The widget that a knob's declaration calls for, which sets the knob when it is used.
+pub(in crate::ui) fn control(ui: &mut Ui, viewer: ViewerContext<'_>, knob: &Knob, room: Room) {
+    let Some(present) = viewer.target.setting(&knob.name) else {
+        return;
+    };
+    let chosen = match &knob.domain {
+        Domain::File => {
+            let typed = typed_value(ui, knob, present, 120.0);
+            if ui.button("Pick…").clicked() {
+                viewer.send(FileCommand::PickForKnob(knob.name.clone()));
+            }
+            typed
+        }
+        Domain::Choice(_) if is_switch(knob) => {
+            let label = if room == Room::Full {
+                knob.name.as_str()
+            } else {
+                ""
+            };
+            switch(ui, label, present)
+        }
+        Domain::Choice(choices) => choice_buttons(ui, choices, present),
+        Domain::Range {
+            limits,
+            whole,
+            words,
+        } if words.is_empty() => slider_with_field(ui, knob, present, limits, *whole),
+        Domain::Range { words, .. } => {
+            let shown_words = if room == Room::Full {
+                words.as_slice()
+            } else {
+                &[]
+            };
+            field_with_words(ui, knob, present, shown_words)
+        }
+    };
+    if let Some(value) = chosen {
+        viewer.send(Command::SetKnob {
+            name: knob.name.clone(),
+            value,
+        });
+    }
+}
+
+// Each of these returns the value that the user has just chosen, if any.
+
+fn typed_value(ui: &mut Ui, knob: &Knob, present: &Value, width: f32) -> Option<Value> {
+    text_field(ui, (&knob.name, "typed"), &present.to_string(), width).map(Value::Text)
+}
+
+fn switch(ui: &mut Ui, label: &str, present: &Value) -> Option<Value> {
+    let mut is_on = *present == Value::Flag(true);
+    if ui.checkbox(&mut is_on, strong(ui, label)).changed() {
+        Some(is_on.into())
+    } else {
+        None
+    }
+}
+
+/// A row of buttons, of which the present choice is lit.
+pub(in crate::ui) fn choice_buttons<T>(ui: &mut Ui, choices: &[T], present: &T) -> Option<T>
+where
+    T: Clone + PartialEq + ToString,
+{
+    let mut chosen = None;
+    for choice in choices {
+        let button = egui::Button::selectable(choice == present, choice.to_string())
+            .frame_when_inactive(true)
+            .wrap_mode(TextWrapMode::Extend);
+        if ui.add(button).clicked() {
+            chosen = Some(choice.clone());
+        }
+    }
+    chosen
+}
+
+fn slider_with_field(
+    ui: &mut Ui,
+    knob: &Knob,
+    present: &Value,
+    limits: &RangeInclusive<f64>,
+    is_whole: bool,
+) -> Option<Value> {
+    let id = ui.id().with(&knob.name);
+    let being_dragged = ui.data_mut(|data| data.remove_temp(id));
+    let mut number = being_dragged
+        .or(present.as_number())
+        .unwrap_or(*limits.start());
+
+    ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - 116.0).clamp(40.0, 160.0);
+    let mut slider = egui::Slider::new(&mut number, limits.clone())
+        .logarithmic(limits.end() / limits.start() > WIDE_RANGE_FACTOR)
+        .show_value(false)
+        .clamping(egui::SliderClamping::Edits);
+    if is_whole {
+        slider = slider.integer();
+    }
+    let response = ui.add(slider);
+
+    // The value is sent only when the drag ends: some changes rebuild the whole world.
+    if response.dragged() || response.is_pointer_button_down_on() {
+        ui.data_mut(|data| data.insert_temp(id, number));
+        ui.monospace(number.to_string());
+        return None;
+    }
+    let typed = typed_value(ui, knob, present, 56.0);
+    if Some(number) != present.as_number() {
+        return Some(Value::Number(number));
+    }
+    typed
+}
+
+fn field_with_words(ui: &mut Ui, knob: &Knob, present: &Value, words: &[String]) -> Option<Value> {
+    let mut chosen = typed_value(ui, knob, present, 32.0);
+    for word in words {
+        let value = Value::Text(word.clone());
+        if value != *present && ui.small_button(word).clicked() {
+            chosen = Some(value);
+        }
+    }
+    chosen
+}

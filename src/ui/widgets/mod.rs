@@ -1,0 +1,19 @@
+//! The pieces that several panels use.
+
+mod actions;
+mod basic;
+mod experiments;
+mod frame_scope;
+pub(super) mod knobs;
+pub(super) mod plots;
+mod readout;
+mod table;
+
+pub(super) use actions::{action_button, action_buttons};
+pub(super) use basic::{
+    figures, heading, name_button, note, pick, series_key, swatch, text_field, texture,
+};
+pub(super) use experiments::{experiment_options, follow_job, start_button, try_with_menu};
+pub(super) use frame_scope::frame_scope_picker;
+pub(super) use readout::Readout;
+pub(super) use table::Table;
