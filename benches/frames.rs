@@ -7,58 +7,51 @@ use framelab::session::{Catalog, Headless};
 #[global_allocator]
 static ALLOCATOR: framelab::CountingAllocator = framelab::CountingAllocator;
 
-/// The figures of the second half of a run, when buffers have stopped growing.
-fn steady(preset: &str, settings: &[&str], ticks: u64) -> Report {
-    steady_on(None, preset, settings, ticks)
+/// The scopes that make the picture, and those of a whole frame.
+const PICTURE: &[&str] = &["draw", "render"];
+const FRAME: &[&str] = &["tick", "draw", "render"];
+
+fn main() {
+    print_renderers();
+    print_growth();
+    print_games();
+    print_siege();
 }
 
-fn steady_on(
-    compositor: Option<&mut Compositor>,
-    preset: &str,
-    settings: &[&str],
-    ticks: u64,
-) -> Report {
-    let scenario = Catalog::built_in()
-        .load(preset)
-        .expect("a built-in preset")
-        .with(settings)
-        .expect("valid settings");
-    let mut capture = Headless {
-        compositor,
-        ..Headless::of(ticks)
-    }
-    .run(&scenario)
-    .capture;
+/// The figures of the second half of a run, when buffers have stopped growing.
+fn steady_report(headless: Headless<'_>, preset: &str, settings: &[&str]) -> Report {
+    let scenario = Catalog::built_in().load(preset).expect("a built-in preset");
+    let scenario = scenario.with(settings).expect("valid settings");
+    let ticks = headless.ticks;
+    let mut capture = headless.run(&scenario).capture;
     capture.profile = capture.profile.slice(ticks / 2..ticks);
     capture.report()
 }
 
+/// The mean time that a frame spends in these scopes.
 fn ms_a_frame(report: &Report, scopes: &[&str]) -> f64 {
-    let total_ms: f64 = report
+    let wanted = report
         .scopes
         .iter()
-        .filter(|scope| scopes.contains(&scope.name.as_str()))
-        .map(|scope| scope.total_ms)
-        .sum();
+        .filter(|scope| scopes.contains(&scope.name.as_str()));
+    let total_ms: f64 = wanted.map(|scope| scope.total_ms).sum();
     total_ms / report.frames.unwrap_or(1) as f64
 }
 
 fn print_renderers() {
     let mut compositor = Compositor::new(Gpu::headless().expect("an adapter"));
-    println!(
-        "| 100k in view, ms, on {} | `painter` | `mesh` | `instanced` |\n| --- | --- | --- | --- |",
-        compositor.gpu().name
-    );
+    let adapter = &compositor.gpu().name;
+    println!("| 100k in view, ms, on {adapter} | `painter` | `mesh` | `instanced` |");
+    println!("| --- | --- | --- | --- |");
     for game in ["swarm", "particles"] {
-        let reports = ["painter", "mesh", "instanced"].map(|renderer| {
-            steady_on(
-                Some(&mut compositor),
-                game,
-                &["entities=100000", &format!("renderer={renderer}")],
-                60,
-            )
+        let reports = ["renderer=painter", "renderer=mesh", "renderer=instanced"].map(|renderer| {
+            let headless = Headless {
+                compositor: Some(&mut compositor),
+                ..Headless::of(60)
+            };
+            steady_report(headless, game, &["entities=100000", renderer])
         });
-        let row = |label: &str, cost_ms: &dyn Fn(&Report) -> f64| {
+        let print_row = |label: &str, cost_ms: fn(&Report) -> f64| {
             let [painter, mesh, instanced] = reports.each_ref().map(cost_ms);
             println!(
                 "| `{game}`, {label} | {painter:.2} | {mesh:.2} ({:.1}x) | {instanced:.2} ({:.1}x) |",
@@ -66,22 +59,17 @@ fn print_renderers() {
                 painter / instanced
             );
         };
-        row("`draw` + `render`", &|report| {
-            ms_a_frame(report, &["draw", "render"])
-        });
-        row("of which `upload`", &|report| {
+        print_row("`draw` + `render`", |report| ms_a_frame(report, PICTURE));
+        print_row("of which `upload`", |report| {
             ms_a_frame(report, &["upload"])
         });
-        row("GPU", &|report| report.counters["gpu_ms"].mean);
+        print_row("GPU", |report| report.counters["gpu_ms"].mean);
     }
 }
 
-fn main() {
-    const FRAME: &[&str] = &["tick", "draw", "render"];
-    print_renderers();
-    println!(
-        "\n| whole frame, ms | 100k | 1M | most allocations in a tick |\n| --- | --- | --- | --- |"
-    );
+fn print_growth() {
+    println!("\n| whole frame, ms | 100k | 1M | most allocations in a tick |");
+    println!("| --- | --- | --- | --- |");
     for (game, setting) in [
         ("swarm", "layout=uniform"),
         ("swarm", "layout=clustered"),
@@ -90,38 +78,46 @@ fn main() {
         ("particles", "storage=pool"),
         ("particles", "storage=soa"),
     ] {
-        let [small, large] = ["entities=100000", "entities=1000000"]
-            .map(|entities| steady(game, &[entities, setting], 80));
-        let ([small_ms, large_ms], allocations) = (
-            [&small, &large].map(|report| ms_a_frame(report, FRAME)),
-            large.counters["allocations"].max,
-        );
+        let small = steady_report(Headless::of(80), game, &["entities=100000", setting]);
+        let large = steady_report(Headless::of(80), game, &["entities=1000000", setting]);
+        let small_ms = ms_a_frame(&small, FRAME);
+        let large_ms = ms_a_frame(&large, FRAME);
+        let growth = large_ms / small_ms;
+        let allocations = large.counters["allocations"].max;
         println!(
-            "| `{game}`, `{setting}` | {small_ms:.2} | {large_ms:.1} ({:.1}x) | {allocations} |",
-            large_ms / small_ms
+            "| `{game}`, `{setting}` | {small_ms:.2} | {large_ms:.1} ({growth:.1}x) | {allocations} |"
         );
     }
+}
+
+fn print_games() {
     println!(
-        "\n| µs a frame | `tick` | `draw` + `render` | `tick`, 100 times the size | `draw` + `render` |\n|{}",
-        " --- |".repeat(5)
+        "\n| µs a frame | `tick` | `draw` + `render` | `tick`, 100 times the size | `draw` + `render` |"
     );
+    println!("| --- | --- | --- | --- | --- |");
     for game in Catalog::built_in().games() {
         let usual = game.knobs.defaults()["entities"]
             .as_number()
             .expect("a count");
-        let cells = [usual, usual * 100.0]
-            .map(|entities| steady(game.name, &[&format!("entities={entities}")], 1000))
-            .map(|report| {
-                format!(
-                    "{:.1} | {:.1}",
-                    ms_a_frame(&report, &FRAME[..1]) * 1e3,
-                    ms_a_frame(&report, &FRAME[1..]) * 1e3
-                )
-            });
-        println!("| `{}` | {} |", game.name, cells.join(" | "));
+        print!("| `{}` |", game.name);
+        for entities in [usual, usual * 100.0] {
+            let report = steady_report(
+                Headless::of(1000),
+                game.name,
+                &[&format!("entities={entities}")],
+            );
+            let tick_us = ms_a_frame(&report, &["tick"]) * 1e3;
+            let picture_us = ms_a_frame(&report, PICTURE) * 1e3;
+            print!(" {tick_us:.1} | {picture_us:.1} |");
+        }
+        println!();
     }
-    let siege = steady("tanks-siege", &[], 1200);
-    let scopes = [
+}
+
+fn print_siege() {
+    let siege = steady_report(Headless::of(1200), "tanks-siege", &[]);
+    let mut parts = Vec::new();
+    for scope in [
         "effects",
         "physics",
         "ai",
@@ -129,11 +125,12 @@ fn main() {
         "draw",
         "logic",
         "render",
-    ]
-    .map(|scope| format!("`{scope}` {:.3}", ms_a_frame(&siege, &[scope])));
+    ] {
+        parts.push(format!("`{scope}` {:.3}", ms_a_frame(&siege, &[scope])));
+    }
+    let frame_ms = ms_a_frame(&siege, FRAME);
     println!(
-        "\n`tanks-siege`: {:.2} ms a frame, of which {}.",
-        ms_a_frame(&siege, FRAME),
-        scopes.join(", ")
+        "\n`tanks-siege`: {frame_ms:.2} ms a frame, of which {}.",
+        parts.join(", ")
     );
 }

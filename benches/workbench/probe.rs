@@ -1,18 +1,32 @@
+//! What the probe adds to a game's frame.
+
 use std::hint::black_box;
-use std::time::Instant;
+use std::path::Path;
+use std::time::Duration;
 
 use framelab::prelude::*;
 use framelab::probe::Probe;
 
 use crate::{median, timed_ms};
 
-/// About 20 µs that no clock decides.
-fn work() {
-    black_box((0..18_000_u64).fold(1_u64, |state, step| {
-        black_box(state ^ step).wrapping_mul(31)
-    }));
+pub fn cost() {
+    let folder = tempfile::tempdir().expect("a folder");
+    let path = folder.path().join("probe.framelab");
+    print_recording_cost(&path);
+    print_cost_when_off();
+    print_cost_of_boxes(&path);
 }
 
+/// About 20 µs of work that no clock decides.
+fn work() {
+    let mut state = 1_u64;
+    for step in 0..18_000 {
+        state = black_box(state ^ step).wrapping_mul(31);
+    }
+    black_box(state);
+}
+
+/// Runs a frame of 50 scopes, and returns its time.
 fn frame_ms(probe: &mut Probe) -> f64 {
     timed_ms(|| {
         probe.frame();
@@ -25,56 +39,67 @@ fn frame_ms(probe: &mut Probe) -> f64 {
     })
 }
 
-pub fn cost() {
-    let folder = tempfile::tempdir().expect("a folder");
-    let path = folder.path().join("probe.framelab");
-    let mean_ms = |mut probe: Probe| median((0..300).map(|_| frame_ms(&mut probe)).collect());
-    let round = |_| {
-        puffin::set_scopes_on(false);
-        (
-            mean_ms(Probe::off()),
-            mean_ms(Probe::record(&path).expect("a file")),
-        )
-    };
-    let rounds: Vec<_> = (0..9).map(round).collect();
-    let (off_ms, extra_ms) = (
-        median(rounds.iter().map(|round| round.0).collect()),
-        median(rounds.iter().map(|(off, on)| on - off).collect()),
-    );
-    println!(
-        "a frame of {off_ms:.2} ms with 50 scopes: {:+.1} µs, {:.2}% of 1 ms",
-        extra_ms * 1e3,
-        extra_ms * 100.0
-    );
+fn median_frame_ms(mut probe: Probe) -> f64 {
+    median((0..300).map(|_| frame_ms(&mut probe)))
+}
 
-    let (mut off, start) = (Probe::off(), Instant::now());
-    (0..1_000_000).for_each(|_| black_box(&mut off).frame());
+fn print_recording_cost(path: &Path) {
+    let mut plain_ms = Vec::new();
+    let mut added_ms = Vec::new();
+    for _ in 0..9 {
+        puffin::set_scopes_on(false);
+        let off_ms = median_frame_ms(Probe::off());
+        let on_ms = median_frame_ms(Probe::record(path).expect("a file"));
+        plain_ms.push(off_ms);
+        added_ms.push(on_ms - off_ms);
+    }
+    let added_ms = median(added_ms);
+    println!(
+        "a frame of {:.2} ms with 50 scopes: {:+.1} µs, {:.2}% of 1 ms",
+        median(plain_ms),
+        added_ms * 1e3,
+        added_ms * 100.0
+    );
+}
+
+fn print_cost_when_off() {
+    const CALLS: u32 = 1_000_000;
+    let mut probe = Probe::off();
+    let total_ms = timed_ms(|| {
+        for _ in 0..CALLS {
+            black_box(&mut probe).frame();
+        }
+    });
     println!(
         "switched off: {:.1} ns a call",
-        start.elapsed().as_secs_f64() * 1e3
+        total_ms * 1e6 / f64::from(CALLS)
     );
+}
 
-    let rng = &mut SimRng::seed_from_u64(1);
-    let boxes: Vec<Aabb> = (0..10_000)
-        .map(|_| {
-            Aabb::around(
-                random_point(rng, [0.0, 0.0, 1e4, 1e4].into()),
-                Vec2::splat(9.0),
-            )
-        })
-        .collect();
-    let mut probe = Probe::record(&path).expect("a file");
-    let frame = |_| {
-        std::thread::sleep(std::time::Duration::from_millis(15));
+fn print_cost_of_boxes(path: &Path) {
+    const FRAMES: usize = 500;
+    let mut rng = SimRng::seed_from_u64(1);
+    let world = Aabb::from([0.0, 0.0, 1e4, 1e4]);
+    let mut boxes = Vec::new();
+    for _ in 0..10_000 {
+        boxes.push(Aabb::around(
+            random_point(&mut rng, world),
+            Vec2::splat(9.0),
+        ));
+    }
+
+    let mut probe = Probe::record(path).expect("a file");
+    let mut times_us = Vec::new();
+    for _ in 0..FRAMES {
+        std::thread::sleep(Duration::from_millis(15));
         frame_ms(&mut probe);
-        timed_ms(|| probe.boxes(boxes.iter().copied())) * 1e3
-    };
-    let mut times_us: Vec<f64> = (0..500).map(frame).collect();
+        times_us.push(timed_ms(|| probe.boxes(boxes.iter().copied())) * 1e3);
+    }
     times_us.sort_by(f64::total_cmp);
     println!(
         "10,000 boxes at 60 fps: mean {:.0} µs, median {:.0}, p95 {:.0}",
-        times_us.iter().sum::<f64>() / 500.0,
-        times_us[250],
-        times_us[475]
+        times_us.iter().sum::<f64>() / FRAMES as f64,
+        times_us[FRAMES / 2],
+        times_us[FRAMES * 95 / 100]
     );
 }

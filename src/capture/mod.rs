@@ -23,7 +23,9 @@ use serde::{Deserialize, Serialize};
 use crate::profile::Profile;
 use crate::spatial::BoxSets;
 pub use crate::store::CaptureInfo;
-pub(crate) use crate::store::{FileError, Output, read_text};
+pub(crate) use crate::store::FileError;
+#[cfg(feature = "workbench")]
+pub(crate) use crate::store::{Output, read_text};
 pub use run::{Author, EntityEdit, LogEntry, LogEvent, Outcome, PoolReport, Run};
 #[cfg(feature = "workbench")]
 pub(crate) use {

@@ -145,7 +145,8 @@ fn report(_: ThreadInfo, new_scopes: &[ScopeDetails], info: &StreamInfoRef<'_>) 
 /// Appends the streams of one of the `GlobalProfiler`'s frames, with its threads' names changed by `rename`.
 fn append_frame(streams: &mut Vec<ThreadStream>, frame: &FrameData, rename: impl Fn(&str) -> &str) {
     learn_names(frame.scope_delta.iter().cloned());
-    let Ok(unpacked) = frame.unpacked() else {
+    // Without puffin's `packing` feature, unpacking cannot fail.
+    let Some(unpacked) = frame.unpacked().ok() else {
         return;
     };
 

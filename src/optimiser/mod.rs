@@ -22,9 +22,8 @@ use predictive::{Advice, Predictive};
 const DECISIONS_KEPT: usize = 500;
 
 /// What moves the quality levels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase")]
 pub enum Strategy {
     /// The levels stay where they are.
     Off,
@@ -37,6 +36,13 @@ pub enum Strategy {
 impl Strategy {
     /// Every strategy.
     pub const ALL: [Self; 3] = [Self::Off, Self::Ladder, Self::Predictive];
+}
+
+impl std::fmt::Display for Strategy {
+    /// Writes the name that the knob `optimiser` has for the strategy.
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
 }
 
 /// What one frame cost.

@@ -44,7 +44,7 @@ pub(crate) const NO_SCOPES: &str = "no puffin scopes, so there is no work to sho
 ///         probe.mark("the boss appears");
 ///     }
 /// }
-/// # Ok::<(), framelab::store::FileError>(())
+/// # Ok::<(), framelab::FileError>(())
 /// ```
 #[derive(Default)]
 pub struct Probe {

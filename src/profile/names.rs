@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use indexmap::IndexSet;
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 /// A position in a profile's [`Names`].
@@ -13,7 +13,10 @@ pub struct Name(pub u32);
 
 /// The names of one profile, each stored once. It only grows.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Names(IndexSet<Arc<str>, rustc_hash::FxBuildHasher>);
+pub struct Names {
+    texts: Vec<Arc<str>>,
+    by_text: FxHashMap<Arc<str>, Name>,
+}
 
 impl Names {
     /// The name for `text`, added if it is new.
@@ -21,8 +24,11 @@ impl Names {
         if let Some(name) = self.find(text) {
             return name;
         }
-        let (index, _) = self.0.insert_full(text.into());
-        Name(index as u32)
+        let name = Name(self.texts.len() as u32);
+        let text: Arc<str> = text.into();
+        self.texts.push(Arc::clone(&text));
+        self.by_text.insert(text, name);
+        name
     }
 
     /// The name for `text` in a shared table, which is copied only if the name is new.
@@ -35,12 +41,12 @@ impl Names {
 
     /// The name for `text`, if there is one.
     pub fn find(&self, text: &str) -> Option<Name> {
-        self.0.get_index_of(text).map(|index| Name(index as u32))
+        self.by_text.get(text).copied()
     }
 
     /// The text of every name, in the order in which they were added.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.0.iter().map(|text| &**text)
+        self.texts.iter().map(|text| &**text)
     }
 }
 
@@ -48,6 +54,6 @@ impl std::ops::Index<Name> for Names {
     type Output = str;
 
     fn index(&self, name: Name) -> &str {
-        &self.0[name.0 as usize]
+        &self.texts[name.0 as usize]
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::stream::{self, Label};
-use super::{Frame, Marker, MarkerKind, Name, Names, Profile, Sample, Span, counters};
+use super::{Frame, Marker, MarkerKind, Name, Names, Sample, Span, counters};
 use crate::instrument::{Inbox, ThreadTime, scope_name};
 
 /// The thread whose outermost scopes add up to a frame's cost.
@@ -37,7 +37,8 @@ impl Recorder {
     }
 
     /// Continues the names and frame indices of `profile`, and returns the index of the next frame.
-    pub(crate) fn follow_on(&mut self, profile: &Profile) -> u64 {
+    #[cfg(feature = "player")]
+    pub(crate) fn follow_on(&mut self, profile: &super::Profile) -> u64 {
         self.names = Arc::clone(&profile.names);
         self.names_by_id.clear();
         self.next_index = profile.range().end;

@@ -8,9 +8,11 @@ use indexmap::IndexSet;
 use strum::VariantArray;
 
 use super::{LoadError, Scenario, preset};
-use crate::capture::{Capture, Format, read_text};
+#[cfg(feature = "workbench")]
+use crate::capture::{Capture, Format};
 use crate::engine::{Game, GameKind};
 use crate::spelling::{same_name, suggestion};
+use crate::store::read_text;
 
 static PRESETS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/presets");
 
@@ -155,6 +157,7 @@ impl Catalog {
 }
 
 /// Whether `path` ends as the files of some capture format do.
+#[cfg(feature = "workbench")]
 fn has_capture_extension(path: &Path) -> bool {
     let Some(extension) = path.extension() else {
         return false;

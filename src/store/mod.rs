@@ -10,21 +10,28 @@ pub(crate) mod chunks;
 mod error;
 mod info;
 mod output;
+#[cfg(feature = "workbench")]
+mod output_formats;
 mod paths;
+#[cfg(feature = "player")]
 mod read;
 pub(crate) mod stored_frame;
+#[cfg(feature = "player")]
 mod unpack_limit;
 mod writer;
 
 pub(crate) use appender::Appender;
 #[cfg(feature = "player")]
 pub(crate) use boxes::read_boxes;
+#[cfg(feature = "workbench")]
 pub(crate) use chunks::Completeness;
 pub use error::FileError;
 pub use info::CaptureInfo;
 pub(crate) use output::Output;
 pub(crate) use paths::{free_path, is_same_file};
+#[cfg(feature = "player")]
 pub(crate) use read::{read_bytes, read_text};
+#[cfg(feature = "player")]
 pub(crate) use unpack_limit::UnpackLimit;
 pub(crate) use writer::Writer;
 

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use super::{FileError, free_path};
-use crate::spelling::suggestion;
 
 /// A file that is about to be written. Making one shows that it can be, before any long
 /// work; an existing file stays as it is until the new one is complete.
@@ -26,13 +25,6 @@ impl Output {
         Ok(output)
     }
 
-    /// Checks that the name of `path` ends in one of `extensions` and that it can be written. Also
-    /// returns the position of that extension.
-    pub fn ending_in(path: &Path, extensions: &[&str]) -> Result<(Self, usize), FileError> {
-        let extension = pick_extension(path, extensions)?;
-        Ok((Self::new(path)?, extension))
-    }
-
     /// The path that the file is written to.
     pub fn path(&self) -> &Path {
         &self.path
@@ -46,15 +38,6 @@ impl Output {
     ) -> Result<(), FileError> {
         self.write_and_keep_open(write)?;
         Ok(())
-    }
-
-    /// Writes an image as PNG.
-    #[cfg(feature = "workbench")]
-    pub fn write_png(&self, image: &image::RgbaImage) -> Result<(), FileError> {
-        self.write(|out| {
-            let encoder = image::codecs::png::PngEncoder::new(out);
-            image.write_with_encoder(encoder).map_err(io::Error::other)
-        })
     }
 
     /// Writes the file as [`write`](Self::write) does, and returns it open, so that more can be appended.
@@ -144,26 +127,4 @@ fn keep_aside(draft: NamedTempFile, target: &Path, cause: &io::Error) -> io::Err
         Ok(path) => io::Error::other(format!("{cause}; the data is kept in {}", path.display())),
         Err(_) => io::Error::other(cause.to_string()),
     }
-}
-
-/// The position of the longest of `extensions` that `path` ends in.
-fn pick_extension(path: &Path, extensions: &[&str]) -> Result<usize, FileError> {
-    let name = path.to_string_lossy().to_lowercase();
-    let endings: Vec<String> = extensions
-        .iter()
-        .map(|extension| format!(".{extension}"))
-        .collect();
-    let longest = (0..endings.len())
-        .filter(|&index| name.ends_with(&endings[index]))
-        .max_by_key(|&index| endings[index].len());
-    if let Some(index) = longest {
-        return Ok(index);
-    }
-
-    let typed = path.extension().unwrap_or_default().to_string_lossy();
-    let hint = suggestion(&typed, endings);
-    Err(FileError::new(
-        path,
-        format!("its extension picks the format; {hint}"),
-    ))
 }

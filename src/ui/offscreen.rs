@@ -111,6 +111,11 @@ impl Offscreen {
         }
     }
 
+    /// Lets the game play at its own pace, until the next [`step`](Self::step).
+    pub fn play(&mut self) {
+        self.app.connection.send(Request::Play);
+    }
+
     /// Sets a knob before the next tick. A value that the knob does not take is passed over.
     pub fn set(&mut self, knob: &str, value: Value) {
         self.app.connection.send(Request::SetKnob {

@@ -42,7 +42,7 @@ enum Urgency {
 impl Message {
     fn urgency(&self) -> Urgency {
         match self {
-            Self::Request(Request::Watch(_)) => Urgency::None,
+            Self::Request(Request::Watch(_)) | Self::AssetsChanged => Urgency::None,
             Self::Request(Request::Seek { .. }) => Urgency::Seek,
             Self::Request(Request::Abort) | Self::Quit => Urgency::Abort,
             _ => Urgency::Usual,

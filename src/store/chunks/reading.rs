@@ -1,23 +1,7 @@
-//! The container: a header, then checked and compressed chunks, so that whatever was written
-//! before a crash can still be read.
+//! Reading the chunks of a file that may be cut off or damaged.
 
-use std::io::{self, Write};
-
-use super::UnpackLimit;
-
-pub(crate) const MAGIC: &[u8; 8] = b"FRAMELAB";
-pub(crate) const VERSION: u32 = 1;
-
-/// Says what a chunk holds.
-pub(crate) type Tag = [u8; 4];
-pub(crate) const INFO: Tag = *b"HEAD";
-pub(crate) const NAMES: Tag = *b"NAME";
-pub(crate) const FRAMES: Tag = *b"FRMS";
-pub(crate) const FUNCTIONS: Tag = *b"FUNC";
-pub(crate) const RUN: Tag = *b"PLAY";
-pub(crate) const BOXES: Tag = *b"BOXS";
-pub(crate) const PICTURE: Tag = *b"PICT";
-pub(crate) const END: Tag = *b"END.";
+use super::{END, Header, MAGIC, Tag, VERSION};
+use crate::store::UnpackLimit;
 
 /// A chunk's header is four fields of four bytes, and then their checksum.
 const HEADER_BYTES: usize = 20;
@@ -30,29 +14,7 @@ pub(crate) enum Completeness {
     CutOff,
 }
 
-/// What stands before each chunk's compressed content.
-struct Header {
-    tag: Tag,
-    packed_bytes: u32,
-    unpacked_bytes: u32,
-    /// The CRC-32 of the compressed content.
-    checksum: u32,
-}
-
 impl Header {
-    fn encode(&self) -> Vec<u8> {
-        let fields = [
-            self.tag,
-            self.packed_bytes.to_le_bytes(),
-            self.unpacked_bytes.to_le_bytes(),
-            self.checksum.to_le_bytes(),
-        ];
-        let mut bytes = fields.concat();
-        let header_checksum = crc32fast::hash(&bytes);
-        bytes.extend(header_checksum.to_le_bytes());
-        bytes
-    }
-
     /// Reads a header, unless it fails its own checksum.
     fn decode(bytes: &[u8; HEADER_BYTES]) -> Option<Self> {
         let (words, _) = bytes.as_chunks::<4>();
@@ -67,19 +29,6 @@ impl Header {
             checksum: u32::from_le_bytes(fields[3]),
         })
     }
-}
-
-/// Compresses `content` and writes it as one chunk.
-pub(crate) fn write(out: &mut dyn Write, tag: Tag, content: &[u8]) -> io::Result<()> {
-    let packed = lz4_flex::compress(content);
-    let header = Header {
-        tag,
-        packed_bytes: u32::try_from(packed.len()).map_err(io::Error::other)?,
-        unpacked_bytes: u32::try_from(content.len()).map_err(io::Error::other)?,
-        checksum: crc32fast::hash(&packed),
-    };
-    out.write_all(&header.encode())?;
-    out.write_all(&packed)
 }
 
 /// Hands each chunk whose tag is `wanted` to `receive`, and says whether the file is whole.
