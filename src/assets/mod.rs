@@ -5,6 +5,8 @@
 
 mod decode;
 mod loader;
+#[cfg(test)]
+mod tests;
 
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, SystemTime};

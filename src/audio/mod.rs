@@ -2,6 +2,8 @@
 
 mod mixer;
 mod speaker;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use mixer::Mixer;
 pub(crate) use speaker::Speaker;

@@ -1,6 +1,8 @@
 //! The built-in games, written on the public API alone.
 
 mod sounds;
+#[cfg(test)]
+mod tests;
 
 use crate::engine::GameKind;
 

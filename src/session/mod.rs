@@ -19,6 +19,8 @@ mod scenario;
 mod simulation;
 #[cfg(feature = "workbench")]
 mod stills;
+#[cfg(test)]
+mod tests;
 mod viewport;
 
 #[cfg(feature = "workbench")]

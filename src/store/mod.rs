@@ -16,6 +16,8 @@ mod paths;
 #[cfg(feature = "player")]
 mod read;
 pub(crate) mod stored_frame;
+#[cfg(test)]
+mod tests;
 #[cfg(feature = "player")]
 mod unpack_limit;
 mod writer;

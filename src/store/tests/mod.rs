@@ -1,0 +1,3 @@
+//! Writing files.
+
+mod output;
