@@ -11,6 +11,8 @@ mod report;
 mod run;
 #[cfg(feature = "workbench")]
 mod serve;
+#[cfg(test)]
+mod tests;
 #[cfg(feature = "workbench")]
 mod writer;
 

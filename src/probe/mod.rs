@@ -10,6 +10,8 @@ mod flight_recorder;
 mod frame_builder;
 mod queue;
 mod target;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 use std::path::Path;

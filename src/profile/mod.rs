@@ -40,6 +40,9 @@ mod walk;
 #[cfg(feature = "workbench")]
 mod warnings;
 
+#[cfg(test)]
+mod tests;
+
 pub use frame::{Frame, FunctionSample, Sample, Span};
 #[cfg(feature = "player")]
 pub(crate) use frame_cost::GpuTime;

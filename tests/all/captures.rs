@@ -1,474 +1,281 @@
-//! Recordings: replaying, streaming, comparing, and live links to other programs.
+//! Recordings: opening, replaying and comparing them, and what is kept of a run that is stopped.
 
+use std::fs;
 use std::path::Path;
+use std::process::Command;
 
-use framelab::capture::{Attachment, Capture, Destination, Event, Server};
-use framelab::prelude::*;
-use framelab::profile::Diff;
-use framelab::session::live::{Command, Live};
+use framelab::capture::{Author, Capture, Destination, LogEntry, LogEvent};
+use framelab::prelude::{Aabb, Input, Key, vec2};
 use serde_json::json;
-use tempfile::tempdir;
+use tempfile::{TempDir, tempdir};
 
-use crate::support::{capture, framelab, scenario, wait_until};
+use crate::binary::framelab;
+use crate::cli::{named, succeed};
+use crate::common::{capture, hash, scenario, wait_until};
+use crate::traces::scope;
 
 const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-1.framelab");
+
+/// A new folder that holds `capture` under `name`.
+fn folder_with(name: &str, capture: &Capture) -> TempDir {
+    let folder = tempdir().unwrap();
+    let destination = Destination::new(&folder.path().join(name)).unwrap();
+    destination.save(capture).unwrap();
+    folder
+}
+
+/// A new folder that holds `r.framelab`, a recording of 90 ticks of the swarm.
+fn folder_with_a_recording() -> TempDir {
+    let folder = tempdir().unwrap();
+    succeed(&folder, "run swarm --ticks 90 --out r.framelab");
+    folder
+}
 
 #[test]
 fn the_sample_of_format_1_opens_whole() {
     let sample = Capture::open(Path::new(SAMPLE)).unwrap();
-    let (report, run) = (sample.report(), sample.run.as_ref().unwrap());
-    assert_eq!(
-        json!([
-            report.game,
-            report.seed,
-            report.ticks,
-            report.frames,
-            report.note,
-            report.notices
-        ]),
-        json!(["tanks", 7, 35, 45, "The sample of format 1", []])
-    );
+
+    let report = sample.report();
+    assert_eq!(report.game.as_deref(), Some("tanks"));
+    assert_eq!(report.seed, Some(7));
+    assert_eq!(report.ticks, Some(35));
+    assert_eq!(report.frames, Some(45));
+    assert_eq!(report.note.as_deref(), Some("The sample of format 1"));
+    assert_eq!(report.notices, Vec::<String>::new());
+    assert!(report.counters["visible"].max > 0.0);
+    assert_eq!(scope(&report, "ai").count, 45);
+
+    let run = sample.run.as_ref().unwrap();
+    let events: Vec<&LogEvent> = run.log.iter().map(|entry| &entry.event).collect();
     let [
-        Event::Input(Some(input)),
-        Event::Set(knob, value),
-        Event::Edit(pool, _, fields, _),
-        Event::Input(None),
-    ] = &run
-        .log
-        .iter()
-        .map(|entry| entry.event.clone())
-        .collect::<Vec<_>>()[..]
+        LogEvent::Input(Some(input)),
+        LogEvent::Set(knob, value),
+        LogEvent::Edit(edit),
+        LogEvent::Input(None),
+    ] = events[..]
     else {
         panic!("{:?}", run.log)
     };
-    assert_eq!(
-        json!([
-            input.held(Key::W),
-            input.pointer,
-            knob,
-            value,
-            pool,
-            fields["health"]
-        ]),
-        json!([true, [3.0, 4.0], "broad_phase", "grid", "tanks", 2])
-    );
-    assert_eq!(
-        (
-            run.hashes.last().unwrap().0,
-            sample
-                .profile
-                .frames
-                .iter()
-                .filter(|frame| frame.ticks.is_none())
-                .count()
-        ),
-        (35, 10)
-    );
-    assert!(
-        sample.profile.frames[20].markers[0]
-            .text
-            .starts_with("broad_phase")
-            && report.counters["visible"].max > 0.0
-    );
-    assert_eq!(
-        (
-            report
-                .scopes
-                .iter()
-                .find(|scope| scope.name == "ai")
-                .unwrap()
-                .count,
-            sample.boxes[&3].boxes[0]
-        ),
-        (45, [1.0, 2.0, 3.0, 4.0].into())
-    );
-    assert_eq!(
-        image::load_from_memory(sample.pictures.values().next().unwrap())
-            .unwrap()
-            .width(),
-        640
-    );
+    assert!(input.held(Key::W));
+    assert_eq!(input.pointer, Some(vec2(3.0, 4.0)));
+    assert_eq!(knob, "broad_phase");
+    assert_eq!(json!(value), "grid");
+    assert_eq!(edit.pool, "tanks");
+    assert_eq!(edit.fields["health"], 2);
+
+    let &(last_hashed_tick, _) = run.hashes.last().unwrap();
+    assert_eq!(last_hashed_tick, 35);
+
+    let frames = &sample.profile.frames;
+    let abandoned_frames = frames.iter().filter(|frame| frame.ticks.is_none());
+    assert_eq!(abandoned_frames.count(), 10);
+    assert!(frames[20].markers[0].text().starts_with("broad_phase"));
+
+    assert_eq!(sample.boxes[&3].boxes[0], Aabb::from([1.0, 2.0, 3.0, 4.0]));
+
+    let png = sample.pictures.values().next().unwrap();
+    assert_eq!(image::load_from_memory(png).unwrap().width(), 640);
 }
 
 #[test]
-fn keyboard_play_with_a_turn_in_the_past_replays_in_a_fresh_process() {
-    let (folder, live) = (
-        tempdir().unwrap(),
-        Live::start(scenario("tanks", &["budget_ms=0.01"]), true, || ()),
-    );
-    let path = folder.path().join("play.framelab");
-    let mut recording = Destination::new(&path).unwrap().recording().unwrap();
-    for (key, command) in [
-        (Key::W, Command::Pause(true)),
-        (Key::Space, Command::Set("time_slicing".into(), true.into())),
-        (Key::A, Command::Seek(70)),
-        (Key::D, Command::Checkpoint),
-    ] {
-        *live.input() = Some(Input::default().with(key));
-        [command, Command::Step(60), Command::Checkpoint]
-            .into_iter()
-            .for_each(|command| live.send(command));
-        wait_until(|| live.poll().is_settled);
-        recording.write(&live.capture()).unwrap();
+fn a_recording_of_key_presses_replays_to_the_same_state() {
+    let mut with_keys = scenario("tanks", &["budget_ms=0.01"]);
+    for (tick, key) in [(0, Key::W), (60, Key::Space), (70, Key::A), (130, Key::D)] {
+        with_keys.log.push(LogEntry {
+            tick,
+            by: Author::User,
+            event: LogEvent::Input(Some(Input::default().with(key))),
+        });
     }
-    let played = live.capture().clone();
-    recording.finish(&played).unwrap();
-    let saved = Capture::open(&path).unwrap();
-    assert_eq!(
-        (&saved.run, &saved.profile.frames),
-        (&played.run, &played.profile.frames)
-    );
+    let played = capture(&with_keys, 190);
+    let played_hash = played.report().state_hash.unwrap();
+    let autopilot_hash = hash(&scenario("tanks", &[]), 190);
+    assert_ne!(played_hash, autopilot_hash, "the keys mattered");
+
+    let folder = folder_with("play.framelab", &played);
     let replayed = framelab(&folder, "replay play.framelab --json").json();
-    assert_eq!(
-        json!([
-            replayed["first_divergence"],
-            replayed["last_agreement"],
-            replayed["state_hash"]
-        ]),
-        json!([null, 190, played.report().state_hash])
+    assert_eq!(replayed["first_divergence"], json!(null));
+    assert_eq!(replayed["last_agreement"], 190);
+    assert_eq!(replayed["state_hash"], played_hash);
+}
+
+#[test]
+fn a_replay_with_another_broad_phase_agrees_and_its_report_names_no_folder() {
+    let folder = folder_with_a_recording();
+    succeed(
+        &folder,
+        "replay r.framelab --set broad_phase=grid --out again.html",
     );
-    assert_ne!(
-        played.report().state_hash.unwrap(),
-        crate::support::hash(&scenario("tanks", &[]), 190),
-        "the keys mattered"
+
+    let html = fs::read_to_string(folder.path().join("again.html")).unwrap();
+    assert!(html.contains("<svg"));
+    assert!(!html.contains(folder.path().to_str().unwrap()));
+}
+
+#[test]
+fn a_replay_names_where_it_diverges() {
+    let folder = folder_with_a_recording();
+    let diverged = framelab(&folder, "replay r.framelab --set time_slicing=true");
+
+    let printed = &diverged.stdout;
+    assert_eq!(diverged.code, 1, "{printed}");
+    assert!(
+        printed.contains("at tick 2; they last agreed at tick 1"),
+        "{printed}"
     );
 }
 
 #[test]
-fn a_replay_names_where_it_diverges_and_experiments_run_on_a_recording() {
-    let folder = tempdir().unwrap();
-    assert_eq!(
-        framelab(&folder, "run swarm --ticks 90 --out r.framelab").code,
-        0
-    );
-    assert_eq!(
-        framelab(
-            &folder,
-            "replay r.framelab --set broad_phase=grid --out again.html"
-        )
-        .code,
-        0
-    );
+fn no_command_writes_over_the_recording_that_it_reads() {
+    let folder = folder_with_a_recording();
     for command in [
         "replay r.framelab",
         "export r.framelab --range 1..2",
         "run r.framelab",
     ] {
-        framelab(&folder, &format!("{command} --out ./r.framelab"))
-            .assert_refused(&["is an input"]);
+        let ran = framelab(&folder, &format!("{command} --out ./r.framelab"));
+        ran.assert_refused(&["is an input"]);
     }
-    let diverged = framelab(&folder, "replay r.framelab --set time_slicing=true");
-    assert!(
-        diverged.code == 1
-            && diverged
-                .stdout
-                .contains("at tick 2; they last agreed at tick 1"),
-        "{}",
-        diverged.stdout
-    );
-    let compared = framelab(
-        &folder,
-        "compare r.framelab --range 30..90 --b broad_phase=quadtree --seconds 1 --json",
-    )
-    .json();
-    assert!(
-        compared["same_state"] == true && compared["ticks_checked"] == 60,
-        "{compared}"
-    );
-    assert_eq!(
-        framelab(
-            &folder,
-            "sweep r.framelab --over threads=1,2 --seconds 0.5 --json"
-        )
-        .json()["points"]
-            .as_array()
-            .unwrap()
-            .len(),
-        2
-    );
-    assert_eq!(
-        framelab(
-            &folder,
-            "tune r.framelab --range 0..40 --seconds 0.5 --json"
-        )
-        .json()["format"],
-        1
-    );
-    let text = String::from_utf8_lossy(&std::fs::read(folder.path().join("again.html")).unwrap())
-        .into_owned();
-    assert!(text.contains("<svg") && !text.contains(folder.path().to_str().unwrap()));
+}
+
+#[test]
+fn experiments_run_on_a_recording() {
+    let folder = folder_with_a_recording();
+
+    let compare = "compare r.framelab --range 30..90 --b broad_phase=quadtree --seconds 1 --json";
+    let compared = framelab(&folder, compare).json();
+    assert_eq!(compared["same_state"], true, "{compared}");
+    assert_eq!(compared["ticks_checked"], 60, "{compared}");
+
+    let sweep = "sweep r.framelab --over threads=1,2 --seconds 0.5 --json";
+    let swept = framelab(&folder, sweep).json();
+    assert_eq!(swept["points"].as_array().unwrap().len(), 2);
+
+    let tune = "tune r.framelab --range 0..40 --seconds 0.5 --json";
+    let tuned = framelab(&folder, tune).json();
+    assert_eq!(tuned["format"], 1);
 }
 
 #[test]
 fn the_timings_of_an_unknown_game_still_open() {
-    let (folder, mut foreign) = (tempdir().unwrap(), capture(&scenario("swarm", &[]), 5));
+    let mut foreign = capture(&scenario("swarm", &[]), 5);
     foreign.run.as_mut().unwrap().game = "elsewhere".into();
-    Destination::new(&folder.path().join("f.framelab"))
-        .unwrap()
-        .save(&foreign)
-        .unwrap();
-    assert_eq!(
-        framelab(&folder, "report f.framelab --json").json()["frames"],
-        5
-    );
-    assert_eq!(
-        framelab(&folder, "screenshot f.framelab --out s.png").code,
-        0
-    );
+    let folder = folder_with("f.framelab", &foreign);
+
+    let report = framelab(&folder, "report f.framelab --json").json();
+    assert_eq!(report["frames"], 5);
+    succeed(&folder, "screenshot f.framelab --out s.png");
     framelab(&folder, "replay f.framelab").assert_refused(&["unknown game `elsewhere`"]);
+}
+
+/// A new folder that holds `c.puffin`: 24 frames of the tanks, whose `ai` runs in every other frame.
+fn folder_with_time_sliced_tanks() -> TempDir {
+    let sliced = capture(&scenario("tanks", &["time_slicing=true"]), 24);
+    folder_with("c.puffin", &sliced)
+}
+
+#[test]
+fn a_diff_takes_a_range_of_each_capture_and_gives_no_verdict() {
+    let folder = folder_with_time_sliced_tanks();
+    let command = "diff c.puffin c.puffin --old-range 0..1 --new-range 1..2 --json";
+    let diff = framelab(&folder, command).json();
+
+    let ai = named(&diff["scopes"], "ai");
+    assert_eq!(ai["old_calls"], json!(1.0));
+    assert_eq!(ai["new_ms"], json!(null));
+    assert_eq!(diff["verdict"], json!(null));
+}
+
+#[test]
+fn an_export_of_a_range_holds_only_its_frames() {
+    let folder = folder_with_time_sliced_tanks();
+    succeed(&folder, "export c.puffin --range 3..9 --out part.json");
+
+    let report = framelab(&folder, "report part.json --json").json();
+    assert_eq!(report["frames"], 6);
 }
 
 #[test]
 fn what_a_killed_run_wrote_opens_and_replays() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("long.framelab");
-    let mut child = std::process::Command::new(env!("CARGO_BIN_EXE_framelab"))
+    let mut run = Command::new(env!("CARGO_BIN_EXE_framelab"))
         .args(["run", "swarm", "--ticks", "2000000", "--out"])
         .arg(&path)
         .spawn()
         .unwrap();
     wait_until(|| Capture::open(&path).is_ok_and(|capture| capture.profile.frames.len() > 10));
-    child.kill().and_then(|()| child.wait()).unwrap();
+    run.kill().unwrap();
+    run.wait().unwrap();
+
     let replayed = framelab(&folder, "replay long.framelab --json");
-    assert!(
-        replayed.stderr.contains("cut off")
-            && replayed.json()["last_agreement"].as_u64() > Some(10)
-    );
+    assert!(replayed.stderr.contains("cut off"), "{}", replayed.stderr);
+    assert!(replayed.json()["last_agreement"].as_u64().unwrap() > 10);
+}
+
+/// Starts recording the swarm to `name`, printing to a pipe that is closed at once.
+#[cfg(unix)]
+fn start_unheard_run(folder: &TempDir, ticks: &str, name: &str) -> std::process::Child {
+    use std::os::unix::process::CommandExt;
+    use std::process::Stdio;
+
+    let mut command = Command::new(env!("CARGO_BIN_EXE_framelab"));
+    // The tests themselves may run under nohup, and the run would then ignore SIGHUP.
+    // SAFETY: `signal` may be called between fork and exec.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(libc::SIGHUP, libc::SIG_DFL);
+            Ok(())
+        });
+    }
+    let mut run = command
+        .args(["run", "swarm", "--ticks", ticks, "--out", name])
+        .current_dir(folder)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    drop(run.stdout.take());
+    run
+}
+
+/// Asserts that a recording has frames, and is not cut off.
+#[cfg(unix)]
+#[track_caller]
+fn assert_is_whole(path: &Path) {
+    let kept = Capture::open(path).unwrap();
+    assert_eq!(kept.notices, Vec::<String>::new(), "{path:?}");
+    assert!(!kept.profile.frames.is_empty(), "{path:?}");
 }
 
 #[cfg(unix)]
 #[test]
-fn ctrl_c_and_a_closed_pipe_keep_what_was_recorded() {
-    use std::process::{Command, Stdio};
+fn a_closed_pipe_keeps_what_was_recorded() {
     let folder = tempdir().unwrap();
-    let start = |ticks: &str, name: &str| {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_framelab"));
-        // SAFETY: `signal` may be called between fork and exec. The tests themselves may run under nohup.
-        unsafe {
-            std::os::unix::process::CommandExt::pre_exec(&mut command, || {
-                libc::signal(libc::SIGHUP, libc::SIG_DFL);
-                Ok(())
-            });
-        }
-        command
-            .args(["run", "swarm", "--ticks", ticks, "--out", name])
-            .current_dir(&folder)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null());
-        let mut child = command.spawn().unwrap();
-        drop(child.stdout.take());
-        child
-    };
-    assert!(start("50", "piped.framelab").wait().unwrap().success());
-    for signal in ["INT", "TERM", "HUP"] {
-        let name = format!("{signal}.framelab");
-        let mut stopped = start("2000000", &name);
-        wait_until(|| folder.path().join(&name).exists());
-        let kill = format!("kill -{signal} {}", stopped.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
-        assert_eq!(stopped.wait().unwrap().code(), Some(1), "{signal}");
-    }
-    for name in [
-        "piped.framelab",
-        "INT.framelab",
-        "TERM.framelab",
-        "HUP.framelab",
+    let mut run = start_unheard_run(&folder, "50", "piped.framelab");
+
+    assert!(run.wait().unwrap().success());
+    assert_is_whole(&folder.path().join("piped.framelab"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_signal_to_stop_keeps_what_was_recorded() {
+    let folder = tempdir().unwrap();
+    for (signal, name) in [
+        (libc::SIGINT, "INT.framelab"),
+        (libc::SIGTERM, "TERM.framelab"),
+        (libc::SIGHUP, "HUP.framelab"),
     ] {
-        let kept = Capture::open(&folder.path().join(name)).unwrap();
-        assert!(
-            kept.notices.is_empty() && !kept.profile.frames.is_empty(),
-            "{name}"
-        );
+        let path = folder.path().join(name);
+        let mut run = start_unheard_run(&folder, "2000000", name);
+        wait_until(|| path.exists());
+
+        // SAFETY: it only sends a signal, to a child that has not been waited for.
+        let kill_status = unsafe { libc::kill(run.id() as i32, signal) };
+        assert_eq!(kill_status, 0, "{name}");
+
+        assert_eq!(run.wait().unwrap().code(), Some(1), "{name}");
+        assert_is_whole(&path);
     }
-}
-
-#[test]
-fn a_diff_matches_scopes_by_name_and_gives_means_a_frame() {
-    let [old, new] = [("ai.enabled=false", 12), ("time_slicing=true", 24)]
-        .map(|(setting, ticks)| capture(&scenario("tanks", &[setting]), ticks));
-    let diff = Diff::between(&old.profile, &new.profile);
-    let row = |name: &str| diff.scopes.iter().find(|scope| scope.name == name).unwrap();
-    assert_eq!(
-        (
-            row("ai").old_ms,
-            row("ai").new_calls,
-            row("audio").old_calls,
-            row("audio").new_calls
-        ),
-        (None, 0.5, 1.0, 0.25)
-    );
-    let folder = tempdir().unwrap();
-    Destination::new(&folder.path().join("c.puffin"))
-        .unwrap()
-        .save(&new)
-        .unwrap();
-    let ranges = framelab(
-        &folder,
-        "diff c.puffin c.puffin --old-range 0..1 --new-range 1..2 --json",
-    )
-    .json();
-    let ai = ranges["scopes"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .find(|scope| scope["name"] == "ai")
-        .unwrap();
-    assert_eq!(
-        json!([ai["old_calls"], ai["new_ms"], ranges["verdict"]]),
-        json!([1.0, null, null])
-    );
-    assert_eq!(
-        framelab(&folder, "export c.puffin --range 3..9 --out part.json").code,
-        0
-    );
-    assert_eq!(
-        framelab(&folder, "report part.json --json").json()["frames"],
-        6
-    );
-}
-
-#[test]
-fn attaching_follows_a_server_through_a_restart() {
-    let port = std::net::TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .port();
-    let attachment = Attachment::start(
-        Attachment::resolve(&format!("127.0.0.1:{port}")).unwrap(),
-        usize::MAX,
-        || (),
-    );
-    assert!(attachment.describe().starts_with("waiting"));
-    // The two games give one scope id to different names.
-    for (game, scope) in [("particles", "emit"), ("tanks", "ai")] {
-        let (profile, mut server, mut sent) = (capture(&scenario(game, &[]), 50).profile, None, 0);
-        wait_until(|| {
-            server = server.take().or_else(|| Server::start(port).ok());
-            sent = sent % 50 + 1;
-            server
-                .iter_mut()
-                .for_each(|server| server.send(&profile.slice(0..sent)));
-            attachment
-                .capture()
-                .report()
-                .scopes
-                .iter()
-                .any(|seen| seen.name == scope && seen.count >= 3)
-        });
-        let (seen, name) = (
-            attachment.capture().profile.clone(),
-            profile.names.find(scope).unwrap(),
-        );
-        let last_ms = seen
-            .frames
-            .back()
-            .unwrap()
-            .scope_ms(seen.names.find(scope).unwrap());
-        assert!(
-            profile
-                .frames
-                .iter()
-                .any(|frame| frame.scope_ms(name) == last_ms)
-        );
-    }
-    assert!(
-        attachment
-            .capture()
-            .profile
-            .frames
-            .iter()
-            .is_sorted_by(|a, b| a.index < b.index)
-    );
-}
-
-/// A port that was free a moment ago can be in use by now, since other tests run beside this one.
-fn server_on_a_free_port() -> (Server, u16) {
-    let mut last_error = String::new();
-    for _ in 0..10 {
-        let port = std::net::TcpListener::bind("127.0.0.1:0")
-            .unwrap()
-            .local_addr()
-            .unwrap()
-            .port();
-        match Server::start(port) {
-            Ok(server) => return (server, port),
-            Err(error) => last_error = error,
-        }
-    }
-    panic!("{last_error}");
-}
-
-#[test]
-fn a_server_keeps_its_names_right_when_the_game_changes() {
-    let (mut server, port) = server_on_a_free_port();
-    // puffin's own client, which keeps the first name that it is given for an id.
-    let client = puffin_http::Client::new(format!("127.0.0.1:{port}"));
-    let latest_names = || {
-        let view = client.frame_view();
-        let mut names = Vec::new();
-        for frame in view
-            .latest_frame()
-            .iter()
-            .filter_map(|frame| frame.unpacked().ok())
-        {
-            for stream in frame.thread_streams.values().map(|info| &info.stream) {
-                let tick = puffin::Reader::from_start(stream).next().unwrap().unwrap();
-                for scope in puffin::Reader::with_offset(stream, tick.child_begin_position).unwrap()
-                {
-                    names.extend(
-                        view.scope_collection()
-                            .fetch_by_id(&scope.unwrap().id)
-                            .map(|scope| scope.name().to_string()),
-                    );
-                }
-            }
-        }
-        names
-    };
-    for game in ["particles", "swarm"] {
-        let played = scenario(game, &[]);
-        let profile = capture(&played, 50).profile;
-        let mut sent = 0;
-        wait_until(|| {
-            sent = sent % 50 + 1;
-            server.send(&profile.slice(0..sent));
-            latest_names() == played.kind.systems
-        });
-    }
-}
-
-#[test]
-fn a_capture_saved_just_after_a_change_still_replays() {
-    let live = Live::start(scenario("swarm", &[]), true, || ());
-    [
-        Command::Step(5),
-        Command::Set("entities".into(), 9.into()),
-        Command::Checkpoint,
-        Command::Step(5),
-        Command::Checkpoint,
-    ]
-    .into_iter()
-    .for_each(|command| live.send(command));
-    wait_until(|| live.poll().is_settled);
-    let saved = live.capture().clone();
-    let replay = framelab::session::Catalog::built_in()
-        .recorded("saved", &saved)
-        .unwrap();
-    let agreement = framelab::session::Agreement::check(
-        &replay,
-        saved.run.as_ref().unwrap(),
-        Default::default(),
-    )
-    .unwrap();
-    assert_eq!(
-        (agreement.first_divergence, agreement.ticks_checked),
-        (None, 2)
-    );
 }

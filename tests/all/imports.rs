@@ -1,517 +1,388 @@
-//! Other programs' files, written here by hand, and files that are not what they should be.
+//! Other programs' files, our own exports, and files that are not what they should be.
 
-use std::io::Write;
+use std::fs;
+use std::sync::Arc;
 
-use framelab::capture::{Capture, Destination};
-
-use framelab::prelude::*;
-use serde_json::json;
+use framelab::capture::Capture;
+use serde_json::{Value, json};
 use tempfile::tempdir;
 
-use crate::support::{capture, framelab, scenario};
+use crate::binary::framelab;
+use crate::common::{capture, scenario};
+use crate::traces::{
+    READABLE_EXTENSIONS, UNTIDY_TRACE, gzip, old_puffin_file, read, read_events, saved_as, utf16,
+    with,
+};
 
-fn read(text: impl AsRef<[u8]>) -> Capture {
-    Capture::from_bytes(text.as_ref()).unwrap()
+/// A scope's figures, with its times rounded to the nanosecond.
+#[derive(Debug, PartialEq)]
+struct Totals {
+    name: String,
+    calls: usize,
+    total_us: f64,
+    self_us: f64,
 }
 
-/// Name, calls, inclusive and self time in microseconds.
-fn totals(capture: &Capture) -> Vec<(String, usize, f64, f64)> {
-    let micros = |ms: f64| (ms * 1e6).round() / 1e3;
-    let mut rows: Vec<_> = capture
-        .report()
-        .scopes
-        .into_iter()
-        .map(|scope| {
-            (
-                scope.name,
-                scope.count,
-                micros(scope.total_ms),
-                micros(scope.self_ms),
-            )
-        })
-        .collect();
-    rows.sort_by(|a, b| a.0.cmp(&b.0));
+impl Totals {
+    fn new(name: &str, calls: usize, total_us: f64, self_us: f64) -> Self {
+        Self {
+            name: name.into(),
+            calls,
+            total_us,
+            self_us,
+        }
+    }
+}
+
+/// The totals of every scope, in order of name.
+fn totals(capture: &Capture) -> Vec<Totals> {
+    let rounded_us = |ms: f64| (ms * 1e6).round() / 1e3;
+    let mut rows = Vec::new();
+    for scope in capture.report().scopes {
+        rows.push(Totals {
+            name: scope.name,
+            calls: scope.count,
+            total_us: rounded_us(scope.total_ms),
+            self_us: rounded_us(scope.self_ms),
+        });
+    }
+    rows.sort_by(|a, b| a.name.cmp(&b.name));
     rows
 }
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
+/// A complete event of a Chrome trace that names no thread, with times in microseconds.
+fn span(name: &str, start_us: u32, duration_us: u32) -> Value {
+    json!({"ph": "X", "name": name, "ts": start_us, "dur": duration_us})
 }
 
-const UNTIDY: &str = r#"{"other":{"x":[1]},"traceEvents":[{},
-{"ph":"E","ts":"1700000000000000100","pid":"p","tid":"t"},
-{"ph":"X","name":"in\u006Eer","ts":1700000000000000010.5,"dur":"20.25","pid":"p","tid":"t"},
-{"ph":"B","name":"outer","ts":1700000000000000000,"pid":"p","tid":"t"},
-{"ph":"X","name":"across","ts":1700000000000000090,"dur":3e1,"pid":"p","tid":"t"},
-{"ph":"X","name":"inner","ts":1700000000000000000,"dur":5},
-{"ph":"E","ts":1700000000000000300},{"ph":"B","name":"open","ts":1700000000000000400},
-{"ph":"C","name":"heap","ts":1700000000000000001,"args":{"used":"7","free":3}},
-{"ph":"b","name":"fetch","ts":5},{"ph":"s","name":"flow","ts":5},
-{"ph":"M","name":"thread_name","pid":"p","tid":"t","args":{"name":"main"}}"#;
+fn has_notice(capture: &Capture, part: &str) -> bool {
+    capture.notices.iter().any(|notice| notice.contains(part))
+}
+
+/// Asserts that a capture holds all that is sound in [`UNTIDY_TRACE`], and tells of the rest.
+#[track_caller]
+fn assert_is_the_untidy_trace(capture: &Capture) {
+    let expected = [
+        Totals::new("across", 1, 30.0, 30.0),
+        Totals::new("inner", 2, 25.25, 25.25),
+        Totals::new("outer", 1, 100.0, 79.75),
+    ];
+    assert_eq!(totals(capture), expected);
+
+    let report = capture.report();
+    assert_eq!(report.frames, None);
+    assert_eq!(report.counters["heap.used"].last, 7.0);
+
+    for part in ["1 async", "1 flow", "1 ends of spans", "1 spans that never"] {
+        assert!(has_notice(capture, part), "{part}: {:?}", capture.notices);
+    }
+}
 
 #[test]
 fn an_untidy_chrome_trace_gives_its_totals_however_it_is_saved() {
-    let whole = format!("{UNTIDY}]}}");
-    let utf16: Vec<u8> = [0xFEFF]
-        .into_iter()
-        .chain(whole.encode_utf16())
-        .flat_map(u16::to_le_bytes)
-        .collect();
-    let array = format!("{},", &UNTIDY[UNTIDY.find("[{},").unwrap()..]);
-    let expected = [
-        ("across", 1, 30.0, 30.0),
-        ("inner", 2, 25.25, 25.25),
-        ("outer", 1, 100.0, 79.75),
-    ]
-    .map(|(name, calls, total, own)| (name.into(), calls, total, own));
-    for (bytes, is_cut) in [
-        (whole.clone().into(), false),
-        (
-            format!("\u{FEFF}{whole}").replace('\n', "\r\n").into(),
-            false,
-        ),
-        (utf16, false),
-        (gzip(whole.as_bytes()), false),
-        (UNTIDY.into(), true),
-        (array.into(), true),
+    let whole = format!("{UNTIDY_TRACE}]}}");
+    let from_windows = format!("\u{FEFF}{whole}").replace('\n', "\r\n");
+    for capture in [
+        read(&whole),
+        read(from_windows),
+        read(utf16(&whole)),
+        read(gzip(whole.as_bytes())),
     ] {
-        let capture = read(bytes);
-        assert_eq!(totals(&capture), expected);
-        let (report, notices) = (capture.report(), capture.notices.join("; "));
-        assert_eq!(
-            (
-                report.frames,
-                report.counters["heap.used"].last,
-                notices.contains("cut off")
-            ),
-            (None, 7.0, is_cut)
-        );
-        assert!(
-            ["1 async", "1 flow", "1 ends of spans", "1 spans that never"]
-                .iter()
-                .all(|part| notices.contains(part)),
-            "{notices}"
-        );
+        assert_is_the_untidy_trace(&capture);
+        assert!(!has_notice(&capture, "cut off"));
+    }
+}
+
+#[test]
+fn an_untidy_chrome_trace_that_is_never_closed_gives_its_totals_and_says_so() {
+    let array_start = UNTIDY_TRACE.find("[{},").unwrap();
+    let bare_array = format!("{},", &UNTIDY_TRACE[array_start..]);
+    for capture in [read(UNTIDY_TRACE), read(bare_array)] {
+        assert_is_the_untidy_trace(&capture);
+        assert!(has_notice(&capture, "cut off"));
     }
 }
 
 #[test]
 fn naming_the_frame_scope_cuts_a_trace_into_frames_and_changes_no_total() {
-    let call =
-        |name: &str, ts: u32, dur: u32| json!({"ph": "X", "name": name, "ts": ts, "dur": dur});
-    let frames = (0..5).flat_map(|frame| {
-        [
-            call("loop", 100 + frame * 50, 40),
-            call("work", 105 + frame * 50, 10 + frame),
-        ]
-    });
-    let mut capture = read(
-        json!(
-            frames
-                .chain([call("main", 0, 400), call("load", 1, 90)])
-                .collect::<Vec<_>>()
-        )
-        .to_string(),
-    );
-    let before = totals(&capture);
-    assert!(capture.frame_by("lop").unwrap_err().contains("`loop`"));
+    let mut events = Vec::new();
+    for frame in 0..5 {
+        events.push(span("loop", 100 + frame * 50, 40));
+        events.push(span("work", 105 + frame * 50, 10 + frame));
+    }
+    events.push(span("main", 0, 400));
+    events.push(span("load", 1, 90));
+    let mut capture = read_events(&events);
+    let totals_before = totals(&capture);
+
+    let refusal = capture.frame_by("lop").unwrap_err();
+    assert!(refusal.contains("`loop`"), "{refusal}");
+
     capture.frame_by("loop").unwrap();
-    assert_eq!(totals(&capture), before);
-    let (profile, first) = (&capture.profile, &capture.profile.frames[0]);
-    assert_eq!(
-        (
-            profile.frames.len(),
-            first.work_ns,
-            profile.frames[1].interval_ns
-        ),
-        (5, 40_000, Some(50_000))
-    );
-    assert_eq!(
-        profile
-            .parts_ms(first)
-            .iter()
-            .map(|(name, _)| &profile.names[*name])
-            .collect::<Vec<_>>(),
-        ["loop", "work"]
-    );
+    assert_eq!(totals(&capture), totals_before);
+
+    let profile = &capture.profile;
+    assert_eq!(profile.frames.len(), 5);
+    assert_eq!(profile.frames[0].work_ns, 40_000);
+    assert_eq!(profile.frames[1].interval_ns, Some(50_000));
+
+    let parts = profile.parts_ms(&profile.frames[0]);
+    let part_names: Vec<&str> = parts
+        .iter()
+        .map(|&(name, _)| &profile.names[name])
+        .collect();
+    assert_eq!(part_names, ["loop", "work"]);
 }
 
 #[test]
 fn bevy_frames_and_systems_are_recognised() {
-    let span = |name: &str, cat: &str, ts: u32, dur: u32| json!({"ph": "X", "name": name, "cat": cat, "ts": ts, "dur": dur});
-    let frames = (0..3).flat_map(|frame| {
-        [
-            span("update: ", "bevy_app::sub_app", frame * 20, 15),
-            span(
-                "system: name=\"game::fly\"",
-                "bevy_ecs::system",
-                frame * 20 + 1,
-                5,
-            ),
-        ]
-    });
-    let capture = read(json!(frames.collect::<Vec<_>>()).to_string());
-    assert_eq!(
-        (capture.report().frames, &totals(&capture)[0]),
-        (Some(3), &("game::fly".into(), 3, 15.0, 15.0))
-    );
-}
+    let mut events = Vec::new();
+    for frame in 0..3 {
+        let update = span("update: ", frame * 20, 15);
+        let system = span("system: name=\"game::fly\"", frame * 20 + 1, 5);
+        events.push(with(update, "cat", "bevy_app::sub_app"));
+        events.push(with(system, "cat", "bevy_ecs::system"));
+    }
 
-/// One frame in the layouts before PFD4, whose streams hold their names.
-fn old_puffin(version: u8) -> Vec<u8> {
-    use bincode::Options;
-    let scope = |name: &str, start: i64, children: &[u8], end: i64| {
-        [
-            b"(",
-            &start.to_le_bytes()[..],
-            &[name.len() as u8],
-            name.as_bytes(),
-            &[0, 0],
-            &(children.len() as u64).to_le_bytes(),
-            children,
-            b")",
-            &end.to_le_bytes(),
-        ]
-        .concat()
-    };
-    let stream = scope("outer", 1000, &scope("inner", 2000, &[], 5000), 9000);
-    let (threads, range) = (
-        vec![(
-            (Some(0_i64), "main"),
-            (stream, 2_u64, 2_u64, (1000_i64, 9000_i64)),
-        )],
-        (1000_i64, 9000_i64),
-    );
-    let (options, sized) = (bincode::options(), |bytes: Vec<u8>| {
-        [(bytes.len() as u32).to_le_bytes().to_vec(), bytes].concat()
-    });
-    let (meta, streams) = (
-        sized(options.serialize(&(7_u64, range, 0_u64, 2_u64)).unwrap()),
-        options.serialize(&threads).unwrap(),
-    );
-    let zstd = |bytes: &[u8]| sized(zstd::encode_all(bytes, 3).unwrap());
-    let body = match version {
-        1 => zstd(
-            &options
-                .serialize(&(7_u64, &threads, range, 0_u64, 2_u64))
-                .unwrap(),
-        ),
-        2 => [meta, zstd(&streams)].concat(),
-        _ => [
-            meta,
-            (streams.len() as u32).to_le_bytes().into(),
-            vec![0],
-            streams,
-        ]
-        .concat(),
-    };
-    [b"PUF0PFD", &[b'0' + version][..], &body].concat()
+    let capture = read_events(&events);
+    assert_eq!(capture.report().frames, Some(3));
+    assert_eq!(totals(&capture)[0], Totals::new("game::fly", 3, 15.0, 15.0));
 }
 
 #[test]
 fn every_older_puffin_layout_is_read() {
+    let expected = [
+        Totals::new("inner", 1, 3.0, 3.0),
+        Totals::new("outer", 1, 8.0, 5.0),
+    ];
     for version in 1..=3 {
-        let bytes = old_puffin(version);
-        assert_eq!(
-            puffin::FrameView::read(&mut &bytes[..])
-                .unwrap()
-                .latest_frame()
-                .unwrap()
-                .frame_index(),
-            7,
-            "puffin takes the layout"
-        );
-        assert_eq!(
-            totals(&read(bytes)),
-            [("inner".into(), 1, 3.0, 3.0), ("outer".into(), 1, 8.0, 5.0)],
-            "PFD{version}"
-        );
+        let file = old_puffin_file(version);
+
+        let view = puffin::FrameView::read(&mut &file[..]).unwrap();
+        let frame_index = view.latest_frame().unwrap().frame_index();
+        assert_eq!(frame_index, 7, "puffin itself reads PFD{version}");
+
+        assert_eq!(totals(&read(file)), expected, "PFD{version}");
     }
 }
 
-fn saved_as(capture: &Capture, extension: &str) -> Vec<u8> {
-    let folder = tempdir().unwrap();
-    let path = folder.path().join(format!("file.{extension}"));
-    Destination::new(&path).unwrap().save(capture).unwrap();
-    std::fs::read(path).unwrap()
+/// One call of a scope, in terms that do not depend on a capture's ids or its clock's origin.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Call<'a> {
+    thread: &'a str,
+    start_ns: i64,
+    depth: u32,
+    name: &'a str,
+    duration_ns: i64,
+}
+
+/// Every call of a capture, in order of thread and start.
+fn calls(capture: &Capture) -> Vec<Call<'_>> {
+    let profile = &capture.profile;
+    let spans = profile.frames.iter().flat_map(|frame| &frame.spans);
+    let origin_ns = spans.clone().map(|span| span.start_ns).min().unwrap();
+
+    let mut calls = Vec::new();
+    for span in spans {
+        calls.push(Call {
+            thread: &profile.names[span.thread],
+            start_ns: span.start_ns - origin_ns,
+            depth: span.depth,
+            name: &profile.names[span.name],
+            duration_ns: span.duration_ns,
+        });
+    }
+    calls.sort();
+    calls
+}
+
+/// Every marker of a capture, as its frame's index and its text.
+fn markers(capture: &Capture) -> Vec<String> {
+    let mut markers = Vec::new();
+    for frame in &capture.profile.frames {
+        for marker in &frame.markers {
+            markers.push(format!("{}: {}", frame.index, marker.text()));
+        }
+    }
+    markers
+}
+
+/// Other tests' threads belong to no session, so a capture may have taken their scopes.
+fn drop_scopes_of_other_tests(capture: &mut Capture) {
+    let names = &capture.profile.names;
+    for frame in &mut capture.profile.frames {
+        let spans = &mut Arc::make_mut(frame).spans;
+        spans.retain(|span| matches!(&names[span.thread], "game" | "worker 1"));
+    }
 }
 
 #[test]
 fn our_exports_come_back_unchanged() {
     let mut original = capture(&scenario("tanks-waves", &["threads=2"]), 250);
-    // Other tests' threads belong to no session, so this one may have taken their scopes.
-    let names = original.profile.names.clone();
-    original.profile.frames.iter_mut().for_each(|frame| {
-        std::sync::Arc::make_mut(frame)
-            .spans
-            .retain(|span| ["game", "worker 1"].contains(&&names[span.thread]))
-    });
-    let calls = |capture: &Capture| {
-        let (profile, origin_ns) = (
-            &capture.profile,
-            capture
-                .profile
-                .frames
-                .iter()
-                .flat_map(|frame| &frame.spans)
-                .map(|span| span.start_ns)
-                .min()
-                .unwrap(),
-        );
-        let spans = profile.frames.iter().flat_map(|frame| &frame.spans);
-        let mut calls: Vec<_> = spans
-            .map(|span| {
-                (
-                    profile.names[span.thread].to_owned(),
-                    span.start_ns - origin_ns,
-                    span.depth,
-                    profile.names[span.name].to_owned(),
-                    span.duration_ns,
-                )
-            })
-            .collect();
-        calls.sort();
-        calls
-    };
-    let markers = |capture: &Capture| {
-        capture
-            .profile
-            .frames
-            .iter()
-            .flat_map(|frame| {
-                frame
-                    .markers
-                    .iter()
-                    .map(|marker| (frame.index, marker.text.clone()))
-            })
-            .collect::<Vec<_>>()
-    };
-    for extension in ["framelab", "json", "puffin", "speedscope.json"] {
+    drop_scopes_of_other_tests(&mut original);
+    let original_report = original.report();
+
+    for extension in READABLE_EXTENSIONS {
         let back = read(saved_as(&original, extension));
+        let report = back.report();
         assert_eq!(calls(&back), calls(&original), "{extension}");
-        assert!(
-            back.report().frame == original.report().frame,
-            "{extension}"
-        );
-        assert!(
-            extension == "puffin"
-                || (back.report().counters, markers(&back))
-                    == (original.report().counters, markers(&original)),
-            "{extension}"
-        );
-        assert!(
-            extension != "framelab"
-                || (back.run, back.details, back.profile.frames)
-                    == (
-                        original.run.clone(),
-                        original.details.clone(),
-                        original.profile.frames.clone()
-                    )
-        );
+        assert_eq!(report.frame, original_report.frame, "{extension}");
+
+        // puffin's format holds only scopes.
+        if extension != "puffin" {
+            assert_eq!(report.counters, original_report.counters, "{extension}");
+            assert_eq!(markers(&back), markers(&original), "{extension}");
+        }
+        if extension == "framelab" {
+            assert_eq!(back.run, original.run);
+            assert_eq!(back.details, original.details);
+            assert_eq!(back.profile.frames, original.profile.frames);
+        }
     }
 }
 
 #[test]
 fn a_cut_off_file_gives_up_its_complete_frames_and_says_so() {
     let original = capture(&scenario("swarm", &["entities=20"]), 800);
+    let original_spans = &original.profile.frames[99].spans;
+
     for extension in ["framelab", "puffin", "json"] {
-        let bytes = saved_as(&original, extension);
-        // A power cut leaves zeros where a kill leaves nothing.
-        let cut = read(
-            [
-                &bytes[..bytes.len() * 3 / 4 + 1],
-                &vec![
-                    0;
-                    if extension == "framelab" {
-                        bytes.len()
-                    } else {
-                        0
-                    }
-                ],
-            ]
-            .concat(),
-        );
+        let whole = saved_as(&original, extension);
+        let mut file = whole[..whole.len() * 3 / 4 + 1].to_vec();
+        if extension == "framelab" {
+            // A power cut leaves zeros where a kill leaves nothing.
+            file.resize(file.len() + whole.len(), 0);
+        }
+
+        let cut = read(file);
+        let frames = &cut.profile.frames;
+        let frame_count = frames.len();
+        assert!(has_notice(&cut, "cut off"), "{extension}");
         assert!(
-            cut.notices.iter().any(|notice| notice.contains("cut off")),
-            "{extension}"
+            (100..800).contains(&frame_count),
+            "{extension}: {frame_count} frames"
         );
-        assert!(
-            (100..800).contains(&cut.profile.frames.len()),
-            "{extension}: {} frames",
-            cut.profile.frames.len()
-        );
-        assert_eq!(
-            cut.profile.frames[99].spans.len(),
-            original.profile.frames[99].spans.len(),
-            "{extension}"
-        );
+        assert_eq!(frames[99].spans.len(), original_spans.len(), "{extension}");
+    }
+}
+
+/// Asserts that the `report` command refuses a file, and gives its name and `cause`.
+#[track_caller]
+fn assert_file_is_refused(bytes: impl AsRef<[u8]>, cause: &str) {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("file"), bytes).unwrap();
+    framelab(&folder, "report file").assert_refused(&["file: ", cause]);
+}
+
+#[test]
+fn a_file_that_is_no_capture_is_refused_with_the_cause() {
+    assert_file_is_refused("", "empty");
+    assert_file_is_refused(b"\x89PNG\r\n", "not a capture");
+    assert_file_is_refused(r#"{"name": "x"}"#, "no `traceEvents`");
+    assert_file_is_refused(r#"[{"ph": "X" "ts": 1}]"#, "line 1 column 13");
+}
+
+#[test]
+fn a_capture_that_is_too_new_or_damaged_is_refused_with_the_cause() {
+    let ours = saved_as(&capture(&scenario("swarm", &[]), 3), "framelab");
+
+    let mut newer = ours.clone();
+    let version_offset = b"FRAMELAB".len();
+    newer[version_offset] = 2;
+    assert_file_is_refused(newer, "newer format 2");
+    assert_file_is_refused("PUF0PFD5", "newer format PFD5");
+
+    let mut damaged = ours.clone();
+    damaged[ours.len() - 60] ^= 0xFF;
+    assert_file_is_refused(damaged, "checksum");
+    assert_file_is_refused(&ours[..30], "cut off");
+}
+
+#[test]
+fn a_trace_that_is_too_deep_or_too_long_is_refused_with_the_cause() {
+    let mut deep = String::from("[");
+    for depth in 0..1100 {
+        deep += &format!("{},", span("a", depth, 5000 - 2 * depth));
+    }
+    assert_file_is_refused(deep, "1000 deep");
+
+    assert_file_is_refused(r#"[{"ph":"i","ts":0},{"ph":"i","ts":9e18}]"#, "70 years");
+}
+
+#[test]
+fn a_small_file_that_unpacks_to_a_huge_one_is_refused() {
+    let mebibyte_of_spaces = gzip(&[b' '; 1 << 20]);
+    assert_file_is_refused(mebibyte_of_spaces.repeat(80), "unpacks to more than");
+
+    // One byte of metadata, and four bytes of LZ4 that claim to unpack to 2 GiB.
+    let mut puffin = b"PUF0PFD3".to_vec();
+    puffin.extend([1, 0, 0, 0, 0]);
+    puffin.extend([4, 0, 0, 0, 1]);
+    puffin.extend(i32::MAX.to_le_bytes());
+    assert_file_is_refused(puffin, "unpacks to more than");
+}
+
+const AWKWARD_NAMES: [&str; 6] = [
+    "say \"hi\", then",
+    "two\nlines",
+    "=SUM(A1)",
+    "<script>alert(1)</script>",
+    "\u{1B}[31mred",
+    "物理更新",
+];
+
+/// A Chrome trace with one call of each of [`AWKWARD_NAMES`].
+fn awkward_trace() -> String {
+    let mut events = Vec::new();
+    for (position, name) in (0..).zip(AWKWARD_NAMES) {
+        events.push(span(name, position * 10, 9 - position));
+    }
+    json!(events).to_string()
+}
+
+#[test]
+fn awkward_names_come_back_from_every_export() {
+    let capture = read(awkward_trace());
+    for extension in READABLE_EXTENSIONS {
+        let back = read(saved_as(&capture, extension));
+        assert_eq!(totals(&back), totals(&capture), "{extension}");
     }
 }
 
 #[test]
-fn a_file_that_cannot_be_used_is_refused_with_the_cause() {
-    let (folder, ours) = (
-        tempdir().unwrap(),
-        saved_as(&capture(&scenario("swarm", &[]), 3), "framelab"),
-    );
-    let changed = |at: usize, byte: u8| [&ours[..at], &[byte], &ours[at + 1..]].concat();
-    let nested: String = (0..1100)
-        .map(|depth| {
-            format!(
-                r#"{{"ph":"X","name":"a","ts":{depth},"dur":{}}},"#,
-                5000 - 2 * depth
-            )
-        })
-        .collect();
-    let bomb = [
-        &b"PUF0PFD3"[..],
-        &[1, 0, 0, 0, 0, 4, 0, 0, 0, 1, 255, 255, 255, 127],
-    ]
-    .concat();
-    let files: [(Vec<u8>, &str); 12] = [
-        (vec![], "empty"),
-        (b"\x89PNG\r\n".into(), "not a capture"),
-        (br#"{"name": "x"}"#.into(), "no `traceEvents`"),
-        (br#"[{"ph": "X" "ts": 1}]"#.into(), "line 1 column 13"),
-        (changed(8, 2), "newer format 2"),
-        (changed(ours.len() - 60, !ours[ours.len() - 60]), "checksum"),
-        (ours[..30].into(), "cut off"),
-        (b"PUF0PFD5".into(), "newer format PFD5"),
-        (format!("[{nested}").into(), "1000 deep"),
-        (
-            br#"[{"ph":"i","ts":0},{"ph":"i","ts":9e18}]"#.into(),
-            "70 years",
-        ),
-        (gzip(&[b' '; 1 << 20]).repeat(80), "unpacks to more than"),
-        (bomb, "unpacks to more than"),
-    ];
-    for (bytes, cause) in files {
-        std::fs::write(folder.path().join("file"), bytes).unwrap();
-        framelab(&folder, "report file").assert_refused(&["file: ", cause]);
-    }
-}
+fn awkward_names_stay_text_in_a_spreadsheet() {
+    const NAME_COLUMN: usize = 3;
 
-/// Repairs the checksums of a `.framelab` file after changing what is inside a chunk.
-fn with_mutated_chunk(file: &[u8], rng: &mut SimRng) -> Vec<u8> {
-    let (mut out, mut rest) = (file[..12].to_vec(), &file[12..]);
-    while !rest.is_empty() {
-        let word = |at: usize| u32::from_le_bytes(rest[at..at + 4].try_into().unwrap()) as usize;
-        let mut content = lz4_flex::decompress(&rest[20..20 + word(4)], word(8)).unwrap();
-        if !content.is_empty() && rng.random_bool(0.4) {
-            let at = rng.random_range(0..content.len());
-            content[at] = rng.random();
-        }
-        let packed = lz4_flex::compress(&content);
-        let head = [
-            &rest[..4],
-            &(packed.len() as u32).to_le_bytes(),
-            &rest[8..12],
-            &crc32fast::hash(&packed).to_le_bytes(),
-        ]
-        .concat();
-        out.extend([&head, &crc32fast::hash(&head).to_le_bytes()[..], &packed].concat());
-        rest = &rest[20 + word(4)..];
-    }
-    out
-}
-
-/// `FRAMELAB_MUTATIONS=1000000` turns this into a long fuzzing run.
-#[test]
-fn no_mutation_of_a_file_panics_or_takes_much_memory() {
-    let rounds = std::env::var("FRAMELAB_MUTATIONS").map_or(6000, |rounds| rounds.parse().unwrap());
-    let small = capture(&scenario("tanks", &[]), 3);
-    let mut files = ["framelab", "puffin", "json", "speedscope.json"]
-        .map(|extension| saved_as(&small, extension))
-        .to_vec();
-    files.extend([
-        old_puffin(1),
-        old_puffin(2),
-        old_puffin(3),
-        UNTIDY.into(),
-        gzip(UNTIDY.as_bytes()),
-    ]);
-    let (rng, mut opened) = (&mut SimRng::seed_from_u64(5), 0);
-    for round in 0..rounds {
-        let mut bytes = files[round % files.len()].clone();
-        let at = rng.random_range(0..bytes.len());
-        match rng.random_range(0..5) {
-            _ if round % files.len() == 0 && rng.random_bool(0.8) => {
-                bytes = with_mutated_chunk(&bytes, rng)
-            }
-            0 => bytes.truncate(at),
-            1 => drop(bytes.splice(at..at, *b"99999999")),
-            2 => bytes[at..].iter_mut().take(8).for_each(|byte| *byte = 0xFF),
-            _ => bytes[at] = rng.random(),
-        }
-        let (outcome, peak_bytes) = crate::support::with_peak_bytes(|| Capture::from_bytes(&bytes));
-        // A small file may unpack to 64 MiB.
-        assert!(
-            peak_bytes < 65 << 20,
-            "round {round} took {peak_bytes} bytes"
-        );
-        if let Ok(mut capture) = outcome {
-            opened += 1;
-            let _ = (
-                capture.report().tables(),
-                capture
-                    .profile
-                    .frames
-                    .iter()
-                    .flat_map(|frame| capture.profile.parts_ms(frame))
-                    .count(),
-            );
-            let _ = capture.frame_by("tick").map(|()| capture.report());
-        }
-    }
-    assert!(
-        opened > rounds / 10 && opened < rounds * 9 / 10,
-        "{opened} of {rounds} opened"
-    );
-}
-
-#[test]
-fn awkward_names_stay_text_in_every_output() {
-    let names = [
-        "say \"hi\", then",
-        "two\nlines",
-        "=SUM(A1)",
-        "<script>alert(1)</script>",
-        "\u{1B}[31mred",
-        "物理更新",
-    ];
-    let events: Vec<_> = names
-        .iter()
-        .zip(0..)
-        .map(|(name, ts)| json!({"ph": "X", "name": name, "ts": ts * 10, "dur": 9 - ts}))
-        .collect();
-    let (text, folder) = (json!(events).to_string(), tempdir().unwrap());
-    let capture = read(&text);
-    for extension in ["framelab", "json", "puffin", "speedscope.json"] {
-        assert_eq!(
-            totals(&read(saved_as(&capture, extension))),
-            totals(&capture),
-            "{extension}"
-        );
-    }
-    let cells: Vec<String> = csv::Reader::from_reader(&saved_as(&capture, "csv")[..])
+    let file = saved_as(&read(awkward_trace()), "csv");
+    let names: Vec<String> = csv::Reader::from_reader(&file[..])
         .records()
-        .map(|row| row.unwrap()[3].into())
+        .map(|row| row.unwrap()[NAME_COLUMN].into())
         .collect();
-    assert_eq!(cells, names.map(|name| name.replace("=SUM", "'=SUM")));
-    let html = String::from_utf8(saved_as(&capture, "html")).unwrap();
-    assert!(
-        !html.contains("<script") && html.contains("&lt;script&gt;") && html.contains("物理更新")
+    assert_eq!(
+        names,
+        AWKWARD_NAMES.map(|name| name.replace("=SUM", "'=SUM"))
     );
-    std::fs::write(folder.path().join("t.json"), text).unwrap();
+}
+
+#[test]
+fn awkward_names_stay_text_in_an_html_report() {
+    let file = saved_as(&read(awkward_trace()), "html");
+    let html = String::from_utf8(file).unwrap();
+
+    assert!(!html.contains("<script"));
+    assert!(html.contains("&lt;script&gt;"));
+    assert!(html.contains("物理更新"));
+}
+
+#[test]
+fn awkward_names_stay_text_in_the_terminal() {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("t.json"), awkward_trace()).unwrap();
+
     for command in ["report t.json", "diff t.json t.json"] {
         let printed = framelab(&folder, command).stdout;
-        assert!(
-            !printed.contains('\u{1B}')
-                && printed.contains("two\\nlines")
-                && printed.contains("物理更新"),
-            "{printed}"
-        );
+        assert!(!printed.contains('\u{1B}'), "{printed}");
+        assert!(printed.contains("two\\nlines"), "{printed}");
+        assert!(printed.contains("物理更新"), "{printed}");
     }
 }

@@ -6,13 +6,11 @@ mod common;
 #[cfg(any())]
 mod broad_phases;
 
-#[cfg(any())]
 mod captures;
 
 #[cfg(any())]
 mod check;
 
-#[cfg(any())]
 mod cli;
 
 #[cfg(any())]
@@ -24,10 +22,8 @@ mod experiments;
 #[cfg(any())]
 mod extents;
 
-#[cfg(any())]
 mod foreign;
 
-#[cfg(any())]
 mod imports;
 
 #[cfg(any())]
@@ -36,17 +32,13 @@ mod optimiser;
 #[cfg(any())]
 mod pools;
 
-#[cfg(any())]
 mod probe;
 
-#[cfg(any())]
 #[cfg(target_os = "linux")]
 mod real_window;
 
-#[cfg(any())]
 mod spikes;
 
-#[cfg(any())]
 mod traces;
 
 // Sine and cosine differ in their last bit between platforms.

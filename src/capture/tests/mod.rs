@@ -1,0 +1,8 @@
+//! Captures as they are saved, served and read, where that takes more than the public API.
+
+mod mutations;
+mod saving;
+mod serving;
+#[allow(dead_code, reason = "the tests in its own folder use the rest")]
+#[path = "../../../tests/all/traces.rs"]
+mod traces;
