@@ -12,6 +12,8 @@ mod path;
 mod quad;
 mod sprites;
 mod tessellate;
+#[cfg(test)]
+mod tests;
 mod text;
 mod tiles;
 mod transform;

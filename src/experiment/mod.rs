@@ -19,6 +19,8 @@ mod side;
 mod snippet;
 mod survey;
 mod sweep;
+#[cfg(test)]
+mod tests;
 mod timer;
 mod track;
 mod tune;

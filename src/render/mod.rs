@@ -10,6 +10,8 @@ mod pipelines;
 mod readback;
 mod renderer;
 mod surface;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use batches::Batch;
 pub use compositor::Compositor;

@@ -3,33 +3,24 @@
 mod binary;
 mod common;
 
-#[cfg(any())]
 mod broad_phases;
 
 mod captures;
 
-#[cfg(any())]
 mod check;
 
 mod cli;
 
-#[cfg(any())]
-mod drawing;
-
-#[cfg(any())]
 mod experiments;
 
-#[cfg(any())]
 mod extents;
 
 mod foreign;
 
 mod imports;
 
-#[cfg(any())]
 mod optimiser;
 
-#[cfg(any())]
 mod pools;
 
 mod probe;

@@ -1,6 +1,7 @@
+//! Pools: their handles, their limits, and their ways of storing entities.
+
 use std::collections::HashMap;
 
-use framelab::engine::Inspect;
 use framelab::games::particles::Spark;
 use framelab::prelude::*;
 
@@ -14,74 +15,91 @@ fn spark(life: f32) -> Spark {
 }
 
 #[test]
-fn handles_follow_their_entities_and_never_the_next_tenant() {
-    let (mut pool, mut alive, mut gone, mut rng) = (
-        Pool::<Spark>::growing(4),
-        HashMap::new(),
-        Vec::new(),
-        SimRng::seed_from_u64(1),
-    );
+fn a_handle_follows_its_entity_and_never_finds_the_next_in_its_slot() {
+    let mut rng = SimRng::seed_from_u64(1);
+    let mut pool = Pool::<Spark>::growing(4);
+    let mut alive = HashMap::new();
+    let mut despawned = Vec::new();
+
     for step in 0..2000 {
         if rng.random_bool(0.55) || pool.is_empty() {
-            alive.insert(pool.spawn(spark(step as f32)).unwrap(), step as f32);
+            let unique = spark(step as f32);
+            let handle = pool.spawn(unique).unwrap();
+            alive.insert(handle, unique);
         } else {
             let handle = pool.handle(rng.random_range(0..pool.len()));
-            assert!(pool.despawn(handle) && alive.remove(&handle).is_some());
-            gone.push(handle);
+            assert!(pool.despawn(handle));
+            assert!(alive.remove(&handle).is_some());
+            despawned.push(handle);
         }
         if step % 100 == 0 {
             pool.shrink();
         }
     }
+
     assert_eq!(pool.len(), alive.len());
-    assert!(
-        alive
-            .iter()
-            .all(|(&handle, &life)| pool.get(handle) == Some(&spark(life)))
-    );
-    assert!(
-        gone.iter()
-            .all(|&handle| pool.get(handle).is_none() && !pool.despawn(handle))
-    );
+    for (handle, spark) in alive {
+        assert_eq!(pool.get(handle), Some(&spark));
+    }
+    for handle in despawned {
+        assert_eq!(pool.get(handle), None);
+        assert!(!pool.despawn(handle));
+    }
 }
 
 #[test]
-fn a_full_pool_grows_or_refuses_and_counts_it() {
-    let (mut growing, mut bounded) = (Pool::<Spark>::growing(8), Pool::<Spark>::bounded(8));
+fn a_full_growing_pool_grows_and_counts_it() {
+    let mut pool = Pool::<Spark>::growing(8);
     for _ in 0..11 {
-        growing.spawn(spark(1.0));
-        bounded.spawn(spark(1.0));
+        pool.spawn(spark(1.0));
     }
-    growing.truncate(2);
-    let figures = |pool: &Pool<Spark>| {
-        (
-            pool.stats().live,
-            pool.stats().capacity,
-            pool.stats().high_water,
-            pool.stats().exhausted,
-            pool.stats().churn,
-        )
-    };
-    assert_eq!(figures(&growing), (2, 16, 11, 1, 20));
-    assert_eq!(figures(&bounded), (8, 8, 8, 3, 8));
+    pool.truncate(2);
+
+    let stats = pool.stats();
+    assert_eq!(stats.live, 2);
+    assert_eq!(stats.capacity, 16);
+    assert_eq!(stats.high_water, 11);
+    assert_eq!(stats.exhausted, 1);
+    assert_eq!(stats.churn, 20);
+}
+
+#[test]
+fn a_full_bounded_pool_refuses_and_counts_it() {
+    let mut pool = Pool::<Spark>::bounded(8);
+    for _ in 0..11 {
+        pool.spawn(spark(1.0));
+    }
+
+    let stats = pool.stats();
+    assert_eq!(stats.live, 8);
+    assert_eq!(stats.capacity, 8);
+    assert_eq!(stats.high_water, 8);
+    assert_eq!(stats.exhausted, 3);
+    assert_eq!(stats.churn, 8);
 }
 
 #[test]
 fn every_storage_behaves_as_a_plain_pool() {
-    let (mut plain, mut switched, mut rng) = (
-        Pool::<Spark>::default(),
-        SwitchablePool::<Spark>::default(),
-        SimRng::seed_from_u64(2),
-    );
+    const TICKS_PER_STORAGE: usize = 4;
+
+    let mut rng = SimRng::seed_from_u64(2);
+    let mut plain = Pool::<Spark>::default();
+    let mut switchable = SwitchablePool::<Spark>::default();
+
     for tick in 0..30 {
-        switched.set_storage(Storage::ALL[tick / 4 % 3]);
-        for life in (0..9000).map(|_| rng.random_range(1.0..9.0)) {
-            assert_eq!(plain.spawn(spark(life)), switched.spawn(spark(life)));
+        let turn = tick / TICKS_PER_STORAGE;
+        switchable.set_storage(Storage::ALL[turn % Storage::ALL.len()]);
+
+        for _ in 0..9000 {
+            let newborn = spark(rng.random_range(1.0..9.0));
+            assert_eq!(plain.spawn(newborn), switchable.spawn(newborn));
         }
         plain.retain(|spark| spark.advance(1.0));
-        switched.update(|spark| spark.advance(1.0));
+        switchable.update(|spark| spark.advance(1.0));
+
         let mut sparks = Vec::new();
-        switched.for_each(|spark| sparks.push(spark));
+        switchable.for_each(|spark| sparks.push(spark));
+        // `assert_eq!` would print thousands of sparks.
         assert!(sparks == plain[..], "tick {tick}");
     }
 }

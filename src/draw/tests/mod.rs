@@ -1,0 +1,3 @@
+//! The draw list as data. What it looks like is tested in `render`.
+
+mod path_costs;
