@@ -3,38 +3,47 @@
 use framelab::spatial::{Aabb, BroadPhase, Cell, IndexSize, Pairs, SearchError, Workers};
 
 /// The overlay shows a column for each run of this many boxes.
-const RUN: usize = 64;
+const BOXES_PER_COLUMN: usize = 64;
 
 #[derive(Default)]
-pub struct Columns(Vec<(Aabb, u32)>);
+pub struct Columns {
+    /// The valid boxes, in order of their left edges.
+    entries: Vec<Entry>,
+}
 
-impl Columns {
-    fn up_to(&self, first: usize, max_x: f32) -> impl Iterator<Item = &(Aabb, u32)> {
-        self.0[first..]
-            .iter()
-            .take_while(move |(bounds, _)| bounds.min.x <= max_x)
-    }
+struct Entry {
+    bounds: Aabb,
+    /// The box's position in the slice that `build` was given.
+    id: u32,
+}
+
+/// Those of the sorted `entries` whose left edge is at or before `x`.
+fn starting_by(entries: &[Entry], x: f32) -> impl Iterator<Item = &Entry> {
+    entries
+        .iter()
+        .take_while(move |entry| entry.bounds.min.x <= x)
 }
 
 impl BroadPhase for Columns {
     fn build(&mut self, boxes: &[Aabb], _: &Workers) {
-        self.0.clear();
-        self.0.extend(
-            boxes
-                .iter()
-                .copied()
-                .zip(0..)
-                .filter(|(bounds, _)| bounds.is_valid()),
-        );
-        self.0
-            .sort_unstable_by(|a, b| a.0.min.x.total_cmp(&b.0.min.x));
+        self.entries.clear();
+        for (id, &bounds) in (0..).zip(boxes) {
+            if bounds.is_valid() {
+                self.entries.push(Entry { bounds, id });
+            }
+        }
+        self.entries
+            .sort_unstable_by(|a, b| a.bounds.min.x.total_cmp(&b.bounds.min.x));
     }
 
     fn pairs(&mut self, out: &mut Pairs, workers: &Workers) -> Result<(), SearchError> {
-        out.fill(false, workers, |tester| {
-            for (index, &first) in self.0.iter().enumerate() {
-                self.up_to(index + 1, first.0.max.x)
-                    .for_each(|&second| tester.test(first, second));
+        let between_sets = false;
+        out.fill(between_sets, workers, |tester| {
+            for (index, first) in self.entries.iter().enumerate() {
+                let later_entries = &self.entries[index + 1..];
+                for second in starting_by(later_entries, first.bounds.max.x) {
+                    tester.test((first.bounds, first.id), (second.bounds, second.id));
+                }
             }
         })
     }
@@ -45,42 +54,50 @@ impl BroadPhase for Columns {
         out: &mut Pairs,
         workers: &Workers,
     ) -> Result<(), SearchError> {
-        out.fill(true, workers, |tester| {
-            for other in others.iter().copied().zip(0..) {
-                self.up_to(0, other.0.max.x)
-                    .for_each(|&indexed| tester.test(indexed, other));
+        let between_sets = true;
+        out.fill(between_sets, workers, |tester| {
+            for (other_id, &other) in (0..).zip(others) {
+                for entry in starting_by(&self.entries, other.max.x) {
+                    tester.test((entry.bounds, entry.id), (other, other_id));
+                }
             }
         })
     }
 
     fn query(&self, region: Aabb, found: &mut Vec<u32>) -> usize {
-        found.extend(
-            self.up_to(0, region.max.x)
-                .filter(|(bounds, _)| bounds.overlaps(region))
-                .map(|(_, id)| id),
-        );
-        self.0
-            .partition_point(|(bounds, _)| bounds.min.x <= region.max.x)
+        let mut tests = 0;
+        for entry in starting_by(&self.entries, region.max.x) {
+            tests += 1;
+            if entry.bounds.overlaps(region) {
+                found.push(entry.id);
+            }
+        }
+        tests
     }
 
     fn cells(&self, region: Aabb, visit: &mut dyn FnMut(Cell) -> bool) {
-        let cell = |run: &[(Aabb, u32)]| Cell {
-            bounds: run
-                .iter()
-                .fold(Aabb::EMPTY, |all, (bounds, _)| all.union(*bounds)),
-            depth: 0,
-            boxes: run.len() as u32,
-        };
-        self.0
-            .chunks(RUN)
-            .map(cell)
-            .filter(|cell| cell.bounds.min.x <= region.max.x)
-            .all(visit);
+        for column in self.entries.chunks(BOXES_PER_COLUMN) {
+            let mut bounds = Aabb::EMPTY;
+            for entry in column {
+                bounds = bounds.union(entry.bounds);
+            }
+
+            if bounds.min.x <= region.max.x {
+                let wants_more = visit(Cell {
+                    bounds,
+                    depth: 0,
+                    boxes: column.len() as u32,
+                });
+                if !wants_more {
+                    return;
+                }
+            }
+        }
     }
 
     fn size(&self) -> IndexSize {
         IndexSize {
-            nodes: self.0.len().div_ceil(RUN),
+            nodes: self.entries.len().div_ceil(BOXES_PER_COLUMN),
             depth: 0,
         }
     }

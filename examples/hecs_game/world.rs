@@ -6,6 +6,8 @@ use framelab::prelude::*;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Value, json};
 
+pub const MOTE_RADIUS: f32 = 4.0;
+
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Body {
     pub position: Vec2,
@@ -14,37 +16,44 @@ pub struct Body {
 
 impl Body {
     pub fn bounds(&self) -> Aabb {
-        Aabb::around(self.position, Vec2::splat(4.0))
+        Aabb::around(self.position, Vec2::splat(MOTE_RADIUS))
     }
 }
 
+/// For how many more ticks a mote glows from its last touch.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Heat(pub u8);
 
+/// The motes, each of which has a [`Body`] and a [`Heat`].
 #[derive(Default)]
 pub struct Entities {
     pub world: hecs::World,
-    /// In order of id. The order of a query depends on the world's history, and this does not.
+    /// The entities in order of id. The order of a query depends on the world's history, and this
+    /// does not.
     pub rows: Vec<hecs::Entity>,
 }
 
 impl Entities {
+    /// Adds a cold mote.
+    pub fn spawn(&mut self, body: Body) {
+        let entity = self.world.spawn((body, Heat(0)));
+        self.rows.push(entity);
+    }
+
     fn components(&self, row: usize) -> (Body, Heat) {
         let mut query = self.world.query_one::<(&Body, &Heat)>(self.rows[row]);
-        query
-            .get()
-            .map(|(body, heat)| (*body, *heat))
-            .expect("every row is a mote")
+        let (body, heat) = query.get().expect("every row is a mote");
+        (*body, *heat)
     }
 }
 
+/// A snapshot is a clone. Each entity keeps its id in it.
 impl Clone for Entities {
     fn clone(&self) -> Self {
         let mut world = hecs::World::new();
-        self.rows
-            .iter()
-            .enumerate()
-            .for_each(|(row, &entity)| world.spawn_at(entity, self.components(row)));
+        for (row, &entity) in self.rows.iter().enumerate() {
+            world.spawn_at(entity, self.components(row));
+        }
         Self {
             world,
             rows: self.rows.clone(),
@@ -52,12 +61,15 @@ impl Clone for Entities {
     }
 }
 
+/// The state hash is taken of what this writes.
 impl Serialize for Entities {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq((0..self.rows.len()).map(|row| self.components(row)))
+        let motes = (0..self.rows.len()).map(|row| self.components(row));
+        serializer.collect_seq(motes)
     }
 }
 
+/// The inspectors show and edit the motes through this.
 impl Inspect for Entities {
     fn stats(&self) -> PoolStats {
         let live = self.rows.len();
@@ -71,21 +83,31 @@ impl Inspect for Entities {
     }
 
     fn handle(&self, row: usize) -> Handle {
+        let entity = self.rows[row];
+        // hecs keeps an entity's generation in the upper half of its bits.
+        let generation = (entity.to_bits().get() >> 32) as u32;
         Handle {
-            slot: self.rows[row].id(),
-            generation: (self.rows[row].to_bits().get() >> 32) as u32,
+            slot: entity.id(),
+            generation,
         }
     }
 
     fn row_of(&self, handle: Handle) -> Option<usize> {
-        self.rows
+        let row = self
+            .rows
             .binary_search_by_key(&handle.slot, |entity| entity.id())
-            .ok()
-            .filter(|&row| self.handle(row) == handle)
+            .ok()?;
+        // The id may have passed to an entity of a later generation.
+        if self.handle(row) == handle {
+            Some(row)
+        } else {
+            None
+        }
     }
 
     fn bounds(&self, row: usize) -> Aabb {
-        self.components(row).0.bounds()
+        let (body, _) = self.components(row);
+        body.bounds()
     }
 
     fn fields(&self, row: usize) -> Value {
@@ -94,13 +116,10 @@ impl Inspect for Entities {
     }
 
     fn set_fields(&mut self, row: usize, fields: Value) -> Result<(), String> {
-        let components = Body::deserialize(&fields)
-            .and_then(|body| Ok((body, Heat::deserialize(&fields["heat"])?)));
+        let body = Body::deserialize(&fields).map_err(|error| error.to_string())?;
+        let heat = Heat::deserialize(&fields["heat"]).map_err(|error| error.to_string())?;
         self.world
-            .insert(
-                self.rows[row],
-                components.map_err(|error| error.to_string())?,
-            )
+            .insert(self.rows[row], (body, heat))
             .map_err(|error| error.to_string())
     }
 }

@@ -4,26 +4,37 @@
 //!     TRACE_CHROME=bevy.json cargo run --release -p bevy-recipe
 //!     framelab report bevy.json
 
+use std::time::Duration;
+
 use bevy_app::{App, Startup, Update};
 use bevy_ecs::prelude::*;
 
+const FRAMES: u32 = 800;
+const FRAMES_PER_STUTTER: u32 = 120;
+const STUTTER: Duration = Duration::from_millis(20);
+
+const DROPS: u32 = 100_000;
+const SKY_HEIGHT: f32 = 600.0;
+
+/// How high a drop of rain is.
 #[derive(Component)]
 struct Height(f32);
 
 fn spawn_rain(mut commands: Commands) {
-    commands.spawn_batch((0..100_000).map(|drop| Height(drop as f32)));
+    commands.spawn_batch((0..DROPS).map(|drop| Height(drop as f32)));
 }
 
 fn fall(mut drops: Query<&mut Height>) {
-    drops
-        .iter_mut()
-        .for_each(|mut height| height.0 = (height.0 - 1.0).rem_euclid(600.0));
+    for mut height in drops.iter_mut() {
+        height.0 = (height.0 - 1.0).rem_euclid(SKY_HEIGHT);
+    }
 }
 
+/// The stutter, which the report names.
 fn rebuild_navmesh(mut frames: Local<u32>) {
     *frames += 1;
-    if frames.is_multiple_of(120) {
-        std::thread::sleep(std::time::Duration::from_millis(20));
+    if frames.is_multiple_of(FRAMES_PER_STUTTER) {
+        std::thread::sleep(STUTTER);
     }
 }
 
@@ -32,5 +43,8 @@ fn main() {
     app.add_plugins(bevy_log::LogPlugin::default())
         .add_systems(Startup, spawn_rain)
         .add_systems(Update, (fall, rebuild_navmesh));
-    (0..800).for_each(|_| app.update());
+
+    for _ in 0..FRAMES {
+        app.update();
+    }
 }
