@@ -1,6 +1,7 @@
 //! Figures and text as the window and the terminal show them.
 
 /// Milliseconds to about three significant digits.
+#[cfg(feature = "workbench")]
 pub(crate) fn ms(value: f64) -> String {
     let decimals = match value.abs() {
         0.0 => 3,
@@ -14,6 +15,7 @@ pub(crate) fn ms(value: f64) -> String {
 }
 
 /// A ratio to three decimals, or up to seven where it takes more to show two significant digits.
+#[cfg(feature = "workbench")]
 pub(crate) fn ratio(value: f64) -> String {
     let decimals_for_two_digits = 1.0 - value.log10().floor();
     let decimals = decimals_for_two_digits.clamp(3.0, 7.0) as usize;
@@ -21,6 +23,7 @@ pub(crate) fn ratio(value: f64) -> String {
 }
 
 /// A count, or a mean of counts.
+#[cfg(feature = "workbench")]
 pub(crate) fn count(value: f64) -> String {
     if value.fract() == 0.0 || value.abs() >= 1000.0 {
         format!("{value:.0}")
@@ -55,6 +58,7 @@ fn changes_text_direction(character: char) -> bool {
 }
 
 /// The text as a cell that a spreadsheet will not take for a formula.
+#[cfg(feature = "workbench")]
 pub(crate) fn spreadsheet_text(text: &str) -> String {
     const FORMULA_STARTS: [char; 6] = ['=', '+', '-', '@', '\t', '\r'];
 
@@ -67,6 +71,7 @@ pub(crate) fn spreadsheet_text(text: &str) -> String {
 }
 
 /// The name of the processor that takes longer over a frame, and so limits the frame rate.
+#[cfg(feature = "workbench")]
 pub(crate) fn limiting_processor(cpu_ms: f64, gpu_ms: f64) -> &'static str {
     if gpu_ms > cpu_ms { "GPU" } else { "CPU" }
 }

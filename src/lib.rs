@@ -95,7 +95,7 @@ mod testing;
 extern crate self as framelab;
 
 pub use instrument::{Cancel, Clock, CountingAllocator};
-pub use store::FileError;
+pub use store::{CaptureInfo, FileError};
 #[cfg(feature = "workbench")]
 pub use ui::Offscreen;
 #[cfg(feature = "player")]

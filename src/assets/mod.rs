@@ -19,6 +19,7 @@ use crate::draw::{Color, Image};
 pub(crate) use loader::{Assets, Watcher};
 
 /// An image counts as oversize if it is at least this many times larger than it is ever drawn.
+#[cfg(feature = "workbench")]
 const MIN_OVERSIZE: f32 = 3.0;
 
 /// Magenta checks, for an image that is missing or broken.
@@ -81,6 +82,7 @@ pub(crate) struct Sound {
 
 impl Content {
     /// The memory that the content takes once decoded; JSON is not counted.
+    #[cfg(feature = "workbench")]
     pub(crate) fn bytes(&self) -> usize {
         match self {
             Self::Image(frames) => frames
@@ -93,6 +95,7 @@ impl Content {
     }
 
     /// For an image that is only ever drawn at under a third of its size, how many times smaller.
+    #[cfg(feature = "workbench")]
     pub(crate) fn oversize(&self) -> Option<f32> {
         let Self::Image(frames) = self else {
             return None;

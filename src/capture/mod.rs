@@ -24,7 +24,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::profile::Profile;
 use crate::spatial::BoxSets;
-pub use crate::store::CaptureInfo;
+pub(crate) use crate::store::CaptureInfo;
 pub(crate) use crate::store::FileError;
 #[cfg(feature = "workbench")]
 pub(crate) use crate::store::{Output, read_text};

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::declare::{PoolAccess, System, SystemFn};
 use super::hash::{Digest, digest_of};
+#[cfg(feature = "workbench")]
 use super::json::to_json;
 use super::saved::{Backlog, Saved};
 use super::scene::CULLING_MARGIN;
@@ -146,6 +147,7 @@ impl<G: Game> World for Running<G> {
         self.saved.duplicate()
     }
 
+    #[cfg(feature = "workbench")]
     fn ticks_left(&self) -> Option<u64> {
         self.saved.game.ticks_left()
     }
@@ -170,6 +172,7 @@ impl<G: Game> World for Running<G> {
         &self.saved.tunables.engine
     }
 
+    #[cfg(feature = "workbench")]
     fn periods(&self) -> Vec<Option<u32>> {
         let systems = &self.saved.declared.systems;
         systems
@@ -243,6 +246,7 @@ impl<G: Game> World for Running<G> {
         digest_of(&self.saved.game)
     }
 
+    #[cfg(feature = "workbench")]
     fn state(&self) -> serde_json::Value {
         to_json(&self.saved.game)
     }
@@ -258,6 +262,7 @@ impl<G: Game> World for Running<G> {
         &mut self.space
     }
 
+    #[cfg(feature = "workbench")]
     fn trace(&mut self) -> &mut Option<Vec<(&'static str, u64)>> {
         &mut self.trace
     }

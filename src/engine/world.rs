@@ -132,11 +132,13 @@ pub(crate) trait World: Send {
     /// Sets a knob to a checked value, and says whether the game had to restart for it.
     fn set(&mut self, knob: KnobId, value: &Value) -> bool;
     /// The ticks that are left of a game of fixed length; see [`Game::ticks_left`].
+    #[cfg(feature = "workbench")]
     fn ticks_left(&self) -> Option<u64>;
     /// What the engine's own knobs are set to.
     fn engine(&self) -> &EngineSettings;
 
     /// The ticks from one run of each system to its next; `None` for a system that is off.
+    #[cfg(feature = "workbench")]
     fn periods(&self) -> Vec<Option<u32>>;
     /// Runs tick `number`, on autopilot if there is no input.
     fn tick(
@@ -154,12 +156,14 @@ pub(crate) trait World: Send {
     /// The state hash, and the bytes that went into it.
     fn hash(&self) -> Digest;
     /// The whole state, for naming a difference.
+    #[cfg(feature = "workbench")]
     fn state(&self) -> serde_json::Value;
     /// One of the game's pools, as the inspectors see it.
     fn pool(&mut self, id: PoolId) -> &mut dyn Inspect;
     /// The broad phase as the last tick left it.
     fn space(&mut self) -> &mut Space;
     /// While this is `Some`, each system that runs adds its name and the state hash after it.
+    #[cfg(feature = "workbench")]
     fn trace(&mut self) -> &mut Option<Vec<(&'static str, u64)>>;
     /// The sounds that the game's ticks have asked for since this was last emptied.
     fn cues(&mut self) -> &mut Vec<Cue>;

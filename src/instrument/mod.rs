@@ -14,7 +14,9 @@ pub use allocator::CountingAllocator;
 pub use cancel::Cancel;
 pub use routing::Clock;
 pub(crate) use routing::{Inbox, mute_this_thread};
-pub(crate) use scope_names::{Scope, scope_name};
+#[cfg(feature = "player")]
+pub(crate) use scope_names::Scope;
+pub(crate) use scope_names::scope_name;
 pub(crate) use scope_names::{ask_for_names, end_global_frame};
 pub(crate) use thread_labels::ThreadLabels;
 pub(crate) use thread_time::{ThreadReading, ThreadTime};

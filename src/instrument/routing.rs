@@ -7,8 +7,10 @@ use std::sync::{Arc, LazyLock};
 use parking_lot::Mutex;
 use puffin::{FrameData, GlobalProfiler, ScopeDetails, StreamInfoRef, ThreadInfo, ThreadProfiler};
 
+use super::ThreadLabels;
+#[cfg(feature = "player")]
+use super::ThreadReading;
 use super::scope_names::{ask_for_names, end_global_frame, learn_names};
-use super::{ThreadLabels, ThreadReading};
 
 /// A source of nanoseconds. Tests replace the real one, [`puffin::now_ns`].
 pub type Clock = fn() -> i64;
@@ -49,6 +51,10 @@ static STRAYS: LazyLock<Arc<Mutex<Vec<ThreadStream>>>> = LazyLock::new(|| {
 pub struct Inbox {
     streams: Arc<Mutex<Vec<ThreadStream>>>,
     clock: Clock,
+    #[cfg_attr(
+        not(feature = "player"),
+        expect(dead_code, reason = "a probe has the real one")
+    )]
     has_real_clock: bool,
 }
 
@@ -65,6 +71,7 @@ impl Inbox {
     }
 
     /// The calling thread's totals, unless a fake clock makes them meaningless.
+    #[cfg(feature = "player")]
     pub(crate) fn read_thread(&self) -> Option<ThreadReading> {
         if self.has_real_clock {
             ThreadReading::now()
@@ -111,6 +118,7 @@ impl Inbox {
     }
 
     /// Forgets the scopes of threads that joined no inbox, which puffin would keep for ever.
+    #[cfg(feature = "player")]
     pub(crate) fn discard_strays() {
         take_strays();
     }

@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Once};
 
 use parking_lot::Mutex;
-use puffin::{
-    GlobalProfiler, ProfilerScope, ScopeCollection, ScopeDetails, ScopeId, ThreadProfiler,
-};
+use puffin::{GlobalProfiler, ScopeCollection, ScopeDetails, ScopeId};
+#[cfg(feature = "player")]
+use puffin::{ProfilerScope, ThreadProfiler};
 
 /// Whether puffin has been asked for every scope's name, and has not answered yet.
 static ARE_NAMES_WANTED: AtomicBool = AtomicBool::new(false);
@@ -18,8 +18,10 @@ static OWN_SCOPES: LazyLock<Mutex<HashMap<&'static str, ScopeId>>> = LazyLock::n
 
 /// A puffin scope named at run time; `puffin::profile_scope!` keeps the first name it sees.
 #[derive(Clone, Copy, Debug)]
+#[cfg(feature = "player")]
 pub(crate) struct Scope(ScopeId);
 
+#[cfg(feature = "player")]
 impl Scope {
     /// The process's one scope of this name.
     pub(crate) fn named(name: &'static str) -> Self {

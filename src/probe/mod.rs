@@ -62,7 +62,7 @@ impl Probe {
 
     /// Writes every frame to `path` as the game runs. It turns puffin's scopes on.
     pub fn record(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        let (output, _) = Output::ending_in(path.as_ref(), &["framelab"])?;
+        let output = checked_output(path.as_ref())?;
         Ok(Self::start(WriteTarget::Recording(Recording::new(output))))
     }
 
@@ -75,7 +75,7 @@ impl Probe {
         budget_ms: f64,
     ) -> Result<Self, FileError> {
         // A path that cannot be written is refused here, and not at the first spike.
-        Output::ending_in(path.as_ref(), &["framelab"])?;
+        checked_output(path.as_ref())?;
         let recorder = FlightRecorder::new(path.as_ref(), seconds, budget_ms);
         Ok(Self::start(WriteTarget::FlightRecorder(recorder)))
     }
@@ -134,4 +134,15 @@ impl Probe {
     pub fn trouble(&self) -> Option<String> {
         self.collector.as_ref()?.trouble()
     }
+}
+
+/// Checks that `path` names a `.framelab` file, and that it can be written.
+fn checked_output(path: &Path) -> Result<Output, FileError> {
+    if !path.to_string_lossy().to_lowercase().ends_with(".framelab") {
+        return Err(FileError::new(
+            path,
+            "a probe's file has the extension `.framelab`",
+        ));
+    }
+    Output::new(path)
 }

@@ -5,22 +5,28 @@ pub(crate) const CPU_MS: &str = "cpu_ms";
 /// The time in which the frame's thread was ready and not running.
 pub(crate) const MACHINE_MS: &str = "machine_ms";
 /// The time in which the frame's thread was not running, in a trace that does not say why.
+#[cfg(feature = "workbench")]
 pub(crate) const OFF_CPU_MS: &str = "off_cpu_ms";
 /// How often the system took the processor away from the frame's thread.
 pub(crate) const PREEMPTIONS: &str = "preemptions";
 /// How often the frame's thread gave the processor up.
 pub(crate) const WAITS: &str = "waits";
 /// The counters that describe one frame's thread, and mean nothing once frames are cut anew.
+#[cfg(feature = "workbench")]
 pub(crate) const OF_THREAD: [&str; 5] = [CPU_MS, MACHINE_MS, OFF_CPU_MS, PREEMPTIONS, WAITS];
 
 /// The time that the GPU took over the frame's picture.
+#[cfg(feature = "player")]
 pub(crate) const GPU_MS: &str = "gpu_ms";
 /// The time that the optimiser tries to keep a frame within.
+#[cfg(feature = "player")]
 pub(crate) const BUDGET_MS: &str = "budget_ms";
 /// The mean worth of the quality levels in use.
+#[cfg(feature = "player")]
 pub(crate) const QUALITY: &str = "quality";
 
 /// The name of the counter that holds the level of a quality knob.
+#[cfg(feature = "player")]
 pub(crate) fn level_of(knob: &str) -> String {
     format!("level.{knob}")
 }

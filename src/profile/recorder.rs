@@ -2,6 +2,7 @@
 
 use std::num::NonZeroU32;
 use std::sync::Arc;
+#[cfg(feature = "player")]
 use std::time::Duration;
 
 use rustc_hash::FxHashMap;
@@ -51,6 +52,7 @@ impl Recorder {
     }
 
     /// Forgets what has been reported since the last frame.
+    #[cfg(feature = "player")]
     pub(crate) fn discard(&self) {
         self.inbox.drain(|_, _| ());
     }
@@ -128,6 +130,7 @@ impl Recorder {
 
     /// Lengthens a frame's `render` by a call of `upload`: the work of handing its picture to the
     /// GPU, which is done after the frame has been made, and in a window on another thread.
+    #[cfg(feature = "player")]
     pub(crate) fn add_upload(&mut self, frame: &mut Frame, upload: Duration) {
         let upload_ns = upload.as_nanos() as i64;
         let thread = Names::intern_shared(&mut self.names, GAME_THREAD);

@@ -1,18 +1,22 @@
 //! The rule for a scope's inclusive time: a call inside another of the same name adds nothing,
 //! because the outer call already holds its time.
 
+#[cfg(feature = "workbench")]
 use rustc_hash::FxHashMap;
 
 use super::{Name, Span};
 
 /// Finds the outermost calls of all scopes at once, from spans that open and close in order.
 #[derive(Default)]
+#[cfg(feature = "workbench")]
 pub(super) struct OpenCalls {
     count_by_thread_and_scope: FxHashMap<(Name, Name), u32>,
 }
 
+#[cfg(feature = "workbench")]
 impl OpenCalls {
     /// Notes that `span` begins, and returns whether it is outside every other call of its scope.
+    #[cfg(feature = "workbench")]
     pub(super) fn open(&mut self, span: &Span) -> bool {
         let count = self.count_of(span);
         *count += 1;
@@ -20,11 +24,13 @@ impl OpenCalls {
     }
 
     /// Notes that `span` ends.
+    #[cfg(feature = "workbench")]
     pub(super) fn close(&mut self, span: &Span) {
         let count = self.count_of(span);
         *count = count.saturating_sub(1);
     }
 
+    #[cfg(feature = "workbench")]
     fn count_of(&mut self, span: &Span) -> &mut u32 {
         self.count_by_thread_and_scope
             .entry((span.thread, span.name))

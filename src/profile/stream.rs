@@ -24,6 +24,10 @@ pub(crate) enum Label<'a> {
     /// The scope's id, whose name is stored elsewhere.
     Id(u32),
     /// The name itself, as in puffin's formats before PFD4.
+    #[cfg_attr(
+        not(feature = "workbench"),
+        expect(dead_code, reason = "only old files have names")
+    )]
     Text(&'a str),
 }
 

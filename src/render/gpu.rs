@@ -10,6 +10,7 @@ pub struct GpuError(pub(super) String);
 
 impl GpuError {
     /// The error for a machine that has no adapter.
+    #[cfg(feature = "workbench")]
     pub(crate) fn absent() -> Self {
         Self("there is no adapter".into())
     }

@@ -13,6 +13,7 @@ mod surface;
 #[cfg(test)]
 mod tests;
 
+#[cfg(feature = "workbench")]
 pub(crate) use batches::Batch;
 pub use compositor::Compositor;
 pub(crate) use compositor::DebugView;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use include_dir::{Dir, include_dir};
 use indexmap::IndexSet;
+#[cfg(feature = "workbench")]
 use strum::VariantArray;
 
 use super::{LoadError, Scenario, preset};

@@ -4,6 +4,7 @@ mod auto_rate;
 #[cfg(feature = "workbench")]
 mod bare;
 mod catalog;
+#[cfg(feature = "workbench")]
 mod fork;
 mod frame_end;
 #[cfg(feature = "workbench")]
@@ -26,6 +27,7 @@ mod viewport;
 #[cfg(feature = "workbench")]
 pub use bare::BareLoop;
 pub use catalog::Catalog;
+#[cfg(feature = "workbench")]
 pub use fork::Fork;
 pub(crate) use frame_end::{Budgets, Presented, Screen, end_frame};
 #[cfg(feature = "workbench")]

@@ -2,9 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "workbench")]
 use super::{Runner, Scenario};
+#[cfg(feature = "workbench")]
 use crate::capture::Run;
+#[cfg(feature = "workbench")]
 use crate::engine::Halt;
+#[cfg(feature = "workbench")]
 use crate::instrument::Cancel;
 
 /// How far a new run agrees with a recording.
@@ -20,6 +24,7 @@ pub(crate) struct Agreement {
 
 impl Agreement {
     /// Checks `recorded` against the hashes of another run, where both have one.
+    #[cfg(feature = "workbench")]
     pub(crate) fn between(recorded: &Run, again: &Run) -> Self {
         let mut agreement = Self::default();
         for &(tick, hash) in &recorded.hashes {
@@ -32,6 +37,7 @@ impl Agreement {
     }
 
     /// Runs `scenario` without drawing, as far as it agrees with `recorded`.
+    #[cfg(feature = "workbench")]
     pub(crate) fn check(scenario: &Scenario, recorded: &Run, cancel: Cancel) -> Result<Self, Halt> {
         let mut runner = Runner::start(scenario, puffin::now_ns, cancel)?;
         let mut agreement = Self::default();
@@ -49,6 +55,7 @@ impl Agreement {
     }
 
     /// Takes in the two runs' hashes at `tick`. Ticks after the first divergence do not count.
+    #[cfg(feature = "workbench")]
     fn compare_hashes(&mut self, tick: u64, recorded: u64, again: u64) {
         if self.first_divergence.is_some() {
             return;
@@ -62,6 +69,7 @@ impl Agreement {
     }
 
     /// A sentence that says how far the replay agrees with the recording.
+    #[cfg(feature = "workbench")]
     pub(crate) fn sentence(&self) -> String {
         match (self.first_divergence, self.last_agreement) {
             (Some(first), Some(last)) => format!(

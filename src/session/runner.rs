@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::auto_rate::AutoRate;
+#[cfg(feature = "workbench")]
 use super::scenario::Scenario;
 use super::simulation::{Simulation, Snapshot, guarded};
 use super::viewport::Viewport;
@@ -47,6 +48,7 @@ pub(crate) struct Runner {
 
 impl Runner {
     /// A runner at the start of a scenario, with its assets loaded.
+    #[cfg(feature = "workbench")]
     pub(crate) fn start(scenario: &Scenario, clock: Clock, cancel: Cancel) -> Result<Self, Halt> {
         scenario.kind.assets.load(|| ());
         let start = Snapshot::at_start(scenario)?;

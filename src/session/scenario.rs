@@ -1,13 +1,17 @@
 //! A scenario: a game with the seed, settings and log that decide how it goes.
 
+#[cfg(feature = "workbench")]
 use std::path::Path;
 use std::sync::Arc;
 
 use crate::capture::{Author, FileError, LogEntry, LogEvent, Run};
 use crate::engine::GameKind;
-use crate::knobs::{Domain, KnobError, KnobValues, Knobs, Value};
+#[cfg(feature = "workbench")]
+use crate::knobs::{Domain, Knobs};
+use crate::knobs::{KnobError, KnobValues, Value};
 
 /// The longest recording that is accepted, which is half a year of play.
+#[cfg(feature = "workbench")]
 const MAX_RECORDED_TICKS: u64 = 1_000_000_000;
 
 /// A preset, a recording or a setting could not be used.
@@ -67,6 +71,7 @@ impl Scenario {
 
     /// The scenario that repeats `run`, whose file is in `folder`. A knob that the game no longer
     /// has is passed over, and the hashes show whether it mattered.
+    #[cfg(feature = "workbench")]
     pub(super) fn recorded(kind: Arc<GameKind>, run: &Run, folder: &Path) -> Result<Self, String> {
         if run.outcome.ticks > MAX_RECORDED_TICKS || !run.log.is_sorted_by_key(|entry| entry.tick) {
             return Err("its log is out of order or impossibly long".into());
@@ -163,6 +168,7 @@ impl Scenario {
 
 /// Checks a setting from a recording in `folder`, and returns it as the game declares it.
 /// Returns `None` for a knob that the game lacks, and for `quality`, which only sums up others.
+#[cfg(feature = "workbench")]
 fn check_recorded(
     knobs: &Knobs,
     name: &str,

@@ -64,6 +64,7 @@ impl Snapshot {
     }
 
     /// Every knob at that moment.
+    #[cfg(feature = "workbench")]
     pub(crate) fn settings(&self) -> &KnobValues {
         &self.position.settings
     }

@@ -37,6 +37,7 @@ use serde::{Deserialize, Serialize};
 pub use crate::instrument::Workers;
 pub use aabb::Aabb;
 pub use brute::Brute;
+#[cfg(feature = "player")]
 pub(crate) use buffers::reserve_with_headroom;
 pub use grid::Grid;
 pub use heat::HeatMap;

@@ -1,7 +1,9 @@
 //! Writing a file in parts.
 
 use std::fs::File;
-use std::io::{self, Seek, Write};
+#[cfg(feature = "workbench")]
+use std::io::Seek;
+use std::io::{self, Write};
 
 use super::{FileError, Output};
 
@@ -52,6 +54,7 @@ impl Appender {
     }
 
     /// Writes the rest, and waits until the whole file is on disk.
+    #[cfg(feature = "workbench")]
     pub(crate) fn close(mut self) -> Result<(), FileError> {
         self.flush()?;
         let Some(mut file) = self.file else {

@@ -30,7 +30,9 @@ pub(crate) use chunks::Completeness;
 pub use error::FileError;
 pub use info::CaptureInfo;
 pub(crate) use output::Output;
-pub(crate) use paths::{free_path, is_same_file};
+pub(crate) use paths::free_path;
+#[cfg(feature = "workbench")]
+pub(crate) use paths::is_same_file;
 #[cfg(feature = "player")]
 pub(crate) use read::{read_bytes, read_text};
 #[cfg(feature = "player")]

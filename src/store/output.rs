@@ -11,13 +11,13 @@ use super::{FileError, free_path};
 /// A file that is about to be written. Making one shows that it can be, before any long
 /// work; an existing file stays as it is until the new one is complete.
 #[derive(Clone, Debug)]
-pub struct Output {
+pub(crate) struct Output {
     path: PathBuf,
 }
 
 impl Output {
     /// Checks that `path` can be written.
-    pub fn new(path: impl Into<PathBuf>) -> Result<Self, FileError> {
+    pub(crate) fn new(path: impl Into<PathBuf>) -> Result<Self, FileError> {
         let output = Self { path: path.into() };
         output
             .check_writable()
@@ -26,13 +26,14 @@ impl Output {
     }
 
     /// The path that the file is written to.
-    pub fn path(&self) -> &Path {
+    #[cfg(feature = "workbench")]
+    pub(crate) fn path(&self) -> &Path {
         &self.path
     }
 
     /// Writes a draft beside the file, and then puts it in the file's place. If only that last
     /// step fails, the draft is kept under another name, which the error gives.
-    pub fn write(
+    pub(crate) fn write(
         &self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), FileError> {

@@ -9,13 +9,13 @@ use crate::spelling::suggestion;
 impl Output {
     /// Checks that the name of `path` ends in one of `extensions` and that it can be written. Also
     /// returns the position of that extension.
-    pub fn ending_in(path: &Path, extensions: &[&str]) -> Result<(Self, usize), FileError> {
+    pub(crate) fn ending_in(path: &Path, extensions: &[&str]) -> Result<(Self, usize), FileError> {
         let extension = pick_extension(path, extensions)?;
         Ok((Self::new(path)?, extension))
     }
 
     /// Writes an image as PNG.
-    pub fn write_png(&self, image: &image::RgbaImage) -> Result<(), FileError> {
+    pub(crate) fn write_png(&self, image: &image::RgbaImage) -> Result<(), FileError> {
         self.write(|out| {
             let encoder = image::codecs::png::PngEncoder::new(out);
             image.write_with_encoder(encoder).map_err(io::Error::other)

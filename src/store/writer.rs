@@ -61,6 +61,7 @@ impl Writer {
     }
 
     /// Writes the picture of one frame.
+    #[cfg(feature = "workbench")]
     pub(crate) fn write_picture(out: &mut dyn Write, frame: u64, png: &[u8]) -> io::Result<()> {
         write_postcard(out, chunks::PICTURE, &(frame, png))
     }

@@ -4,16 +4,21 @@
 //! and sound is heard whether or not the window is being drawn.
 
 use std::sync::Arc;
-use std::sync::mpsc::{Sender, channel};
+use std::sync::mpsc::Sender;
+#[cfg(feature = "workbench")]
+use std::sync::mpsc::channel;
+#[cfg(feature = "workbench")]
 use std::time::Duration;
 
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
+#[cfg(feature = "workbench")]
+use parking_lot::MutexGuard;
 
 use super::description::Description;
 use super::event::{CaptureChange, Event, Reply};
 use super::request::Request;
 use super::status::Status;
-use super::traits::{EventSink, LocalGame, Target};
+use super::traits::{EventSink, Target};
 use super::view::View;
 use crate::audio::Mixer;
 use crate::capture::{Capture, SharedCapture};
@@ -21,6 +26,7 @@ use crate::profile::Frame;
 use crate::render::Picture;
 
 /// A game that is stuck, or in a long seek, is not waited for longer than this by one who saves it.
+#[cfg(feature = "workbench")]
 const LONGEST_WAIT_FOR_CHECKPOINT: Duration = Duration::from_secs(2);
 
 /// What a viewer does with events, apart from keeping them.
@@ -124,27 +130,32 @@ impl Connection {
     }
 
     /// The replies that have arrived since the last call.
+    #[cfg(feature = "workbench")]
     pub(crate) fn take_replies(&self) -> Vec<Reply> {
         std::mem::take(&mut self.mirror.state.lock().replies)
     }
 
     /// The capture so far. The target waits while this is held, so copy what is needed.
+    #[cfg(feature = "workbench")]
     pub(crate) fn capture(&self) -> MutexGuard<'_, Capture> {
         self.mirror.capture.lock()
     }
 
     /// The capture, in a form that outlives the target.
+    #[cfg(feature = "workbench")]
     pub(crate) fn shared_capture(&self) -> SharedCapture {
         Arc::clone(&self.mirror.capture)
     }
 
     /// The memory that the frames take which have arrived since the start.
+    #[cfg(feature = "workbench")]
     pub(crate) fn frame_bytes(&self) -> usize {
         self.mirror.state.lock().frame_bytes
     }
 
     /// Waits for a copy of the capture that ends with a hash of the present state. From a target
     /// that does not answer soon, it is the capture as it stands.
+    #[cfg(feature = "workbench")]
     pub(crate) fn checkpoint(&self) -> Capture {
         let (waiter, answer) = channel();
         self.mirror.state.lock().checkpoint_waiters.push(waiter);
@@ -155,7 +166,8 @@ impl Connection {
     }
 
     /// The game itself, if the target can run it again.
-    pub(crate) fn local_game(&self) -> Option<&dyn LocalGame> {
+    #[cfg(feature = "workbench")]
+    pub(crate) fn local_game(&self) -> Option<&dyn super::LocalGame> {
         self.target.local_game()
     }
 }

@@ -46,6 +46,7 @@ pub(crate) struct Description {
 }
 
 impl Description {
+    #[cfg(feature = "workbench")]
     pub(crate) fn can(&self, capability: Capability) -> bool {
         self.capabilities.contains(&capability)
     }

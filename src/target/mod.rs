@@ -26,7 +26,9 @@ mod view;
 mod watch;
 
 pub(crate) use connection::{Connection, Listener};
+#[cfg(feature = "workbench")]
 pub(crate) use description::{Capability, Description};
+#[cfg(feature = "workbench")]
 pub(crate) use event::Reply;
 pub(crate) use hosted::{HostedGame, StartMode};
 #[cfg(feature = "workbench")]
@@ -34,7 +36,14 @@ pub(crate) use puffin_http::Address;
 pub(crate) use request::{InputChange, Request};
 #[cfg(feature = "workbench")]
 pub(crate) use source::Source;
-pub(crate) use status::{Condition, Status};
+#[cfg(feature = "workbench")]
+pub(crate) use status::Condition;
+pub(crate) use status::Status;
+#[cfg(feature = "workbench")]
 pub(crate) use traits::LocalGame;
-pub(crate) use view::{Branch, LeverView, OptimiserView, Page, View};
-pub(crate) use watch::{BoxIndex, EntityId, Needs, Overlays, Rows, Watch};
+pub(crate) use view::View;
+#[cfg(feature = "workbench")]
+pub(crate) use view::{Branch, LeverView, OptimiserView, Page};
+pub(crate) use watch::Watch;
+#[cfg(feature = "workbench")]
+pub(crate) use watch::{BoxIndex, EntityId, Needs, Overlays, Rows};

@@ -20,6 +20,10 @@ pub(crate) struct Status {
     pub(crate) condition: Condition,
     pub(crate) is_autopilot: bool,
     /// Whether the target has started and has handled every request.
+    #[cfg_attr(
+        not(feature = "workbench"),
+        expect(dead_code, reason = "a player waits for nothing")
+    )]
     pub(crate) is_settled: bool,
 }
 
@@ -72,6 +76,7 @@ impl Default for Progress {
 
 impl Progress {
     /// Every knob, without the passing effect of a burst.
+    #[cfg(feature = "workbench")]
     pub(crate) fn lasting_settings(&self) -> KnobValues {
         let mut settings = self.settings.clone();
         settings.extend(self.before_burst.clone());
@@ -135,6 +140,7 @@ pub(crate) enum Condition {
 
 impl Condition {
     /// Says how the target called `name` is doing, unless there is nothing to say yet.
+    #[cfg(feature = "workbench")]
     pub(crate) fn sentence(&self, name: &str) -> Option<String> {
         match self {
             Self::Ready | Self::Verifying => None,
@@ -149,6 +155,7 @@ impl Condition {
     }
 
     /// Whether a recording has turned out not to replay.
+    #[cfg(feature = "workbench")]
     pub(crate) fn is_failure(&self) -> bool {
         match self {
             Self::Verified(agreement) => agreement.first_divergence.is_some(),

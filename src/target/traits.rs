@@ -1,10 +1,12 @@
 //! The two ends of the seam.
 
+#[cfg(feature = "workbench")]
 use std::sync::mpsc::Receiver;
 
 use super::event::Event;
 use super::request::Request;
 use crate::render::Picture;
+#[cfg(feature = "workbench")]
 use crate::session::{Fork, Scenario};
 
 /// Something that frames come from, and that may be steered.
@@ -17,6 +19,7 @@ pub(crate) trait Target: Send + Sync {
     fn send(&self, request: Request);
 
     /// The game itself, for a target that can [run it again](super::Capability::RunAgain).
+    #[cfg(feature = "workbench")]
     fn local_game(&self) -> Option<&dyn LocalGame> {
         None
     }
@@ -24,6 +27,7 @@ pub(crate) trait Target: Send + Sync {
 
 /// A game whose code is in this process. Its state can be cloned but not read back from bytes, so
 /// copies of it are the one thing that does not travel as an event.
+#[cfg(feature = "workbench")]
 pub(crate) trait LocalGame {
     /// What the game was started with.
     fn scenario(&self) -> &Scenario;

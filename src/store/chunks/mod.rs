@@ -6,8 +6,10 @@ mod reading;
 
 use std::io::{self, Write};
 
+#[cfg(feature = "workbench")]
+pub(crate) use reading::Completeness;
 #[cfg(feature = "player")]
-pub(crate) use reading::{Completeness, read};
+pub(crate) use reading::read;
 
 pub(crate) const MAGIC: &[u8; 8] = b"FRAMELAB";
 pub(crate) const VERSION: u32 = 1;
@@ -18,8 +20,10 @@ pub(crate) const INFO: Tag = *b"HEAD";
 pub(crate) const NAMES: Tag = *b"NAME";
 pub(crate) const FRAMES: Tag = *b"FRMS";
 pub(crate) const FUNCTIONS: Tag = *b"FUNC";
+#[cfg(feature = "workbench")]
 pub(crate) const RUN: Tag = *b"PLAY";
 pub(crate) const BOXES: Tag = *b"BOXS";
+#[cfg(feature = "workbench")]
 pub(crate) const PICTURE: Tag = *b"PICT";
 pub(crate) const END: Tag = *b"END.";
 

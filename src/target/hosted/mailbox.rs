@@ -9,7 +9,7 @@ use parking_lot::{Mutex, MutexGuard};
 
 use super::presentation::Presentation;
 use crate::engine::Input;
-use crate::session::Fork;
+
 use crate::target::request::Request;
 use crate::target::status::Seek;
 
@@ -17,9 +17,10 @@ use crate::target::status::Seek;
 pub(super) enum Message {
     Request(Request),
     /// Reply with a copy of the game at or before this tick, or as it is now.
+    #[cfg(feature = "workbench")]
     Fork {
         tick: Option<u64>,
-        reply: Sender<Fork>,
+        reply: Sender<crate::session::Fork>,
     },
     /// An asset has been loaded, so the caches may hold an outdated image.
     AssetsChanged,

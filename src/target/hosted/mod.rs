@@ -6,23 +6,24 @@ mod driver;
 mod mailbox;
 mod presentation;
 mod process;
+#[cfg(feature = "workbench")]
+mod run_again;
 mod view_builder;
 mod watchdog;
 
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, channel};
 
 use strum::VariantArray;
 
 use super::description::{Capability, Description};
 use super::event::{CaptureChange, Event};
 use super::request::{InputChange, Request};
-use super::status::{Condition, Progress};
-use super::traits::{EventSink, LocalGame, Target};
+use super::status::Progress;
+use super::traits::{EventSink, Target};
 use crate::assets::Watcher;
 use crate::capture::{Capture, CaptureInfo};
 use crate::instrument::Cancel;
-use crate::session::{Agreement, Fork, Scenario, guarded};
+use crate::session::Scenario;
 use driver::Launch;
 use mailbox::{Mailbox, Message};
 use watchdog::Watchdog;
@@ -31,6 +32,7 @@ use watchdog::Watchdog;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum StartMode {
     Paused,
+    #[cfg(feature = "workbench")]
     Playing,
     /// Playing, for a player. It keeps no frames, log or snapshots, so it cannot be rewound or
     /// saved, and its memory does not grow.
@@ -59,37 +61,6 @@ impl HostedGame {
             capture.details = CaptureInfo::here();
         }
         Self::launch(scenario, capture, mode, sink)
-    }
-
-    /// Opens a recording, paused, and checks its hashes meanwhile. New frames are added to its own.
-    pub(crate) fn replay(
-        scenario: Scenario,
-        mut capture: Capture,
-        sink: Arc<dyn EventSink>,
-    ) -> Self {
-        let run = capture.run.get_or_insert_default();
-        let recorded = run.clone();
-        // The user may have set other knobs or another seed than the recording has.
-        run.seed = scenario.seed;
-        run.settings.clone_from(&scenario.settings);
-        run.log.clone_from(&scenario.log);
-        let game = Self::launch(
-            scenario.clone(),
-            capture,
-            StartMode::Paused,
-            Arc::clone(&sink),
-        );
-
-        sink.emit(Event::Condition(Condition::Verifying));
-        let cancel = game.cancel_verification.clone();
-        std::thread::spawn(move || {
-            let condition = match guarded(|| Agreement::check(&scenario, &recorded, cancel)) {
-                Ok(agreement) => Condition::Verified(agreement),
-                Err(halt) => Condition::NotVerified(halt),
-            };
-            sink.emit(Event::Condition(condition));
-        });
-        game
     }
 
     fn launch(
@@ -217,20 +188,9 @@ impl Target for HostedGame {
         }
     }
 
-    fn local_game(&self) -> Option<&dyn LocalGame> {
+    #[cfg(feature = "workbench")]
+    fn local_game(&self) -> Option<&dyn super::LocalGame> {
         Some(self)
-    }
-}
-
-impl LocalGame for HostedGame {
-    fn scenario(&self) -> &Scenario {
-        &self.scenario
-    }
-
-    fn fork(&self, tick: Option<u64>) -> Receiver<Fork> {
-        let (reply, answer) = channel();
-        self.mailbox.post(Message::Fork { tick, reply });
-        answer
     }
 }
 

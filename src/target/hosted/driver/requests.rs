@@ -7,7 +7,9 @@ use super::Driver;
 use crate::capture::{Author, EntityEdit, LogEvent};
 use crate::engine::Halt;
 use crate::knobs::Value;
-use crate::session::{Fork, Pacer, Scenario};
+use crate::session::Pacer;
+#[cfg(feature = "workbench")]
+use crate::session::{Fork, Scenario};
 use crate::target::event::{Event, Reply};
 use crate::target::hosted::mailbox::Message;
 use crate::target::inspection::pick;
@@ -19,6 +21,7 @@ impl Driver {
     pub(super) fn handle_message(&mut self, message: Message) -> Result<(), Halt> {
         match message {
             Message::Request(request) => self.handle_request(request)?,
+            #[cfg(feature = "workbench")]
             Message::Fork { tick, reply } => {
                 // Whoever asked may have stopped waiting.
                 let _ = reply.send(self.fork(tick));
@@ -201,6 +204,7 @@ impl Driver {
     }
 
     /// A copy of the game from `tick` on, or from now on.
+    #[cfg(feature = "workbench")]
     fn fork(&self, tick: Option<u64>) -> Fork {
         let simulation = &self.runner.simulation;
         let snapshot = match tick {
