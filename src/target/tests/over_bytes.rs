@@ -91,7 +91,8 @@ fn play_a_session(connection: &Connection) -> Box<View> {
         key: Key::W,
         is_down: true,
     }));
-    connection.send(Request::Step { ticks: 20 });
+    // On a busy machine, a request that waited behind the steps would cut them short.
+    ask(connection, Request::Step { ticks: 20 });
     connection.send(set_knob("broad_phase", "quadtree"));
     connection.send(set_knob("broad_phase", "octree"));
     let restriction = Restriction {
@@ -123,7 +124,7 @@ fn play_a_session(connection: &Connection) -> Box<View> {
     fields["health"] = 9.into();
     connection.send(Request::Edit { entity, fields });
 
-    connection.send(Request::Step { ticks: 20 });
+    ask(connection, Request::Step { ticks: 20 });
     connection.send(Request::Seek { tick: 30 });
     connection.send(Request::Burst);
     let progress = ask(connection, Request::Step { ticks: 15 });
