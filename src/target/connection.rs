@@ -240,7 +240,7 @@ impl Mirror {
                     .push((tick, hash));
             }
             CaptureChange::Outcome(outcome) => {
-                capture.run.get_or_insert_default().outcome = outcome
+                capture.run.get_or_insert_default().outcome = outcome;
             }
             CaptureChange::Abandoned { tick } => capture.abandon_after(tick),
             CaptureChange::Notices(notices) => capture.notices = notices,

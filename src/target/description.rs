@@ -13,7 +13,7 @@ pub(crate) enum Capability {
     Picture,
     /// It has knobs that can be set, and an optimiser.
     Knobs,
-    /// Its entities can be listed, picked and edited, and it takes input.
+    /// It takes input, and has entities that can be listed, picked and edited.
     State,
     /// It can be paused and stepped.
     Pause,

@@ -182,7 +182,7 @@ impl Target for HostedGame {
         match request {
             Request::Input(change) => self.change_input(change),
             Request::Presented(presented) => {
-                self.mailbox.shared().lock().presentation.add(presented)
+                self.mailbox.shared().lock().presentation.add(presented);
             }
             request => self.mailbox.post(Message::Request(request)),
         }

@@ -74,7 +74,7 @@ impl App {
             Action::Attach => {
                 self.dialog = Some(Dialog::Attach {
                     address: Address::DEFAULT.into(),
-                })
+                });
             }
             Action::SaveCapture => self.ask_to_export(Format::Framelab),
             Action::Export(format) => self.ask_to_export(format),

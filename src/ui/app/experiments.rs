@@ -155,7 +155,7 @@ impl Launcher<'_> {
                 progress(ComparisonResult {
                     comparison,
                     pictures: None,
-                })
+                });
             };
             let comparison = measure(&fork, &a, &b, allowance, &mut report)?;
             // The verdict is shown while the pictures are made.

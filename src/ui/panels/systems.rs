@@ -158,7 +158,7 @@ fn name_cells(row: &mut TableRow<'_, '_>, viewer: ViewerContext<'_>, scope: &str
                 .find(|knob| knob.name == knob_name)
             {
                 ui.push_id(&knob.name, |ui| {
-                    knobs::control(ui, viewer, knob, Room::Compact)
+                    knobs::control(ui, viewer, knob, Room::Compact);
                 });
             }
         }

@@ -80,7 +80,7 @@ impl Panel for PoolsPanel {
             ui.separator();
         }
         egui::ScrollArea::horizontal().show(ui, |ui| {
-            table::show(ui, viewer, self.pool, stats.live, page)
+            table::show(ui, viewer, self.pool, stats.live, page);
         });
     }
 }
