@@ -21,7 +21,7 @@ use crate::window::shared_gpu;
 
 /// A panel asks in one frame, the target answers, and the panel shows that in the next. This many
 /// such rounds leave nothing to come.
-const SETTLING_ROUNDS: usize = 4;
+pub(super) const SETTLING_ROUNDS: usize = 4;
 const POLL_PERIOD: Duration = Duration::from_millis(1);
 
 /// The whole workbench, at 1280 by 800 points, with no display. Its game is paused.

@@ -1,3 +1,15 @@
 //! The window, driven as a user would through egui_kittest.
 
+mod entities;
 mod fake_target;
+mod harness;
+mod history;
+mod input;
+mod knobs;
+mod layout;
+mod monkey;
+mod opening;
+mod quitting;
+mod saving;
+mod spatial;
+mod stored_boxes;
