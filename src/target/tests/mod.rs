@@ -24,3 +24,4 @@ fn state_hash(game: &Connection) -> String {
         .unwrap();
     format!("{:016x}", copy.simulation.hash().unwrap())
 }
+mod not_deterministic;

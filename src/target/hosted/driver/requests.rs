@@ -90,6 +90,8 @@ impl Driver {
         self.playback.is_paused = true;
         self.trouble = None;
         for _ in 0..ticks {
+            // Only a slow frame is given up for a request that waits, not a long run of quick ones.
+            self.inbox.shared().busy_since = Some(Instant::now());
             self.run_frame(1, 0.0)?;
         }
         Ok(())
