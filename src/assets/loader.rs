@@ -20,7 +20,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(300);
 
 /// All the assets of one game.
 #[derive(Clone, Default)]
-pub struct Assets {
+pub(crate) struct Assets {
     /// The highest priority first.
     all: Vec<&'static Asset>,
     /// Held while loading, so that each is loaded once.
@@ -28,7 +28,7 @@ pub struct Assets {
 }
 
 /// Loads and reloads assets until it is dropped.
-pub struct Watcher {
+pub(crate) struct Watcher {
     /// Nothing is sent: the watching thread ends when this is dropped.
     _alive: Sender<()>,
 }
@@ -109,13 +109,13 @@ impl Assets {
     }
 
     /// The share of the assets that have been loaded or have failed, from 0 to 1.
-    pub fn progress(&self) -> f32 {
+    pub(crate) fn progress(&self) -> f32 {
         let waiting = self.iter().filter(|(_, loaded)| loaded.is_none()).count();
         1.0 - waiting as f32 / self.all.len().max(1) as f32
     }
 
     /// The error of each asset that failed to load.
-    pub fn errors(&self) -> Vec<String> {
+    pub(crate) fn errors(&self) -> Vec<String> {
         let mut errors = Vec::new();
         for (_, loaded) in self.iter() {
             if let Some(loaded) = loaded
@@ -129,7 +129,7 @@ impl Assets {
 
     /// Loads the assets that are new or have changed on disk, five at a time, and waits for them.
     /// `after_batch` is called as they arrive.
-    pub fn load(&self, after_batch: impl Fn()) {
+    pub(crate) fn load(&self, after_batch: impl Fn()) {
         let _lock = self.load_lock.lock();
         let all = self.all.iter().copied();
         let due: Vec<&Asset> = all.filter(|asset| asset.needs_loading()).collect();
@@ -145,7 +145,7 @@ impl Assets {
     }
 
     /// Runs [`load`](Self::load) on a thread of its own, and again whenever a file changes.
-    pub fn watch(&self, after_batch: impl Fn() + Send + 'static) -> Watcher {
+    pub(crate) fn watch(&self, after_batch: impl Fn() + Send + 'static) -> Watcher {
         let assets = self.clone();
         let (alive_sender, alive_receiver) = channel();
 

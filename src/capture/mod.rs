@@ -27,7 +27,7 @@ use crate::spatial::BoxSets;
 pub(crate) use crate::store::CaptureInfo;
 pub(crate) use crate::store::FileError;
 #[cfg(feature = "workbench")]
-pub(crate) use crate::store::{Output, read_text};
+pub(crate) use crate::store::Output;
 pub use run::{Author, EntityEdit, LogEntry, LogEvent, Outcome, PoolReport, Run};
 #[cfg(feature = "workbench")]
 pub(crate) use {

@@ -197,7 +197,7 @@ impl Report {
     }
 
     /// The tables of scopes, counters and pools, as rows of cells. The first row of each is its header.
-    pub fn tables(&self) -> [Vec<Vec<String>>; 3] {
+    pub(crate) fn tables(&self) -> [Vec<Vec<String>>; 3] {
         [self.scope_table(), self.counter_table(), self.pool_table()]
     }
 

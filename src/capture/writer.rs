@@ -9,7 +9,7 @@ use crate::store::{Appender, Writer};
 
 /// A file that grows with a capture. What was written opens even if the program is killed.
 /// An older file of that name stays until there is a frame to put in its place.
-pub struct CaptureWriter {
+pub(crate) struct CaptureWriter {
     file: Appender,
     written: Written,
     last_flush: Option<Instant>,
@@ -31,7 +31,7 @@ struct Written {
 
 impl CaptureWriter {
     /// How often [`keep_up`](Self::keep_up) writes, which is the most that a kill can lose.
-    pub const PERIOD: Duration = Duration::from_millis(250);
+    pub(crate) const PERIOD: Duration = Duration::from_millis(250);
 
     pub(super) fn new(output: Output) -> Self {
         Self {
@@ -42,7 +42,7 @@ impl CaptureWriter {
     }
 
     /// Writes what is new in `capture`, unless the last write was less than a [`PERIOD`](Self::PERIOD) ago.
-    pub fn keep_up(&mut self, capture: &Capture) -> Result<(), FileError> {
+    pub(crate) fn keep_up(&mut self, capture: &Capture) -> Result<(), FileError> {
         if let Some(last_flush) = self.last_flush
             && last_flush.elapsed() < Self::PERIOD
         {
@@ -52,7 +52,7 @@ impl CaptureWriter {
     }
 
     /// Writes what is new in `capture`.
-    pub fn write(&mut self, capture: &Capture) -> Result<(), FileError> {
+    pub(crate) fn write(&mut self, capture: &Capture) -> Result<(), FileError> {
         self.file
             .buffer(|out| self.written.catch_up(capture, out))?;
         self.file.flush()?;
@@ -61,7 +61,7 @@ impl CaptureWriter {
     }
 
     /// Writes the rest, with the pictures, and marks the file as whole. Returns how many frames it holds.
-    pub fn finish(mut self, capture: &Capture) -> Result<usize, FileError> {
+    pub(crate) fn finish(mut self, capture: &Capture) -> Result<usize, FileError> {
         self.write(capture)?;
         if self.written.writer.is_some() {
             self.file.buffer(|out| native::write_end(capture, out))?;

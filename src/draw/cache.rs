@@ -9,7 +9,7 @@ pub(super) const BYTES_PER_TEXEL: usize = 4;
 
 /// Content to render to a texture once. New content has a new id.
 #[derive(Debug)]
-pub struct Baked {
+pub(crate) struct Baked {
     /// An id that is unique in the process.
     pub id: u64,
     /// The texture's view of the content.
@@ -30,7 +30,7 @@ impl Baked {
 
 /// How a cache did in one picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct CacheStats {
+pub(crate) struct CacheStats {
     /// Tiles or sprites that were reused.
     pub hits: usize,
     /// Tiles or sprites that had to be drawn.

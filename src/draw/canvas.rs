@@ -28,7 +28,7 @@ pub enum Blend {
 
 /// What a run's items are filled from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Texture {
+pub(crate) enum Texture {
     /// No texture: each item is filled with its own colour.
     #[default]
     None,
@@ -42,7 +42,7 @@ pub enum Texture {
 
 /// What the items of one run share.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Style {
+pub(crate) struct Style {
     /// How the items are combined with what is under them.
     pub blend: Blend,
     /// What the items are filled from.
@@ -53,7 +53,7 @@ pub struct Style {
 
 /// A corner of a triangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Vertex {
+pub(crate) struct Vertex {
     /// Where the corner is, in world units.
     pub position: Vec2,
     /// The corner's place in the run's image, if there is one.
@@ -71,7 +71,7 @@ struct Run {
 
 /// Quads and triangles in drawing order, in runs of one style.
 #[derive(Clone, Debug, Default)]
-pub struct Canvas {
+pub(crate) struct Canvas {
     /// The quads of all runs.
     pub quads: Vec<Quad>,
     /// The corners of all triangles.
@@ -89,7 +89,7 @@ pub struct Canvas {
 
 impl Canvas {
     /// The runs that hold anything, each with its range of quads or of indices.
-    pub fn runs(&self) -> impl Iterator<Item = (Style, Range<usize>)> {
+    pub(crate) fn runs(&self) -> impl Iterator<Item = (Style, Range<usize>)> {
         // A run starts where the last one of its kind ended.
         let mut next_quad = 0;
         let mut next_index = 0;
@@ -139,7 +139,7 @@ impl Canvas {
     }
 
     /// Empties the canvas, and keeps its memory.
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.quads.clear();
         self.vertices.clear();
         self.indices.clear();

@@ -62,7 +62,7 @@ impl Image {
 
     /// The most screen pixels that one of the image's own has been drawn across. It is 0 if the
     /// image has never been drawn.
-    pub fn largest_scale(&self) -> f32 {
+    pub(crate) fn largest_scale(&self) -> f32 {
         f32::from_bits(self.largest_scale.load(Relaxed))
     }
 

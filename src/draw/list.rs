@@ -51,7 +51,7 @@ pub struct DrawList {
 
 impl DrawList {
     /// Empties the list for a new picture.
-    pub fn begin(&mut self, camera: Camera, layer_cache: bool, sprite_cache: bool) {
+    pub(crate) fn begin(&mut self, camera: Camera, layer_cache: bool, sprite_cache: bool) {
         self.put_canvas_back();
         for (_, canvas) in &mut self.layers {
             canvas.clear();
@@ -74,7 +74,7 @@ impl DrawList {
     }
 
     /// Closes the picture and returns its layers from the bottom up.
-    pub fn finish(&mut self) -> &mut [(Layer, Canvas)] {
+    pub(crate) fn finish(&mut self) -> &mut [(Layer, Canvas)] {
         self.put_canvas_back();
         &mut self.layers
     }

@@ -39,12 +39,12 @@ impl Form {
     }
 
     /// The texel under a textured quad's centre.
-    pub fn texel(self) -> Vec2 {
+    pub(crate) fn texel(self) -> Vec2 {
         UVec2::new(self.0 & 0xFFFF, self.0 >> 16).as_vec2()
     }
 
     /// The corner radius of an untextured quad, or `None` for a glow.
-    pub fn corner_radius(self) -> Option<f32> {
+    pub(crate) fn corner_radius(self) -> Option<f32> {
         if self == Self::GLOW {
             None
         } else {

@@ -128,7 +128,7 @@ impl DrawList {
     }
 
     /// The sprite sheet, if anything is on it.
-    pub fn baked_sprites(&mut self) -> Option<&Arc<Baked>> {
+    pub(crate) fn baked_sprites(&mut self) -> Option<&Arc<Baked>> {
         let sheet = &mut self.sprites;
         if sheet.centers_px.is_empty() {
             return None;
@@ -146,7 +146,7 @@ impl DrawList {
     }
 
     /// How the sprite cache did, if it is on.
-    pub fn sprite_cache_stats(&self) -> Option<CacheStats> {
+    pub(crate) fn sprite_cache_stats(&self) -> Option<CacheStats> {
         if !self.sprites.enabled {
             return None;
         }

@@ -19,7 +19,7 @@ const COSTLIEST_KEPT: usize = 8;
 
 /// What one path added to a picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PathCost {
+pub(crate) struct PathCost {
     /// The path's name.
     pub name: &'static str,
     /// How many triangles the path took.
@@ -95,7 +95,7 @@ impl DrawList {
     }
 
     /// The paths of this picture that took the most triangles.
-    pub fn costliest_paths(&self) -> &[PathCost] {
+    pub(crate) fn costliest_paths(&self) -> &[PathCost] {
         &self.tessellators.costliest
     }
 

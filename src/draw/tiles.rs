@@ -140,13 +140,13 @@ impl DrawList {
     }
 
     /// The tiles that this picture stamps.
-    pub fn baked_tiles(&self) -> impl Iterator<Item = &Arc<Baked>> {
+    pub(crate) fn baked_tiles(&self) -> impl Iterator<Item = &Arc<Baked>> {
         let tiles = self.tiles.by_key.values();
         tiles.filter(|tile| tile.in_view).map(|tile| &tile.baked)
     }
 
     /// How the layer cache did, if it is on.
-    pub fn layer_cache_stats(&self) -> Option<CacheStats> {
+    pub(crate) fn layer_cache_stats(&self) -> Option<CacheStats> {
         if !self.tiles.enabled {
             return None;
         }

@@ -129,7 +129,7 @@ impl Input {
     }
 
     /// Lets go of everything, as when focus leaves.
-    pub fn release_all(&mut self) {
+    pub(crate) fn release_all(&mut self) {
         self.released |= self.held;
         self.held = 0;
     }
@@ -146,7 +146,7 @@ impl Input {
     }
 
     /// Returns this tick's input, and keeps only what lasts into the next.
-    pub fn take_tick(&mut self) -> Self {
+    pub(crate) fn take_tick(&mut self) -> Self {
         let this_tick = *self;
         self.pressed = 0;
         self.released = 0;

@@ -76,7 +76,7 @@ pub struct GameKind {
     pub systems: Vec<&'static str>,
     pub(crate) pools: Vec<PoolInfo>,
     /// The game's images, sounds and data.
-    pub assets: Assets,
+    pub(crate) assets: Assets,
     start: StartFn,
 }
 

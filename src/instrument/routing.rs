@@ -2,15 +2,21 @@
 //! one per process, which would mix sessions.
 
 use std::cell::RefCell;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
+#[cfg(feature = "player")]
+use std::sync::LazyLock;
 
 use parking_lot::Mutex;
-use puffin::{FrameData, GlobalProfiler, ScopeDetails, StreamInfoRef, ThreadInfo, ThreadProfiler};
+#[cfg(feature = "player")]
+use puffin::GlobalProfiler;
+use puffin::{FrameData, ScopeDetails, StreamInfoRef, ThreadInfo, ThreadProfiler};
 
 use super::ThreadLabels;
 #[cfg(feature = "player")]
 use super::ThreadReading;
-use super::scope_names::{ask_for_names, end_global_frame, learn_names};
+use super::scope_names::learn_names;
+#[cfg(feature = "player")]
+use super::scope_names::{ask_for_names, end_global_frame};
 
 /// A source of nanoseconds. Tests replace the real one, [`puffin::now_ns`].
 pub type Clock = fn() -> i64;
@@ -36,6 +42,7 @@ thread_local! {
 }
 
 /// Scopes of threads that joined no inbox, such as a game's own workers.
+#[cfg(feature = "player")]
 static STRAYS: LazyLock<Arc<Mutex<Vec<ThreadStream>>>> = LazyLock::new(|| {
     let strays = Arc::<Mutex<Vec<ThreadStream>>>::default();
     let sink = Arc::clone(&strays);
@@ -48,7 +55,7 @@ static STRAYS: LazyLock<Arc<Mutex<Vec<ThreadStream>>>> = LazyLock::new(|| {
 
 /// Collects the puffin streams of one session's threads.
 #[derive(Clone)]
-pub struct Inbox {
+pub(crate) struct Inbox {
     streams: Arc<Mutex<Vec<ThreadStream>>>,
     clock: Clock,
     #[cfg_attr(
@@ -60,7 +67,7 @@ pub struct Inbox {
 
 impl Inbox {
     /// An empty inbox whose scopes are timed by `clock`. Turns puffin on.
-    pub fn new(clock: Clock) -> Self {
+    pub(crate) fn new(clock: Clock) -> Self {
         puffin::set_scopes_on(true);
         let has_real_clock = clock().abs_diff(puffin::now_ns()) < REAL_CLOCK_TOLERANCE_NS;
         Self {
@@ -81,12 +88,13 @@ impl Inbox {
     }
 
     /// The time on this inbox's clock.
-    pub fn now_ns(&self) -> i64 {
+    #[cfg(feature = "player")]
+    pub(crate) fn now_ns(&self) -> i64 {
         (self.clock)()
     }
 
     /// Sends the calling thread's scopes here from now on.
-    pub fn join(&self, thread_name: &str) {
+    pub(crate) fn join(&self, thread_name: &str) {
         ThreadProfiler::initialize(self.clock, report);
         ROUTE.set(Some(Route {
             inbox: self.clone(),
@@ -95,7 +103,7 @@ impl Inbox {
     }
 
     /// Calls `receive` with the name and the stream of each thread that has reported since the last call.
-    pub fn drain(&self, mut receive: impl FnMut(&str, &[u8])) {
+    pub(crate) fn drain(&self, mut receive: impl FnMut(&str, &[u8])) {
         let mut streams = self.streams.lock();
         for stream in streams.iter_mut() {
             if !stream.bytes.is_empty() {
@@ -111,7 +119,8 @@ impl Inbox {
     }
 
     /// Moves here the scopes of threads that joined no inbox.
-    pub fn adopt_strays(&self) {
+    #[cfg(feature = "player")]
+    pub(crate) fn adopt_strays(&self) {
         for stray in take_strays() {
             append(&mut self.streams.lock(), &stray.thread, &stray.bytes);
         }
@@ -131,6 +140,7 @@ pub(crate) fn mute_this_thread() {
 }
 
 /// Ends the `GlobalProfiler`'s frame, and takes what the threads that joined no inbox have reported.
+#[cfg(feature = "player")]
 fn take_strays() -> Vec<ThreadStream> {
     // The sink must be in place before the frame ends.
     let strays = LazyLock::force(&STRAYS);

@@ -29,7 +29,7 @@ impl Workers {
     }
 
     /// The calling thread and `threads - 1` others, which send their scopes to `inbox`.
-    pub fn reporting_to(
+    pub(crate) fn reporting_to(
         inbox: Option<Inbox>,
         threads: usize,
         cancel: Cancel,
@@ -79,7 +79,11 @@ impl Workers {
         let waiting_since = pool.in_place_scope(|scope| {
             for part in parts {
                 batch.unfinished.fetch_add(1, Relaxed);
-                scope.spawn(|_| batch.run_on_helper(|| work(part)));
+                let spawn = || scope.spawn(|_| batch.run_on_helper(|| work(part)));
+                // What rayon allocates here is freed on a helper, so it must not count as kept.
+                if let ((), Some(handed_over)) = Allocated::during(spawn) {
+                    Allocated::charge(0, -handed_over.net_bytes);
+                }
             }
             if let Some(part) = own_part {
                 work(part);
@@ -147,5 +151,23 @@ impl Batch {
         ThreadReading::held_up_by_helper(self.longest_delay.into_inner().min(waited));
         let allocated = self.allocated.into_inner();
         Allocated::charge(allocated.calls, allocated.net_bytes);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn handing_work_to_helpers_does_not_count_as_memory_that_is_kept() {
+        let workers = Workers::new(3).unwrap();
+        let ((), allocated) = Allocated::during(|| {
+            for _ in 0..500 {
+                workers.each(0..3, |_| ());
+            }
+        });
+        let allocated = allocated.unwrap();
+        assert!(allocated.calls >= 1000, "{allocated:?}");
+        assert!(allocated.net_bytes.abs() < 2000, "{allocated:?}");
     }
 }

@@ -96,7 +96,7 @@ impl Knob {
     }
 
     /// The value during a burst that starts from `usual`.
-    pub fn bursting(&self, usual: &Value) -> Value {
+    pub(crate) fn bursting(&self, usual: &Value) -> Value {
         if let Domain::Range { limits, .. } = &self.domain
             && let Some(usual) = usual.as_number()
             && let Some(factor) = self.burst
@@ -107,7 +107,8 @@ impl Knob {
     }
 
     /// Says in words which setting the knob needs in order to have an effect.
-    pub fn why_idle(&self) -> Option<String> {
+    #[cfg(feature = "workbench")]
+    pub(crate) fn why_idle(&self) -> Option<String> {
         let (name, value) = self.needs.as_ref()?;
         Some(format!(
             "`{}` has no effect unless {name}={value}",
@@ -116,7 +117,8 @@ impl Knob {
     }
 
     /// Whether all that the knob changes is the GPU's work.
-    pub fn only_relieves_gpu(&self) -> bool {
+    #[cfg(feature = "workbench")]
+    pub(crate) fn only_relieves_gpu(&self) -> bool {
         self.lever
             .as_ref()
             .is_some_and(|lever| lever.scopes == [Lever::GPU])

@@ -148,7 +148,7 @@ impl Knobs {
     }
 
     /// The settings that one checked setting stands for: itself, unless it is `quality`.
-    pub fn expand(&self, name: &str, value: &Value) -> KnobValues {
+    pub(crate) fn expand(&self, name: &str, value: &Value) -> KnobValues {
         if name != Self::QUALITY {
             return [(name.to_owned(), value.clone())].into();
         }
@@ -171,14 +171,16 @@ impl Knobs {
     }
 
     /// Whether any of the knobs with these names changes how the picture is made.
-    pub fn any_draws<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> bool {
+    #[cfg(feature = "workbench")]
+    pub(crate) fn any_draws<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> bool {
         names
             .into_iter()
             .any(|name| self.find(name).is_ok_and(|knob| knob.draws))
     }
 
     /// The settings without which `knob` has no effect, with those that they need in turn.
-    pub fn prerequisites(&self, knob: &Knob) -> KnobValues {
+    #[cfg(feature = "workbench")]
+    pub(crate) fn prerequisites(&self, knob: &Knob) -> KnobValues {
         let mut needed = KnobValues::new();
         let mut dependent = knob;
         while let Some((name, value)) = &dependent.needs
@@ -193,13 +195,13 @@ impl Knobs {
     }
 
     /// Writes one checked setting into `settings`.
-    pub fn assign(&self, settings: &mut KnobValues, name: &str, value: &Value) {
+    pub(crate) fn assign(&self, settings: &mut KnobValues, name: &str, value: &Value) {
         settings.extend(self.expand(name, value));
         self.summarise_quality(settings);
     }
 
     /// The settings that a preset needs to get from the defaults to `settings`.
-    pub fn changed(&self, settings: &KnobValues) -> KnobValues {
+    pub(crate) fn changed(&self, settings: &KnobValues) -> KnobValues {
         let mut changed = KnobValues::new();
         for knob in self.iter() {
             if knob.name != Self::QUALITY && settings[&knob.name] != knob.default {

@@ -33,7 +33,7 @@ impl Value {
     /// A copy that is safe to store. An absolute path, which may hold a user's name, is cut to
     /// its file name.
     #[must_use]
-    pub fn shareable(&self) -> Self {
+    pub(crate) fn shareable(&self) -> Self {
         if let Self::Text(text) = self
             && Path::new(text).has_root()
             && let Some(file_name) = Path::new(text).file_name()

@@ -82,10 +82,10 @@ impl FlightRecorder {
         if (batch.has_panicked || batch.is_closing)
             && let Some(dump) = self.panic_dump.clone()
         {
-            return self.write(names, &dump);
+            return outcome.and(self.write(names, &dump));
         }
         if batch.is_closing && self.pending_spike.is_some() {
-            return self.write_spike(names);
+            return outcome.and(self.write_spike(names));
         }
         outcome
     }

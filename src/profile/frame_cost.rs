@@ -6,7 +6,7 @@ use super::{Frame, Name, Names, counters, recursion};
 
 /// The GPU's time for one picture.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct GpuTime {
+pub(crate) struct GpuTime {
     /// The index of the picture's frame.
     pub frame: u64,
     /// How long the GPU took over the picture.

@@ -80,7 +80,10 @@ impl Frame {
     }
 
     /// Visits each span when it opens (true) and when it closes (false), in order.
-    pub fn walk<E>(&self, mut visit: impl FnMut(&Span, bool) -> Result<(), E>) -> Result<(), E> {
+    pub(crate) fn walk<E>(
+        &self,
+        mut visit: impl FnMut(&Span, bool) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut open: Vec<&Span> = Vec::new();
         for span in &self.spans {
             let still_open = open.len().min(span.depth as usize);

@@ -59,7 +59,7 @@ impl Calls {
 impl Profile {
     /// The scope that looks most like a frame: of those that one thread calls regularly, at a
     /// game's rate, the one that takes the most time.
-    pub fn likeliest_frame_scope(&self) -> Option<&str> {
+    pub(crate) fn likeliest_frame_scope(&self) -> Option<&str> {
         let mut candidates = FxHashMap::<(Name, Name), Calls>::default();
         for span in self.spans().filter(|span| span.depth <= MAX_DEPTH) {
             let calls = candidates.entry((span.name, span.thread)).or_default();

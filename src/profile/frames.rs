@@ -25,7 +25,7 @@ pub struct Profile {
 
 impl Profile {
     /// The memory that a window gives to its frames: about twenty minutes of them at 60 a second.
-    pub const LIVE_BUDGET_BYTES: usize = 64 << 20;
+    pub(crate) const LIVE_BUDGET_BYTES: usize = 64 << 20;
 
     /// The frames whose index is in `range`.
     #[must_use]

@@ -17,7 +17,7 @@ struct Bounds {
 impl Profile {
     /// This trace cut anew, with a frame for each outermost call of the scope `name` on the thread
     /// that calls it most, or else for each marker of that text. `None` if there is neither.
-    pub fn framed_by(&self, name: &str) -> Option<Self> {
+    pub(crate) fn framed_by(&self, name: &str) -> Option<Self> {
         if let Some(scope) = self.names.find(name)
             && let Some(thread) = self.most_frequent_caller(scope)
         {

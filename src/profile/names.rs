@@ -32,7 +32,7 @@ impl Names {
     }
 
     /// The name for `text` in a shared table, which is copied only if the name is new.
-    pub fn intern_shared(names: &mut Arc<Self>, text: &str) -> Name {
+    pub(crate) fn intern_shared(names: &mut Arc<Self>, text: &str) -> Name {
         match names.find(text) {
             Some(name) => name,
             None => Arc::make_mut(names).intern(text),

@@ -39,7 +39,7 @@ impl Profile {
     }
 
     /// The earliest time of any frame, span, counter or marker, or 0 if there are no frames.
-    pub fn origin_ns(&self) -> i64 {
+    pub(crate) fn origin_ns(&self) -> i64 {
         let earliest_ns = self.frames.iter().map(|frame| frame.earliest_ns());
         earliest_ns.min().unwrap_or(0)
     }

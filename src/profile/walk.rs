@@ -6,7 +6,7 @@ use super::{Frame, Name, Profile, Span};
 
 /// One step of a walk.
 #[derive(Clone, Copy)]
-pub enum Visit<'a> {
+pub(crate) enum Visit<'a> {
     /// A frame begins.
     Frame(&'a Frame),
     /// A span begins. The second field is the span that encloses it, if there is one.
@@ -18,7 +18,10 @@ pub enum Visit<'a> {
 impl Profile {
     /// Visits each span when it opens and when it closes, in order of time on each thread. A
     /// span that outlasts its frame encloses the spans of later frames.
-    pub fn walk<E>(&self, mut visit: impl FnMut(Visit<'_>) -> Result<(), E>) -> Result<(), E> {
+    pub(crate) fn walk<E>(
+        &self,
+        mut visit: impl FnMut(Visit<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
         let mut open_by_thread = FxHashMap::<Name, Vec<&Span>>::default();
         for (position, frame) in self.frames.iter().enumerate() {
             visit(Visit::Frame(frame))?;

@@ -36,7 +36,7 @@ pub(super) struct Corner {
 
 /// One draw call.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Batch {
+pub(crate) struct Batch {
     /// The layer that the batch belongs to.
     pub layer: Cow<'static, str>,
     /// The batch's blend mode and texture.

@@ -56,7 +56,11 @@ impl Gpu {
     }
 
     /// Shares a device that a window already has.
-    pub fn sharing(adapter: &wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Self {
+    pub(crate) fn sharing(
+        adapter: &wgpu::Adapter,
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+    ) -> Self {
         let info = adapter.get_info();
         Self {
             device,
@@ -67,7 +71,7 @@ impl Gpu {
     }
 
     /// What to ask of an adapter: its own limits, and timestamps if it has them.
-    pub fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
+    pub(crate) fn device_descriptor(adapter: &wgpu::Adapter) -> wgpu::DeviceDescriptor<'static> {
         wgpu::DeviceDescriptor {
             required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
             required_limits: adapter.limits(),
@@ -76,14 +80,14 @@ impl Gpu {
     }
 
     /// Whether the device can time its own work.
-    pub fn has_timestamps(&self) -> bool {
+    pub(crate) fn has_timestamps(&self) -> bool {
         self.device
             .features()
             .contains(wgpu::Features::TIMESTAMP_QUERY)
     }
 
     /// Blocks until all that was submitted is done.
-    pub fn wait(&self) -> Result<(), GpuError> {
+    pub(crate) fn wait(&self) -> Result<(), GpuError> {
         let until_done = wgpu::PollType::wait_indefinitely();
         self.device.poll(until_done).map_err(GpuError::caused_by)?;
         Ok(())

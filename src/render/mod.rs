@@ -7,6 +7,7 @@ mod gpu_timer;
 mod painter;
 mod picture;
 mod pipelines;
+#[cfg(feature = "workbench")]
 mod readback;
 mod renderer;
 mod surface;

@@ -17,7 +17,7 @@ pub(super) struct BakedBatches {
 /// All that the compositor needs for one frame. It refers to every cached texture that it
 /// uses, so frames can be skipped freely.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Picture {
+pub(crate) struct Picture {
     /// The index of the frame that made the picture.
     pub(crate) frame: u64,
     pub(super) background: Color,
@@ -32,29 +32,29 @@ pub struct Picture {
 
 impl Picture {
     /// The picture's camera, at the size that it is rendered at.
-    pub fn camera(&self) -> Camera {
+    pub(crate) fn camera(&self) -> Camera {
         self.main.camera
     }
 
     /// The picture's draw calls, in order.
-    pub fn batches(&self) -> &[Batch] {
+    pub(crate) fn batches(&self) -> &[Batch] {
         &self.main.batches
     }
 
     /// How many vertices the GPU will process.
-    pub fn vertices(&self) -> usize {
+    pub(crate) fn vertices(&self) -> usize {
         let instances: usize = self.main.instances.iter().map(Vec::len).sum();
         let quads = instances + self.main.corners.len();
         quads * CORNERS_PER_QUAD as usize + self.main.mesh.vertices.len()
     }
 
     /// The size of the geometry to upload, that of newly cached textures included.
-    pub fn upload_bytes(&self) -> usize {
+    pub(crate) fn upload_bytes(&self) -> usize {
         self.main.size_bytes() + self.newly_baked_bytes
     }
 
     /// How many items were left out because they would not fit the GPU's buffers.
-    pub fn dropped(&self) -> usize {
+    pub(crate) fn dropped(&self) -> usize {
         self.main.dropped
     }
 

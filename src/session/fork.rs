@@ -45,7 +45,7 @@ impl From<Scenario> for Fork {
 
 impl Fork {
     /// A copy has empty scratch and caches. After this many ticks it allocates as the original did.
-    pub const WARM_TICKS: u64 = 12;
+    pub(crate) const WARM_TICKS: u64 = 12;
 
     /// The value of every knob at the fork's snapshot.
     pub fn settings(&self) -> &KnobValues {

@@ -106,7 +106,11 @@ impl Headless<'_> {
     }
 
     /// Runs `scenario`, and shows the capture so far to `watch` after every frame.
-    pub fn run_watched(mut self, scenario: &Scenario, watch: impl FnMut(&Capture)) -> Finished {
+    pub(crate) fn run_watched(
+        mut self,
+        scenario: &Scenario,
+        watch: impl FnMut(&Capture),
+    ) -> Finished {
         let capture = Capture {
             run: Some(scenario.to_run()),
             details: CaptureInfo {

@@ -11,7 +11,7 @@ use crate::store::{is_same_file, read_text};
 impl Scenario {
     /// Writes the scenario as a preset. In the file that it came from, the comments, order and
     /// description stay as they are.
-    pub fn save_preset(&self, catalog: &Catalog, output: &Output) -> Result<(), FileError> {
+    pub(crate) fn save_preset(&self, catalog: &Catalog, output: &Output) -> Result<(), FileError> {
         let path = output.path();
         let text = if is_same_file(path, self.name.as_ref()) {
             let original = read_text(path, preset::MAX_BYTES)?;

@@ -135,7 +135,8 @@ impl Scenario {
     /// A fresh run with `settings`, except that knobs which the preset's own steps move go
     /// back to where they began.
     #[must_use]
-    pub fn restarted(&self, settings: &KnobValues, seed: Option<u64>) -> Self {
+    #[cfg(feature = "workbench")]
+    pub(crate) fn restarted(&self, settings: &KnobValues, seed: Option<u64>) -> Self {
         let log = self.preset_steps();
         let mut settings = settings.clone();
         for entry in &log {
@@ -155,7 +156,7 @@ impl Scenario {
     }
 
     /// The record of a run of this scenario that has not begun.
-    pub fn to_run(&self) -> Run {
+    pub(crate) fn to_run(&self) -> Run {
         Run {
             game: self.kind.name.into(),
             seed: self.seed,

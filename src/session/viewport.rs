@@ -30,7 +30,7 @@ impl Default for Viewport {
 
 impl Viewport {
     /// The camera for a picture `scale` times this size.
-    pub fn camera(&self, framing: &Framing, scale: f32) -> Camera {
+    pub(crate) fn camera(&self, framing: &Framing, scale: f32) -> Camera {
         let size_px = (self.size_px.as_vec2() * scale).round().max(Vec2::ONE);
         let fitting_px_per_unit = (size_px / framing.size).min_element();
         let px_per_unit = fitting_px_per_unit * clamp_zoom(self.zoom, framing);
@@ -46,7 +46,14 @@ impl Viewport {
     }
 
     /// Drags the picture by `delta_px`, and zooms by `factor` about the pixel `pivot_px`.
-    pub fn pan_and_zoom(&mut self, framing: &Framing, delta_px: Vec2, factor: f32, pivot_px: Vec2) {
+    #[cfg(feature = "workbench")]
+    pub(crate) fn pan_and_zoom(
+        &mut self,
+        framing: &Framing,
+        delta_px: Vec2,
+        factor: f32,
+        pivot_px: Vec2,
+    ) {
         // This point of the world is to end up under the pivot.
         let grabbed = self.camera(framing, 1.0).world_from_px(pivot_px - delta_px);
         self.zoom = clamp_zoom(self.zoom * factor, framing);

@@ -22,7 +22,7 @@ pub struct CaptureInfo {
 
 impl CaptureInfo {
     /// Describes this build on this machine.
-    pub fn here() -> Self {
+    pub(crate) fn here() -> Self {
         use std::env::consts::{ARCH, OS};
 
         let only_cpus = RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing());

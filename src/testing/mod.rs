@@ -7,10 +7,15 @@ mod peak_memory;
 pub(crate) use common::*;
 pub(crate) use peak_memory::with_peak_bytes;
 
-use crate::capture::{Author, EntityEdit, LogEvent};
+use crate::capture::{Author, EntityEdit, LogEvent, Report};
 use crate::engine::{Input, PoolId};
 use crate::instrument::Cancel;
 use crate::session::{Runner, Scenario, Simulation};
+
+/// The figures of a built-in preset's run without a window.
+pub(crate) fn report(preset: &str, assignments: &[&str], ticks: u64) -> Report {
+    capture(&scenario(preset, assignments), ticks).report()
+}
 
 /// A runner before the scenario's first tick, on the real clock.
 pub(crate) fn runner(scenario: &Scenario) -> Runner {

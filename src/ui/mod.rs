@@ -1,7 +1,4 @@
-//! The workbench's window.
-//!
-//! Each module uses only those listed before it: `state`; `saving`; `action`, `command` and
-//! `context`; `widgets`; `panels`; `dock` and `chrome`; `app`; `offscreen`.
+//! The workbench's window. docs/architecture.md says how its modules stand on each other.
 
 mod action;
 mod app;

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use framelab::capture::{Capture, Report};
+use framelab::capture::Capture;
 use framelab::experiment::Allowance;
 use framelab::knobs::KnobValues;
 use framelab::session::{Catalog, Headless, Scenario};
@@ -29,10 +29,6 @@ pub(crate) fn capture(scenario: &Scenario, ticks: u64) -> Capture {
     let finished = Headless::of(ticks).run(scenario);
     assert_eq!(finished.halt, None);
     finished.capture
-}
-
-pub(crate) fn report(preset: &str, assignments: &[&str], ticks: u64) -> Report {
-    capture(&scenario(preset, assignments), ticks).report()
 }
 
 /// The state hash after `ticks` ticks, in hexadecimal.

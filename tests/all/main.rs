@@ -1,35 +1,22 @@
 //! Tests of the public API and of the binary. They are one program, so that it is linked once.
 
 mod binary;
-mod common;
-
 mod broad_phases;
-
 mod captures;
-
 mod check;
-
 mod cli;
-
+mod common;
 mod experiments;
-
 mod extents;
-
 mod foreign;
-
 mod imports;
-
+mod layers;
 mod optimiser;
-
 mod pools;
-
 mod probe;
-
 #[cfg(target_os = "linux")]
 mod real_window;
-
 mod spikes;
-
 mod traces;
 
 // Sine and cosine differ in their last bit between platforms.

@@ -60,7 +60,7 @@ impl Format {
     }
 
     /// How many of a profile's frames a file of this format holds. puffin has none without scopes.
-    pub fn frames_held(self, profile: &Profile) -> usize {
+    pub(crate) fn frames_held(self, profile: &Profile) -> usize {
         let frames = &profile.frames;
         if self == Self::Puffin {
             frames
@@ -73,7 +73,7 @@ impl Format {
     }
 
     /// Whether a file of this format holds the pictures of spikes.
-    pub fn has_pictures(self) -> bool {
+    pub(crate) fn has_pictures(self) -> bool {
         matches!(self, Self::Framelab | Self::Html)
     }
 }
@@ -114,7 +114,7 @@ impl Destination {
     }
 
     /// A way to write a capture while it grows, which only our own format has.
-    pub fn writer(&self) -> Option<CaptureWriter> {
+    pub(crate) fn writer(&self) -> Option<CaptureWriter> {
         match self.format {
             Format::Framelab => Some(CaptureWriter::new(self.output.clone())),
             _ => None,

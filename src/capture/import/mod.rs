@@ -41,7 +41,7 @@ impl Capture {
     }
 
     /// Whether a file begins as a capture does, and not as a preset.
-    pub fn is_at(path: &Path) -> bool {
+    pub(crate) fn is_at(path: &Path) -> bool {
         if !path.is_file() {
             return false;
         }

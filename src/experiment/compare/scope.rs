@@ -31,7 +31,8 @@ pub struct ScopeComparison {
 
 impl ScopeComparison {
     /// The titles of [`cells`](Self::cells).
-    pub const TITLES: [&str; 6] = ["scope", "verdict", "A ms", "B ms", "B / A", "99% interval"];
+    pub(crate) const TITLES: [&str; 6] =
+        ["scope", "verdict", "A ms", "B ms", "B / A", "99% interval"];
 
     /// Compares every scope that ran in the segments, the costliest first.
     pub(super) fn all(segments: &[Segment], evidence: Evidence) -> Vec<Self> {
@@ -81,7 +82,7 @@ impl ScopeComparison {
     }
 
     /// The scope's row of a table.
-    pub fn cells(&self) -> Vec<String> {
+    pub(crate) fn cells(&self) -> Vec<String> {
         let ratio = self.estimate.ratio.map(format::ratio);
         let interval = self
             .estimate

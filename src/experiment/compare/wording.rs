@@ -161,7 +161,7 @@ impl Comparison {
     }
 
     /// The two sides' figures as rows of a label, A's and B's. A figure that either side lacks is left out.
-    pub fn side_rows(&self) -> Vec<[String; 3]> {
+    pub(crate) fn side_rows(&self) -> Vec<[String; 3]> {
         let rows = [
             self.side_row("mean frame, ms", |side| Some(ms(side.frame?.mean_ms))),
             self.side_row("CPU, ms", |side| side.cpu_ms.map(ms)),

@@ -97,7 +97,7 @@ impl SweepResult {
     }
 
     /// A header, a row of milliseconds for each load, then each curve's exponent and largest load.
-    pub fn table(&self) -> Vec<Vec<String>> {
+    pub(crate) fn table(&self) -> Vec<Vec<String>> {
         let title = format!("ms a frame, by {}", self.over);
         let mut rows = vec![self.row_of_curves(title, |curve| Some(curve.name.clone()))];
         for points in self.points.chunks(self.curves.len().max(1)) {

@@ -27,7 +27,7 @@ pub struct TuningStep {
 
 impl TuningStep {
     /// The titles of [`cells`](Self::cells).
-    pub const TITLES: [&str; 5] = [
+    pub(crate) const TITLES: [&str; 5] = [
         "technique",
         "change",
         "saves ms",
@@ -48,7 +48,7 @@ impl TuningStep {
     }
 
     /// The step's row of a table.
-    pub fn cells(&self) -> Vec<String> {
+    pub(crate) fn cells(&self) -> Vec<String> {
         let (change, saving) = if self.from == self.to {
             (format!("stays {}", self.to), String::new())
         } else {

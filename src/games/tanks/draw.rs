@@ -51,18 +51,19 @@ impl Tanks {
         let drawn_bounds = terrain.bounds().grown(art::TREE_RADIUS);
         let region = scene.region.intersection(drawn_bounds);
 
-        // An arena of another size is another arena, so its width is part of each version.
-        let width_blocks = terrain.blocks().x as u64;
+        // An arena of another size is another arena, so its size is part of each version.
+        let blocks = terrain.blocks();
+        let size_key = ((blocks.x as u64) << 48) ^ ((blocks.y as u64) << 32);
         out.static_layer(
             TERRAIN,
             region,
-            |region| terrain.version(region) ^ (width_blocks << 48),
+            |region| terrain.version(region) ^ size_key,
             |out, region| art::ground(terrain, region, out),
         );
         out.static_layer(
             CANOPY,
             region,
-            |_| width_blocks,
+            |_| size_key,
             |out, region| art::canopy(terrain, region, out),
         );
     }

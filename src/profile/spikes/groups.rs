@@ -55,7 +55,10 @@ enum Key<'a> {
 impl SpikeGroup {
     /// Groups `spikes`, which are in order, and among the frames `searched`. The groups that lose
     /// the most time come first, and the game's own before the machine's.
-    pub fn of<'a>(spikes: impl IntoIterator<Item = &'a Spike>, searched: &Range<u64>) -> Vec<Self> {
+    pub(crate) fn of<'a>(
+        spikes: impl IntoIterator<Item = &'a Spike>,
+        searched: &Range<u64>,
+    ) -> Vec<Self> {
         let mut by_key = IndexMap::<Key<'_>, Vec<&Spike>>::new();
         for spike in spikes {
             let key = match &spike.function {

@@ -27,7 +27,7 @@ const LOOK_AHEAD_FRAMES: usize = 30;
 
 /// What took a spike's extra time.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Cause {
+pub(crate) enum Cause {
     /// The scope of this name took the time.
     Scope(String),
     /// The scope named first took the time, in a frame in which the pool named second grew.
@@ -46,7 +46,7 @@ pub enum Cause {
 
 /// One frame that stands out.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Spike {
+pub(crate) struct Spike {
     /// The frame's index.
     pub frame: u64,
     /// What took the extra time.
@@ -65,7 +65,7 @@ pub struct Spike {
 
 impl Spike {
     /// How much longer than usual the cause took.
-    pub fn excess_ms(&self) -> f64 {
+    pub(crate) fn excess_ms(&self) -> f64 {
         self.ms - self.usual_ms
     }
 }

@@ -5,6 +5,7 @@ mod pass;
 use std::time::{Duration, Instant};
 
 use glam::UVec2;
+#[cfg(feature = "workbench")]
 use image::RgbaImage;
 use rustc_hash::FxHashMap;
 
@@ -13,6 +14,7 @@ use super::gpu_timer::{Completion, GpuTimer};
 use super::painter::DISCS;
 use super::picture::BakedBatches;
 use super::pipelines::Pipelines;
+#[cfg(feature = "workbench")]
 use super::readback::read_pixels;
 use super::surface::Surface;
 use super::{Gpu, GpuError, Picture};
@@ -25,7 +27,7 @@ type SurfaceCache = FxHashMap<u64, Surface>;
 
 /// Other ways to look at a picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct DebugView {
+pub(crate) struct DebugView {
     /// Show how many items cover each pixel: each adds [`ONE_LAYER`](Self::ONE_LAYER).
     pub overdraw: bool,
     /// Stop after this many batches.
@@ -34,7 +36,8 @@ pub struct DebugView {
 
 impl DebugView {
     /// The red, green and blue that one item adds in the overdraw view.
-    pub const ONE_LAYER: [u8; 3] = [40, 12, 4];
+    #[cfg(feature = "workbench")]
+    pub(crate) const ONE_LAYER: [u8; 3] = [40, 12, 4];
 }
 
 /// Draws pictures to a texture, and keeps the textures of the caches.
@@ -75,13 +78,17 @@ impl Compositor {
     }
 
     /// The GPU's time for the last picture that was timed and is done.
-    pub fn gpu_time(&mut self) -> Option<GpuTime> {
+    pub(crate) fn gpu_time(&mut self) -> Option<GpuTime> {
         self.timer.latest(&self.gpu)
     }
 
     /// Draws `picture`, and waits for it only where nothing else can time it. Returns the texture
     /// that it will be on, and what uploading and encoding it cost this thread.
-    pub fn draw(&mut self, picture: &Picture, debug: DebugView) -> (wgpu::TextureView, Duration) {
+    pub(crate) fn draw(
+        &mut self,
+        picture: &Picture,
+        debug: DebugView,
+    ) -> (wgpu::TextureView, Duration) {
         // A device that cannot be waited for is lost, which the window finds out by itself.
         if self.timer.wants_wait(&self.gpu) && self.gpu.wait().is_ok() {
             let drawn = self.submit_timed(picture, debug, Completion::Awaited);
@@ -93,7 +100,7 @@ impl Compositor {
     }
 
     /// Draws `picture` on an idle GPU, and returns what that cost this thread and the GPU.
-    pub fn draw_and_wait(
+    pub(crate) fn draw_and_wait(
         &mut self,
         picture: &Picture,
     ) -> Result<(Duration, Option<GpuTime>), GpuError> {
@@ -104,7 +111,8 @@ impl Compositor {
     }
 
     /// Draws `picture` and waits for its pixels.
-    pub fn photograph(
+    #[cfg(feature = "workbench")]
+    pub(crate) fn photograph(
         &mut self,
         picture: &Picture,
         debug: DebugView,
