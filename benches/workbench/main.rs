@@ -14,7 +14,7 @@ use framelab::session::{Catalog, Scenario};
 static ALLOCATOR: framelab::CountingAllocator = framelab::CountingAllocator;
 
 const PARTS: [(&str, fn()); 8] = [
-    ("probe", probe::cost),
+    ("probe", probe::print_costs),
     ("session", overhead::session),
     ("panels", overhead::panels),
     ("start", overhead::start_up),

@@ -9,7 +9,13 @@ use framelab::probe::Probe;
 
 use crate::{median, timed_ms};
 
-pub fn cost() {
+const SCOPES: usize = 50;
+const FRAMES_PER_ROUND: usize = 300;
+const ROUNDS: usize = 9;
+/// The probe's cost is also given as a share of a frame this long.
+const REFERENCE_FRAME_MS: f64 = 1.0;
+
+pub fn print_costs() {
     let folder = tempfile::tempdir().expect("a folder");
     let path = folder.path().join("probe.framelab");
     print_recording_cost(&path);
@@ -17,7 +23,7 @@ pub fn cost() {
     print_cost_of_boxes(&path);
 }
 
-/// About 20 µs of work that no clock decides.
+/// A fixed amount of arithmetic, which takes about 20 µs.
 fn work() {
     let mut state = 1_u64;
     for step in 0..18_000 {
@@ -26,12 +32,12 @@ fn work() {
     black_box(state);
 }
 
-/// Runs a frame of 50 scopes, and returns its time.
+/// Runs a frame of [`SCOPES`] scopes, one of which holds the others, and returns its time.
 fn frame_ms(probe: &mut Probe) -> f64 {
     timed_ms(|| {
         probe.frame();
         puffin::profile_scope!("frame");
-        for _ in 0..49 {
+        for _ in 1..SCOPES {
             puffin::profile_scope!("system");
             work();
         }
@@ -40,25 +46,26 @@ fn frame_ms(probe: &mut Probe) -> f64 {
 }
 
 fn median_frame_ms(mut probe: Probe) -> f64 {
-    median((0..300).map(|_| frame_ms(&mut probe)))
+    median((0..FRAMES_PER_ROUND).map(|_| frame_ms(&mut probe)))
 }
 
 fn print_recording_cost(path: &Path) {
-    let mut plain_ms = Vec::new();
-    let mut added_ms = Vec::new();
-    for _ in 0..9 {
+    let mut off_times_ms = Vec::new();
+    let mut added_times_ms = Vec::new();
+    for _ in 0..ROUNDS {
+        // The last round's probe has turned them on.
         puffin::set_scopes_on(false);
         let off_ms = median_frame_ms(Probe::off());
         let on_ms = median_frame_ms(Probe::record(path).expect("a file"));
-        plain_ms.push(off_ms);
-        added_ms.push(on_ms - off_ms);
+        off_times_ms.push(off_ms);
+        added_times_ms.push(on_ms - off_ms);
     }
-    let added_ms = median(added_ms);
+    let added_ms = median(added_times_ms);
     println!(
-        "a frame of {:.2} ms with 50 scopes: {:+.1} µs, {:.2}% of 1 ms",
-        median(plain_ms),
+        "a frame of {:.2} ms with {SCOPES} scopes: {:+.1} µs, {:.2}% of {REFERENCE_FRAME_MS} ms",
+        median(off_times_ms),
         added_ms * 1e3,
-        added_ms * 100.0
+        added_ms / REFERENCE_FRAME_MS * 100.0
     );
 }
 
@@ -76,21 +83,22 @@ fn print_cost_when_off() {
     );
 }
 
+fn random_boxes(count: usize) -> Vec<Aabb> {
+    let mut rng = SimRng::seed_from_u64(1);
+    let world = Aabb::from([0.0, 0.0, 10_000.0, 10_000.0]);
+    let half_size = Vec2::splat(9.0);
+    (0..count)
+        .map(|_| Aabb::around(random_point(&mut rng, world), half_size))
+        .collect()
+}
+
 fn print_cost_of_boxes(path: &Path) {
     const FRAMES: usize = 500;
-    let mut rng = SimRng::seed_from_u64(1);
-    let world = Aabb::from([0.0, 0.0, 1e4, 1e4]);
-    let mut boxes = Vec::new();
-    for _ in 0..10_000 {
-        boxes.push(Aabb::around(
-            random_point(&mut rng, world),
-            Vec2::splat(9.0),
-        ));
-    }
-
+    let boxes = random_boxes(10_000);
     let mut probe = Probe::record(path).expect("a file");
     let mut times_us = Vec::new();
     for _ in 0..FRAMES {
+        // With the frame's own millisecond this makes about 60 a second. Only the boxes are timed.
         std::thread::sleep(Duration::from_millis(15));
         frame_ms(&mut probe);
         times_us.push(timed_ms(|| probe.boxes(boxes.iter().copied())) * 1e3);

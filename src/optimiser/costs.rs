@@ -82,7 +82,7 @@ impl Costs {
     }
 
     /// Begins to measure a change away from the levels `from`.
-    pub(super) fn levels_changed(&mut self, from: &[usize]) {
+    pub(super) fn begin_measuring_from(&mut self, from: &[usize]) {
         // Several levers may be set one after another between two frames.
         if self.frames_since_change == 0 {
             return;

@@ -39,7 +39,8 @@ impl Strategy {
 }
 
 impl std::fmt::Display for Strategy {
-    /// Writes the name that the knob `optimiser` has for the strategy.
+    /// Writes the strategy's name in lower case, as settings have it. A formatter is a serde
+    /// serialiser, so the two spellings cannot drift apart.
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         self.serialize(formatter)
     }
@@ -76,7 +77,7 @@ impl Timings<'_> {
 pub struct Score {
     /// The share of frames over budget.
     pub missed: f64,
-    /// The mean worth of the levels in use, 1 at the highest.
+    /// How good the levels in use looked: the mean of their [worths](Lever::worths), 1 at the highest.
     pub quality: f64,
     /// How many times the levels were changed.
     pub changes: u64,
@@ -103,7 +104,9 @@ impl std::fmt::Display for Score {
 /// use framelab::optimiser::{Lever, Optimiser, Strategy, Timings};
 ///
 /// // Low shadows are worth half as much as high ones, and should cost a fifth.
-/// let shadows = Lever::new("shadows", &[0.5, 1.0], &[0.2, 1.0], &["lighting"]);
+/// let worths = [0.5, 1.0];
+/// let costs = [0.2, 1.0];
+/// let shadows = Lever::new("shadows", &worths, &costs, &["lighting"]);
 /// let mut optimiser = Optimiser::new(Strategy::Predictive, vec![shadows]);
 /// assert_eq!(optimiser.levels(), [1]);
 ///
@@ -168,14 +171,15 @@ impl Optimiser {
         &self.levels
     }
 
-    /// Says that a lever was moved from outside.
+    /// Sets a lever's level, as when the player has changed it. A level above the top is the top.
     pub fn set_level(&mut self, lever: usize, level: usize) {
         let mut levels = self.levels.clone();
         levels[lever] = level.min(self.levers[lever].top());
         self.move_to(levels);
     }
 
-    /// Keeps a lever where it is if it is `locked`, and otherwise at or above `floor`.
+    /// Limits what later decisions may do to a lever: nothing if it is `locked`, and otherwise
+    /// choose no level under `floor`. This call itself moves no level.
     pub fn restrict(&mut self, lever: usize, locked: bool, floor: usize) {
         let lever = &mut self.levers[lever];
         let floor = floor.min(lever.top());
@@ -191,7 +195,7 @@ impl Optimiser {
         lever::quality(&self.levers, &self.levels)
     }
 
-    /// What a frame is expected to cost at the present load, with one lever at `level`.
+    /// What [`predicted_ms`](Self::predicted_ms) would be if one lever were at `level`.
     pub fn expected_ms(&self, lever: usize, level: usize) -> f64 {
         let mut levels = self.levels.clone();
         levels[lever] = level;
@@ -223,7 +227,9 @@ impl Optimiser {
     /// Takes in one frame, drawn at the present levels, and returns what it decided.
     pub fn observe(&mut self, timings: &Timings<'_>) -> Option<&Decision> {
         self.add_to_score(timings);
-        if let Some(saved_ms) = self.costs.observe(timings, &self.levels) {
+        // Some frames after a change of levels, the costs have measured what it saved.
+        let measured_saving_ms = self.costs.observe(timings, &self.levels);
+        if let Some(saved_ms) = measured_saving_ms {
             self.credit_last_decision(saved_ms);
         }
 
@@ -241,13 +247,16 @@ impl Optimiser {
         self.score.quality += (self.quality() - self.score.quality) / frames;
     }
 
-    /// Notes a saving that has just been measured in the last decision, unless it came from a later
-    /// change made from outside.
+    /// Writes a saving that has just been measured into the last decision, if that decision caused it.
     fn credit_last_decision(&mut self, saved_ms: f64) {
-        let frames_to_measure = Costs::WINDOW_FRAMES as u64 + 1 + self.skipped_since_decision;
-        if let Some(decision) = self.decisions.back_mut()
-            && decision.frame + frames_to_measure == self.frames
-        {
+        let Some(decision) = self.decisions.back_mut() else {
+            return;
+        };
+        // A decision's measurement covers one window from the frame after it. One that ends at any
+        // other time is of a later change, made from outside.
+        let first_frame_measured = decision.frame + 1;
+        let frames_measured = Costs::WINDOW_FRAMES as u64 + self.skipped_since_decision;
+        if first_frame_measured + frames_measured == self.frames {
             decision.saved_ms = Some(saved_ms);
         }
     }
@@ -272,7 +281,7 @@ impl Optimiser {
                 reason: self.costs.reason_for(&self.levels, &levels, budget_ms),
                 levels,
             },
-            Advice::OutOfReach => Proposal {
+            Advice::BudgetOutOfReach => Proposal {
                 reason: decision::describe_overrun(timings),
                 levels: self.levels.clone(),
             },
@@ -304,7 +313,7 @@ impl Optimiser {
     /// Sets the levels. If they differ, it begins to measure what the change saves.
     fn move_to(&mut self, levels: Vec<usize>) {
         if levels != self.levels {
-            self.costs.levels_changed(&self.levels);
+            self.costs.begin_measuring_from(&self.levels);
             self.predictive.start_over();
             self.levels = levels;
         }

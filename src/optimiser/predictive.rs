@@ -47,7 +47,7 @@ pub(super) enum Advice {
     /// Go to these levels.
     Move(Vec<usize>),
     /// The budget has been missed for a while, and no lever can help.
-    OutOfReach,
+    BudgetOutOfReach,
 }
 
 /// A combination of levels that the optimiser could move to.
@@ -166,7 +166,7 @@ impl Predictive {
     fn count_frame_out_of_reach(&mut self) -> Option<Advice> {
         self.frames_out_of_reach += 1;
         if self.frames_out_of_reach == FRAMES_TO_REPORT_OUT_OF_REACH {
-            Some(Advice::OutOfReach)
+            Some(Advice::BudgetOutOfReach)
         } else {
             None
         }

@@ -1,4 +1,4 @@
-//! The one list of actions that the menus, the transport, the shortcuts and the palette come from.
+//! The one list of actions that menus, buttons, shortcuts and the palette come from.
 
 use egui::{Key, KeyboardShortcut, Modifiers};
 use strum::{IntoEnumIterator, VariantArray};
@@ -7,7 +7,7 @@ use super::state::ViewerState;
 use crate::capture::Format;
 use crate::target::Capability;
 
-/// Something that the user can do by name. Menus list them in this order.
+/// Something that the user can do by name. Within a [`Group`], they are listed in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumIter)]
 pub(super) enum Action {
     PlayOrPause,
@@ -21,7 +21,7 @@ pub(super) enum Action {
     SaveCapture,
     Record,
     SavePreset,
-    /// There is one of these for each format but our own.
+    /// There is one of these for each format but our own. `iter` leaves it out, and `all` adds them.
     #[strum(disabled)]
     Export(Format),
     ResetLayout,
@@ -32,9 +32,10 @@ pub(super) enum Action {
     Quit,
 }
 
-/// A group of actions that stand together in the toolbar.
+/// A group of actions that stand together, in a menu or a row of buttons.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Group {
+    /// The playback controls.
     Transport,
     Spikes,
     Open,
@@ -102,7 +103,6 @@ impl Action {
     }
 
     pub(super) fn offer(self, state: &ViewerState) -> Offer {
-        use Capability::{Pause, Rewind, RunAgain};
         match self {
             Self::PlayOrPause => {
                 let label = if state.target.status.progress.is_paused {
@@ -112,17 +112,17 @@ impl Action {
                 };
                 Offer::new(label, Group::Transport)
                     .key(Key::F9)
-                    .needs(Pause)
+                    .needs(Capability::Pause)
             }
             Self::StepBack => Offer::new("Back", Group::Transport)
                 .key(Key::F8)
-                .needs(Rewind),
+                .needs(Capability::Rewind),
             Self::Step => Offer::new("Step", Group::Transport)
                 .key(Key::F10)
-                .needs(Pause),
+                .needs(Capability::Pause),
             Self::Restart => Offer::new("Restart", Group::Transport)
                 .key(Key::F5)
-                .needs(RunAgain),
+                .needs(Capability::RunAgain),
             Self::PreviousSpike => Offer::new("Previous spike", Group::Spikes).key(Key::F6),
             Self::NextSpike => Offer::new("Next spike", Group::Spikes).key(Key::F7),
             Self::Open => Offer::new("Open…", Group::Open).command_key(Key::O),
@@ -136,7 +136,7 @@ impl Action {
                 };
                 Offer::new(label, Group::Save).command_key(Key::R)
             }
-            Self::SavePreset => Offer::new("Save preset…", Group::Save).needs(RunAgain),
+            Self::SavePreset => Offer::new("Save preset…", Group::Save).needs(Capability::RunAgain),
             Self::Export(format) => {
                 Offer::new(format!("Export {}…", format.title()), Group::Export)
             }

@@ -10,7 +10,7 @@ use crate::render::{Batch, DebugView, Picture};
 use crate::target::View;
 use crate::ui::context::ViewerContext;
 use crate::ui::state::{DisplayChange, Figures};
-use crate::ui::widgets::{figures, heading, note, swatch};
+use crate::ui::widgets::{heading, note, show_figures, swatch};
 
 const BATCHES_LISTED: usize = 200;
 /// The key of the overdraw view shows the colours of this many layers.
@@ -56,7 +56,7 @@ fn picture_figures(ui: &mut Ui, picture: &Picture, recent: &Figures) {
         ("layer cache", cache("layer_cache")),
         ("sprite cache", cache("sprite_cache")),
     ];
-    figures(ui, "rendering", rows);
+    show_figures(ui, "rendering", rows);
 }
 
 fn describe_cache(recent: &Figures, cache: &str) -> Option<String> {

@@ -11,7 +11,7 @@ use crate::ui::context::ViewerContext;
 use crate::ui::state::{DisplayChange, SpatialTools};
 use crate::ui::theme;
 use crate::ui::widgets::knobs::{self, Room};
-use crate::ui::widgets::{figures, heading, note};
+use crate::ui::widgets::{heading, note, show_figures};
 
 #[derive(Default)]
 pub(super) struct SpatialPanel;
@@ -96,7 +96,7 @@ fn index_figures(ui: &mut Ui, viewer: ViewerContext<'_>, view: &View) {
             rows.push((label, count(value)));
         }
     }
-    figures(ui, "index", rows);
+    show_figures(ui, "index", rows);
 }
 
 fn query_figures(ui: &mut Ui, viewer: ViewerContext<'_>, view: &View) {
@@ -107,7 +107,7 @@ fn query_figures(ui: &mut Ui, viewer: ViewerContext<'_>, view: &View) {
             ("boxes tested", query.boxes_tested.to_string()),
             ("boxes found", query.boxes_found.to_string()),
         ];
-        figures(ui, "query", rows);
+        show_figures(ui, "query", rows);
     } else if viewer.display.tools.is_query_tool_on {
         note(
             ui,

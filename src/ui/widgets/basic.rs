@@ -9,7 +9,7 @@ use crate::format::printable;
 const LONGEST_CHOICE: usize = 40;
 
 /// Labels with their figures, which keep their place as they change.
-pub(in crate::ui) fn figures<'a>(
+pub(in crate::ui) fn show_figures<'a>(
     ui: &mut Ui,
     id: &str,
     rows: impl IntoIterator<Item = (&'a str, String)>,

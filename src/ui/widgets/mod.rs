@@ -11,7 +11,7 @@ mod table;
 
 pub(super) use actions::{action_button, action_buttons};
 pub(super) use basic::{
-    figures, heading, name_button, note, pick, series_key, swatch, text_field, texture,
+    heading, name_button, note, pick, series_key, show_figures, swatch, text_field, texture,
 };
 pub(super) use experiments::{experiment_options, follow_job, start_button, try_with_menu};
 pub(super) use frame_scope::frame_scope_picker;
