@@ -140,7 +140,11 @@ fn compare_settings(
     a: KnobValues,
     b: KnobValues,
 ) -> anyhow::Result<Arc<Comparison>> {
-    let affects_drawing = fork.scenario.kind.knobs.any_draws(a.keys().chain(b.keys()));
+    let affects_drawing = fork
+        .scenario
+        .kind
+        .knobs
+        .any_affects_drawing(a.keys().chain(b.keys()));
     fork.gpu = arguments.subject.adapter(affects_drawing)?;
 
     let experiment = if arguments.tune {

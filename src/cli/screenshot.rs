@@ -8,7 +8,7 @@ use super::inputs::{protect_file, protect_scenario};
 use crate::capture::Output;
 use crate::instrument::Cancel;
 use crate::render::{Compositor, Gpu};
-use crate::session::{Catalog, Viewport, still};
+use crate::session::{Catalog, Viewport, picture_at};
 use crate::target::Source;
 use crate::ui::Offscreen;
 
@@ -49,7 +49,7 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         Some(scenario) if !arguments.workbench => {
             let mut compositor = Compositor::new(Gpu::headless()?);
             let size_px = Viewport::default().size_px;
-            let (image, _) = still(
+            let (image, _) = picture_at(
                 scenario.clone().into(),
                 tick,
                 size_px,

@@ -14,7 +14,7 @@ use crate::knobs::KnobValues;
 use crate::session::Catalog;
 
 /// How long a sweep takes without `--seconds`.
-const USUAL_S: f64 = 10.0;
+const DEFAULT_SECONDS: f64 = 10.0;
 /// The kinds of file that `--out` can write.
 const EXTENSIONS: [&str; 2] = ["csv", "svg"];
 
@@ -41,22 +41,22 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     let knobs = &fork.scenario.kind.knobs;
     let plan = SweepPlan::parse(knobs, &arguments.over, arguments.by.as_deref())?;
     protect_scenario(&fork.scenario, plan.values(), arguments.out.as_deref())?;
-    let affects_drawing = knobs.any_draws(plan.knobs());
+    let affects_drawing = knobs.any_affects_drawing(plan.knobs());
     fork.gpu = arguments.subject.adapter(affects_drawing)?;
     let output = match &arguments.out {
         Some(path) => Some(Output::ending_in(path, &EXTENSIONS)?),
         None => None,
     };
 
-    let start = fork.settings().clone();
+    let initial_settings = fork.settings().clone();
     let sweep = terminal::experiment(
-        allowance(arguments.seconds, USUAL_S),
+        allowance(arguments.seconds, DEFAULT_SECONDS),
         move |allowance, progress| plan.run(&fork, allowance, progress),
         describe_progress,
     )?;
 
     // A closed pipe must not lose the file.
-    let printed = print(&sweep, &start, arguments.subject.json);
+    let printed = print(&sweep, &initial_settings, arguments.subject.json);
     if let Some((output, extension_index)) = output {
         save(&sweep, &output, EXTENSIONS[extension_index])?;
     }

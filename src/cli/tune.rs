@@ -13,7 +13,7 @@ use crate::knobs::KnobValues;
 use crate::session::Catalog;
 
 /// How long tuning takes without `--seconds`.
-const USUAL_S: f64 = 20.0;
+const DEFAULT_SECONDS: f64 = 20.0;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -45,7 +45,7 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
 
     let scenario = fork.scenario.clone();
     let tuning = terminal::experiment(
-        allowance(arguments.seconds, USUAL_S),
+        allowance(arguments.seconds, DEFAULT_SECONDS),
         move |allowance, progress| tune(&fork, allowance, progress),
         |tuning: &Tuning| tuning.activity.clone(),
     )?;

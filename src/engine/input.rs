@@ -146,7 +146,7 @@ impl Input {
     }
 
     /// Returns this tick's input, and keeps only what lasts into the next.
-    pub(crate) fn take_tick(&mut self) -> Self {
+    pub(crate) fn take_for_tick(&mut self) -> Self {
         let this_tick = *self;
         self.pressed = 0;
         self.released = 0;

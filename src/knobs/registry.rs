@@ -172,7 +172,10 @@ impl Knobs {
 
     /// Whether any of the knobs with these names changes how the picture is made.
     #[cfg(feature = "workbench")]
-    pub(crate) fn any_draws<'a>(&self, names: impl IntoIterator<Item = &'a String>) -> bool {
+    pub(crate) fn any_affects_drawing<'a>(
+        &self,
+        names: impl IntoIterator<Item = &'a String>,
+    ) -> bool {
         names
             .into_iter()
             .any(|name| self.find(name).is_ok_and(|knob| knob.draws))

@@ -30,3 +30,7 @@ pub(crate) const QUALITY: &str = "quality";
 pub(crate) fn level_of(knob: &str) -> String {
     format!("level.{knob}")
 }
+
+/// How many objects the game drew.
+#[cfg(feature = "player")]
+pub(crate) const VISIBLE: &str = "visible";

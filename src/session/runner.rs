@@ -196,7 +196,7 @@ impl Runner {
 
     fn count_picture(&mut self, frame: &mut Frame, visible: usize) {
         let mut count = |name: &str, value: usize| self.recorder.count(frame, name, value as f64);
-        count("visible", visible);
+        count(counters::VISIBLE, visible);
         count("batches", self.picture.batches().len());
         count("vertices", self.picture.vertices());
         count("upload_bytes", self.picture.upload_bytes());

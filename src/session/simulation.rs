@@ -161,7 +161,7 @@ impl Simulation {
 
     /// Whether no knob or entity has changed since the last tick. Only such a state's hash can be
     /// checked by a replay.
-    pub(crate) fn is_as_ticked(&self) -> bool {
+    pub(crate) fn is_unchanged_since_tick(&self) -> bool {
         self.log[..self.position.applied]
             .iter()
             .rev()
@@ -250,8 +250,13 @@ impl Simulation {
         }
     }
 
+    /// Applies the entries of the log that are due by the present tick.
+    pub(crate) fn apply_due_entries(&mut self) -> Result<(), Halt> {
+        self.apply_due_entries_before(self.log.len())
+    }
+
     /// Applies the entries of the log that are due, but none past the first `limit`.
-    pub(crate) fn catch_up(&mut self, limit: usize) -> Result<(), Halt> {
+    pub(crate) fn apply_due_entries_before(&mut self, limit: usize) -> Result<(), Halt> {
         while self.position.applied < limit
             && let Some(entry) = self.log.get(self.position.applied)
             && entry.tick <= self.position.tick
@@ -269,7 +274,7 @@ impl Simulation {
 
     /// Runs one tick.
     pub(crate) fn step(&mut self) -> Result<(), Halt> {
-        self.catch_up(usize::MAX)?;
+        self.apply_due_entries()?;
         guarded(|| {
             self.world
                 .tick(self.position.tick, self.position.input, &mut self.counters)
@@ -277,7 +282,7 @@ impl Simulation {
         self.position.tick += 1;
         // A press belongs to one tick; a held key lasts until the next entry.
         if let Some(input) = &mut self.position.input {
-            input.take_tick();
+            input.take_for_tick();
         }
         Ok(())
     }

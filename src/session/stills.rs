@@ -43,6 +43,7 @@ pub(crate) fn add_stills(
         let Some(mut fork) = fork_at(tick) else {
             continue;
         };
+        // History may have let go of everything before this tick.
         if let Some(snapshot) = &fork.snapshot
             && snapshot.tick() > tick
         {
@@ -55,7 +56,7 @@ pub(crate) fn add_stills(
             fork.snapshot = Some(Arc::new(runner.simulation.snapshot()));
         }
 
-        let (image, runner) = still(fork, tick, SIZE_PX, &mut compositor, cancel)?;
+        let (image, runner) = picture_at(fork, tick, SIZE_PX, &mut compositor, cancel)?;
         previous_runner = Some(runner);
         capture.pictures.insert(frame, encode_png(&image).into());
     }
@@ -92,13 +93,14 @@ fn encode_png(image: &RgbaImage) -> Vec<u8> {
 }
 
 /// A picture of a copy of the game after `tick` ticks, and that copy.
-pub(crate) fn still(
+pub(crate) fn picture_at(
     fork: Fork,
     tick: u64,
     size_px: UVec2,
     compositor: &mut Compositor,
     cancel: &Cancel,
 ) -> Result<(RgbaImage, Runner), Halt> {
+    // Starting a fork runs it to the first of its ticks.
     let fork = Fork {
         ticks: tick..u64::MAX,
         viewport: Viewport {
@@ -107,13 +109,15 @@ pub(crate) fn still(
         },
         ..fork
     };
-    let mut runner = fork.start(&KnobValues::new(), puffin::now_ns, cancel)?;
-    runner.redraw(0.0)?;
+    let no_changes = KnobValues::new();
+    let mut runner = fork.start(&no_changes, puffin::now_ns, cancel)?;
+    let no_lag = 0.0;
+    runner.redraw(no_lag)?;
 
     let image = compositor
         .photograph(&runner.picture, DebugView::default())
         .map_err(refused)?;
-    // Under `render_scale` the window stretches the picture too.
+    // `render_scale` may have shrunk the image. It is stretched back, as in the window.
     let image = imageops::resize(&image, size_px.x, size_px.y, imageops::FilterType::Triangle);
     Ok((image, runner))
 }

@@ -158,11 +158,24 @@ impl Connection {
     #[cfg(feature = "workbench")]
     pub(crate) fn checkpoint(&self) -> Capture {
         let (waiter, answer) = channel();
-        self.mirror.state.lock().checkpoint_waiters.push(waiter);
+        let mut state = self.mirror.state.lock();
+        if state.has_ended {
+            drop(state);
+            return self.capture().clone();
+        }
+        state.checkpoint_waiters.push(waiter);
+        drop(state);
         self.send(Request::Checkpoint);
         answer
             .recv_timeout(LONGEST_WAIT_FOR_CHECKPOINT)
             .unwrap_or_else(|_| self.capture().clone())
+    }
+
+    /// Stops the flow of frames, even if a save still holds a clone of the connection.
+    #[cfg(feature = "workbench")]
+    pub(crate) fn close(&self) {
+        self.send(Request::Pause);
+        self.target.close();
     }
 
     /// The game itself, if the target can run it again.

@@ -106,15 +106,18 @@ impl Target for PuffinHttp {
             self.sink.emit(Event::Handled { requests: 1 });
         }
     }
-}
-
-impl Drop for PuffinHttp {
-    fn drop(&mut self) {
+    fn close(&self) {
         self.stop.raise();
         if let Some(stream) = self.stream.lock().take() {
             // It fails only if the program has already closed the stream.
             let _ = stream.shutdown(Shutdown::Both);
         }
+    }
+}
+
+impl Drop for PuffinHttp {
+    fn drop(&mut self) {
+        self.close();
     }
 }
 
@@ -131,13 +134,19 @@ struct FrameReceiver {
 
 impl FrameReceiver {
     fn run(mut self, address: &Address) {
+        let mut is_other_protocol = false;
         while !self.stop.is_raised() {
             if let Some(stream) = address.connect() {
                 *self.stream.lock() = stream.try_clone().ok();
+                // A server of something else would seem attached for a moment at every attempt.
+                if !is_other_protocol {
+                    self.sink.emit(Event::Condition(Condition::Attached));
+                }
                 let condition = match self.receive_frames(&mut BufReader::new(stream)) {
                     Err(PuffinError::Damaged(cause)) => Condition::NotPuffin(cause),
                     _ => Condition::Waiting,
                 };
+                is_other_protocol = matches!(condition, Condition::NotPuffin(_));
                 *self.stream.lock() = None;
                 self.sink.emit(Event::Condition(condition));
             }

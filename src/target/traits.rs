@@ -18,6 +18,10 @@ pub(crate) trait Target: Send + Sync {
     /// Takes a request, without waiting for it to be carried out.
     fn send(&self, request: Request);
 
+    /// Stops making frames. A save that still holds the target can go on asking it for things.
+    #[cfg(feature = "workbench")]
+    fn close(&self) {}
+
     /// The game itself, for a target that can [run it again](super::Capability::RunAgain).
     #[cfg(feature = "workbench")]
     fn local_game(&self) -> Option<&dyn LocalGame> {
@@ -37,7 +41,7 @@ pub(crate) trait LocalGame {
     fn fork(&self, tick: Option<u64>) -> Receiver<Fork>;
 }
 
-/// Where a target's events go. It is called on the target's own threads.
+/// Where a target's events go. It is called on any thread, mostly the target's own.
 pub(crate) trait EventSink: Send + Sync {
     /// Takes an event. It must not wait for the viewer.
     fn emit(&self, event: Event);

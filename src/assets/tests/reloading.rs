@@ -7,7 +7,7 @@ use crate::engine::GameKind;
 use crate::instrument::Cancel;
 use crate::prelude::*;
 use crate::render::{Compositor, DebugView, Gpu};
-use crate::session::{Scenario, still};
+use crate::session::{Scenario, picture_at};
 use crate::target::testing::host;
 use crate::testing::{bare_game, wait_until};
 
@@ -62,7 +62,7 @@ fn a_game_draws_its_file_or_a_placeholder_and_follows_a_change_to_the_file() {
     let mut compositor = Compositor::new(Gpu::headless().unwrap());
     let fork = gallery.clone().into();
     let size_px = UVec2::splat(64);
-    let (image, _) = still(fork, 0, size_px, &mut compositor, &Cancel::default()).unwrap();
+    let (image, _) = picture_at(fork, 0, size_px, &mut compositor, &Cancel::default()).unwrap();
     assert_eq!(image[(9, 9)].0, RED);
     assert_eq!(image[(33, 33)].0, PLACEHOLDER_MAGENTA);
     assert_eq!(oversize(), Some(8.0));

@@ -37,11 +37,11 @@ impl Claim {
                  check of compare, and tune cannot be trusted."
             }
             Self::Rewind => {
-                "Look for state that Clone does not copy: behind an Arc, or kept in the scratch from tick to tick. \
+                "Look for state that Clone does not copy: behind an Arc, or kept in `Scratch` from tick to tick. \
                  Timings, inspectors, exports and replay still work; rewind, compare and tune cannot be trusted."
             }
             Self::Exact(..) => {
-                "Look for a rule that depends on an order, such as that of pairs, or declare the knob approximate."
+                "Look for a rule that depends on an order, such as that of collision pairs, or declare the knob approximate."
             }
         }
     }
@@ -61,7 +61,7 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// Whether the claim is false.
+    /// Whether the claim is false, or the run that tests it stopped.
     pub fn has_failed(&self) -> bool {
         self.fault.is_some() || self.stopped.is_some()
     }

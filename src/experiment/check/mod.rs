@@ -184,7 +184,7 @@ fn with_random_keys(scenario: &Scenario, ticks: u64) -> Scenario {
         if tick < scenario.recorded_ticks {
             continue;
         }
-        input.take_tick();
+        input.take_for_tick();
         for &key in Key::VARIANTS {
             input.set(key, rng.random_bool(KEY_CHANCE));
         }

@@ -185,7 +185,7 @@ impl SweepPlan {
             budget_ms: budget_ms(fork.settings()),
             points,
             cpu_only: fork.gpu.is_none(),
-            touches_drawing: fork.scenario.kind.knobs.any_draws(self.knobs()),
+            touches_drawing: fork.scenario.kind.knobs.any_affects_drawing(self.knobs()),
             is_over_load: swept.kind == KnobKind::Workload,
             ..SweepResult::default()
         }

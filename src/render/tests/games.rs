@@ -9,7 +9,7 @@ use super::support::{compositor, photograph};
 use crate::experiment::Pictures;
 use crate::instrument::Cancel;
 use crate::render::{Compositor, DebugView};
-use crate::session::{Catalog, Fork, still};
+use crate::session::{Catalog, Fork, picture_at};
 use crate::testing::{capture, report, runner, scenario};
 
 const SIZE_PX: UVec2 = UVec2::new(800, 600);
@@ -152,7 +152,7 @@ fn a_cached_layer_is_redrawn_only_where_it_changes() {
 /// A game after 330 ticks, at the size of its snapshot.
 fn thumbnail(compositor: &mut Compositor, game: &str, renderer: &str) -> RgbaImage {
     let fork = Fork::from(scenario(game, &[&format!("renderer={renderer}")]));
-    let (image, _) = still(fork, 330, SIZE_PX, compositor, &Cancel::default()).unwrap();
+    let (image, _) = picture_at(fork, 330, SIZE_PX, compositor, &Cancel::default()).unwrap();
     imageops::thumbnail(&image, 400, 300)
 }
 

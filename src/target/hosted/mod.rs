@@ -189,6 +189,11 @@ impl Target for HostedGame {
     }
 
     #[cfg(feature = "workbench")]
+    fn close(&self) {
+        self.cancel_verification.raise();
+    }
+
+    #[cfg(feature = "workbench")]
     fn local_game(&self) -> Option<&dyn super::LocalGame> {
         Some(self)
     }

@@ -129,7 +129,8 @@ impl App {
         let Some(present) = target.setting(&name) else {
             return;
         };
-        if *present == value {
+        // While requests are under way, the setting on show may be out of date.
+        if *present == value && self.connection.status().is_settled {
             return;
         }
         let capture = self.connection.capture();

@@ -49,7 +49,7 @@ pub(super) fn start(
             let setup = Setup {
                 seconds,
                 ticks: None,
-                draws: knobs.any_draws(plan.knobs()),
+                draws: knobs.any_affects_drawing(plan.knobs()),
             };
             state.lab.sweep = Some(launcher.spawn(setup, move |fork, allowance, progress| {
                 plan.run(&fork.for_any_load(), allowance, progress)
@@ -136,7 +136,7 @@ impl Launcher<'_> {
     fn compare(&self, b: KnobValues, ticks: Option<Range<u64>>) -> Job<ComparisonResult> {
         let mut a = self.state.target.status.progress.settings.clone();
         a.retain(|name, _| b.contains_key(name));
-        let draws = self.state.target.knobs.any_draws(b.keys());
+        let draws = self.state.target.knobs.any_affects_drawing(b.keys());
         let picture_gpu = if draws { self.state.gpu() } else { None };
         let options = self.state.lab.options;
         let measure = if options.tunes_sides {

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use egui::epaint::text::FontInsert;
 
@@ -12,6 +13,7 @@ use super::tasks::{TaskKind, Tasks};
 use super::{App, connect, experiments, wide_font};
 use crate::capture::{Capture, FileError, Format, Output};
 use crate::experiment::Tuning;
+use crate::knobs::Value;
 use crate::profile::Diff;
 use crate::session::Scenario;
 use crate::store::free_path;
@@ -35,6 +37,11 @@ enum Purpose {
 enum Done {
     Notice(Notice),
     Read(Source),
+    /// The file that this knob is to name is fit for it.
+    KnobFile {
+        name: String,
+        value: Value,
+    },
     /// `what` says in words what the file holds.
     Saved {
         path: PathBuf,
@@ -171,7 +178,7 @@ impl App {
     fn use_picked_file(&mut self, path: PathBuf, purpose: Purpose) {
         match purpose {
             Purpose::Open => self.open(path.to_string_lossy().into_owned()),
-            Purpose::Knob(name) => self.set_knob(&name, &path.to_string_lossy().as_ref().into()),
+            Purpose::Knob(name) => self.read_knob_file(name, &path),
             Purpose::DiffSide(side) => {
                 let label = path.display().to_string();
                 self.read_in_background(format!("Reading {label}…"), move || match Capture::open(
@@ -211,6 +218,10 @@ impl App {
             Done::Read(source) => {
                 self.switch_to(source, StartMode::Playing);
                 self.show_main_panel();
+            }
+            Done::KnobFile { name, value } => {
+                self.notice = None;
+                self.set_knob(&name, &value);
             }
             Done::Saved { path, what } => {
                 self.notice = Some(Notice::Info(format!("Saved {what} to {}", path.display())));
@@ -279,6 +290,22 @@ impl App {
         });
     }
 
+    /// Reads a knob's file here first, since the game would stand still while it did so itself.
+    fn read_knob_file(&mut self, name: String, path: &Path) {
+        let Some(game) = self.connection.local_game() else {
+            return;
+        };
+        let kind = Arc::clone(&game.scenario().kind);
+        let typed: Value = path.to_string_lossy().as_ref().into();
+        self.read_in_background(format!("Reading {}…", path.display()), move || match kind
+            .knobs
+            .check(&name, &typed)
+        {
+            Ok((name, value)) => Done::KnobFile { name, value },
+            Err(error) => Done::error(error),
+        });
+    }
+
     fn cut_frames(&mut self, scope: String) {
         let description = self.connection.description();
         let mut capture = Box::new(self.connection.capture().clone());
@@ -297,6 +324,7 @@ impl App {
     /// Shows `source` in place of what is on show.
     pub(super) fn switch_to(&mut self, source: Source, mode: StartMode) {
         let was_recording = self.sessions.lock().recorder.is_some();
+        self.connection.close();
         self.stop_recording();
         let is_preset = matches!(source, Source::Game(_));
         let connection = connect(source, mode, &self.context, &self.sound);

@@ -11,7 +11,7 @@ use crate::engine::GameKind;
 use crate::experiment::{Allowance, Job};
 use crate::instrument::Cancel;
 use crate::render::{Compositor, Gpu};
-use crate::session::{Catalog, still};
+use crate::session::{Catalog, picture_at};
 use crate::ui::command::FileCommand;
 use crate::ui::context::ViewerContext;
 use crate::ui::widgets::{name_button, note, texture};
@@ -96,7 +96,7 @@ fn pose(
     cancel: &Cancel,
 ) -> Option<Arc<RgbaImage>> {
     let scenario = catalog.load(game).ok()?;
-    let (image, _) = still(
+    let (image, _) = picture_at(
         scenario.into(),
         POSED_AT_TICK,
         PICTURE_SIZE_PX,

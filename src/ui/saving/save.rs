@@ -22,16 +22,16 @@ pub(in crate::ui) struct SaveSource {
     /// The session's target, unless it has been replaced.
     pub(in crate::ui) connection: Option<Connection>,
     pub(in crate::ui) gpu: Option<Gpu>,
-    /// Raised when pictures are no longer worth waiting for.
+    /// Raised when the game's hash and pictures are no longer worth waiting for.
     pub(in crate::ui) hurry: Cancel,
 }
 
 impl SaveSource {
-    /// The capture as it is now, with the game's present hash if there is a game.
+    /// The capture as it is now, with the game's present hash if there is time to wait for it.
     pub(super) fn copy_capture(&self) -> Capture {
         match &self.connection {
-            Some(connection) => connection.checkpoint(),
-            None => self.session.capture.lock().clone(),
+            Some(connection) if !self.hurry.is_raised() => connection.checkpoint(),
+            _ => self.session.capture.lock().clone(),
         }
     }
 

@@ -14,12 +14,13 @@ impl Driver {
     /// Runs `ticks` ticks, draws the moment `lag` ticks before the last, and publishes it all.
     pub(super) fn run_frame(&mut self, ticks: u32, lag: f32) -> Result<(), Halt> {
         let start = Instant::now();
-        let is_replaying = self.runner.simulation.tick() < self.frontier;
-        let presented = self.inbox.shared().presentation.take();
+        let is_replaying = self.runner.simulation.tick() < self.furthest_tick;
+        // Taken now, so that this frame is charged with the picture before it and not with its own.
+        let presentation_cost = self.inbox.shared().presentation.take();
         if ticks > 0 {
             self.take_input(is_replaying)?;
         }
-        self.runner.simulation.catch_up(usize::MAX)?;
+        self.runner.simulation.apply_due_entries()?;
         self.views.last_input = self.runner.simulation.input();
 
         let mut frame = self.runner.frame(ticks, lag)?;
@@ -37,33 +38,42 @@ impl Driver {
         }
         self.count_for_panels(&mut frame);
 
-        let tick = self.runner.simulation.tick();
-        self.budgets.is_replaying = tick < self.frontier;
-        self.frontier = self.frontier.max(tick);
-        let first_move = self.runner.simulation.applied();
-        let screen = presented.map_or(Screen::None, Screen::Window);
-        end_frame(
-            &mut self.runner,
-            &mut frame,
-            screen,
-            Some(&mut self.budgets),
-        )?;
-        if self.runner.simulation.applied() > first_move {
-            self.capture.log_changed(first_move);
-        }
+        let screen = presentation_cost.map_or(Screen::None, Screen::Window);
+        self.end_frame_and_log_knob_changes(&mut frame, screen)?;
 
-        self.follow_pace(&frame, ticks);
+        self.report_frame_cost(&frame, ticks);
         self.publish_frame(frame, lag);
         self.own_cost = start.elapsed().saturating_sub(work);
         Ok(())
     }
 
+    /// Gives the frame to the optimiser, which may move knobs unless the log is being replayed.
+    fn end_frame_and_log_knob_changes(
+        &mut self,
+        frame: &mut Frame,
+        screen: Screen,
+    ) -> Result<(), Halt> {
+        let tick = self.runner.simulation.tick();
+        self.budgets.is_replaying = tick < self.furthest_tick;
+        self.furthest_tick = self.furthest_tick.max(tick);
+
+        let first_new_entry = self.runner.simulation.applied();
+        let result = end_frame(&mut self.runner, frame, screen, Some(&mut self.budgets));
+        // A knob that moved before another's change failed is in the game's log all the same.
+        if self.runner.simulation.applied() > first_new_entry {
+            self.capture.log_changed(first_new_entry);
+        }
+        result
+    }
+
     /// Logs the player's input for the coming ticks, if it differs from that of the last.
     fn take_input(&mut self, is_replaying: bool) -> Result<(), Halt> {
-        let input = self.inbox.shared().input.as_mut().map(Input::take_tick);
+        let input = self.inbox.shared().input.as_mut().map(Input::take_for_tick);
         // While the log is replayed, only a new key press takes over from it.
-        let takes_over = !is_replaying || input.is_some_and(|input| input.any_pressed());
-        if takes_over && input != self.runner.simulation.input() {
+        if is_replaying && !input.is_some_and(|input| input.any_pressed()) {
+            return Ok(());
+        }
+        if input != self.runner.simulation.input() {
             self.apply_change(LogEvent::Input(input))?;
         }
         Ok(())
@@ -77,12 +87,13 @@ impl Driver {
         Ok(())
     }
 
-    /// Says, once, if playing on from the past does not lead where it led before. A recording's own
-    /// ticks are left to its verification.
+    /// Pauses and says so, once, if playing on from the past does not lead where it led before.
     fn check_replay(&mut self) -> Result<(), Halt> {
         let simulation = &self.runner.simulation;
         let tick = simulation.tick();
-        if self.has_diverged || tick <= self.scenario.recorded_ticks || !simulation.is_as_ticked() {
+        let is_left_to_verification = tick <= self.scenario.recorded_ticks;
+        let has_comparable_hash = simulation.is_unchanged_since_tick();
+        if self.has_diverged || is_left_to_verification || !has_comparable_hash {
             return Ok(());
         }
         if let Some(first_hash) = self.capture.hash_at(tick)
@@ -117,17 +128,18 @@ impl Driver {
     }
 
     /// Tells the pacer and the automatic frame rate what the frame cost.
-    fn follow_pace(&mut self, frame: &Frame, ticks: u32) {
+    fn report_frame_cost(&mut self, frame: &Frame, ticks: u32) {
         let names = self.runner.recorder.names();
-        let ticks_ms = names.find("tick").map_or(0.0, |name| frame.scope_ms(name));
+        let all_ticks_ms = names.find("tick").map_or(0.0, |name| frame.scope_ms(name));
         if ticks > 0 {
-            self.playback.tick_cost = Duration::from_secs_f64(ticks_ms / 1e3) / ticks;
+            self.playback.tick_cost = Duration::from_secs_f64(all_ticks_ms / 1e3) / ticks;
         }
 
-        let tick_ms = self.playback.tick_cost.as_secs_f64() * 1e3;
-        let ticking_ms_a_second = tick_ms * self.ticks_per_second();
+        let ms_per_tick = self.playback.tick_cost.as_secs_f64() * 1e3;
+        let ticking_ms_a_second = ms_per_tick * self.ticks_per_second();
         let gpu_ms = frame.counter_named(names, counters::GPU_MS).unwrap_or(0.0);
-        let picture_ms = (frame.work_ms() - ticks_ms).max(gpu_ms);
+        // The processor and the GPU work side by side, so the slower of them sets the pace.
+        let picture_ms = (frame.work_ms() - all_ticks_ms).max(gpu_ms);
         let interval_ms = frame.interval_ns.map(|ns| ns as f64 / 1e6);
         self.runner
             .auto_rate
@@ -136,7 +148,9 @@ impl Driver {
 
     fn publish_frame(&mut self, frame: Frame, lag: f32) {
         let names = self.runner.recorder.names();
-        let visible = frame.counter_named(names, "visible").unwrap_or_default();
+        let visible = frame
+            .counter_named(names, counters::VISIBLE)
+            .unwrap_or_default();
         if self.keeps_history {
             self.capture.add_frame(&frame, names);
         }

@@ -79,7 +79,7 @@ struct Driver {
     /// False for a shipped game.
     keeps_history: bool,
     /// The furthest tick reached. Short of it, the log is replayed.
-    frontier: u64,
+    furthest_tick: u64,
     trouble: Option<Trouble>,
     /// Whether a replay has been found to differ, which is said only once.
     has_diverged: bool,
@@ -132,7 +132,7 @@ impl Driver {
             },
             history: History::new(start),
             keeps_history,
-            frontier: scenario.recorded_ticks,
+            furthest_tick: scenario.recorded_ticks,
             trouble: None,
             has_diverged: false,
             was_seek_cut_short: false,
@@ -250,11 +250,15 @@ impl Driver {
         let snapshot = Arc::clone(self.history.at_or_before(tick));
         self.runner.restore(&snapshot);
         if !self.keeps_history {
-            self.frontier = 0;
+            self.furthest_tick = 0;
             return;
         }
-        let has_returned =
-            self.runner.skip_to(tick).is_ok() && self.runner.simulation.catch_up(applied).is_ok();
+        let has_returned = self.runner.skip_to(tick).is_ok()
+            && self
+                .runner
+                .simulation
+                .apply_due_entries_before(applied)
+                .is_ok();
         if !has_returned {
             self.runner.restore(&snapshot);
         }
@@ -284,8 +288,8 @@ impl Driver {
     /// Adds the hash of the present state to the capture, if a replay could check it.
     fn publish_hash(&mut self, hash: u64) {
         let simulation = &self.runner.simulation;
-        // Short of the frontier, the hashes of the first time stand.
-        if simulation.tick() >= self.frontier && simulation.is_as_ticked() {
+        // Short of the furthest tick, the hashes of the first time stand.
+        if simulation.tick() >= self.furthest_tick && simulation.is_unchanged_since_tick() {
             self.capture.add_hash(simulation.tick(), hash);
         }
     }
@@ -294,7 +298,7 @@ impl Driver {
     fn publish_progress(&mut self) {
         if self.keeps_history {
             self.capture.update_log(self.runner.simulation.log());
-            if self.runner.simulation.tick() == self.frontier {
+            if self.runner.simulation.tick() == self.furthest_tick {
                 self.capture
                     .set_outcome(self.budgets.outcome(&mut self.runner));
             }
@@ -309,7 +313,7 @@ impl Driver {
         }
         self.sink.emit(Event::Progress(Progress {
             tick: simulation.tick(),
-            reach: self.history.earliest_tick()..self.frontier,
+            reach: self.history.earliest_tick()..self.furthest_tick,
             history_bytes: self.history.bytes(),
             is_paused: self.playback.is_paused,
             speed: self.playback.speed,

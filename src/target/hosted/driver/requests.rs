@@ -99,7 +99,7 @@ impl Driver {
 
     fn seek(&mut self, tick: u64) -> Result<(), Halt> {
         self.playback.is_paused = true;
-        let wanted_tick = tick.clamp(self.history.earliest_tick(), self.frontier);
+        let wanted_tick = tick.clamp(self.history.earliest_tick(), self.furthest_tick);
 
         // At least one tick is run, so that the overlays have an index to show.
         let snapshot = Arc::clone(self.history.at_or_before(wanted_tick.saturating_sub(1)));
@@ -188,10 +188,10 @@ impl Driver {
         simulation.forget_future();
         self.history.forget_after(tick, applied_before);
         self.capture.log_changed(applied_before);
-        if self.frontier > tick {
+        if self.furthest_tick > tick {
             self.capture.abandon_after(tick);
         }
-        self.frontier = tick;
+        self.furthest_tick = tick;
         Ok(())
     }
 
