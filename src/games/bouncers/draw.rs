@@ -38,6 +38,7 @@ impl Bouncers {
     }
 }
 
+#[inline]
 fn draw_health_bar(enemy: &Enemy, lag: f32, out: &mut DrawList) {
     let corner = enemy.position - enemy.velocity * lag - vec2(18.0, 31.0);
     let health_share = (enemy.health as f32 / enemy.breed.stats().full_health as f32).min(1.0);

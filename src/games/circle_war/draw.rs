@@ -115,6 +115,7 @@ impl CircleWar {
 }
 
 /// Draws an enemy, with a ring for each hit that it can still take.
+#[inline]
 fn draw_enemy(enemy: &Body, lag: f32, out: &mut DrawList) {
     let center = enemy.position - enemy.velocity * lag;
     let color = enemy_color(enemy);
@@ -129,6 +130,7 @@ fn draw_enemy(enemy: &Body, lag: f32, out: &mut DrawList) {
     }
 }
 
+#[inline]
 fn draw_bullet(bullet: &Body, lag: f32, out: &mut DrawList) {
     let center = bullet.position - bullet.velocity * lag;
     out.extend([

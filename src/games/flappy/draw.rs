@@ -177,6 +177,7 @@ impl BirdStyle<'_> {
 }
 
 /// Draws a pair of pipes `scroll_lag` to the right of where it is, with a lip on each.
+#[inline]
 fn draw_pipes(pair: &PipePair, scroll_lag: f32, out: &mut DrawList) {
     let offset = vec2(scroll_lag, 0.0);
     let on_screen = |pipe: Aabb| {

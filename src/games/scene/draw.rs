@@ -77,6 +77,7 @@ fn draw_stars(area: Aabb, out: &mut DrawList) {
 }
 
 /// Draws a node in its own space.
+#[inline]
 fn draw_node(node: &Node<Part>, ship_color: Color, out: &mut DrawList) {
     let radius = node.radius;
     match node.data.look {

@@ -76,6 +76,7 @@ fn draw_tree(variety: u8, out: &mut DrawList) {
 }
 
 /// Draws a prop as a sprite. A windmill's sails are a second one, turned by `sail_angle`.
+#[inline]
 pub(super) fn draw_prop(prop: &Prop, sail_angle: f32, out: &mut DrawList) {
     let key = prop.kind as u64;
     out.sprite(key, prop.position, prop.angle, PROP_RADIUS, |out| {
