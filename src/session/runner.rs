@@ -13,7 +13,7 @@ use crate::draw::{DrawList, Layer, PathCost};
 use crate::engine::{FrameRate, GameKind, Halt, PoolStats};
 use crate::instrument::{Allocated, Cancel, Clock, Inbox, Scope};
 use crate::knobs::Value;
-use crate::profile::{Frame, GAME_THREAD, MarkerKind, Recorder};
+use crate::profile::{Frame, GAME_THREAD, MarkerKind, Recorder, counters};
 use crate::render::{Picture, Renderer};
 use crate::spatial::Aabb;
 
