@@ -31,13 +31,14 @@ pub mod profile;
 
 mod store;
 
-pub mod probe;
-
 #[cfg(feature = "player")]
 pub mod knobs;
 
-#[cfg(feature = "player")]
 mod governor;
+
+mod link;
+
+pub mod probe;
 
 #[cfg(feature = "player")]
 pub mod draw;

@@ -70,17 +70,25 @@ fn print_recording_cost(path: &Path) {
 }
 
 fn print_cost_when_off() {
-    const CALLS: u32 = 1_000_000;
+    let enemies = [1.0, 2.0];
+    let times_ns = [
+        call_ns(Probe::frame),
+        call_ns(|probe| _ = black_box(probe.technique("pairs", ["brute", "grid"]))),
+        call_ns(|probe| _ = black_box(probe.workload("enemies", 1..=100, 5))),
+        call_ns(|probe| probe.show_all("enemies", enemies)),
+    ];
+    println!("switched off, ns a call of frame, technique, workload and show_all: {times_ns:.1?}");
+}
+
+fn call_ns(call: impl Fn(&mut Probe)) -> f64 {
+    const CALLS: u32 = 10_000_000;
     let mut probe = Probe::off();
     let total_ms = timed_ms(|| {
         for _ in 0..CALLS {
-            black_box(&mut probe).frame();
+            call(black_box(&mut probe));
         }
     });
-    println!(
-        "switched off: {:.1} ns a call",
-        total_ms * 1e6 / f64::from(CALLS)
-    );
+    total_ms * 1e6 / f64::from(CALLS)
 }
 
 fn random_boxes(count: usize) -> Vec<Aabb> {

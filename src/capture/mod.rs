@@ -33,6 +33,7 @@ pub use run::{Author, EntityEdit, LogEntry, LogEvent, Outcome, PoolReport, Run};
 pub(crate) use {
     export::PuffinEncoder,
     import::{Packet, PuffinDecoder, PuffinError},
+    native::is_consistent,
     serve::Server,
     writer::CaptureWriter,
 };
@@ -56,6 +57,8 @@ pub struct Capture {
     pub details: CaptureInfo,
     /// A PNG of the game at some frames.
     pub pictures: BTreeMap<u64, Arc<[u8]>>,
+    /// A small PNG of what the player of a linked program saw, a few times a second.
+    pub thumbnails: BTreeMap<u64, Arc<[u8]>>,
     /// The collision boxes of the frames for which a probe recorded them.
     pub boxes: BTreeMap<u64, Arc<BoxSets>>,
     /// What was left out or found amiss when the capture was read.
@@ -67,6 +70,7 @@ impl Capture {
     #[must_use]
     pub fn slice(mut self, range: Range<u64>) -> Self {
         self.pictures.retain(|frame, _| range.contains(frame));
+        self.thumbnails.retain(|frame, _| range.contains(frame));
         self.boxes.retain(|frame, _| range.contains(frame));
         Self {
             profile: self.profile.slice(range),

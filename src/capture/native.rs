@@ -81,6 +81,9 @@ pub(super) fn write(capture: &Capture, out: &mut dyn Write) -> io::Result<()> {
     }
     let frames = Vec::from(capture.profile.frames.clone());
     writer.write_frames(out, &capture.profile.names, &frames)?;
+    for (&frame, png) in &capture.thumbnails {
+        Writer::write_thumbnail(out, frame, png)?;
+    }
     write_end(capture, out)
 }
 
@@ -138,6 +141,10 @@ fn add_chunk(capture: &mut Capture, tag: Tag, content: &[u8]) -> Result<(), Box<
             let (frame, png) = postcard::from_bytes(content)?;
             capture.pictures.insert(frame, png);
         }
+        chunks::THUMBNAIL => {
+            let (frame, png) = postcard::from_bytes(content)?;
+            capture.thumbnails.insert(frame, png);
+        }
         // A later release may add chunks that this one can do without.
         _ => {}
     }
@@ -181,7 +188,7 @@ fn add_functions(profile: &mut Profile, content: &[u8]) -> Result<(), Box<dyn Er
 }
 
 /// Whether the frame can follow those of `profile`, and holds only what the rest of the program assumes.
-fn is_consistent(frame: &Frame, profile: &Profile) -> bool {
+pub(crate) fn is_consistent(frame: &Frame, profile: &Profile) -> bool {
     let is_in_order = (profile.range().end..FRAME_INDEX_LIMIT).contains(&frame.index);
     let are_times_valid = is_time(frame.start_ns)
         && is_time(frame.work_ns)

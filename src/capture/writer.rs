@@ -22,6 +22,7 @@ struct Written {
     writer: Option<Writer>,
     info: CaptureInfo,
     next_frame_index: u64,
+    next_thumbnail_index: u64,
     frame_count: usize,
     log: Vec<LogEntry>,
     hash_count: usize,
@@ -93,6 +94,11 @@ impl Written {
 
         if let Some(run) = &capture.run {
             self.advance_to(run).write(out)?;
+        }
+
+        for (&frame, png) in capture.thumbnails.range(self.next_thumbnail_index..) {
+            Writer::write_thumbnail(out, frame, png)?;
+            self.next_thumbnail_index = frame.saturating_add(1);
         }
 
         self.next_frame_index = self.next_frame_index.max(new.range().end);

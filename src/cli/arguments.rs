@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{anyhow, ensure};
 
+use super::linked::{Linked, Program};
 use super::terminal;
 use crate::capture::Capture;
 use crate::experiment::Allowance;
@@ -46,6 +47,14 @@ impl Overrides {
         }
     }
 
+    pub(super) fn refuse_seed(&self) -> anyhow::Result<()> {
+        ensure!(
+            self.seed.is_none(),
+            "--seed is for presets; a linked program has its own"
+        );
+        Ok(())
+    }
+
     fn apply(&self, scenario: Scenario) -> Result<Scenario, LoadError> {
         let mut scenario = scenario.with(&self.set)?;
         if let Some(seed) = self.seed {
@@ -59,24 +68,35 @@ impl Overrides {
 #[derive(clap::Args)]
 pub(super) struct Subject {
     /// A preset's name, a TOML file or a recording
-    pub preset: String,
+    #[arg(required_unless_present = "program")]
+    pub preset: Option<String>,
     #[command(flatten)]
     pub overrides: Overrides,
     /// Use only these ticks
-    #[arg(long, value_name = "FROM..TO", value_parser = parse_range)]
+    #[arg(long, value_name = "FROM..TO", value_parser = parse_range, conflicts_with = "program")]
     pub range: Option<Range<u64>>,
     /// Also render every frame, on any adapter; without this, only a real GPU is used, for knobs that draw
-    #[arg(long)]
+    #[arg(long, conflicts_with = "program")]
     pub gpu: bool,
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+    #[command(flatten)]
+    pub program: Program,
 }
 
 impl Subject {
+    /// Starts the program, and waits for the knobs that `assignments` name.
+    pub(super) fn link<'a>(
+        &'a self,
+        assignments: impl IntoIterator<Item = &'a String>,
+    ) -> anyhow::Result<Linked> {
+        self.overrides.refuse_seed()?;
+        Linked::start_warm(&self.program, &self.overrides.set, assignments)
+    }
     /// The stretch of the game that the arguments ask for.
-    pub(super) fn fork(&self, catalog: &Catalog) -> anyhow::Result<Fork> {
-        let mut fork = Fork::from(self.overrides.load(catalog, &self.preset)?);
+    pub(super) fn fork(&self, catalog: &Catalog, preset: &str) -> anyhow::Result<Fork> {
+        let mut fork = Fork::from(self.overrides.load(catalog, preset)?);
         if let Some(range) = &self.range {
             ensure!(
                 range.start < fork.ticks.end,

@@ -4,14 +4,13 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::arguments::parse_seconds;
+use super::saving::MAX_HELD_BYTES;
 use super::{Exit, terminal, window};
 use crate::capture::{CaptureWriter, Destination};
 use crate::profile::Profile;
 use crate::session::Catalog;
 use crate::target::{Address, Connection, Listener, Source, StartMode};
 
-/// Recording stops once the frames in memory take this much.
-const MAX_HELD_BYTES: usize = 2 << 30;
 const POLL_PERIOD: Duration = Duration::from_millis(20);
 /// What the progress bar spans when there is no end in sight.
 const A_DAY_S: f64 = 86_400.0;

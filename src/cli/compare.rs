@@ -10,7 +10,8 @@ use super::inputs::protect_scenario;
 use super::{Exit, terminal};
 use crate::capture::{Format, Output};
 use crate::experiment::{
-    Allowance, Builds, Comparison, Pictures, ScopeComparison, Verdict, compare, compare_tuned,
+    Allowance, Builds, Comparison, Pictures, ScopeComparison, Switching, Verdict, compare,
+    compare_playing, compare_tuned,
 };
 use crate::knobs::{KnobError, KnobValues, Knobs};
 use crate::render::Gpu;
@@ -39,19 +40,19 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "K=V")]
     b: Vec<String>,
     /// Make A another build of this program, and B this one
-    #[arg(long, value_name = "BINARY", conflicts_with_all = ["a", "b", "tune", "pictures"])]
+    #[arg(long, value_name = "BINARY", conflicts_with_all = ["a", "b", "tune", "pictures", "program"])]
     against: Option<PathBuf>,
-    /// The most time to spend [default: 3, or 10 with --against; more if a recording or a schedule needs it]
+    /// The most time to spend [default: 3, or 10 with --against or a program; more if a recording or a schedule needs it]
     #[arg(long, value_name = "S", value_parser = parse_seconds)]
     seconds: Option<f64>,
     /// Exit 1 if B is surely more than this many percent slower, and 3 if that cannot be told
     #[arg(long, value_name = "PCT", value_parser = parse_percent)]
     fail_if_slower: Option<f64>,
     /// First find the best parameters, such as the cell size, for each side
-    #[arg(long)]
+    #[arg(long, conflicts_with = "program")]
     tune: bool,
     /// Save A's picture, B's and their difference
-    #[arg(long, value_name = "F.png")]
+    #[arg(long, value_name = "F.png", conflicts_with = "program")]
     pictures: Option<PathBuf>,
     /// Where a failed gate saves the two builds' captures
     #[arg(long, value_name = "FOLDER", default_value = ".")]
@@ -66,7 +67,10 @@ fn parse_percent(text: &str) -> Result<f64, String> {
 }
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
-    let fork = arguments.subject.fork(catalog)?;
+    let Some(preset) = &arguments.subject.preset else {
+        return run_linked(arguments);
+    };
+    let fork = arguments.subject.fork(catalog, preset)?;
     let a = parse_side(&fork.scenario.kind.knobs, &arguments.a)?;
     let b = parse_side(&fork.scenario.kind.knobs, &arguments.b)?;
     let side_values = a.values().chain(b.values());
@@ -76,7 +80,7 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         None => None,
     };
     let builds = match &arguments.against {
-        Some(other) => Some(builds_against(other, &arguments.subject, &fork)?),
+        Some(other) => Some(builds_against(other, preset, &arguments.subject, &fork)?),
         None => None,
     };
 
@@ -91,6 +95,29 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         picture_file.save(&fork, &comparison)?;
     }
     let exit = apply_gate(arguments, &comparison, builds.as_ref());
+    if exit == Exit::Done {
+        printed?;
+    }
+    Ok(exit)
+}
+
+fn run_linked(arguments: &Arguments) -> anyhow::Result<Exit> {
+    let linked = arguments
+        .subject
+        .link(arguments.a.iter().chain(&arguments.b))?;
+    let a = parse_side(&linked.knobs(), &arguments.a)?;
+    let b = parse_side(&linked.knobs(), &arguments.b)?;
+    let mut game = linked.playing();
+    let comparison = terminal::experiment(
+        allowance(arguments.seconds, Switching::USUAL_SECONDS),
+        move |allowance, progress| compare_playing(&mut game, &a, &b, allowance, progress),
+        Comparison::verdict_sentence,
+    )?;
+    drop(linked);
+
+    // A closed pipe must not turn a failed gate into a pass.
+    let printed = print(&comparison, &KnobValues::new(), arguments.subject.json);
+    let exit = apply_gate(arguments, &comparison, None);
     if exit == Exit::Done {
         printed?;
     }
@@ -170,9 +197,14 @@ fn compare_builds(arguments: &Arguments, builds: Builds) -> anyhow::Result<Arc<C
 }
 
 /// The program `other` as A and this one as B, with the arguments that both are run with.
-fn builds_against(other: &Path, subject: &Subject, fork: &Fork) -> anyhow::Result<Builds> {
+fn builds_against(
+    other: &Path,
+    preset: &str,
+    subject: &Subject,
+    fork: &Fork,
+) -> anyhow::Result<Builds> {
     let mut arguments: Vec<OsString> = vec![
-        subject.preset.clone().into(),
+        preset.into(),
         "--seed".into(),
         fork.scenario.seed.to_string().into(),
     ];
@@ -266,7 +298,7 @@ fn print(comparison: &Comparison, start: &KnobValues, as_json: bool) -> io::Resu
     let side_rows = comparison.side_rows().into_iter().map(Vec::from);
     terminal::table(["", "A", "B"], 1, side_rows)?;
     let scope_rows = comparison.scopes.iter().map(ScopeComparison::cells);
-    terminal::table(ScopeComparison::TITLES, 2, scope_rows)?;
+    terminal::cut_table(ScopeComparison::TITLES, 2, scope_rows)?;
 
     match comparison.estimate.verdict {
         Verdict::Faster => terminal::winner(start, &comparison.b.settings),

@@ -4,8 +4,9 @@ use std::io;
 
 use serde_json::json;
 
+use super::linked::{Linked, Program};
 use super::{Exit, terminal};
-use crate::knobs::{Domain, Knob, KnobKind, Value};
+use crate::knobs::{Domain, Knob, KnobKind, KnobValues, Value};
 use crate::session::{Catalog, Scenario};
 
 #[derive(clap::Args)]
@@ -15,9 +16,14 @@ pub(super) struct Arguments {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    program: Program,
 }
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
+    if !arguments.program.program.is_empty() {
+        return list_linked(arguments);
+    }
     if let Some(preset) = &arguments.preset {
         let scenario = catalog.load(preset)?;
         if arguments.json {
@@ -36,6 +42,29 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         terminal::json(&catalog_json(catalog, &presets))?;
     } else {
         print_catalog(catalog, presets)?;
+    }
+    Ok(Exit::Done)
+}
+
+fn list_linked(arguments: &Arguments) -> anyhow::Result<Exit> {
+    let linked = Linked::start_warm(&arguments.program, &[], [])?;
+    let name = linked.connection.description().name.clone();
+    let knobs = linked.knobs();
+    let settings = linked.settings();
+    let frames = linked.frames();
+    drop(linked);
+
+    if arguments.json {
+        let knobs = knob_list_json(&knobs, &settings);
+        terminal::json(
+            &json!({"format": 1, "program": name, "settings": settings, "knobs": knobs}),
+        )?;
+    } else {
+        terminal::say(format!(
+            "{name} has used {} knobs in its first {frames} frames.",
+            knobs.len()
+        ))?;
+        print_knob_table(&knobs, &settings)?;
     }
     Ok(Exit::Done)
 }
@@ -67,13 +96,19 @@ fn print_catalog(catalog: &Catalog, presets: Vec<Scenario>) -> io::Result<()> {
     terminal::text_table(&["preset", "game", "about"], preset_rows)
 }
 
-fn knobs_json(scenario: &Scenario) -> serde_json::Value {
-    let knobs: Vec<_> = scenario
-        .kind
-        .knobs
+fn knob_list_json(knobs: &[Knob], settings: &KnobValues) -> Vec<serde_json::Value> {
+    knobs
         .iter()
-        .map(|knob| knob_json(knob, &scenario.settings[&knob.name]))
-        .collect();
+        .map(|knob| knob_json(knob, value_of(knob, settings)))
+        .collect()
+}
+
+fn value_of<'a>(knob: &'a Knob, settings: &'a KnobValues) -> &'a Value {
+    settings.get(&knob.name).unwrap_or(&knob.default)
+}
+
+fn knobs_json(scenario: &Scenario) -> serde_json::Value {
+    let knobs = knob_list_json(&scenario.kind.knobs, &scenario.settings);
     json!({
         "format": 1,
         "preset": scenario.name,
@@ -113,9 +148,19 @@ fn print_knobs(scenario: &Scenario) -> io::Result<()> {
         scenario.name, game.name, scenario.seed, scenario.description
     ))?;
 
+    print_knob_table(&game.knobs, &scenario.settings)?;
+
+    terminal::say("")?;
+    terminal::say(format!(
+        "Each system also has SYSTEM.enabled and SYSTEM.period: {}.",
+        game.systems.join(", ")
+    ))
+}
+
+fn print_knob_table(knobs: &[Knob], settings: &KnobValues) -> io::Result<()> {
     let mut rows = Vec::new();
-    for knob in game.knobs.iter() {
-        let value = &scenario.settings[&knob.name];
+    for knob in knobs {
+        let value = value_of(knob, settings);
         // The line below the table stands for the schedule knobs that are at their defaults.
         if knob.kind == KnobKind::Schedule && *value == knob.default {
             continue;
@@ -128,11 +173,5 @@ fn print_knobs(scenario: &Scenario) -> io::Result<()> {
             knob.help.clone(),
         ]);
     }
-    terminal::text_table(&["knob", "value", "kind", "takes", "about"], rows)?;
-
-    terminal::say("")?;
-    terminal::say(format!(
-        "Each system also has SYSTEM.enabled and SYSTEM.period: {}.",
-        game.systems.join(", ")
-    ))
+    terminal::text_table(&["knob", "value", "kind", "takes", "about"], rows)
 }

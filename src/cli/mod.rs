@@ -7,6 +7,7 @@ mod compare;
 mod diff;
 mod export;
 mod inputs;
+mod linked;
 mod list;
 mod replay;
 mod report;
@@ -31,6 +32,7 @@ use crate::spelling::suggestion;
 
 const EXAMPLES: &str = "Examples:
   PROGRAM GAME                              play it in the window
+  PROGRAM -- cargo run --release            link a game that keeps its own loop
   PROGRAM list GAME                         its knobs
   PROGRAM run GAME --out run.framelab       measure without a window, and save a capture
   PROGRAM compare GAME --b renderer=mesh    was it worth it?

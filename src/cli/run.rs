@@ -3,12 +3,13 @@
 use anyhow::Context;
 
 use super::arguments::{MAX_TICKS, Overrides};
+use super::linked::Program;
 use super::rule::Rule;
 use super::saving::Saving;
 use super::{Exit, terminal};
 use crate::capture::Report;
 use crate::render::{Compositor, Gpu};
-use crate::session::{Catalog, Headless, Scenario};
+use crate::session::{Catalog, Headless};
 
 /// How long a preset runs without `--ticks`.
 const USUAL_TICKS: u64 = 600;
@@ -16,10 +17,11 @@ const USUAL_TICKS: u64 = 600;
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// A preset's name, a TOML file or a recording
-    preset: String,
+    #[arg(required_unless_present = "program")]
+    preset: Option<String>,
     #[command(flatten)]
     overrides: Overrides,
-    /// How many ticks to run, a frame each [default: 600, or all of a recording]
+    /// How many ticks to run, a frame each, or how many frames of a program [default: 600, or all of a recording]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_TICKS))]
     ticks: Option<u64>,
     /// Leave the first N frames, in which buffers grow, out of the figures and the rules
@@ -28,7 +30,7 @@ pub(super) struct Arguments {
     #[command(flatten)]
     saving: Saving,
     /// Also render every frame offscreen
-    #[arg(long)]
+    #[arg(long, conflicts_with = "program")]
     gpu: bool,
     /// Exit 1 if a rule holds, such as 'frame.p99_ms>8'; may be repeated
     #[arg(long, value_name = "RULE")]
@@ -36,11 +38,16 @@ pub(super) struct Arguments {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    program: Program,
 }
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
-    let scenario = arguments.overrides.load(catalog, &arguments.preset)?;
-    let ticks = ticks_to_run(arguments, &scenario)?;
+    let Some(preset) = &arguments.preset else {
+        return run_linked(arguments);
+    };
+    let scenario = arguments.overrides.load(catalog, preset)?;
+    let ticks = ticks_to_run(arguments, scenario.recorded_ticks)?;
     let mut compositor = if arguments.gpu {
         Some(Compositor::new(Gpu::headless()?))
     } else {
@@ -74,9 +81,43 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         return Err(halt).context(format!("the run stopped at tick {frames}"));
     }
 
+    print_and_judge(&report, arguments)
+}
+
+fn run_linked(arguments: &Arguments) -> anyhow::Result<Exit> {
+    arguments.overrides.refuse_seed()?;
+    let frames = ticks_to_run(arguments, 0)?;
+    let set = &arguments.overrides.set;
+    let (capture, failure) = arguments
+        .saving
+        .run_linked(&arguments.program, set, frames)?;
+
+    let frames_run = capture.profile.range().end;
+    let report = capture.slice(arguments.warmup..frames).report();
+    if let Some(failure) = failure {
+        // A closed pipe must not turn a stopped run into a finished one.
+        let _ = terminal::report(&report, arguments.json);
+        terminal::notice(&format!(
+            "error: the run stopped at frame {frames_run}: {failure}"
+        ));
+        return Ok(Exit::Failed);
+    }
+    anyhow::ensure!(
+        arguments.warmup < frames_run,
+        "the program ended after {frames_run} frames, all of which --warmup leaves out"
+    );
+    if frames_run < frames {
+        terminal::notice(&format!(
+            "note: the program ended after {frames_run} frames"
+        ));
+    }
+    print_and_judge(&report, arguments)
+}
+
+fn print_and_judge(report: &Report, arguments: &Arguments) -> anyhow::Result<Exit> {
     // A closed pipe must not turn a failed gate into a pass.
-    let printed = terminal::report(&report, arguments.json);
-    let exit = apply_rules(&arguments.fail_if, &report)?;
+    let printed = terminal::report(report, arguments.json);
+    let exit = apply_rules(&arguments.fail_if, report)?;
     if exit == Exit::Done {
         printed?;
     }
@@ -84,10 +125,10 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
 }
 
 /// How many ticks to run, checked against the limit and the warm-up.
-fn ticks_to_run(arguments: &Arguments, scenario: &Scenario) -> anyhow::Result<u64> {
+fn ticks_to_run(arguments: &Arguments, recorded_ticks: u64) -> anyhow::Result<u64> {
     let ticks = match arguments.ticks {
         Some(ticks) => ticks,
-        None if scenario.recorded_ticks > 0 => scenario.recorded_ticks,
+        None if recorded_ticks > 0 => recorded_ticks,
         None => USUAL_TICKS,
     };
     anyhow::ensure!(

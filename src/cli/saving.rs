@@ -3,11 +3,16 @@
 use std::path::PathBuf;
 
 use super::inputs::protect_scenario;
+use super::linked::{Linked, Program};
 use super::terminal;
 use crate::capture::{Capture, CaptureWriter, Destination, FileError, Format, Server};
 use crate::instrument::Cancel;
 use crate::render::Gpu;
 use crate::session::{Finished, Fork, Headless, Scenario, add_stills};
+use crate::target::Listener;
+
+/// Recording another program stops once its frames take this much memory.
+pub(super) const MAX_HELD_BYTES: usize = 2 << 30;
 
 #[derive(clap::Args)]
 pub(super) struct Saving {
@@ -84,6 +89,71 @@ impl Saving {
             destination.save(capture)?;
         }
         Ok(finished)
+    }
+}
+
+impl Saving {
+    /// Runs a program for so many frames, and saves those that there are however it ends. Also
+    /// returns why it failed, if it did.
+    pub(super) fn run_linked(
+        &self,
+        program: &Program,
+        set: &[String],
+        frames: u64,
+    ) -> anyhow::Result<(Capture, Option<String>)> {
+        let destination = self.out.as_deref().map(Destination::new).transpose()?;
+        let mut server = self.serving.start()?;
+        let mut writer = destination.as_ref().and_then(Destination::writer);
+        let keep_every_frame = Listener {
+            frame_budget_bytes: usize::MAX,
+            ..Listener::default()
+        };
+        let linked = Linked::start(program, set, keep_every_frame)?;
+        linked.connection.capture().details.note = self.note.clone().unwrap_or_default();
+        let wanted_frames = |from| {
+            let capture = linked.connection.capture();
+            Capture {
+                profile: capture.profile.slice(from..frames),
+                details: capture.details.clone(),
+                ..Capture::default()
+            }
+        };
+
+        let progress = terminal::progress(frames);
+        let mut are_knobs_set = false;
+        let mut next_frame = 0;
+        let mut failure = None;
+        while next_frame < frames && failure.is_none() {
+            are_knobs_set = are_knobs_set || linked.apply_if_declared(set)?;
+            failure = linked.wait().err().map(|error| error.to_string());
+            if linked.connection.frame_bytes() > MAX_HELD_BYTES {
+                failure = Some("the frames fill 2 GiB; ask for fewer".into());
+            }
+            let new = wanted_frames(next_frame);
+            next_frame = next_frame.max(new.profile.range().end);
+            progress.set_position(next_frame);
+            if let Some(server) = &mut server {
+                server.send(&new.profile);
+            }
+            if let Some(writer) = &mut writer {
+                writer.write(&new)?;
+            }
+        }
+        if next_frame == frames || linked.has_ended_well() {
+            failure = None;
+        }
+
+        let capture = wanted_frames(0);
+        if let Some(writer) = writer {
+            writer.finish(&capture)?;
+        } else if let Some(destination) = destination {
+            destination.save(&capture)?;
+        }
+        // A program that has failed may not have got as far as declaring its knobs.
+        if !are_knobs_set && failure.is_none() {
+            linked.apply(set)?;
+        }
+        Ok((capture, failure))
     }
 }
 

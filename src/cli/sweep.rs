@@ -37,16 +37,16 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
-    let mut fork = arguments.subject.fork(catalog)?;
+    let Some(preset) = &arguments.subject.preset else {
+        return run_linked(arguments);
+    };
+    let mut fork = arguments.subject.fork(catalog, preset)?;
     let knobs = &fork.scenario.kind.knobs;
     let plan = SweepPlan::parse(knobs, &arguments.over, arguments.by.as_deref())?;
     protect_scenario(&fork.scenario, plan.values(), arguments.out.as_deref())?;
     let affects_drawing = knobs.any_affects_drawing(plan.knobs());
     fork.gpu = arguments.subject.adapter(affects_drawing)?;
-    let output = match &arguments.out {
-        Some(path) => Some(Output::ending_in(path, &EXTENSIONS)?),
-        None => None,
-    };
+    let output = open_output(arguments)?;
 
     let initial_settings = fork.settings().clone();
     let sweep = terminal::experiment(
@@ -55,10 +55,43 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         describe_progress,
     )?;
 
+    finish(&sweep, &initial_settings, output, arguments)
+}
+
+fn run_linked(arguments: &Arguments) -> anyhow::Result<Exit> {
+    let output = open_output(arguments)?;
+    let linked = arguments
+        .subject
+        .link([&arguments.over].into_iter().chain(&arguments.by))?;
+    let plan = SweepPlan::parse(&linked.knobs(), &arguments.over, arguments.by.as_deref())?;
+    let mut game = linked.playing();
+    let sweep = terminal::experiment(
+        allowance(arguments.seconds, DEFAULT_SECONDS),
+        move |allowance, progress| plan.run_playing(&mut game, allowance, progress),
+        describe_progress,
+    )?;
+    drop(linked);
+    finish(&sweep, &KnobValues::new(), output, arguments)
+}
+
+/// The file of `--out`, and the position of its extension among [`EXTENSIONS`].
+fn open_output(arguments: &Arguments) -> anyhow::Result<Option<(Output, usize)>> {
+    match &arguments.out {
+        Some(path) => Ok(Some(Output::ending_in(path, &EXTENSIONS)?)),
+        None => Ok(None),
+    }
+}
+
+fn finish(
+    sweep: &SweepResult,
+    initial_settings: &KnobValues,
+    output: Option<(Output, usize)>,
+    arguments: &Arguments,
+) -> anyhow::Result<Exit> {
     // A closed pipe must not lose the file.
-    let printed = print(&sweep, &initial_settings, arguments.subject.json);
+    let printed = print(sweep, initial_settings, arguments.subject.json);
     if let Some((output, extension_index)) = output {
-        save(&sweep, &output, EXTENSIONS[extension_index])?;
+        save(sweep, &output, EXTENSIONS[extension_index])?;
     }
     printed?;
     Ok(Exit::Done)

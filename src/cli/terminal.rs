@@ -1,7 +1,7 @@
 //! Printing for the commands. Results go to stdout; notices and progress go to stderr.
 
 use std::io::{self, Write};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
@@ -103,10 +103,14 @@ pub(super) fn progress(steps: u64) -> ProgressBar {
 
 /// A token that Ctrl-C, SIGTERM and SIGHUP raise, so that work can end with what it has.
 pub(super) fn cancel_on_interrupt() -> Cancel {
-    let cancel = Cancel::default();
-    let to_raise = cancel.clone();
-    crate::signals::on_stop(move || to_raise.raise());
-    cancel
+    // A process has one handler, so every caller gets the same token.
+    static INTERRUPTED: LazyLock<Cancel> = LazyLock::new(|| {
+        let cancel = Cancel::default();
+        let to_raise = cancel.clone();
+        crate::signals::on_stop(move || to_raise.raise());
+        cancel
+    });
+    INTERRUPTED.clone()
 }
 
 /// Runs an experiment with a progress bar. If a tick that cannot be stopped outlasts the time
@@ -142,7 +146,16 @@ pub(super) fn experiment<T: Send + Sync + 'static>(
 pub(super) fn long_table(rows: impl IntoIterator<Item = Vec<String>>) -> io::Result<()> {
     let mut rows = rows.into_iter();
     let header = rows.next().unwrap_or_default();
-    table(header, 1, rows.by_ref().take(MAX_ROWS))?;
+    cut_table(header, 1, rows)
+}
+
+/// As [`table`], cut to a length that a terminal can show.
+pub(super) fn cut_table<H: ToString>(
+    header: impl IntoIterator<Item = H>,
+    text_columns: usize,
+    mut rows: impl Iterator<Item = Vec<String>>,
+) -> io::Result<()> {
+    table(header, text_columns, rows.by_ref().take(MAX_ROWS))?;
     match rows.count() {
         0 => Ok(()),
         more => say(format!("And {more} more, which --json has.")),

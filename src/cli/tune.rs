@@ -7,7 +7,7 @@ use super::arguments::{Subject, allowance, parse_seconds};
 use super::inputs::{protect_game_files, protect_scenario};
 use super::{Exit, terminal};
 use crate::capture::Output;
-use crate::experiment::{Tuning, TuningStep, tune};
+use crate::experiment::{Tuning, TuningStep, tune, tune_playing};
 use crate::format::ms;
 use crate::knobs::KnobValues;
 use crate::session::Catalog;
@@ -23,12 +23,15 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "S", value_parser = parse_seconds)]
     seconds: Option<f64>,
     /// Save the best settings as a preset
-    #[arg(long, value_name = "F.toml")]
+    #[arg(long, value_name = "F.toml", conflicts_with = "program")]
     out: Option<PathBuf>,
 }
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
-    let mut fork = arguments.subject.fork(catalog)?;
+    let Some(preset) = &arguments.subject.preset else {
+        return run_linked(arguments);
+    };
+    let mut fork = arguments.subject.fork(catalog, preset)?;
     if fork.scenario.recorded_ticks > 0 {
         protect_scenario(&fork.scenario, [], arguments.out.as_deref())?;
     } else {
@@ -54,6 +57,19 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         tuning.applied_to(&scenario).save_preset(catalog, &output)?;
     }
     print(&tuning, &scenario.settings, arguments.subject.json)?;
+    Ok(Exit::Done)
+}
+
+fn run_linked(arguments: &Arguments) -> anyhow::Result<Exit> {
+    let linked = arguments.subject.link([])?;
+    let mut game = linked.playing();
+    let tuning = terminal::experiment(
+        allowance(arguments.seconds, DEFAULT_SECONDS),
+        move |allowance, progress| tune_playing(&mut game, allowance, progress),
+        |tuning: &Tuning| tuning.activity.clone(),
+    )?;
+    drop(linked);
+    print(&tuning, &KnobValues::new(), arguments.subject.json)?;
     Ok(Exit::Done)
 }
 

@@ -4,6 +4,7 @@ use anyhow::{Context, anyhow};
 
 use super::Exit;
 use super::arguments::Overrides;
+use super::linked::Program;
 use super::saving::Serving;
 use crate::capture::Server;
 use crate::session::Catalog;
@@ -20,9 +21,25 @@ pub(super) struct Arguments {
     overrides: Overrides,
     #[command(flatten)]
     serving: Serving,
+    /// Start nothing, and show the variable with which a program can be linked by hand
+    #[arg(long, conflicts_with_all = ["preset", "program"])]
+    link: bool,
+    #[command(flatten)]
+    program: Program,
 }
 
 pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Exit> {
+    if arguments.link || !arguments.program.program.is_empty() {
+        arguments.overrides.refuse_seed()?;
+        let server = arguments.serving.start()?;
+        let source = arguments.program.launch(&arguments.overrides.set)?;
+        return open(
+            catalog,
+            source,
+            server,
+            "`framelab run -- PROGRAM` works without one",
+        );
+    }
     let preset = match &arguments.preset {
         Some(preset) => preset.as_str(),
         None => {

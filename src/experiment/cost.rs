@@ -40,7 +40,7 @@ impl Cost {
         Ok(Self::of(&frame, runner.recorder.names()))
     }
 
-    fn of(frame: &Frame, names: &Names) -> Self {
+    pub(super) fn of(frame: &Frame, names: &Names) -> Self {
         let gpu_ms = frame.counter_named(names, counters::GPU_MS).unwrap_or(0.0);
         let cpu_ms = frame.own_work_ns(names) as f64 / 1e6;
         // The time that the machine took is removed from every scope in proportion.

@@ -88,6 +88,8 @@ pub(super) struct Evidence {
     pub stage: Stage,
     /// A bias that all the pairs may share, as a share of the cost.
     pub common_bias: f64,
+    /// Whether the pairs are of ticks that were run more than once.
+    pub are_repeated: bool,
 }
 
 impl Verdict {
@@ -158,7 +160,10 @@ impl Estimate {
         if evidence.stage == Stage::Interim {
             margin = margin.max(sequence_margin(spread, count));
         }
-        margin += evidence.common_bias + REPEAT_BIAS * effect.abs().min(1.0);
+        margin += evidence.common_bias;
+        if evidence.are_repeated {
+            margin += REPEAT_BIAS * effect.abs().min(1.0);
+        }
 
         let t_statistic = effect.abs() / standard_error.max(LEAST_STANDARD_ERROR);
         Self {

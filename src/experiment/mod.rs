@@ -19,6 +19,7 @@ mod side;
 mod snippet;
 mod survey;
 mod sweep;
+mod switchback;
 #[cfg(test)]
 mod tests;
 mod timer;
@@ -39,4 +40,6 @@ pub(crate) use rerun::Rerun;
 pub use scoreboard::scoreboard;
 pub(crate) use snippet::snippet;
 pub use sweep::{Crossover, Curve, Point, SweepPlan, SweepResult};
+pub use switchback::Switching;
+pub(crate) use switchback::{PlayingGame, Setup, compare_playing, tune_playing};
 pub use tune::{Tuning, TuningStep, compare_tuned, tune};

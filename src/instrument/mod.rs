@@ -19,5 +19,5 @@ pub(crate) use scope_names::Scope;
 pub(crate) use scope_names::scope_name;
 pub(crate) use scope_names::{ask_for_names, end_global_frame};
 pub(crate) use thread_labels::ThreadLabels;
-pub(crate) use thread_time::{ThreadReading, ThreadTime};
+pub(crate) use thread_time::{ThreadReading, ThreadTime, process_cpu};
 pub use workers::Workers;

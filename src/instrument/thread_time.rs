@@ -103,6 +103,11 @@ impl ThreadReading {
     }
 }
 
+/// The time that all the process's threads have spent on the processor, where the system tells.
+pub(crate) fn process_cpu() -> Option<Duration> {
+    system::process_cpu()
+}
+
 #[cfg(target_os = "linux")]
 mod system {
     use std::cell::Cell;
@@ -150,6 +155,18 @@ mod system {
         })
     }
 
+    pub(super) fn process_cpu() -> Option<Duration> {
+        // SAFETY: the struct is plain integers, and the call writes only to it.
+        let clock = unsafe {
+            let mut clock: libc::timespec = std::mem::zeroed();
+            if libc::clock_gettime(libc::CLOCK_PROCESS_CPUTIME_ID, &mut clock) != 0 {
+                return None;
+            }
+            clock
+        };
+        Some(Duration::new(clock.tv_sec as u64, clock.tv_nsec as u32))
+    }
+
     /// The thread's total time in the scheduler's queue. It is read again only after a context
     /// switch, since it cannot change without one.
     fn queued(switches: u64) -> Option<Duration> {
@@ -180,6 +197,10 @@ mod system {
 #[cfg(not(target_os = "linux"))]
 mod system {
     pub(super) fn totals() -> Option<super::Totals> {
+        None
+    }
+
+    pub(super) fn process_cpu() -> Option<std::time::Duration> {
         None
     }
 }

@@ -23,6 +23,8 @@ impl FinishedFrame {
 /// The frames of one round of the writer thread, and what became of the game meanwhile.
 pub(super) struct Batch {
     pub frames: Vec<FinishedFrame>,
+    /// What else there is to tell a linked workbench.
+    pub outbox: super::linked::Outbox,
     pub has_panicked: bool,
     /// Whether the probe has been dropped, so that no batch follows.
     pub is_closing: bool,

@@ -5,18 +5,24 @@ use std::sync::{Arc, Weak};
 
 use puffin::{FrameSinkId, GlobalProfiler};
 
+use super::knobs::KnobTable;
+use super::linked::{Controls, Interlude, Link};
+use super::quality::QualityControl;
 use super::queue::{PendingFrame, SharedQueue};
 use super::target::WriteTarget;
 use super::writer;
 use crate::instrument::{ThreadLabels, ThreadReading, ask_for_names, end_global_frame};
 
-/// The most that waits for a slow disk.
-const MAX_QUEUED_BYTES: usize = 256 << 20;
-
 /// The state of a probe that is switched on. Dropping it finishes the file.
 pub(super) struct Collector {
     /// The frame in progress.
     pub frame: PendingFrame,
+    pub knobs: KnobTable,
+    pub quality: QualityControl,
+    /// `None` unless a workbench is linked.
+    pub link: Option<Link>,
+    writes_file: bool,
+    max_queued_bytes: usize,
     shared: Arc<SharedQueue>,
     sink: FrameSinkId,
     /// Whether the frame in progress is the first or the last. The game may call `Probe::frame` at
@@ -30,7 +36,12 @@ impl Collector {
     /// Subscribes to puffin's scopes and to panics, and starts the writer thread.
     pub(super) fn start(target: WriteTarget) -> Self {
         puffin::set_scopes_on(true);
-        let shared = Arc::<SharedQueue>::default();
+        let shared = Arc::new(SharedQueue {
+            flush_timeout: target.flush_timeout(),
+            ..SharedQueue::default()
+        });
+        let writes_file = target.is_file();
+        let max_queued_bytes = target.max_queued_bytes();
 
         let for_sink = Arc::clone(&shared);
         let sink = GlobalProfiler::lock().add_sink(Box::new(move |scopes| {
@@ -50,6 +61,11 @@ impl Collector {
                 start_ns: puffin::now_ns(),
                 ..PendingFrame::default()
             },
+            knobs: KnobTable::default(),
+            quality: QualityControl::default(),
+            link: None,
+            writes_file,
+            max_queued_bytes,
             shared,
             sink,
             is_first_or_last: true,
@@ -57,25 +73,58 @@ impl Collector {
         }
     }
 
-    /// Queues the frame in progress, and begins the next.
+    /// Whether the frame in progress is to keep the boxes that the game gives.
+    pub(super) fn wants_boxes(&self) -> bool {
+        self.writes_file || self.link.as_ref().is_some_and(Link::wants_boxes)
+    }
+
+    /// Queues the frame in progress, serves a linked workbench, and begins the next frame.
     pub(super) fn next_frame(&mut self) {
+        self.queue_frame();
+        let Some(link) = &mut self.link else {
+            return;
+        };
+        let interlude = link.begin_frame(&mut Controls {
+            knobs: &mut self.knobs,
+            quality: &mut self.quality,
+            shared: &self.shared,
+        });
+        if interlude == Interlude::LinkEnded {
+            self.link = None;
+        }
+        if interlude != Interlude::Nothing {
+            // The wait is no part of the next frame.
+            self.frame.start_ns = puffin::now_ns();
+            self.reading_at_start = ThreadReading::now();
+        }
+    }
+
+    fn queue_frame(&mut self) {
         end_global_frame();
-        self.measure_thread_time();
-        let now_ns = puffin::now_ns();
-        let skip_if_empty = self.is_first_or_last;
+        let may_be_empty = self.is_first_or_last && self.frame.is_empty();
         self.is_first_or_last = false;
 
+        let is_trial = self.link.as_ref().is_some_and(Link::is_trial);
+        self.frame.quality = self.quality.note(&mut self.knobs, is_trial);
+        if let Some(link) = &mut self.link {
+            link.end_frame(&mut self.frame, &self.knobs);
+        }
+        self.measure_thread_time();
+        let now_ns = puffin::now_ns();
+
         let mut queue = self.shared.queue.lock();
+        self.quality.apply(&queue.moves, &mut self.knobs);
+        queue.moves.clear();
         let mut next = queue.spare_frames.pop().unwrap_or_default();
         next.start_ns = now_ns;
         let mut ended = std::mem::replace(&mut self.frame, next);
         ended.end_ns = now_ns;
         ended.scopes.append(&mut queue.scopes);
 
-        if skip_if_empty && ended.is_empty() {
+        if may_be_empty && ended.scopes.is_empty() {
             return;
         }
-        if queue.frames_bytes > MAX_QUEUED_BYTES {
+        if queue.frames_bytes > self.max_queued_bytes {
             queue.lost_frames += 1;
             drop(queue);
             // puffin sends each scope's name once, which may have been in this frame.
@@ -105,7 +154,7 @@ impl Collector {
 impl Drop for Collector {
     fn drop(&mut self) {
         self.is_first_or_last = true;
-        self.next_frame();
+        self.queue_frame();
         GlobalProfiler::lock().remove_sink(self.sink);
         self.shared.flush_after(|queue| queue.is_closing = true);
     }

@@ -1,11 +1,8 @@
 //! Turns pending frames into finished ones, on the writer thread.
 
-use std::sync::Arc;
-
-use super::batch::FinishedFrame;
 use super::queue::PendingFrame;
 use crate::instrument::Inbox;
-use crate::profile::{Frame, GAME_THREAD, Marker, MarkerKind, Names, Recorder};
+use crate::profile::{Frame, GAME_THREAD, Marker, MarkerKind, Names, Recorder, counters};
 use crate::spatial::BoxSets;
 use crate::store::Writer;
 
@@ -17,6 +14,8 @@ pub(super) struct FrameBuilder<'a> {
     game_thread: &'a str,
     /// How many more bytes of boxes may be written.
     boxes_left_bytes: u64,
+    /// Whether a frame's work is its thread's time. That ends with the thread's first scope.
+    pub takes_work_from_clock: bool,
 }
 
 impl<'a> FrameBuilder<'a> {
@@ -27,6 +26,7 @@ impl<'a> FrameBuilder<'a> {
             inbox,
             game_thread,
             boxes_left_bytes: max_boxes_bytes,
+            takes_work_from_clock: false,
         }
     }
 
@@ -35,8 +35,13 @@ impl<'a> FrameBuilder<'a> {
         self.recorder.names()
     }
 
-    /// Builds the next frame, and leaves `pending` empty for the game's thread to fill again.
-    pub(super) fn build(&mut self, pending: &mut PendingFrame) -> FinishedFrame {
+    pub(super) fn count(&mut self, frame: &mut Frame, name: &str, value: f64) {
+        self.recorder.count(frame, name, value);
+    }
+
+    /// Builds the next frame and the chunk of its boxes, and leaves `pending` empty for the game's
+    /// thread to fill again.
+    pub(super) fn build(&mut self, pending: &mut PendingFrame) -> (Frame, Vec<u8>) {
         for scopes in pending.scopes.drain(..) {
             self.inbox.adopt(&scopes, |thread| {
                 if thread == self.game_thread {
@@ -65,6 +70,12 @@ impl<'a> FrameBuilder<'a> {
             self.recorder.count(&mut frame, name, value);
         }
 
+        self.takes_work_from_clock &= frame.work_ns == 0;
+        if self.takes_work_from_clock {
+            let work_ns = self.clock_work_ns(&frame);
+            self.recorder.set_unscoped_work(&mut frame, work_ns);
+        }
+
         let boxes_chunk = if pending.has_boxes && self.boxes_left_bytes > 0 {
             self.encode_boxes(&mut frame, &pending.box_sets)
         } else {
@@ -74,10 +85,19 @@ impl<'a> FrameBuilder<'a> {
         pending.box_sets.boxes.clear();
         pending.box_sets.others = None;
 
-        FinishedFrame {
-            frame: Arc::new(frame),
-            boxes_chunk,
+        (frame, boxes_chunk)
+    }
+
+    /// The thread's time on the processor, without the link's. Where the system does not tell that,
+    /// it is the whole time between two frames.
+    fn clock_work_ns(&self, frame: &Frame) -> i64 {
+        let counter_ms = |name| frame.counter_named(self.names(), name);
+        let interval_ms = frame.interval_ns.unwrap_or(0) as f64 / 1e6;
+        let mut work_ms = counter_ms(counters::CPU_MS).unwrap_or(interval_ms);
+        for own_cost in [counters::WORKBENCH_MS, counters::PICTURE_MS] {
+            work_ms -= counter_ms(own_cost).unwrap_or(0.0);
         }
+        (work_ms.max(0.0) * 1e6) as i64
     }
 
     /// When the frame or the first of the game thread's scopes in it began. Another thread's scope

@@ -1,14 +1,22 @@
-//! Records a program that owns its loop into a `.framelab` file. It needs no window, and builds
-//! with `default-features = false`. [`Probe`] has an example.
+//! For a program that owns its loop: links it to the workbench, or records it into a `.framelab`
+//! file. It needs no window, and builds with `default-features = false`. [`Probe`] has examples.
 //!
 //! The game's thread only queues what it has. A writer thread encodes it and writes it, and if that
 //! cannot keep up or the disk is full, frames are lost and the game goes on.
 
+mod amount;
 mod batch;
 mod collector;
 mod flight_recorder;
 mod frame_builder;
+mod inspect;
+mod knobs;
+mod linked;
+mod picture;
+mod quality;
 mod queue;
+mod settings;
+mod table;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -18,8 +26,13 @@ use std::path::Path;
 
 use crate::spatial::Aabb;
 use crate::store::{FileError, Output};
+pub use amount::Amount;
 use collector::Collector;
 use flight_recorder::FlightRecorder;
+pub use picture::Picture;
+#[cfg(feature = "workbench")]
+pub(crate) use quality::guess_lever;
+pub use table::{Row, Table};
 use target::{Recording, WriteTarget};
 
 /// Why a probe sees no scopes, as the end of a sentence.
@@ -30,7 +43,28 @@ pub(crate) const NO_SCOPES: &str = "no puffin scopes, so there is no work to sho
 /// Records frames, puffin scopes, counters, markers and collision boxes. Keep it on the thread
 /// that runs the game; dropping it finishes the file. The default probe is switched off.
 ///
-/// # Example
+/// # Examples
+///
+/// Started as `framelab -- cargo run --release`, this shows in the workbench. Started in any other
+/// way, it runs with each knob at its default, and the calls cost next to nothing.
+///
+/// ```
+/// use framelab::probe::Probe;
+///
+/// let mut probe = Probe::link();
+/// let mut speeds = vec![1.0_f32, 2.5];
+/// for _ in 0..600 {
+///     probe.frame();
+///     let method: &str = probe.technique("pairs", ["brute", "grid"]);
+///     let enemies: u32 = probe.workload("enemies", 1..=100_000, 500);
+///     probe.edit_all("speeds", &mut speeds);
+///
+///     puffin::profile_scope!("physics");
+///     assert_eq!((method, enemies), ("brute", 500));
+/// }
+/// ```
+///
+/// This records to a file:
 ///
 /// ```no_run
 /// use framelab::probe::Probe;
@@ -60,6 +94,41 @@ impl Probe {
         Self { collector: None }
     }
 
+    /// Links to the workbench that started this program, and turns puffin's scopes on. Without such
+    /// a workbench the probe is switched off. It only ever connects, on this machine; it never
+    /// listens.
+    pub fn link() -> Self {
+        match std::env::var(crate::link::VARIABLE) {
+            Ok(variable) => Self::link_to(&variable),
+            Err(_) => Self::off(),
+        }
+    }
+
+    /// Links to the workbench whose variable holds this text, or says on stderr why not.
+    pub(crate) fn link_to(variable: &str) -> Self {
+        let socket = match linked::connect(variable) {
+            Ok(socket) => socket,
+            Err(error) => {
+                writer::warn(&format!("not linked: {error}"));
+                return Self::off();
+            }
+        };
+        let mut collector = Collector::start(WriteTarget::Link(linked::Sender::new(socket.stream)));
+        collector.knobs.start_with(socket.initial_settings);
+        collector.link = Some(linked::Link::new(socket.requests));
+        Self {
+            collector: Some(Box::new(collector)),
+        }
+    }
+
+    /// Whether a workbench is linked now.
+    #[inline]
+    pub fn is_linked(&self) -> bool {
+        self.collector
+            .as_ref()
+            .is_some_and(|collector| collector.link.is_some())
+    }
+
     /// Writes every frame to `path` as the game runs. It turns puffin's scopes on.
     pub fn record(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let output = checked_output(path.as_ref())?;
@@ -86,7 +155,8 @@ impl Probe {
         }
     }
 
-    /// Ends one frame and begins the next. Call it once a frame, outside any scope.
+    /// Ends one frame and begins the next. Call it once a frame, outside any scope. While a linked
+    /// workbench has paused the game, this is where it waits.
     #[inline]
     pub fn frame(&mut self) {
         if let Some(collector) = &mut self.collector {
@@ -110,10 +180,13 @@ impl Probe {
         }
     }
 
-    /// Adds collision boxes to this frame, each an [`Aabb`] or `[min_x, min_y, max_x, max_y]`.
+    /// Adds collision boxes to this frame, each an [`Aabb`] or `[min_x, min_y, max_x, max_y]`. A
+    /// linked probe goes through them only in the frames that the workbench shows.
     #[inline]
     pub fn boxes(&mut self, boxes: impl IntoIterator<Item = impl Into<Aabb>>) {
-        if let Some(collector) = &mut self.collector {
+        if let Some(collector) = &mut self.collector
+            && collector.wants_boxes()
+        {
             collector.frame.has_boxes = true;
             let first_set = &mut collector.frame.box_sets.boxes;
             first_set.extend(boxes.into_iter().map(Into::into));
@@ -123,7 +196,9 @@ impl Probe {
     /// Adds boxes to a second set. Only pairs between the two sets then count.
     #[inline]
     pub fn other_boxes(&mut self, boxes: impl IntoIterator<Item = impl Into<Aabb>>) {
-        if let Some(collector) = &mut self.collector {
+        if let Some(collector) = &mut self.collector
+            && collector.wants_boxes()
+        {
             collector.frame.has_boxes = true;
             let second_set = collector.frame.box_sets.others.get_or_insert_default();
             second_set.extend(boxes.into_iter().map(Into::into));

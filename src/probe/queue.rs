@@ -6,11 +6,12 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 use puffin::FrameData;
 
+use super::linked::Outbox;
+use super::quality::FrameQuality;
 use crate::instrument::ThreadTime;
+use crate::link::Assignment;
 use crate::spatial::{Aabb, BoxSets};
 
-/// A disk that hangs must not keep the program from ending.
-const FLUSH_TIMEOUT: Duration = Duration::from_secs(10);
 /// Roughly what a pending frame takes besides its scopes and boxes.
 const FRAME_OVERHEAD_BYTES: usize = 1024;
 
@@ -27,9 +28,18 @@ pub(super) struct PendingFrame {
     /// Whether the game gave boxes for this frame, even an empty list of them.
     pub has_boxes: bool,
     pub box_sets: BoxSets,
+    pub quality: Option<FrameQuality>,
 }
 
 impl PendingFrame {
+    /// Takes the boxes out of the frame, if the game gave any.
+    pub(super) fn take_boxes(&mut self) -> Option<BoxSets> {
+        if !self.has_boxes {
+            return None;
+        }
+        self.has_boxes = false;
+        Some(std::mem::take(&mut self.box_sets))
+    }
     /// Whether the game reported nothing in this frame.
     pub(super) fn is_empty(&self) -> bool {
         self.scopes.is_empty()
@@ -67,11 +77,18 @@ pub(super) struct Queue {
     pub is_flush_wanted: bool,
     /// The writer's latest warning.
     pub trouble: Option<String>,
+    pub outbox: Outbox,
+    /// Whether a linked workbench wants to see what the optimiser does.
+    pub shows_optimiser: bool,
+    /// The optimiser's moves that the game's thread has yet to apply.
+    pub moves: Vec<Assignment>,
 }
 
 /// The queue, with a way to wait for it to change.
 #[derive(Default)]
 pub(super) struct SharedQueue {
+    /// The longest that a flush is waited for.
+    pub flush_timeout: Duration,
     pub queue: Mutex<Queue>,
     pub changed: Condvar,
 }
@@ -83,7 +100,10 @@ impl SharedQueue {
         change(&mut queue);
         queue.is_flush_wanted = true;
         self.changed.notify_all();
-        self.changed
-            .wait_while_for(&mut queue, |queue| queue.is_flush_wanted, FLUSH_TIMEOUT);
+        self.changed.wait_while_for(
+            &mut queue,
+            |queue| queue.is_flush_wanted,
+            self.flush_timeout,
+        );
     }
 }

@@ -1,16 +1,23 @@
 //! The probe's writer thread: it empties the queue, writes the frames, and reports trouble.
 
 use std::io::{self, Write};
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::NO_SCOPES;
-use super::batch::Batch;
+use super::batch::{Batch, FinishedFrame};
 use super::frame_builder::FrameBuilder;
+use super::linked::Outbox;
+use super::quality::QualityOptimiser;
 use super::queue::{PendingFrame, SharedQueue};
 use super::target::WriteTarget;
+use crate::link::{Assignment, ToViewer};
 
 /// The writer polls the queue, because waking it would cost the game a system call.
 const POLL_PERIOD: Duration = Duration::from_millis(50);
+/// It polls this often while a workbench or the optimiser waits for the frames.
+const LIVE_POLL_PERIOD: Duration = Duration::from_millis(10);
+const OPTIMISER_VIEW_PERIOD: Duration = Duration::from_millis(100);
 /// A program may load for a while before it opens its first scope.
 const FRAMES_TO_FIRST_SCOPE: u64 = 300;
 const MAX_SPARE_FRAMES: usize = 256;
@@ -18,21 +25,24 @@ const MAX_SPARE_FRAMES: usize = 256;
 /// Writes what the game queues, until the probe is dropped.
 pub(super) fn run(shared: &SharedQueue, target: WriteTarget, game_thread: &str) {
     crate::instrument::mute_this_thread();
+    let mut builder = FrameBuilder::new(game_thread, target.max_boxes_bytes());
+    builder.takes_work_from_clock = !target.is_file();
     let mut writer = WriterThread {
-        builder: FrameBuilder::new(game_thread, target.max_boxes_bytes()),
+        builder,
+        optimiser: QualityOptimiser::default(),
+        optimiser_shown: Instant::now(),
+        frames_without_scopes: if target.is_file() { Some(0) } else { None },
         target,
-        frames_without_scopes: Some(0),
         has_failed: false,
     };
 
     loop {
-        let mut work = wait_for_work(shared);
+        let mut work = wait_for_work(shared, writer.poll_period());
         let warnings = writer.write(&mut work);
         report_back(shared, &mut work, &warnings);
 
         for warning in &warnings {
-            // `eprintln!` would panic if stderr is closed.
-            let _ = writeln!(io::stderr(), "framelab probe: {warning}");
+            warn(warning);
         }
         shared.changed.notify_all();
         if work.is_closing {
@@ -41,24 +51,35 @@ pub(super) fn run(shared: &SharedQueue, target: WriteTarget, game_thread: &str) 
     }
 }
 
-/// What the writer took from the queue in one round.
+pub(super) fn warn(warning: &str) {
+    // `eprintln!` would panic if stderr is closed.
+    let _ = writeln!(io::stderr(), "framelab probe: {warning}");
+}
+
+/// What the writer took from the queue in one round, and what it has for the game's thread.
 struct Work {
     frames: Vec<PendingFrame>,
+    outbox: Outbox,
+    shows_optimiser: bool,
+    moves: Vec<Assignment>,
     has_panicked: bool,
     is_flushing: bool,
     is_closing: bool,
 }
 
 /// Waits for the next poll or flush, and empties the queue. Lost frames and a panic become markers.
-fn wait_for_work(shared: &SharedQueue) -> Work {
+fn wait_for_work(shared: &SharedQueue, poll_period: Duration) -> Work {
     let mut queue = shared.queue.lock();
     shared
         .changed
-        .wait_while_for(&mut queue, |queue| !queue.is_flush_wanted, POLL_PERIOD);
+        .wait_while_for(&mut queue, |queue| !queue.is_flush_wanted, poll_period);
     let panic_message = queue.panic_message.take();
     let lost_frames = std::mem::take(&mut queue.lost_frames);
     let mut work = Work {
         frames: std::mem::take(&mut queue.frames),
+        outbox: std::mem::take(&mut queue.outbox),
+        shows_optimiser: queue.shows_optimiser,
+        moves: Vec::new(),
         has_panicked: panic_message.is_some(),
         is_flushing: queue.is_flush_wanted,
         is_closing: queue.is_closing,
@@ -70,7 +91,7 @@ fn wait_for_work(shared: &SharedQueue) -> Work {
         && let Some(last) = work.frames.last_mut()
     {
         last.markers.push(format!(
-            "{lost_frames} frames were lost, because the disk was too slow"
+            "{lost_frames} frames were lost, because the disk or the workbench was too slow"
         ));
     }
     if let Some(message) = panic_message {
@@ -89,6 +110,7 @@ fn report_back(shared: &SharedQueue, work: &mut Work, warnings: &[String]) {
     let room = MAX_SPARE_FRAMES.saturating_sub(queue.spare_frames.len());
     work.frames.truncate(room);
     queue.spare_frames.append(&mut work.frames);
+    queue.moves.append(&mut work.moves);
 
     if let Some(latest) = warnings.last() {
         queue.trouble = Some(latest.clone());
@@ -104,6 +126,9 @@ fn report_back(shared: &SharedQueue, work: &mut Work, warnings: &[String]) {
 /// What the writer keeps from round to round.
 struct WriterThread<'a> {
     builder: FrameBuilder<'a>,
+    optimiser: QualityOptimiser,
+    /// When a linked workbench was last told what the optimiser does.
+    optimiser_shown: Instant,
     target: WriteTarget,
     /// How many frames there have been; `None` once one has had a scope or the warning has been given.
     frames_without_scopes: Option<u64>,
@@ -112,14 +137,40 @@ struct WriterThread<'a> {
 }
 
 impl WriterThread<'_> {
+    fn poll_period(&self) -> Duration {
+        if matches!(self.target, WriteTarget::Link(_)) || self.optimiser.is_active() {
+            LIVE_POLL_PERIOD
+        } else {
+            POLL_PERIOD
+        }
+    }
     /// Writes the frames of `work`, which it leaves emptied, and returns any new warnings.
     fn write(&mut self, work: &mut Work) -> Vec<String> {
         let mut frames = Vec::with_capacity(work.frames.len());
         for pending in &mut work.frames {
-            frames.push(self.builder.build(pending));
+            let (mut frame, boxes_chunk) = self.builder.build(pending);
+            if let Some(quality) = pending.quality.take() {
+                let moves = self
+                    .optimiser
+                    .observe(&mut frame, &quality, &mut self.builder);
+                work.moves.extend(moves);
+            }
+            frames.push(FinishedFrame {
+                frame: Arc::new(frame),
+                boxes_chunk,
+            });
+        }
+        if work.shows_optimiser
+            && !frames.is_empty()
+            && self.optimiser_shown.elapsed() > OPTIMISER_VIEW_PERIOD
+            && let Some(view) = self.optimiser.view()
+        {
+            self.optimiser_shown = Instant::now();
+            work.outbox.post(ToViewer::Optimiser(view));
         }
         let batch = Batch {
             frames,
+            outbox: std::mem::take(&mut work.outbox),
             has_panicked: work.has_panicked,
             is_closing: work.is_closing,
         };

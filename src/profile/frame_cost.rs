@@ -1,10 +1,12 @@
 //! What one frame cost, in all and in one scope.
 
+#[cfg(feature = "player")]
 use serde::{Deserialize, Serialize};
 
 use super::{Frame, Name, Names, counters, recursion};
 
 /// The GPU's time for one picture.
+#[cfg(feature = "player")]
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct GpuTime {
     /// The index of the picture's frame.

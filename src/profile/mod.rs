@@ -9,11 +9,9 @@ mod recorder;
 pub(crate) mod stream;
 
 // Reading what they cost, which the optimiser of a shipped game needs.
-#[cfg(feature = "player")]
 mod frame_cost;
 #[cfg(feature = "player")]
 mod frames;
-#[cfg(feature = "player")]
 mod recursion;
 
 // Statistics.

@@ -118,6 +118,19 @@ impl Recorder {
         });
     }
 
+    /// Gives a frame that has no scopes on the game's thread one that stands for all its work.
+    pub(crate) fn set_unscoped_work(&mut self, frame: &mut Frame, work_ns: i64) {
+        frame.work_ns = work_ns;
+        frame.spans.push(Span {
+            name: Names::intern_shared(&mut self.names, "(no scopes)"),
+            thread: Names::intern_shared(&mut self.names, GAME_THREAD),
+            depth: 0,
+            start_ns: frame.start_ns,
+            duration_ns: work_ns,
+            off_cpu_us: 0,
+        });
+    }
+
     /// Adds to a frame the counters that say how its thread spent the time.
     pub(crate) fn count_thread_time(&mut self, frame: &mut Frame, time: ThreadTime) {
         let cpu_ms = time.cpu.as_secs_f64() * 1e3;

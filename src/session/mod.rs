@@ -39,5 +39,5 @@ pub(crate) use runner::Runner;
 pub use scenario::{LoadError, Scenario};
 pub(crate) use simulation::{Simulation, Snapshot, guarded};
 #[cfg(feature = "workbench")]
-pub(crate) use stills::{add_stills, picture_at};
+pub(crate) use stills::{add_stills, encode_png, picture_at};
 pub use viewport::Viewport;

@@ -84,7 +84,7 @@ fn spikes_without_pictures(capture: &Capture) -> Vec<SpikeFrame> {
     spikes
 }
 
-fn encode_png(image: &RgbaImage) -> Vec<u8> {
+pub(crate) fn encode_png(image: &RgbaImage) -> Vec<u8> {
     let mut png = Vec::new();
     image
         .write_with_encoder(PngEncoder::new(&mut png))

@@ -66,6 +66,12 @@ impl Writer {
         write_postcard(out, chunks::PICTURE, &(frame, png))
     }
 
+    /// Writes the small picture of one frame.
+    #[cfg(feature = "workbench")]
+    pub(crate) fn write_thumbnail(out: &mut dyn Write, frame: u64, png: &[u8]) -> io::Result<()> {
+        write_postcard(out, chunks::THUMBNAIL, &(frame, png))
+    }
+
     /// Marks the file as whole.
     pub(crate) fn end(out: &mut dyn Write) -> io::Result<()> {
         chunks::write(out, chunks::END, &[])

@@ -3,6 +3,7 @@
 //! Events are taken in on the target's own threads, so the capture grows, a recording is written
 //! and sound is heard whether or not the window is being drawn.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 #[cfg(feature = "workbench")]
@@ -28,6 +29,10 @@ use crate::render::Picture;
 /// A game that is stuck, or in a long seek, is not waited for longer than this by one who saves it.
 #[cfg(feature = "workbench")]
 const LONGEST_WAIT_FOR_CHECKPOINT: Duration = Duration::from_secs(2);
+
+const OUTPUT_LINES_KEPT: usize = 2000;
+/// Small pictures are kept for as long as their frames are, up to this many.
+pub(super) const THUMBNAILS_KEPT: usize = 2400;
 
 /// What a viewer does with events, apart from keeping them.
 pub(crate) struct Listener {
@@ -71,6 +76,8 @@ struct State {
     view: Option<Box<View>>,
     spare_picture: Picture,
     replies: Vec<Reply>,
+    /// The last lines that the program has printed.
+    output: Arc<VecDeque<Arc<str>>>,
     /// How many requests the target has yet to handle. Its start counts as one.
     unanswered: usize,
     has_ended: bool,
@@ -135,6 +142,11 @@ impl Connection {
         std::mem::take(&mut self.mirror.state.lock().replies)
     }
 
+    #[cfg(feature = "workbench")]
+    pub(crate) fn output(&self) -> Arc<VecDeque<Arc<str>>> {
+        Arc::clone(&self.mirror.state.lock().output)
+    }
+
     /// The capture so far. The target waits while this is held, so copy what is needed.
     #[cfg(feature = "workbench")]
     pub(crate) fn capture(&self) -> MutexGuard<'_, Capture> {
@@ -178,6 +190,13 @@ impl Connection {
         self.target.close();
     }
 
+    /// Ends any program that the target has started, and waits for that. Call it before exiting,
+    /// since another thread may still hold a clone of the connection.
+    #[cfg(feature = "workbench")]
+    pub(crate) fn close_and_wait(&self) {
+        self.target.close_and_wait();
+    }
+
     /// The game itself, if the target can run it again.
     #[cfg(feature = "workbench")]
     pub(crate) fn local_game(&self) -> Option<&dyn super::LocalGame> {
@@ -196,6 +215,7 @@ impl EventSink for Mirror {
             Event::View(view) => self.keep_view(view),
             Event::Capture(change) => self.change_capture(change),
             Event::Sound(cue) => self.listener.mixer.play(cue),
+            Event::Output(line) => self.keep_output(line),
             Event::Reply(reply) => self.state.lock().replies.push(reply),
             Event::Checkpointed => self.hand_out_checkpoint(),
             Event::Handled { requests } => self.state.lock().unanswered -= requests,
@@ -222,6 +242,15 @@ impl Mirror {
         }
     }
 
+    fn keep_output(&self, line: String) {
+        let mut state = self.state.lock();
+        let output = Arc::make_mut(&mut state.output);
+        if output.len() == OUTPUT_LINES_KEPT {
+            output.pop_front();
+        }
+        output.push_back(line.into());
+    }
+
     fn hand_out_checkpoint(&self) {
         let mut state = self.state.lock();
         if state.checkpoint_waiters.is_empty() {
@@ -240,6 +269,15 @@ impl Mirror {
             CaptureChange::Names(names) => capture.profile.names = names,
             CaptureChange::MainThread(thread) => capture.profile.main_thread = thread,
             CaptureChange::Frames(frames) => self.add_frames(&mut capture, frames),
+            CaptureChange::Thumbnail { frame, png } => {
+                let first_frame = capture.profile.range().start;
+                let thumbnails = &mut capture.thumbnails;
+                *thumbnails = thumbnails.split_off(&first_frame);
+                if thumbnails.len() == THUMBNAILS_KEPT {
+                    thumbnails.pop_first();
+                }
+                thumbnails.insert(frame, png);
+            }
             CaptureChange::Log { from, entries } => {
                 let log = &mut capture.run.get_or_insert_default().log;
                 log.truncate(from);

@@ -13,19 +13,30 @@ pub(crate) enum Capability {
     Picture,
     /// It has knobs that can be set, and an optimiser.
     Knobs,
-    /// It takes input, and has entities that can be listed, picked and edited.
+    /// It has entities that can be listed, picked and edited.
     State,
+    /// It runs on our engine, which gives it input and a speed, and knows its pools' slots, its
+    /// drawing and its assets.
+    Engine,
     /// It can be paused and stepped.
     Pause,
     /// It can go back to an earlier tick.
     Rewind,
-    /// Copies of it can be run under other settings, and it can be started over.
+    /// Copies of it can be run under other settings.
     RunAgain,
-    /// It holds collision boxes for its frames, and shows those of the frame that is asked for.
-    StoredBoxes,
+    /// Its knobs can be compared, swept and tuned: on copies, or else as it plays.
+    Experiments,
+    /// It can be started over.
+    Restart,
+    /// It holds boxes or pictures for its frames, and shows those of the frame that is asked for.
+    StoredScenes,
+    /// It has collision boxes and no index, so they are shown in one of ours.
+    PlainBoxes,
+    /// It is another process, which links to this one and has output of its own.
+    Program,
 }
 
-/// What stays the same for as long as a target runs.
+/// What a target is. Only a linked program's changes, as it declares its knobs.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Description {
     /// The preset, the file or the address.
@@ -43,6 +54,8 @@ pub(crate) struct Description {
     pub(crate) seed: Option<u64>,
     /// For a file, why there is no game to run behind it.
     pub(crate) why_no_game: Option<String>,
+    /// The assignment of the environment variable with which a program can be linked by hand.
+    pub(crate) link_variable: Option<String>,
 }
 
 impl Description {

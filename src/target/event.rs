@@ -31,6 +31,8 @@ pub(crate) enum Event {
     Capture(CaptureChange),
     /// A sound to play now.
     Sound(Cue),
+    /// A line that the program, or its build, has printed.
+    Output(String),
     /// The answer to a request.
     Reply(Reply),
     /// The capture is as a `Checkpoint` request asked for.
@@ -48,6 +50,8 @@ pub(crate) enum Reply {
     Picked(Option<EntityId>),
     /// Why `SetKnob` did not set the knob.
     KnobRefused { name: String, reason: String },
+    /// Anything else that the user should be told, such as why a program refused an edit.
+    Trouble(String),
 }
 
 /// A change to the viewer's copy of the capture.
@@ -61,6 +65,8 @@ pub(crate) enum CaptureChange {
     MainThread(Option<Name>),
     /// Frames in order. They replace any that have the first one's index or a later one.
     Frames(Vec<Arc<Frame>>),
+    /// A small PNG of what the player saw in a frame.
+    Thumbnail { frame: u64, png: Arc<[u8]> },
     /// The log from its entry number `from` on.
     Log { from: usize, entries: Vec<LogEntry> },
     /// The state hash after `tick` ticks.

@@ -7,6 +7,7 @@ use super::watch::{EntityId, Watch};
 use crate::engine::Key;
 use crate::governor::Restriction;
 use crate::knobs::Value;
+use crate::link::Block;
 use crate::session::Presented;
 
 /// One thing that a viewer asks of a target. Requests are carried out in order.
@@ -31,6 +32,14 @@ pub(crate) enum Request {
     ShowFrame {
         index: u64,
     },
+    /// Show the game as it is now, and no longer what was stored.
+    ShowPresent,
+    /// End the program and start it again, with its knobs as they are.
+    Restart,
+    /// Play these blocks of an experiment, after those that are still to come.
+    Try(Vec<Block>),
+    /// Drop the blocks that are still to come, which brings the knobs' own values back.
+    EndTrial,
     /// Pause, and give up the frame or the seek that is under way.
     Abort,
     /// Set a knob. The target checks the value, and may refuse it.
@@ -47,10 +56,12 @@ pub(crate) enum Request {
     },
     /// Pretend that the machine is this many times slower, by shrinking the budget.
     SetSlowdown(f64),
-    /// Give new fields to an entity.
+    /// Change one field of an entity. The others stay as the game has them by then.
     Edit {
         entity: EntityId,
-        fields: serde_json::Value,
+        /// Where the field is among the entity's, as a JSON pointer.
+        pointer: String,
+        value: serde_json::Value,
     },
     /// Reply with the entity that is nearest to a point of the world, within `reach` of it.
     Pick {

@@ -3,6 +3,7 @@
 use super::connection::{Connection, Listener};
 use super::file::CaptureFile;
 use super::hosted::{HostedGame, StartMode};
+use super::linked::{Launch, LinkedProgram};
 use super::puffin_http::{Address, PuffinHttp};
 use crate::capture::Capture;
 use crate::session::{Catalog, LoadError, Scenario};
@@ -24,6 +25,8 @@ pub(crate) enum Source {
     },
     /// The program that serves puffin_http at an address.
     PuffinHttp(Address),
+    /// A program that is to link.
+    Program(Launch),
 }
 
 impl Source {
@@ -47,7 +50,7 @@ impl Source {
     pub(crate) fn scenario(&self) -> Option<&Scenario> {
         match self {
             Self::Game(scenario) | Self::Recording { scenario, .. } => Some(scenario),
-            Self::File { .. } | Self::PuffinHttp(_) => None,
+            Self::File { .. } | Self::PuffinHttp(_) | Self::Program(_) => None,
         }
     }
 
@@ -67,6 +70,9 @@ impl Source {
             } => Connection::open(listener, |sink| {
                 CaptureFile::open(name, *capture, why_no_game, sink)
             }),
+            Self::Program(launch) => {
+                Connection::open(listener, |sink| LinkedProgram::start(launch, sink))
+            }
             Self::PuffinHttp(address) => {
                 let budget_bytes = listener.frame_budget_bytes;
                 Connection::open(listener, |sink| {

@@ -136,6 +136,14 @@ pub(crate) enum Condition {
     Attached,
     /// What serves at the address sends something else than frames, for this reason.
     NotPuffin(String),
+    /// A program has been started, or may be started by hand, and has not linked yet.
+    AwaitingLink,
+    Linked,
+    /// The program has ended, or its link has. The text says how.
+    Unlinked {
+        how: String,
+        is_failure: bool,
+    },
 }
 
 impl Condition {
@@ -151,15 +159,19 @@ impl Condition {
             )),
             Self::Attached => Some(format!("attached to {name}")),
             Self::NotPuffin(cause) => Some(format!("{name} does not send puffin frames: {cause}")),
+            Self::AwaitingLink => Some(format!("waiting for {name} to call Probe::link()")),
+            Self::Linked => Some(format!("linked to {name}")),
+            Self::Unlinked { how, .. } => Some(how.clone()),
         }
     }
 
-    /// Whether a recording has turned out not to replay.
+    /// Whether a recording has turned out not to replay, or a program has failed.
     #[cfg(feature = "workbench")]
     pub(crate) fn is_failure(&self) -> bool {
         match self {
             Self::Verified(agreement) => agreement.first_divergence.is_some(),
             Self::NotVerified(_) => true,
+            Self::Unlinked { is_failure, .. } => *is_failure,
             _ => false,
         }
     }

@@ -22,6 +22,12 @@ pub(crate) trait Target: Send + Sync {
     #[cfg(feature = "workbench")]
     fn close(&self) {}
 
+    /// Closes the target, and waits until any process that it has started is gone.
+    #[cfg(feature = "workbench")]
+    fn close_and_wait(&self) {
+        self.close();
+    }
+
     /// The game itself, for a target that can [run it again](super::Capability::RunAgain).
     #[cfg(feature = "workbench")]
     fn local_game(&self) -> Option<&dyn LocalGame> {

@@ -10,8 +10,7 @@ use crate::assets::Loaded;
 use crate::capture::PoolReport;
 use crate::draw::Camera;
 use crate::engine::{Framing, Handle, Input, PoolId};
-use crate::governor::Restriction;
-use crate::optimiser::{Decision, Score};
+use crate::governor::OptimiserView;
 use crate::render::Picture;
 use crate::spatial::{Aabb, Cell, HeatMap, IndexSize};
 
@@ -94,24 +93,6 @@ pub(crate) struct AssetView {
     pub(crate) name: String,
     /// How its loading went, once that has been tried.
     pub(crate) loaded: Option<Arc<Loaded>>,
-}
-
-/// What the optimiser has done and could do.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct OptimiserView {
-    pub(crate) levers: Vec<LeverView>,
-    /// The latest decisions, newest first, each with the index of its frame in the capture.
-    pub(crate) decisions: Vec<Decision>,
-    pub(crate) score: Score,
-}
-
-/// One knob that the optimiser may move.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct LeverView {
-    pub(crate) knob: String,
-    /// The cost of a frame that is expected at each level.
-    pub(crate) expected_ms: Vec<f64>,
-    pub(crate) restriction: Restriction,
 }
 
 /// The part of a view that can be costly to find, and so may be a few frames old.

@@ -122,7 +122,7 @@ impl Action {
                 .needs(Capability::Pause),
             Self::Restart => Offer::new("Restart", Group::Transport)
                 .key(Key::F5)
-                .needs(Capability::RunAgain),
+                .needs(Capability::Restart),
             Self::PreviousSpike => Offer::new("Previous spike", Group::Spikes).key(Key::F6),
             Self::NextSpike => Offer::new("Next spike", Group::Spikes).key(Key::F7),
             Self::Open => Offer::new("Open…", Group::Open).command_key(Key::O),

@@ -106,7 +106,7 @@ pub(super) enum Experiment {
     /// `over` reads `KNOB=V1,V2,…`, and `by` names the knob that has a curve for each value.
     Sweep {
         over: String,
-        by: String,
+        by: Option<String>,
         seconds: f64,
     },
     Tune {

@@ -85,7 +85,7 @@ impl Offscreen {
         let connection = &workbench.app.connection;
         if is_new_game {
             connection.send(Request::Step { ticks: tick });
-        } else if connection.description().can(Capability::StoredBoxes) {
+        } else if connection.description().can(Capability::StoredScenes) {
             let last_shown = connection
                 .capture()
                 .boxes

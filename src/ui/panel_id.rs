@@ -24,6 +24,7 @@ pub(super) enum PanelId {
     Tune,
     Diff,
     Capture,
+    Program,
     Games,
     Techniques,
     Quality,

@@ -11,6 +11,7 @@ mod extents;
 mod foreign;
 mod imports;
 mod layers;
+mod linked;
 mod optimiser;
 mod pools;
 mod probe;

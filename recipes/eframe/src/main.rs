@@ -1,36 +1,50 @@
-//! An eframe app that serves its puffin scopes, and stutters every 60 frames. While it runs:
-//! `framelab attach`.
+//! An eframe app with the link and its picture. It stutters every 60 frames.
+//!
+//!     framelab -- cargo run --release -p eframe-recipe
 
 use std::time::Duration;
 
 use eframe::egui;
+use framelab::probe::{Picture, Probe};
 
-const DEFAULT_ADDRESS: &str = "127.0.0.1:8585";
 const FRAMES_PER_STUTTER: u32 = 60;
 const STUTTER: Duration = Duration::from_millis(30);
 const FRAMES_TO_FILL_BAR: u32 = 200;
 
 fn main() -> eframe::Result {
-    let address = std::env::args().nth(1).unwrap_or(DEFAULT_ADDRESS.into());
-    // The server stops when it is dropped, so it needs a name.
-    let _server = puffin_http::Server::new(&address).expect("the port is free");
-    puffin::set_scopes_on(true);
-
+    let mut probe = Probe::link();
     let options = eframe::NativeOptions::default();
     let mut frame = 0;
     eframe::run_simple_native("eframe with framelab", options, move |context, _| {
-        puffin::GlobalProfiler::lock().new_frame();
+        probe.frame();
         frame += 1;
-        update(context, frame);
+        update(context, frame, probe.workload("bars", 1..=1000, 10));
+        probe.edit("frame", &mut frame);
+        send_picture(&mut probe, context);
     })
 }
 
-fn update(context: &egui::Context, frame: u32) {
+/// egui takes a screenshot after the frame that asks for it, and delivers it as an event.
+fn send_picture(probe: &mut Probe, context: &egui::Context) {
+    context.input(|input| {
+        for event in &input.events {
+            if let egui::Event::Screenshot { image, .. } = event {
+                let size_px = image.size.map(|side| side as u32);
+                probe.picture(Picture::rgba(size_px, image.as_raw().to_vec()));
+            }
+        }
+    });
+    if probe.wants_picture().is_some() {
+        context.send_viewport_cmd(egui::ViewportCommand::Screenshot(Default::default()));
+    }
+}
+
+fn update(context: &egui::Context, frame: u32, bars: u32) {
     puffin::profile_scope!("update");
     if frame.is_multiple_of(FRAMES_PER_STUTTER) {
         reload_thumbnails();
     }
-    show_panel(context, frame);
+    show_panel(context, frame, bars);
 }
 
 /// The stutter, which the report names.
@@ -39,11 +53,13 @@ fn reload_thumbnails() {
     std::thread::sleep(STUTTER);
 }
 
-fn show_panel(context: &egui::Context, frame: u32) {
+fn show_panel(context: &egui::Context, frame: u32, bars: u32) {
     puffin::profile_scope!("panel");
     let progress = (frame % FRAMES_TO_FILL_BAR) as f32 / FRAMES_TO_FILL_BAR as f32;
     egui::CentralPanel::default().show(context, |ui| {
-        ui.add(egui::ProgressBar::new(progress));
+        for _ in 0..bars {
+            ui.add(egui::ProgressBar::new(progress));
+        }
     });
     context.request_repaint();
 }

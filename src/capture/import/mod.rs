@@ -68,6 +68,7 @@ impl Capture {
         };
         self.profile = framed;
         self.pictures.clear();
+        self.thumbnails.clear();
         self.boxes.clear();
         Ok(())
     }

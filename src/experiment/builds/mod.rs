@@ -222,6 +222,7 @@ impl Builds {
             min_pairs: MIN_PAIRS,
             stage,
             common_bias: CODE_LAYOUT_BIAS,
+            are_repeated: true,
         };
         // A run gives no single frames to hold against a budget.
         let unused_budgets_ms = [0.0; 2];

@@ -46,6 +46,7 @@ pub(super) fn conclude(
             min_pairs: MIN_SEGMENTS,
             stage,
             common_bias: LAYOUT_BIAS,
+            are_repeated: true,
         };
         result.estimate_from(&survey_segments(survey), evidence, budgets_ms(survey));
     }
@@ -97,6 +98,7 @@ fn estimate_from_sampler(
         min_pairs: MIN_SEGMENTS,
         stage,
         common_bias: common_bias(plan, segments),
+        are_repeated: true,
     };
     result.estimate_from(segments, evidence, budgets_ms(survey));
 

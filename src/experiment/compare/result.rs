@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{ScopeComparison, Segment, SideFigures, Stretch};
 use crate::experiment::estimate::Evidence;
 use crate::experiment::side::Side;
-use crate::experiment::{Coverage, Difference, Estimate, Verdict};
+use crate::experiment::{Coverage, Difference, Estimate, Switching, Verdict};
 
 /// B against A, as `compare --json` prints it.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -42,6 +42,9 @@ pub struct Comparison {
     pub segments: usize,
     /// How many ticks had their hashes compared.
     pub ticks_checked: u64,
+    /// How the knobs were switched, for a game that cannot be run twice. Its ticks are then frames.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub switching: Option<Switching>,
     /// Every scope, the costliest first.
     pub scopes: Vec<ScopeComparison>,
     /// Side A's settings and frames.

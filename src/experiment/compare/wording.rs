@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use super::{Comparison, SideFigures, Stretch};
 use crate::experiment::extent::CPU_ONLY;
+use crate::experiment::switchback::ALL_THREADS;
 use crate::experiment::{Verdict, describe};
 use crate::format::{self, ms};
 
@@ -64,6 +65,23 @@ impl Comparison {
     fn why_no_interval(&self) -> String {
         if self.needs_gpu {
             "they differ only in the GPU's work, which was not measured".into()
+        } else if let Some(switching) = &self.switching {
+            if switching.has_settled
+                && self.estimate.ratio.is_none_or(|ratio| ratio == 0.0)
+                && self.segments > 0
+            {
+                "one side does no work inside a scope".into()
+            } else if switching.has_settled {
+                format!(
+                    "{} rounds are too few to judge. Allow more seconds",
+                    self.segments
+                )
+            } else {
+                format!(
+                    "a switch is still felt after {} frames. Allow more seconds",
+                    switching.dropped_frames
+                )
+            }
         } else if self.coverage.is_whole() {
             format!(
                 "{} segments are too few to judge. Allow more seconds or lighten the load",
@@ -80,7 +98,9 @@ impl Comparison {
     /// Whether the game stayed the same, in a sentence.
     pub fn state_sentence(&self) -> String {
         let checked = format!("{} of {} ticks", self.ticks_checked, self.coverage.ticks);
-        if self.different_workload {
+        if self.switching.is_some() {
+            "The game was not run twice, so whether it plays the same is not known.".into()
+        } else if self.different_workload {
             "The workloads differ, so the states are not compared.".into()
         } else if let Some(difference) = &self.divergence {
             format!("The game changes: the states first differ {difference}.")
@@ -97,6 +117,9 @@ impl Comparison {
 
     /// What the comparison covers and what it leaves out, in sentences.
     pub fn coverage_sentences(&self) -> Vec<String> {
+        if let Some(switching) = &self.switching {
+            return switching.sentences();
+        }
         let coverage = &self.coverage;
         let ticks_sentence = match self.a.ticks_run.cmp(&self.b.ticks_run) {
             Ordering::Equal => format!("Both sides ran {coverage}."),
@@ -113,8 +136,41 @@ impl Comparison {
 
     /// What one ratio hides: that the sides trade places, or that the cheaper has the worse tail.
     pub fn warning_sentences(&self) -> Vec<String> {
-        let warnings = [self.trade_sentence(), self.tail_sentence()];
+        let warnings = [
+            self.trade_sentence(),
+            self.tail_sentence(),
+            self.threads_sentence(),
+            self.idle_workload_sentence(),
+        ];
         warnings.into_iter().flatten().collect()
+    }
+
+    fn idle_workload_sentence(&self) -> Option<String> {
+        let is_same = self.estimate.verdict == Verdict::Same;
+        if self.switching.is_none() || !self.different_workload || !is_same {
+            return None;
+        }
+        Some(
+            "A workload that changes nothing may be one that the game uses only as it starts."
+                .into(),
+        )
+    }
+
+    /// A warning when all the threads together tell another story than the frame's cost.
+    fn threads_sentence(&self) -> Option<String> {
+        let all_threads = self.scopes.iter().find(|scope| scope.name == ALL_THREADS)?;
+        let estimate = all_threads.estimate;
+        let is_difference = matches!(estimate.verdict, Verdict::Faster | Verdict::Slower);
+        if !is_difference || estimate.verdict == self.estimate.verdict {
+            return None;
+        }
+        Some(format!(
+            "Counting every thread, and the work outside scopes, B is {}: {} ms of processor time a \
+             frame against {}.",
+            describe_ratio(estimate.ratio?),
+            ms(all_threads.b_ms),
+            ms(all_threads.a_ms)
+        ))
     }
 
     /// A warning when the sides trade places.
@@ -179,7 +235,8 @@ impl Comparison {
                 side.allocations.map(format::count)
             }),
             self.side_row("memory", |side| {
-                side.frame.map(|_| format::bytes(side.memory_bytes))
+                let is_measured = side.frame.is_some() && self.switching.is_none();
+                is_measured.then(|| format::bytes(side.memory_bytes))
             }),
         ];
         rows.into_iter().flatten().collect()

@@ -2,6 +2,7 @@
 
 mod curve;
 mod export;
+mod playing;
 mod result;
 
 pub use curve::{Crossover, Curve};
@@ -104,6 +105,10 @@ impl SweepPlan {
         self.axes().flat_map(|axis| &axis.values)
     }
 
+    fn curve_count(&self) -> usize {
+        self.by.as_ref().map_or(1, |by| by.values.len())
+    }
+
     fn axes(&self) -> impl Iterator<Item = &Axis> {
         std::iter::once(&self.over).chain(&self.by)
     }
@@ -118,9 +123,15 @@ impl SweepPlan {
         let swept = self.swept_knob(fork)?;
         let timer = allowance.begin();
         let game = fork.scenario.kind.name;
-        let curve_count = self.by.as_ref().map_or(1, |by| by.values.len());
+        let curve_count = self.curve_count();
 
-        let mut sweep = self.blank_result(fork, swept);
+        let mut sweep = SweepResult {
+            budget_ms: budget_ms(fork.settings()),
+            cpu_only: fork.gpu.is_none(),
+            touches_drawing: fork.scenario.kind.knobs.any_affects_drawing(self.knobs()),
+            is_over_load: swept.kind == KnobKind::Workload,
+            ..self.blank_result()
+        };
         sweep.analyse(game, curve_count);
         progress(sweep.clone());
 
@@ -162,8 +173,8 @@ impl SweepPlan {
         Ok(swept)
     }
 
-    /// What is known before anything has run.
-    fn blank_result(&self, fork: &Fork, swept: &Knob) -> SweepResult {
+    /// The points, before any has been measured.
+    fn blank_result(&self) -> SweepResult {
         let mut points = Vec::new();
         for over in &self.over.values {
             let point = |by: Option<Value>| Point {
@@ -182,11 +193,7 @@ impl SweepPlan {
             format: SweepResult::FORMAT,
             over: self.over.knob.clone(),
             by: self.by.as_ref().map(|by| by.knob.clone()),
-            budget_ms: budget_ms(fork.settings()),
             points,
-            cpu_only: fork.gpu.is_none(),
-            touches_drawing: fork.scenario.kind.knobs.any_affects_drawing(self.knobs()),
-            is_over_load: swept.kind == KnobKind::Workload,
             ..SweepResult::default()
         }
     }

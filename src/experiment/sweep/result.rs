@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::{Crossover, Curve};
 use crate::experiment::Coverage;
 use crate::experiment::extent::CPU_ONLY;
+use crate::experiment::switchback::WHAT_IS_MEASURED;
 use crate::format::{count, ms};
 use crate::knobs::{KnobValues, Value};
 
@@ -46,6 +47,9 @@ pub struct SweepResult {
     /// Whether the swept knob is a workload. Only then do growth and the largest load mean anything.
     #[serde(skip)]
     pub(super) is_over_load: bool,
+    /// Whether the points were measured by switching the knobs of a game as it played.
+    #[serde(skip)]
+    pub(super) was_switched: bool,
 }
 
 impl SweepResult {
@@ -122,6 +126,9 @@ impl SweepResult {
 
     /// What the points cover and what they leave out, in sentences.
     pub fn coverage_sentences(&self) -> Vec<String> {
+        if self.was_switched {
+            return vec![self.switched_sentence(), WHAT_IS_MEASURED.into()];
+        }
         let tried = self.points.iter().filter(|point| point.coverage.ticks > 0);
         let (measured, skipped): (Vec<&Point>, Vec<&Point>) =
             tried.partition(|point| point.frame_ms.is_some());
@@ -146,6 +153,18 @@ impl SweepResult {
             sentences.push(CPU_ONLY.into());
         }
         sentences
+    }
+
+    fn switched_sentence(&self) -> String {
+        let measured = self.points.iter().filter(|point| point.frame_ms.is_some());
+        match measured.map(|point| point.coverage.ticks_run).min() {
+            Some(frames @ 1..) => format!(
+                "The points were played in turns as the game ran, each for at least {frames} frames."
+            ),
+            _ => "Some points have been played only once, so a load that drifts would distort \
+                  the curves. Allow more seconds."
+                .into(),
+        }
     }
 
     /// Each crossover, in a sentence.

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::experiment::extent::CPU_ONLY;
+use crate::experiment::switchback::WHAT_IS_MEASURED;
 use crate::experiment::{Comparison, Coverage, describe};
 use crate::format::{self, ms};
 use crate::knobs::{KnobValues, Value};
@@ -86,16 +87,25 @@ pub struct Tuning {
     /// What tuning is doing; empty when it is done.
     #[serde(skip)]
     pub activity: String,
+    /// Whether the knobs of a game were switched as it played, so that its state was not checked.
+    pub was_switched: bool,
+    /// A sentence on each technique that could not be tried.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub untried: Vec<String>,
 }
 
 impl Tuning {
     /// The present value of [`format`](Self::format).
-    pub(super) const FORMAT: u32 = 1;
+    pub(in crate::experiment) const FORMAT: u32 = 1;
 
     /// The outcome, in a sentence.
     pub fn sentence(&self) -> String {
         match &self.confirmation {
             Some(confirmation) if !self.changes.is_empty() => self.confirmed_sentence(confirmation),
+            Some(refuted) if self.was_switched => format!(
+                "The settings stay: a fresh comparison did not show {} to be surely cheaper.",
+                describe(&refuted.b.settings)
+            ),
             Some(refuted) => format!(
                 "The settings stay: a fresh comparison did not show {} to be surely cheaper, the same game, \
                  and no worse for missed frames.",
@@ -120,18 +130,29 @@ impl Tuning {
         } else {
             ""
         };
+        let state = if self.was_switched {
+            "and whether the game plays the same is not known".into()
+        } else {
+            format!(
+                "with the same state over {} of {} ticks",
+                confirmation.ticks_checked, confirmation.coverage.ticks
+            )
+        };
         format!(
-            "Confirmed: {} costs {at_most}{} of the start ({:.1}× faster), with the same state over {} of {} ticks.",
+            "Confirmed: {} costs {at_most}{} of the start ({:.1}× faster), {state}.",
             describe(&self.changes),
             format::ratio(self.ratio),
             self.ratio.recip(),
-            confirmation.ticks_checked,
-            confirmation.coverage.ticks
         )
     }
 
     /// What the tuning covers and what it leaves out, in sentences.
     pub fn coverage_sentences(&self) -> Vec<String> {
+        if self.was_switched {
+            let mut sentences = self.untried.clone();
+            sentences.push(WHAT_IS_MEASURED.into());
+            return sentences;
+        }
         let mut sentences = Vec::new();
         if self.coverage.is_whole() && self.coverage.ticks > 0 {
             sentences.push(format!("It covers {}.", self.coverage));

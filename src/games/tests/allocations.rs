@@ -2,7 +2,7 @@
 
 use crate::instrument::Allocated;
 use crate::session::{Catalog, Runner};
-use crate::testing::{capture, report, runner, scenario};
+use crate::testing::{alone, capture, report, runner, scenario};
 
 /// Runs some ticks, and returns how much more memory this thread holds after them.
 fn bytes_gained_over(runner: &mut Runner, ticks: u32) -> i64 {
@@ -15,8 +15,19 @@ fn bytes_gained_over(runner: &mut Runner, ticks: u32) -> i64 {
     allocated.unwrap().net_bytes
 }
 
+/// A runner takes in the stray scopes of the whole process, so other tests would add to its memory.
 #[test]
 fn ten_thousand_ticks_on_autopilot_leave_memory_bounded() {
+    let output = alone("games::tests::allocations::play_every_game")
+        .output()
+        .unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout);
+    assert!(printed.contains("1 passed"), "{output:?}");
+}
+
+#[test]
+#[ignore = "the test above runs it in a process of its own"]
+fn play_every_game() {
     for game in Catalog::built_in().games() {
         let mut runner = runner(&scenario(game.name, &[]));
         let early_bytes = bytes_gained_over(&mut runner, 2500);

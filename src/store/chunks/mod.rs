@@ -25,6 +25,8 @@ pub(crate) const RUN: Tag = *b"PLAY";
 pub(crate) const BOXES: Tag = *b"BOXS";
 #[cfg(feature = "workbench")]
 pub(crate) const PICTURE: Tag = *b"PICT";
+#[cfg(feature = "workbench")]
+pub(crate) const THUMBNAIL: Tag = *b"THMB";
 pub(crate) const END: Tag = *b"END.";
 
 /// What stands before each chunk's compressed content.

@@ -1,6 +1,6 @@
 //! The target that shows a capture with no game behind it.
 
-mod boxes;
+mod stored_scenes;
 
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -8,12 +8,13 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use super::description::{Capability, Description};
 use super::event::{CaptureChange, Event};
 use super::request::Request;
+use super::scene_painter::ScenePainter;
 use super::traits::{EventSink, Target};
 use super::watch::Watch;
 use crate::capture::Capture;
-use boxes::BoxPainter;
+use stored_scenes::StoredScenes;
 
-/// A capture from a file. If a probe recorded collision boxes in it, they are its picture.
+/// A capture from a file. If it holds collision boxes or small pictures, they are its picture.
 pub(crate) struct CaptureFile {
     requests: Sender<Request>,
 }
@@ -26,13 +27,17 @@ impl CaptureFile {
         sink: Arc<dyn EventSink>,
     ) -> Self {
         let boxes = capture.boxes.clone();
+        let thumbnails = capture.thumbnails.clone();
         let mut description = Description {
             name,
             why_no_game: Some(why_no_game),
             ..Description::default()
         };
+        if StoredScenes::exist_in(&capture) {
+            description.capabilities = vec![Capability::Picture, Capability::StoredScenes];
+        }
         if !boxes.is_empty() {
-            description.capabilities = vec![Capability::Picture, Capability::StoredBoxes];
+            description.capabilities.push(Capability::PlainBoxes);
         }
         sink.emit(Event::Described(description));
         sink.emit(Event::Capture(CaptureChange::Opened(Box::new(capture))));
@@ -41,7 +46,11 @@ impl CaptureFile {
         let (requests, received) = channel();
         std::thread::spawn(move || {
             crate::instrument::mute_this_thread();
-            serve(BoxPainter::new(boxes), &received, sink.as_ref());
+            serve(
+                &StoredScenes::new(boxes, thumbnails),
+                &received,
+                sink.as_ref(),
+            );
         });
         Self { requests }
     }
@@ -57,13 +66,14 @@ impl Target for CaptureFile {
 }
 
 /// Answers requests until the target is dropped.
-fn serve(mut painter: Option<BoxPainter>, requests: &Receiver<Request>, sink: &dyn EventSink) {
+fn serve(scenes: &StoredScenes, requests: &Receiver<Request>, sink: &dyn EventSink) {
+    let mut painter = ScenePainter::default();
     let mut watch = Watch::default();
     let mut frame_index = 0;
     let mut handled = 1;
     loop {
-        if let Some(painter) = &mut painter {
-            let view = painter.view(frame_index, &watch, sink.spare_picture());
+        if let Some(scene) = scenes.at(frame_index) {
+            let view = painter.view(&scene, &watch, sink.spare_picture());
             sink.emit(Event::View(Box::new(view)));
         }
         sink.emit(Event::Handled { requests: handled });

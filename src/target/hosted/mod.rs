@@ -159,8 +159,11 @@ impl HostedGame {
 fn describe(scenario: &Scenario, mode: StartMode) -> Description {
     let mut capabilities = Capability::VARIANTS.to_vec();
     capabilities.retain(|capability| match capability {
-        Capability::StoredBoxes => false,
-        Capability::Rewind | Capability::RunAgain => mode != StartMode::Shipped,
+        Capability::StoredScenes | Capability::PlainBoxes | Capability::Program => false,
+        Capability::Rewind
+        | Capability::RunAgain
+        | Capability::Experiments
+        | Capability::Restart => mode != StartMode::Shipped,
         _ => true,
     });
     let kind = &scenario.kind;
@@ -173,7 +176,7 @@ fn describe(scenario: &Scenario, mode: StartMode) -> Description {
         controls: kind.controls.into(),
         uses_pointer: kind.uses_pointer,
         seed: Some(scenario.seed),
-        why_no_game: None,
+        ..Description::default()
     }
 }
 

@@ -6,19 +6,15 @@ use std::time::Instant;
 use crate::assets::Assets;
 use crate::engine::Input;
 use crate::governor::Governor;
-use crate::optimiser::Decision;
 use crate::session::{Runner, Simulation};
 use crate::spatial::Aabb;
 use crate::target::inspection::{inspect_entities, inspect_index};
-use crate::target::view::{
-    AssetView, AssetsView, CostlyPath, HudLine, Inspection, LeverView, OptimiserView, View,
-};
+use crate::target::view::{AssetView, AssetsView, CostlyPath, HudLine, Inspection, View};
 use crate::target::watch::Watch;
 
 /// An inspection is repeated only after this many times its own cost, so that it never slows the
 /// game much.
 const PAUSE_PER_INSPECTION: u32 = 5;
-const DECISIONS_SENT: usize = 30;
 
 pub(super) struct ViewBuilder {
     pub(super) watch: Watch,
@@ -80,7 +76,7 @@ impl ViewBuilder {
             });
         }
         if self.watch.needs.optimiser && !governor.knobs().is_empty() {
-            view.optimiser = Some(self.view_optimiser(governor));
+            view.optimiser = Some(governor.view(self.first_frame));
         }
         view
     }
@@ -112,32 +108,5 @@ impl ViewBuilder {
             }
         }
         view
-    }
-
-    fn view_optimiser(&self, governor: &Governor) -> OptimiserView {
-        let optimiser = governor.optimiser();
-        let mut levers = Vec::new();
-        for (lever, governed) in governor.knobs().iter().enumerate() {
-            let levels = 0..=optimiser.levers()[lever].top();
-            levers.push(LeverView {
-                knob: governed.knob.name.clone(),
-                expected_ms: levels
-                    .map(|level| optimiser.expected_ms(lever, level))
-                    .collect(),
-                restriction: governed.restriction,
-            });
-        }
-        let mut decisions = Vec::new();
-        for decision in optimiser.decisions().iter().rev().take(DECISIONS_SENT) {
-            decisions.push(Decision {
-                frame: self.first_frame + decision.frame,
-                ..decision.clone()
-            });
-        }
-        OptimiserView {
-            levers,
-            decisions,
-            score: optimiser.score(),
-        }
     }
 }

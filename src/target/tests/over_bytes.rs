@@ -120,9 +120,12 @@ fn play_a_session(connection: &Connection) -> Box<View> {
         ..watch_everything()
     }));
     let inspected = latest_view(connection).inspection.entity.clone().unwrap();
-    let mut fields = inspected.state.unwrap().fields;
-    fields["health"] = 9.into();
-    connection.send(Request::Edit { entity, fields });
+    assert!(inspected.state.unwrap().fields["health"].is_number());
+    connection.send(Request::Edit {
+        entity,
+        pointer: "/health".into(),
+        value: 9.into(),
+    });
 
     ask(connection, Request::Step { ticks: 20 });
     connection.send(Request::Seek { tick: 30 });

@@ -58,7 +58,11 @@ fn edit_a_tank(game: &Connection) {
         "blocked": false,
         "moved": [0.0, 0.0],
     });
-    game.send(Request::Edit { entity, fields });
+    game.send(Request::Edit {
+        entity,
+        pointer: String::new(),
+        value: fields,
+    });
 }
 
 /// Plays six stages, with one of each kind of change that the log holds between them.

@@ -110,6 +110,7 @@ impl App {
                     self.dock.reveal(PanelId::Pools);
                 }
             }
+            Reply::Trouble(text) => self.notice = Some(Notice::Error(text)),
             Reply::KnobRefused { name, reason } => {
                 self.state.knob_changes.remove(&name);
                 self.notice = Some(Notice::Error(reason));
@@ -155,6 +156,8 @@ impl App {
     /// Starts over with the knobs as they are, except those that the preset itself moves.
     fn restart(&mut self, seed: Option<u64>) {
         let Some(scenario) = experiments::present_scenario(&self.connection, seed) else {
+            self.notice = None;
+            self.connection.send(Request::Restart);
             return;
         };
         let progress = &self.state.target.status.progress;
@@ -182,6 +185,9 @@ impl App {
     }
 
     fn follow_game(&mut self) {
+        if self.state.target.can(Capability::StoredScenes) {
+            self.connection.send(Request::ShowPresent);
+        }
         self.state.timeline.unfreeze();
         self.state.selection.frames = None;
     }
@@ -193,7 +199,7 @@ impl App {
         self.select_frames(index..index + 1);
 
         let target = &self.state.target;
-        if target.can(Capability::StoredBoxes) {
+        if target.can(Capability::StoredScenes) {
             self.connection.send(Request::ShowFrame { index });
         }
         if !target.can(Capability::Rewind) {
@@ -258,6 +264,7 @@ impl App {
             self.save_spike(frame, frame.saturating_sub(FRAMES_AROUND_SPIKE)..u64::MAX);
         }
         if reaction.pauses {
+            self.connection.send(Request::Pause);
             self.go_to_frame(frame);
         }
     }

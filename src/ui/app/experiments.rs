@@ -1,14 +1,16 @@
-//! Starts experiments from the window, on a copy of the game, with the game paused meanwhile.
+//! Starts experiments from the window: on a copy of the game, which is paused meanwhile, or else on
+//! the game as it plays.
 
 use std::ops::Range;
 
 use crate::engine::Halt;
 use crate::experiment::{
-    Allowance, Job, Pictures, Rerun, SweepPlan, compare, compare_tuned, scoreboard, tune,
+    Allowance, Job, Pictures, Rerun, SweepPlan, compare, compare_playing, compare_tuned,
+    scoreboard, tune, tune_playing,
 };
 use crate::knobs::{KnobError, KnobValues, Value};
 use crate::session::{Fork, Scenario};
-use crate::target::{Connection, LocalGame, Request};
+use crate::target::{Connection, LocalGame, Playing, Request};
 use crate::ui::command::Experiment;
 use crate::ui::state::{ComparisonResult, RerunResult, ViewerState};
 
@@ -34,7 +36,7 @@ pub(super) fn start(
     state: &mut ViewerState,
 ) -> Result<(), KnobError> {
     let Some(game) = connection.local_game() else {
-        return Ok(());
+        return start_on_playing_game(experiment, connection, state);
     };
     let launcher = Launcher {
         connection,
@@ -45,7 +47,7 @@ pub(super) fn start(
         Experiment::Compare { b, ticks } => state.lab.comparison = Some(launcher.compare(b, ticks)),
         Experiment::Sweep { over, by, seconds } => {
             let knobs = &game.scenario().kind.knobs;
-            let plan = SweepPlan::parse(knobs, &over, Some(&by))?;
+            let plan = SweepPlan::parse(knobs, &over, by.as_deref())?;
             let setup = Setup {
                 seconds,
                 ticks: None,
@@ -83,6 +85,45 @@ pub(super) fn start(
         }
     }
     state.lab.resumes_game |= !state.target.status.progress.is_paused;
+    Ok(())
+}
+
+fn start_on_playing_game(
+    experiment: Experiment,
+    connection: &Connection,
+    state: &mut ViewerState,
+) -> Result<(), KnobError> {
+    let lab = &mut state.lab;
+    let mut game = Playing::new(connection.clone());
+    match experiment {
+        Experiment::Compare { b, .. } => {
+            let allowance = Allowance::usually(lab.options.compare_seconds);
+            let without_pictures = |comparison| ComparisonResult {
+                comparison,
+                pictures: None,
+            };
+            lab.comparison = Some(Job::spawn(allowance, move |allowance, progress| {
+                let mut report = |comparison| progress(without_pictures(comparison));
+                let a = KnobValues::new();
+                compare_playing(&mut game, &a, &b, allowance, &mut report).map(without_pictures)
+            }));
+        }
+        Experiment::Sweep { over, by, seconds } => {
+            let plan = SweepPlan::parse(&state.target.knobs, &over, by.as_deref())?;
+            lab.sweep = Some(Job::spawn(
+                Allowance::usually(seconds),
+                move |allowance, progress| plan.run_playing(&mut game, allowance, progress),
+            ));
+        }
+        Experiment::Tune { seconds } => {
+            lab.tuning = Some(Job::spawn(
+                Allowance::usually(seconds),
+                move |allowance, progress| tune_playing(&mut game, allowance, progress),
+            ));
+        }
+        // These need a game that can be run again, and are not offered.
+        Experiment::Rerun { .. } | Experiment::Scoreboard => {}
+    }
     Ok(())
 }
 

@@ -352,7 +352,8 @@ impl App {
         self.files.preset_watcher = None;
         let name = target.description.name.as_str();
         let path = Path::new(name);
-        if path.is_file() && !self.state.catalog.preset_names().contains(&name) {
+        let is_program = target.can(Capability::Program);
+        if path.is_file() && !is_program && !self.state.catalog.preset_names().contains(&name) {
             self.state.preferences.remember(path);
             if is_preset {
                 self.files.preset_watcher =

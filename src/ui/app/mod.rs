@@ -29,7 +29,7 @@ use super::widgets::Readout;
 use crate::capture::Server;
 use crate::session::Catalog;
 use crate::target::{
-    Capability, Connection, InputChange, Listener, Request, Source, StartMode, Watch,
+    Capability, Condition, Connection, InputChange, Listener, Request, Source, StartMode, Watch,
 };
 use crate::window::{self, Sound};
 use files::Files;
@@ -172,18 +172,22 @@ impl App {
             }
             context.send_viewport_cmd(egui::ViewportCommand::Close);
             std::thread::sleep(LONGEST_CLOSING);
-            std::process::exit(0);
+            crate::signals::exit_at_once(0);
         });
     }
 
     /// Brings the game to the front, or for a target without one the panel that describes it.
     fn show_main_panel(&mut self) {
-        let has_picture = self.state.target.can(Capability::Picture);
-        self.dock.reveal(if has_picture {
-            PanelId::Game
-        } else {
-            PanelId::Capture
-        });
+        let target = &self.state.target;
+        let is_unlinked = target.status.condition != Condition::Linked;
+        self.dock
+            .reveal(if target.can(Capability::Program) && is_unlinked {
+                PanelId::Program
+            } else if target.can(Capability::Picture) {
+                PanelId::Game
+            } else {
+                PanelId::Capture
+            });
     }
 
     /// Whether another frame of the window would show anything new without the user's doing.
@@ -223,11 +227,16 @@ impl App {
     }
 
     fn take_in_events(&mut self) {
+        let was_linked = self.state.target.status.condition == Condition::Linked;
         if let Some(frame) = self.state.refresh(&self.connection) {
             self.react_to_spike(frame);
         }
         for reply in self.connection.take_replies() {
             self.handle_reply(reply);
+        }
+
+        if was_linked != (self.state.target.status.condition == Condition::Linked) {
+            self.show_main_panel();
         }
 
         // The game's panel is where trouble is told, and where it can be taken back.
@@ -340,5 +349,6 @@ impl eframe::App for App {
     fn on_exit(&mut self) {
         self.sessions.lock().hurry.raise();
         self.stop_recording();
+        self.connection.close_and_wait();
     }
 }

@@ -3,6 +3,7 @@
 use egui::{Align, Layout, RichText, Ui};
 
 use crate::format::{ms, printable};
+use crate::profile::counters;
 use crate::ui::command::{Command, Notice};
 use crate::ui::context::ViewerContext;
 use crate::ui::panel_id::PanelId;
@@ -36,7 +37,7 @@ fn own_cost(ui: &mut Ui, viewer: ViewerContext<'_>, panels_ms: f64) {
     let session_ms = viewer
         .timeline
         .figures
-        .mean_value("workbench_ms")
+        .mean_value(counters::WORKBENCH_MS)
         .unwrap_or(0.0);
     let text = format!(
         "own cost, ms: panels {:>5}, session {:>6}",

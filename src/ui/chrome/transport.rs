@@ -13,6 +13,9 @@ const SPEEDS: [f64; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 
 pub(super) fn show_transport(ui: &mut Ui, viewer: ViewerContext<'_>) {
     action_buttons(ui, viewer, Group::Transport);
+    if !viewer.target.can(Capability::Engine) {
+        return;
+    }
     speed_menu(ui, viewer);
 
     let mut is_autopilot = viewer.target.status.is_autopilot;

@@ -8,6 +8,7 @@ use egui_plot::{Bar, BarChart, Legend, PlotUi, VLine};
 use super::Panel;
 use crate::experiment::{Comparison, Pictures, ScopeComparison, SideFigures, Verdict};
 use crate::format::ms;
+use crate::target::Capability;
 use crate::ui::command::{Command, Preference};
 use crate::ui::context::ViewerContext;
 use crate::ui::state::ComparisonResult;
@@ -17,6 +18,10 @@ use crate::ui::widgets::{
 };
 
 const BINS: usize = 60;
+/// An engine has hundreds of scopes, and the costliest come first.
+const MOST_SCOPES: usize = 60;
+/// A longer name would push the figures out of sight.
+const LONGEST_NAME: usize = 32;
 /// A cost of zero has no logarithm, and is plotted as this.
 const LEAST_MS: f64 = 1e-6;
 
@@ -35,12 +40,14 @@ impl Panel for ComparePanel {
     fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
         ui.horizontal_wrapped(|ui| options(ui, viewer));
         let Some(result) = follow_job(ui, viewer, viewer.lab.comparison.as_ref()) else {
-            note(
-                ui,
-                "Click A/B beside a technique. The same ticks are run both ways, from the game's \
-                 present state; it pauses meanwhile and is left as it was. Try with… uses the \
-                 selected frames.",
-            );
+            let method = if viewer.target.can(Capability::RunAgain) {
+                "The same ticks are run both ways, from the game's present state; it pauses \
+                 meanwhile and is left as it was. Try with… uses the selected frames."
+            } else {
+                "The knob is switched back and forth as the game plays, and is then put back. The \
+                 picture and the tables stand still meanwhile, so that they do not disturb it."
+            };
+            note(ui, format!("Click A/B beside a technique. {method}"));
             return;
         };
         let comparison = &result.comparison;
@@ -64,8 +71,12 @@ impl Panel for ComparePanel {
 
         ui.separator();
         let mut scopes = Table::new("scopes", ScopeComparison::TITLES).text_columns(2);
-        for scope in &comparison.scopes {
-            scopes.add_row(scope.cells());
+        for scope in comparison.scopes.iter().take(MOST_SCOPES) {
+            let mut cells = scope.cells();
+            if let Some((cut, _)) = scope.name.char_indices().nth(LONGEST_NAME) {
+                cells[0] = format!("{}…", &scope.name[..cut]);
+            }
+            scopes.add_row(cells);
         }
         scopes.show(ui);
     }
@@ -74,8 +85,10 @@ impl Panel for ComparePanel {
 fn options(ui: &mut Ui, viewer: ViewerContext<'_>) {
     let mut options = viewer.lab.options;
     experiment_options(ui, viewer, &mut options.compare_seconds);
-    ui.checkbox(&mut options.tunes_sides, "Tune both sides first")
-        .on_hover_text("Find each side's best parameters, such as the cell size");
+    if viewer.target.can(Capability::RunAgain) {
+        ui.checkbox(&mut options.tunes_sides, "Tune both sides first")
+            .on_hover_text("Find each side's best parameters, such as the cell size");
+    }
     if options != viewer.lab.options {
         viewer.send(Preference::LabOptions(options));
     }

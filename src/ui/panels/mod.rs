@@ -14,6 +14,7 @@ mod histogram;
 mod input;
 mod monitor;
 mod pools;
+mod program;
 mod quality;
 mod rendering;
 mod spatial;
@@ -93,18 +94,22 @@ impl Declaration {
 }
 
 pub(super) fn declare(id: PanelId) -> Declaration {
-    use Capability::{Knobs, Picture, RunAgain, State};
+    use Capability::{Engine, Experiments, Knobs, Picture, Program, State};
 
     use Home::{BottomLeft, BottomRight, Left, Middle, Right};
     match id {
         PanelId::Game => panel::<game::GamePanel>(Middle)
             .needs(Picture)
             .fits_its_room(),
-        PanelId::Compare => panel::<compare::ComparePanel>(Middle).needs(RunAgain),
-        PanelId::Sweep => panel::<sweep::SweepPanel>(Middle).needs(RunAgain),
-        PanelId::Tune => panel::<tune::TunePanel>(Middle).needs(RunAgain),
+        PanelId::Compare => panel::<compare::ComparePanel>(Middle).needs(Experiments),
+        PanelId::Sweep => panel::<sweep::SweepPanel>(Middle).needs(Experiments),
+        PanelId::Tune => panel::<tune::TunePanel>(Middle).needs(Experiments),
         PanelId::Diff => panel::<diff::DiffPanel>(Middle),
         PanelId::Capture => panel::<capture::CapturePanel>(Middle),
+        PanelId::Program => panel::<program::ProgramPanel>(Middle)
+            .needs(Program)
+            .fits_its_room()
+            .starts_closed(),
         PanelId::Games => panel::<games::GamesPanel>(Middle),
         PanelId::Techniques => panel::<techniques::TechniquesPanel>(Left).needs(Knobs),
         PanelId::Quality => panel::<quality::QualityPanel>(Left).needs(Knobs),
@@ -113,15 +118,15 @@ pub(super) fn declare(id: PanelId) -> Declaration {
             .needs(State)
             .fits_its_room(),
         PanelId::Spatial => panel::<spatial::SpatialPanel>(Right).needs(Picture),
-        PanelId::Rendering => panel::<rendering::RenderingPanel>(Right).needs(State),
+        PanelId::Rendering => panel::<rendering::RenderingPanel>(Right).needs(Engine),
         PanelId::Hierarchy => panel::<hierarchy::HierarchyPanel>(Right)
-            .needs(State)
+            .needs(Engine)
             .fits_its_room(),
         PanelId::Assets => panel::<assets::AssetsPanel>(Right)
-            .needs(State)
+            .needs(Engine)
             .starts_closed(),
         PanelId::Input => panel::<input::InputPanel>(Right)
-            .needs(State)
+            .needs(Engine)
             .starts_closed(),
         PanelId::Frames => panel::<frames::FramesPanel>(BottomLeft).fits_its_room(),
         PanelId::Histogram => panel::<histogram::HistogramPanel>(BottomLeft).fits_its_room(),
@@ -158,6 +163,10 @@ fn explain_absence(capability: Capability) -> String {
         Capability::Picture => "has no picture and no collision boxes",
         Capability::Knobs => "has no knobs to turn",
         Capability::State => "has no running game to look into",
+        Capability::Engine => "does not run on framelab's engine",
+        Capability::Program => {
+            return "This is for a program that is started as `framelab -- PROGRAM`.".into();
+        }
         _ => "cannot be run again",
     };
     format!("What is on show {lack}. Pick a game under Presets.")

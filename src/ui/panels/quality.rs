@@ -4,10 +4,11 @@ use egui::{RichText, Ui};
 
 use super::Panel;
 use crate::format::ms;
+use crate::governor::{LeverView, OptimiserView};
 use crate::knobs::{KnobKind, Knobs};
 use crate::optimiser::Lever;
 use crate::profile::counters;
-use crate::target::{Capability, LeverView, OptimiserView, Request};
+use crate::target::{Capability, Request};
 use crate::ui::command::{Command, Experiment};
 use crate::ui::context::ViewerContext;
 use crate::ui::widgets::{Table, follow_job, heading, knobs, note, plots, start_button};
@@ -22,6 +23,9 @@ pub(super) struct QualityPanel;
 
 impl Panel for QualityPanel {
     fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
+        if viewer.target.knobs.find("optimiser").is_err() {
+            note(ui, "There is no quality knob for the optimiser to move.");
+        }
         viewer.needs().optimiser = true;
         for name in MAIN_KNOBS {
             if let Ok(knob) = viewer.target.knobs.find(name) {
@@ -45,11 +49,15 @@ impl Panel for QualityPanel {
             }
         }
 
-        heading(ui, "Pacing");
-        for knob in viewer.target.knobs.iter() {
-            if knob.kind == KnobKind::Pacing && !MAIN_KNOBS.contains(&knob.name.as_str()) {
-                knobs::knob(ui, viewer, knob);
-            }
+        let mut others: Vec<_> = viewer.target.knobs.iter().collect();
+        others.retain(|knob| {
+            knob.kind == KnobKind::Pacing && !MAIN_KNOBS.contains(&knob.name.as_str())
+        });
+        if !others.is_empty() {
+            heading(ui, "Pacing");
+        }
+        for knob in others {
+            knobs::knob(ui, viewer, knob);
         }
     }
 }
@@ -83,7 +91,10 @@ fn plot_costs(ui: &mut Ui, viewer: ViewerContext<'_>) {
             "cost, ms",
             plots::by_frame(shown, |frame| Some(frame.work_ms())),
         ),
-        ("predicted", plots::counter(shown, "predicted_ms", 1.0)),
+        (
+            "predicted",
+            plots::counter(shown, counters::PREDICTED_MS, 1.0),
+        ),
         ("budget", plots::counter(shown, counters::BUDGET_MS, 1.0)),
     ];
     plots::lines(ui, "costs", 80.0, costs);

@@ -25,10 +25,10 @@ impl Panel for SpatialPanel {
         let mut tools = viewer.display.tools;
         if let Some(knob) = broad_phase {
             ui.horizontal_wrapped(|ui| knobs::control(ui, viewer, knob, Room::Compact));
-        } else if viewer.target.can(Capability::StoredBoxes) {
+        } else if viewer.target.can(Capability::PlainBoxes) {
             note(
                 ui,
-                "The stored boxes are shown in an index of ours, which need not be the game's.",
+                "These boxes are shown in an index of ours, which need not be the game's.",
             );
             ui.horizontal_wrapped(|ui| {
                 if let Some(index) = knobs::choice_buttons(ui, BoxIndex::VARIANTS, &tools.box_index)

@@ -85,7 +85,7 @@ impl SweepPanel {
         if start_button(ui, viewer, "Run sweep").clicked() {
             viewer.send(Experiment::Sweep {
                 over: format!("{}={}", self.over, self.values),
-                by: self.by.clone(),
+                by: Some(self.by.clone()).filter(|by| !by.is_empty()),
                 seconds: self.seconds,
             });
         }

@@ -6,7 +6,7 @@ use super::Panel;
 use crate::knobs::{Knob, KnobKind};
 use crate::ui::action::Action;
 use crate::ui::context::ViewerContext;
-use crate::ui::widgets::{action_button, knobs};
+use crate::ui::widgets::{action_button, knobs, note};
 
 #[derive(Default)]
 pub(super) struct TechniquesPanel;
@@ -17,6 +17,13 @@ impl Panel for TechniquesPanel {
             action_button(ui, viewer, Action::Open);
             action_button(ui, viewer, Action::SavePreset);
         });
+        if viewer.target.knobs.is_empty() {
+            note(
+                ui,
+                "A linked program declares a knob by calling Probe::technique, Probe::workload or \
+                 Probe::quality. This one has not done so yet.",
+            );
+        }
         group(ui, viewer, "Same game, other cost", KnobKind::Exact);
         group(ui, viewer, "May change the game", KnobKind::Approximate);
         group(ui, viewer, "Workload", KnobKind::Workload);

@@ -8,6 +8,7 @@ use egui::{Color32, Rect, RichText, Sense, Ui, vec2};
 use super::Panel;
 use crate::experiment::{Tuning, TuningStep, snippet};
 use crate::format::ms;
+use crate::target::Capability;
 use crate::ui::command::{Command, Experiment, FileCommand};
 use crate::ui::context::ViewerContext;
 use crate::ui::theme;
@@ -37,10 +38,16 @@ impl Panel for TunePanel {
             }
         });
         let Some(tuning) = follow_job(ui, viewer, viewer.lab.tuning.as_ref()) else {
+            let promise = if viewer.target.can(Capability::RunAgain) {
+                " that keeps the game the same and misses no more frames"
+            } else {
+                ", by switching them as the game plays"
+            };
             note(
                 ui,
-                "Finds what each technique is worth, and the cheapest combination that keeps the \
-                 game the same and misses no more frames.",
+                format!(
+                    "Finds what each technique is worth, and the cheapest combination{promise}."
+                ),
             );
             return;
         };
@@ -62,7 +69,7 @@ fn show_result(ui: &mut Ui, viewer: ViewerContext<'_>, tuning: &Arc<Tuning>) {
             if ui.button("Adopt").clicked() {
                 viewer.send(Command::Adopt(tuning.changes.clone()));
             }
-            if ui.button("Save as preset…").clicked() {
+            if !tuning.was_switched && ui.button("Save as preset…").clicked() {
                 viewer.send(FileCommand::SaveTunedPreset(Arc::clone(tuning)));
             }
         });

@@ -91,6 +91,7 @@ fn record(
                 profile: capture.profile.slice(next_frame..u64::MAX),
                 run: capture.run.clone(),
                 details: capture.details.clone(),
+                thumbnails: capture.thumbnails.clone(),
                 ..Capture::default()
             };
             next_frame = capture.profile.range().end;

@@ -15,6 +15,7 @@ use std::path::PathBuf;
 
 use eframe::egui_wgpu::RenderState;
 
+use crate::experiment::Switching;
 use crate::render::Gpu;
 use crate::session::Catalog;
 use crate::target::{Capability, Connection};
@@ -65,12 +66,15 @@ impl ViewerState {
 
         self.selection = Selection::default();
         self.display = self.display.for_next_target();
-        if self.target.can(Capability::StoredBoxes) {
+        if self.target.can(Capability::PlainBoxes) && !self.target.can(Capability::LiveFrames) {
             self.display.tools.overlays.cells = true;
         }
         self.alerts = Alerts::default();
         self.knob_changes = KnobChanges::default();
         self.lab = Lab::default();
+        if !self.target.can(Capability::RunAgain) {
+            self.lab.options.compare_seconds = Switching::USUAL_SECONDS;
+        }
     }
 
     /// Takes in what the target has told since the window's last frame. Returns the frame of a new

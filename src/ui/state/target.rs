@@ -1,5 +1,6 @@
 //! What the target has told, held still for one frame of the window.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
@@ -14,6 +15,8 @@ pub(in crate::ui) struct TargetState {
     pub(in crate::ui) knobs: Knobs,
     pub(in crate::ui) status: Status,
     pub(in crate::ui) view: Option<Box<View>>,
+    /// The last lines that a linked program has printed.
+    pub(in crate::ui) output: Arc<VecDeque<Arc<str>>>,
 
     capture: SharedCapture,
 }
@@ -30,6 +33,7 @@ impl TargetState {
 
     pub(super) fn refresh(&mut self, connection: &Connection) {
         self.status = connection.status();
+        self.output = connection.output();
         let description = connection.description();
         if !Arc::ptr_eq(&description, &self.description) {
             self.knobs = description.knobs.clone().into();

@@ -6,6 +6,7 @@ use egui::Ui;
 
 use crate::experiment::Job;
 use crate::knobs::{Knob, KnobKind};
+use crate::target::Capability;
 use crate::ui::command::{Command, Experiment, Preference};
 use crate::ui::context::ViewerContext;
 use crate::ui::theme;
@@ -57,6 +58,9 @@ pub(in crate::ui) fn experiment_options(ui: &mut Ui, viewer: ViewerContext<'_>, 
     )
     .on_hover_text("How long to measure for. A long recording or schedule takes more.");
 
+    if !viewer.target.can(Capability::RunAgain) {
+        return;
+    }
     let mut options = viewer.lab.options;
     let render_too = ui.checkbox(&mut options.always_renders, "Render too").on_hover_text(
         "Measure uploading and GPU time on any adapter. A real GPU is always used for knobs that \
@@ -79,7 +83,7 @@ pub(in crate::ui) fn try_with_menu(ui: &mut Ui, viewer: ViewerContext<'_>) {
             .target
             .knobs
             .iter()
-            .filter(|knob| is_worth_comparing(knob))
+            .filter(|knob| is_worth_comparing(knob, viewer))
         {
             ui.menu_button(&knob.name, |ui| {
                 for value in knob.candidates() {
@@ -96,10 +100,10 @@ pub(in crate::ui) fn try_with_menu(ui: &mut Ui, viewer: ViewerContext<'_>) {
     });
 }
 
-fn is_worth_comparing(knob: &Knob) -> bool {
+pub(super) fn is_worth_comparing(knob: &Knob, viewer: ViewerContext<'_>) -> bool {
     match knob.kind {
         KnobKind::Schedule => false,
-        KnobKind::Pacing => knob.name == "optimiser",
+        KnobKind::Pacing => knob.name == "optimiser" && viewer.target.can(Capability::RunAgain),
         _ => true,
     }
 }

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use egui::{RichText, TextWrapMode, Ui};
 
 use super::basic::{name_button, note, text_field};
+use super::experiments::is_worth_comparing;
 use crate::format::ms;
 use crate::knobs::{Domain, Knob, KnobKind, Knobs, Value};
 use crate::target::Capability;
@@ -35,15 +36,14 @@ pub(in crate::ui) fn knob(ui: &mut Ui, viewer: ViewerContext<'_>, knob: &Knob) {
             ui.label(strong(ui, &knob.name));
         }
         control(ui, viewer, knob, Room::Full);
-        let is_technique = matches!(
-            knob.kind,
-            KnobKind::Exact | KnobKind::Approximate | KnobKind::Quality
-        );
-        if (is_technique || knob.name == "optimiser") && viewer.target.can(Capability::RunAgain) {
+        let is_technique = knob.kind != KnobKind::Workload && is_worth_comparing(knob, viewer);
+        if is_technique && viewer.target.can(Capability::Experiments) {
             compare_button(ui, viewer, knob);
         }
     });
-    note(ui, &knob.help);
+    if !knob.help.is_empty() {
+        note(ui, &knob.help);
+    }
     if let Some(change) = viewer.knob_changes.of(&knob.name) {
         ui.label(describe_change(change));
     }
@@ -94,9 +94,7 @@ fn compare_button(ui: &mut Ui, viewer: ViewerContext<'_>, knob: &Knob) {
     let response = ui.add_enabled(!viewer.lab.is_busy(), button);
     name_button(&response, || format!("compare {}", knob.name));
     if response
-        .on_hover_text(format!(
-            "Run the same ticks with {present} and with {other}"
-        ))
+        .on_hover_text(format!("Find what {other} costs against {present}"))
         .clicked()
     {
         viewer.send(Experiment::Compare {

@@ -110,14 +110,18 @@ impl Driver {
     fn count_for_panels(&mut self, frame: &mut Frame) {
         let governor = &self.budgets.governor;
         let recorder = &mut self.runner.recorder;
-        recorder.count(frame, "predicted_ms", governor.optimiser().predicted_ms());
-        recorder.count(frame, "workbench_ms", self.own_cost.as_secs_f64() * 1e3);
-        for (governed, &level) in governor.knobs().iter().zip(governor.optimiser().levels()) {
-            recorder.count(
-                frame,
-                &counters::level_of(&governed.knob.name),
-                level as f64,
-            );
+        recorder.count(
+            frame,
+            counters::PREDICTED_MS,
+            governor.optimiser().predicted_ms(),
+        );
+        recorder.count(
+            frame,
+            counters::WORKBENCH_MS,
+            self.own_cost.as_secs_f64() * 1e3,
+        );
+        for (knob, &level) in governor.knobs().iter().zip(governor.optimiser().levels()) {
+            recorder.count(frame, &counters::level_of(&knob.name), level as f64);
         }
         if self.keeps_history
             && let Some(process) = self.process.read_if_due()

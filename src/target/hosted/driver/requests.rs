@@ -62,14 +62,24 @@ impl Driver {
                 self.budgets.governor.restrict(&knob, restriction);
             }
             Request::SetSlowdown(slowdown) => self.budgets.slowdown = slowdown,
-            Request::Edit { entity, fields } => self.edit(entity, fields)?,
+            Request::Edit {
+                entity,
+                pointer,
+                value,
+            } => self.edit(entity, &pointer, value)?,
             Request::Pick { point, reach } => {
                 let entity = pick(&mut self.runner.simulation, point, reach);
                 self.sink.emit(Event::Reply(Reply::Picked(entity)));
             }
             Request::Checkpoint => self.bring_capture_up_to_date()?,
             // The target takes the last two itself, so that they never wait for a frame.
-            Request::ShowFrame { .. } | Request::Input(_) | Request::Presented(_) => {}
+            Request::ShowFrame { .. }
+            | Request::ShowPresent
+            | Request::Restart
+            | Request::Try(_)
+            | Request::EndTrial
+            | Request::Input(_)
+            | Request::Presented(_) => {}
         }
         Ok(())
     }
@@ -159,10 +169,24 @@ impl Driver {
         Ok(())
     }
 
-    fn edit(&mut self, entity: EntityId, fields: serde_json::Value) -> Result<(), Halt> {
+    fn edit(
+        &mut self,
+        entity: EntityId,
+        pointer: &str,
+        value: serde_json::Value,
+    ) -> Result<(), Halt> {
         let Some(pool) = self.scenario.kind.pool(entity.pool) else {
             return Ok(());
         };
+        let entities = self.runner.simulation.world.pool(entity.pool);
+        let Some(row) = entities.row_of(entity.handle) else {
+            return Ok(());
+        };
+        let mut fields = entities.fields(row);
+        let Some(field) = fields.pointer_mut(pointer) else {
+            return Ok(());
+        };
+        *field = value;
         self.apply_change(LogEvent::Edit(EntityEdit {
             pool: pool.name.into(),
             handle: entity.handle,

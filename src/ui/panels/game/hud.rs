@@ -33,10 +33,12 @@ impl Lines {
 /// `interval_s` is the time between presented pictures, or 0 before that is known.
 pub(super) fn paint(painter: &Painter, viewer: ViewerContext<'_>, view: &View, interval_s: f64) {
     let mut lines = Lines::default();
-    if viewer.target.can(Capability::LiveFrames) {
+    if viewer.target.can(Capability::Engine) {
         add_frame_rate(&mut lines, viewer, interval_s);
         add_costs(&mut lines, viewer, interval_s * 1e3);
         add_sizes(&mut lines, viewer, view);
+    } else if viewer.target.can(Capability::LiveFrames) {
+        add_program_costs(&mut lines, viewer);
     }
     for line in &view.hud {
         lines.add(&line.label, &line.text);
@@ -116,6 +118,19 @@ fn add_costs(lines: &mut Lines, viewer: ViewerContext<'_>, interval_ms: f64) {
             limiting_processor(cpu_ms, gpu_ms)
         },
     );
+}
+
+/// What another program's frames cost, and apart from that what its picture does.
+fn add_program_costs(lines: &mut Lines, viewer: ViewerContext<'_>) {
+    let figures = &viewer.timeline.figures;
+    if let Some(cost) = figures.cost {
+        lines.add("CPU", &format!("{} ms", ms(cost.mean_ms)));
+    }
+    if let Some(picture_ms) = figures.mean_value(counters::PICTURE_MS)
+        && picture_ms > 0.0
+    {
+        lines.add("picture", &format!("{} ms", ms(picture_ms)));
+    }
 }
 
 fn add_sizes(lines: &mut Lines, viewer: ViewerContext<'_>, view: &View) {

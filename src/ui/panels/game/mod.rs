@@ -97,8 +97,10 @@ impl GamePanel {
     /// Says how the game is played, and what the pointer does now.
     fn hint(&self, viewer: ViewerContext<'_>) -> String {
         let description = &viewer.target.description;
-        let pointer_hint = if description.can(Capability::StoredBoxes) {
-            "Click a frame in the graph to see its boxes. Drag pans, the wheel zooms"
+        let pointer_hint = if description.can(Capability::Program) {
+            "Play in the game's own window. Here, drag pans, the wheel zooms, a click selects"
+        } else if description.can(Capability::StoredScenes) {
+            "Click a frame in the graph to see it. Drag pans, the wheel zooms"
         } else if self.has_focus && description.uses_pointer {
             "A right click selects"
         } else if self.has_focus || description.controls.is_empty() {

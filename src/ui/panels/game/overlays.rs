@@ -55,6 +55,7 @@ pub(super) fn paint(
     }
     if let Some(entity) = &view.inspection.entity
         && let Some(state) = &entity.state
+        && state.bounds.is_valid()
     {
         let rect = placement.screen_rect_of(state.bounds).expand(3.0);
         painter.rect_stroke(

@@ -9,8 +9,8 @@ use egui::{Rect, Sense, Ui, vec2};
 use super::Panel;
 use crate::capture::PoolReport;
 use crate::engine::PoolId;
-use crate::format::bytes;
-use crate::target::EntityId;
+use crate::format::{bytes, printable};
+use crate::target::{Capability, EntityId, Page};
 use crate::ui::context::ViewerContext;
 use crate::ui::theme;
 use crate::ui::widgets::note;
@@ -43,37 +43,34 @@ impl Panel for PoolsPanel {
             return;
         };
         if view.pools.is_empty() {
-            note(ui, "This game declares no pools.");
+            note(
+                ui,
+                if has_slots(viewer) {
+                    "This game declares no pools."
+                } else {
+                    "A linked program shows its state by calling Probe::show or Probe::show_all."
+                },
+            );
             return;
         }
         self.follow_selection(viewer.selection.entity);
         if self.pool.index() >= view.pools.len() {
             self.pool = PoolId::default();
         }
-        self.churn
-            .update(&view.pools, viewer.target.status.progress.tick);
-        egui::ScrollArea::horizontal()
-            .id_salt("summary")
-            .show(ui, |ui| self.summary(ui, &view.pools));
-
-        let PoolReport { name, stats } = &view.pools[self.pool.index()];
-        note(
-            ui,
-            format!(
-                "Slots of {name}: {}, found full {} times",
-                bytes(stats.bytes),
-                stats.exhausted
-            ),
-        );
         let page = view
             .inspection
             .page
             .as_ref()
             .filter(|page| page.pool == self.pool);
-        slot_map(ui, page.map_or(&[], |page| &page.slot_map));
+        if has_slots(viewer) {
+            self.show_slots(ui, viewer, &view.pools, page);
+        } else {
+            self.table_buttons(ui, &view.pools);
+        }
+        let stats = view.pools[self.pool.index()].stats;
 
         if let Some(entity) = viewer.selection.entity {
-            egui::ScrollArea::vertical()
+            egui::ScrollArea::both()
                 .id_salt("fields")
                 .max_height(ui.available_height() * 0.6)
                 .show(ui, |ui| fields::show_entity(ui, viewer, view, entity));
@@ -85,7 +82,47 @@ impl Panel for PoolsPanel {
     }
 }
 
+/// Whether the pools are our own, of which more is known than their rows.
+fn has_slots(viewer: ViewerContext<'_>) -> bool {
+    viewer.target.can(Capability::Engine)
+}
+
 impl PoolsPanel {
+    /// Every pool's figures, and a map of the chosen one's slots.
+    fn show_slots(
+        &mut self,
+        ui: &mut Ui,
+        viewer: ViewerContext<'_>,
+        pools: &[PoolReport],
+        page: Option<&Page>,
+    ) {
+        self.churn.update(pools, viewer.target.status.progress.tick);
+        egui::ScrollArea::horizontal()
+            .id_salt("summary")
+            .show(ui, |ui| self.summary(ui, pools));
+
+        let PoolReport { name, stats } = &pools[self.pool.index()];
+        note(
+            ui,
+            format!(
+                "Slots of {name}: {}, found full {} times",
+                bytes(stats.bytes),
+                stats.exhausted
+            ),
+        );
+        slot_map(ui, page.map_or(&[], |page| &page.slot_map));
+    }
+
+    fn table_buttons(&mut self, ui: &mut Ui, pools: &[PoolReport]) {
+        ui.horizontal_wrapped(|ui| {
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+            for (index, PoolReport { name, stats }) in pools.iter().enumerate() {
+                let label = format!("{} ({})", printable(name), stats.live);
+                ui.selectable_value(&mut self.pool, PoolId::new(index), label);
+            }
+        });
+        ui.separator();
+    }
     /// Turns to the pool of an entity that has just been selected. The user may turn away again.
     fn follow_selection(&mut self, selected: Option<EntityId>) {
         if self.followed == selected {

@@ -11,6 +11,8 @@ use crate::ui::command::Command;
 use crate::ui::context::ViewerContext;
 
 const ROW_HEIGHT: f32 = 16.0;
+/// A column that begins with a longer text than this gets more room.
+const LONGEST_SHORT_TEXT: usize = 8;
 /// This many more rows are fetched each way, so that scrolling does not show gaps.
 const SPARE_ROWS: usize = 8;
 
@@ -68,6 +70,11 @@ fn column_width(name: &str, value: &Value) -> f32 {
     let title_width = name.len() as f32 * 6.0;
     let value_width = if value.is_array() || value.is_object() {
         112.0
+    } else if value
+        .as_str()
+        .is_some_and(|text| text.len() > LONGEST_SHORT_TEXT)
+    {
+        150.0
     } else {
         56.0
     };

@@ -1,9 +1,11 @@
-//! Drawing the collision boxes that a probe recorded, with the overlays of an index over them.
+//! Drawing another program's collision boxes or picture, with the overlays of an index over them.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::draw::{Camera, Color, DrawList, Quad};
+use glam::{UVec2, Vec2};
+
+use crate::draw::{Camera, Color, DrawList, Image, Quad};
 use crate::engine::{Framing, RendererKind, Space};
 use crate::instrument::Workers;
 use crate::render::{Picture, Renderer};
@@ -18,11 +20,40 @@ const FREE_BOX: Color = Color([44, 108, 168, 200]);
 const TOUCHING_BOX: Color = Color([235, 160, 56, 235]);
 const OTHER_BOX: Color = Color([150, 40, 70, 170]);
 
-pub(super) struct BoxPainter {
-    /// The boxes by the index of their frame.
-    frames: BTreeMap<u64, Arc<BoxSets>>,
-    /// What holds the boxes of every frame, so that the camera stands still.
-    world: Aabb,
+/// What is known of how one frame looked.
+#[derive(Clone)]
+pub(super) struct Scene {
+    pub frame_index: u64,
+    pub boxes: Arc<BoxSets>,
+    /// The program's own picture. Without one, the boxes are drawn in its place.
+    pub picture: Option<Arc<Image>>,
+    /// What the camera shows, which the picture fills.
+    pub world: Aabb,
+}
+
+impl Scene {
+    /// The scene of the last small picture up to a frame, or else of the first. It has no camera,
+    /// and is `None` if there is no picture or the PNG is damaged.
+    pub(super) fn of_thumbnail(thumbnails: &BTreeMap<u64, Arc<[u8]>>, frame: u64) -> Option<Self> {
+        let up_to_frame = thumbnails.range(..=frame).next_back();
+        let (&frame_index, png) = up_to_frame.or(thumbnails.first_key_value())?;
+        let decoded = image::load_from_memory(png).ok()?.into_rgba8();
+        let size_px = UVec2::from(decoded.dimensions());
+        if size_px.min_element() == 0 {
+            return None;
+        }
+        let image = Image::from_fn(size_px, |place| Color(decoded[(place.x, place.y)].0));
+        Some(Self {
+            frame_index,
+            boxes: Arc::default(),
+            picture: Some(Arc::new(image)),
+            world: Aabb::new(Vec2::ZERO, size_px.as_vec2()),
+        })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct ScenePainter {
     list: DrawList,
     renderer: Renderer,
 }
@@ -35,30 +66,34 @@ struct Contacts {
     is_touching: Vec<bool>,
 }
 
-impl BoxPainter {
-    /// Returns `None` if no frame has boxes.
-    pub(super) fn new(frames: BTreeMap<u64, Arc<BoxSets>>) -> Option<Self> {
-        if frames.is_empty() {
-            return None;
-        }
-        Some(Self {
-            world: BoxSets::world_of(frames.values().map(Arc::as_ref)),
-            frames,
-            list: DrawList::default(),
-            renderer: Renderer::default(),
-        })
-    }
-
-    /// A view of the boxes of one frame. A frame without any shows an empty world.
-    pub(super) fn view(&mut self, frame_index: u64, watch: &Watch, mut picture: Picture) -> View {
-        let frame_index = frame_index.max(self.first_frame());
-        let sets = self.frames.get(&frame_index).cloned().unwrap_or_default();
+impl ScenePainter {
+    /// A view of `scene`, which is drawn into `picture`.
+    pub(super) fn view(&mut self, scene: &Scene, watch: &Watch, mut picture: Picture) -> View {
+        let sets = &scene.boxes;
         let mut space = Space::new(new_index(watch.box_index), Workers::default());
-        let contacts = find_contacts(&mut space, &sets);
+        // A heap of sprites has millions of pairs, so over a picture they are found only on request.
+        let overlays = watch.overlays;
+        let mut contacts = None;
+        if scene.picture.is_none() || overlays.pairs || overlays.heat {
+            contacts = Some(find_contacts(&mut space, sets));
+        } else if overlays.cells
+            || overlays.bounds
+            || watch.query.is_some()
+            || watch.needs.index_size
+        {
+            space.index(sets.boxes.iter().copied());
+        }
 
-        let framing = Framing::whole(self.world);
+        let framing = Framing::whole(scene.world);
         let camera = watch.viewport.camera(&framing, 1.0);
-        self.draw(&sets, &contacts, camera);
+        self.list.begin(camera, false, false);
+        self.list.background = BACKGROUND;
+        if let Some(image) = &scene.picture {
+            self.list.image(image, scene.world);
+        } else if let Some(contacts) = &contacts {
+            self.draw_boxes(scene, contacts, camera);
+        }
+        self.list.finish();
         self.renderer
             .render(RendererKind::Instanced, &mut self.list, &mut picture);
 
@@ -68,13 +103,16 @@ impl BoxPainter {
         };
         let box_count = sets.boxes.len() + sets.others.as_ref().map_or(0, Vec::len);
         let index = inspect_index(&mut space, watch, camera.view());
+        let mut hud = vec![line("frame", scene.frame_index.to_string())];
+        if box_count > 0 || scene.picture.is_none() {
+            hud.push(line("boxes", box_count.to_string()));
+        }
+        if let Some(contacts) = contacts {
+            hud.push(line("pairs", contacts.pairs.to_string()));
+            hud.push(line("tests", contacts.tests.to_string()));
+        }
         View {
-            hud: vec![
-                line("frame", frame_index.to_string()),
-                line("boxes", box_count.to_string()),
-                line("pairs", contacts.pairs.to_string()),
-                line("tests", contacts.tests.to_string()),
-            ],
+            hud,
             inspection: Arc::new(Inspection {
                 index,
                 ..Inspection::default()
@@ -83,14 +121,9 @@ impl BoxPainter {
         }
     }
 
-    fn first_frame(&self) -> u64 {
-        self.frames.keys().next().copied().unwrap_or_default()
-    }
-
-    fn draw(&mut self, sets: &BoxSets, contacts: &Contacts, camera: Camera) {
-        self.list.begin(camera, false, false);
-        self.list.background = BACKGROUND;
-        self.list.add(Quad::fill(self.world, WORLD));
+    fn draw_boxes(&mut self, scene: &Scene, contacts: &Contacts, camera: Camera) {
+        let sets = &scene.boxes;
+        self.list.add(Quad::fill(scene.world, WORLD));
 
         let in_view = camera.view();
         for (&bounds, &is_touching) in sets.boxes.iter().zip(&contacts.is_touching) {
@@ -104,7 +137,6 @@ impl BoxPainter {
                 self.list.add(Quad::fill(bounds, OTHER_BOX));
             }
         }
-        self.list.finish();
     }
 }
 

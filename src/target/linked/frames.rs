@@ -1,0 +1,95 @@
+//! Joins the frames of a program's runs into one capture.
+
+use std::sync::Arc;
+
+use crate::capture::is_consistent;
+use crate::link::LinkError;
+use crate::profile::{Frame, Marker, MarkerKind, Name, Names, Profile};
+use crate::store::stored_frame::StoredFrame;
+
+/// A program that makes up a name in every frame would take ever more memory and time.
+const MAX_NAMES: usize = 100_000;
+
+#[derive(Default)]
+pub(super) struct FrameJoiner {
+    /// The names so far, and no frames.
+    capture: Profile,
+    /// The capture's name for each of this run's, by its number.
+    run_names: Vec<Name>,
+    next_index: u64,
+    /// The index in the capture of this run's first frame.
+    pub run_start: u64,
+    /// What has happened since the last frame, which the next one is marked with.
+    pending_markers: Vec<String>,
+}
+
+impl FrameJoiner {
+    pub(super) fn names(&self) -> &Arc<Names> {
+        &self.capture.names
+    }
+
+    pub(super) fn next_index(&self) -> u64 {
+        self.next_index
+    }
+
+    pub(super) fn mark(&mut self, text: String) {
+        self.pending_markers.push(text);
+    }
+
+    pub(super) fn begin_run(&mut self) {
+        self.run_names.clear();
+        self.run_start = self.next_index;
+        if self.next_index > 0 {
+            self.mark("the program started again".into());
+        }
+    }
+
+    /// Gives frames the capture's names and indices, and checks them.
+    pub(super) fn join(
+        &mut self,
+        new_names: &[String],
+        stored_frames: Vec<StoredFrame<'_>>,
+    ) -> Result<Vec<Arc<Frame>>, LinkError> {
+        if self.run_names.len() + new_names.len() > MAX_NAMES {
+            return Err(LinkError::Damaged(format!(
+                "there are more than {MAX_NAMES} names of scopes, threads and counters"
+            )));
+        }
+        for name in new_names {
+            self.run_names
+                .push(Names::intern_shared(&mut self.capture.names, name));
+        }
+
+        let mut frames = Vec::new();
+        for stored in stored_frames {
+            let mut frame = Frame::from(stored);
+            frame.index = self.next_index + frames.len() as u64;
+            frame.ticks = None;
+            if self.rename(&mut frame).is_none() || !is_consistent(&frame, &self.capture) {
+                return Err(LinkError::Damaged("a frame is not consistent".into()));
+            }
+            for text in self.pending_markers.drain(..) {
+                frame.markers.push(Marker {
+                    time_ns: frame.start_ns,
+                    kind: MarkerKind::Text(text),
+                });
+            }
+            frames.push(Arc::new(frame));
+        }
+        self.next_index += frames.len() as u64;
+        Ok(frames)
+    }
+
+    /// Returns `None` if the frame uses a name that has not been sent.
+    fn rename(&self, frame: &mut Frame) -> Option<()> {
+        let renamed = |name: Name| self.run_names.get(name.0 as usize).copied();
+        for span in &mut frame.spans {
+            span.name = renamed(span.name)?;
+            span.thread = renamed(span.thread)?;
+        }
+        for sample in &mut frame.counters {
+            sample.name = renamed(sample.name)?;
+        }
+        Some(())
+    }
+}
