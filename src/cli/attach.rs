@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::arguments::parse_seconds;
-use super::saving::MAX_HELD_BYTES;
+use super::saving::{MAX_HELD_BYTES, finish_file};
 use super::{Exit, terminal, window};
 use crate::capture::{CaptureWriter, Destination};
 use crate::profile::Profile;
@@ -62,10 +62,8 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         "no frame arrived; {}",
         describe(&connection)
     );
-    if let Some(writer) = writer {
-        writer.finish(&capture)?;
-    } else if let Some(destination) = destination {
-        destination.save(&capture)?;
+    if let Some(destination) = &destination {
+        finish_file(destination, writer, &capture)?;
     }
 
     let may_have_dropped_frames = connection.frame_bytes() > Profile::LIVE_BUDGET_BYTES / 10 * 9;

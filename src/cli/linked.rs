@@ -113,10 +113,10 @@ impl Linked {
     ) -> anyhow::Result<Self> {
         let linked = Self::start(program, set, Listener::default())?;
         let start = Instant::now();
-        let named: Vec<&String> = set.iter().chain(others).collect();
+        let named: Vec<String> = set.iter().chain(others).cloned().collect();
         loop {
             let is_warm = linked.frames() >= WARM_UP_FRAMES && start.elapsed() > WARM_UP;
-            let has_knobs = named.iter().all(|text| linked.declares(text));
+            let has_knobs = linked.declares_all(&named);
             if (is_warm && has_knobs) || start.elapsed() > LONGEST_WAIT_FOR_KNOB {
                 break;
             }
@@ -129,22 +129,17 @@ impl Linked {
         Ok(linked)
     }
 
-    fn declares(&self, assignment: &str) -> bool {
-        let name = assignment.split('=').next().unwrap_or_default();
+    /// Whether the program has declared the knob that each of `assignments` names.
+    pub(super) fn declares_all(&self, assignments: &[String]) -> bool {
         let knobs = &self.connection.description().knobs;
-        knobs.iter().any(|knob| same_name(&knob.name, name))
+        assignments.iter().all(|assignment| {
+            let name = assignment.split('=').next().unwrap_or_default();
+            knobs.iter().any(|knob| same_name(&knob.name, name))
+        })
     }
 
     /// Checks the assignments of `--set`, and makes those that the program did not understand by
-    /// itself, such as `on` for `true`. Says whether it has declared them all.
-    pub(super) fn apply_if_declared(&self, set: &[String]) -> anyhow::Result<bool> {
-        if !set.iter().all(|assignment| self.declares(assignment)) {
-            return Ok(false);
-        }
-        self.apply(set)?;
-        Ok(true)
-    }
-
+    /// itself, such as `on` for `true`.
     pub(super) fn apply(&self, set: &[String]) -> anyhow::Result<()> {
         let knobs = self.knobs();
         for assignment in set {

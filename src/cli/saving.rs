@@ -83,16 +83,9 @@ impl Saving {
         if destination.format.has_pictures() && !cancel.is_raised() {
             add_spike_pictures(capture, scenario, &cancel);
         }
-        if let Some(writer) = writer {
-            writer.finish(capture)?;
-        } else {
-            destination.save(capture)?;
-        }
+        finish_file(&destination, writer, capture)?;
         Ok(finished)
     }
-}
-
-impl Saving {
     /// Runs a program for so many frames, and saves those that there are however it ends. Also
     /// returns why it failed, if it did.
     pub(super) fn run_linked(
@@ -124,8 +117,13 @@ impl Saving {
         let mut next_frame = 0;
         let mut failure = None;
         while next_frame < frames && failure.is_none() {
-            are_knobs_set = are_knobs_set || linked.apply_if_declared(set)?;
-            failure = linked.wait().err().map(|error| error.to_string());
+            if !are_knobs_set && linked.declares_all(set) {
+                linked.apply(set)?;
+                are_knobs_set = true;
+            }
+            if let Err(error) = linked.wait() {
+                failure = Some(error.to_string());
+            }
             if linked.connection.frame_bytes() > MAX_HELD_BYTES {
                 failure = Some("the frames fill 2 GiB; ask for fewer".into());
             }
@@ -144,10 +142,8 @@ impl Saving {
         }
 
         let capture = wanted_frames(0);
-        if let Some(writer) = writer {
-            writer.finish(&capture)?;
-        } else if let Some(destination) = destination {
-            destination.save(&capture)?;
+        if let Some(destination) = &destination {
+            finish_file(destination, writer, &capture)?;
         }
         // A program that has failed may not have got as far as declaring its knobs.
         if !are_knobs_set && failure.is_none() {
@@ -155,6 +151,20 @@ impl Saving {
         }
         Ok((capture, failure))
     }
+}
+
+/// Ends the file that `writer` has been writing as the capture grew, or else writes all of it now.
+pub(super) fn finish_file(
+    destination: &Destination,
+    writer: Option<CaptureWriter>,
+    capture: &Capture,
+) -> Result<(), FileError> {
+    if let Some(writer) = writer {
+        writer.finish(capture)?;
+    } else {
+        destination.save(capture)?;
+    }
+    Ok(())
 }
 
 /// Runs with a progress bar, and hands each frame to `server` and `writer`. A failed write ends

@@ -93,6 +93,10 @@ pub(super) struct Evidence {
 }
 
 impl Verdict {
+    /// Whether one side is surely cheaper than the other.
+    pub(super) fn is_difference(self) -> bool {
+        matches!(self, Self::Faster | Self::Slower)
+    }
     /// The verdict on the log of a ratio, `effect`, that is known to within `margin`.
     fn of(effect: f64, margin: f64) -> Self {
         let size = effect.abs();

@@ -91,6 +91,16 @@ impl Coverage {
         }
     }
 
+    /// The coverage of a game that was measured as it played, which is just the frames that were.
+    pub(super) fn of_played(frames: u64) -> Self {
+        Self {
+            from: 0,
+            ticks: frames,
+            ticks_run: frames,
+            is_open: true,
+        }
+    }
+
     /// Whether every tick was run.
     pub fn is_whole(&self) -> bool {
         self.ticks_run >= self.ticks

@@ -160,8 +160,7 @@ impl Comparison {
     fn threads_sentence(&self) -> Option<String> {
         let all_threads = self.scopes.iter().find(|scope| scope.name == ALL_THREADS)?;
         let estimate = all_threads.estimate;
-        let is_difference = matches!(estimate.verdict, Verdict::Faster | Verdict::Slower);
-        if !is_difference || estimate.verdict == self.estimate.verdict {
+        if !estimate.verdict.is_difference() || estimate.verdict == self.estimate.verdict {
             return None;
         }
         Some(format!(
@@ -235,8 +234,10 @@ impl Comparison {
                 side.allocations.map(format::count)
             }),
             self.side_row("memory", |side| {
-                let is_measured = side.frame.is_some() && self.switching.is_none();
-                is_measured.then(|| format::bytes(side.memory_bytes))
+                if side.frame.is_none() || self.switching.is_some() {
+                    return None;
+                }
+                Some(format::bytes(side.memory_bytes))
             }),
         ];
         rows.into_iter().flatten().collect()

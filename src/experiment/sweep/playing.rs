@@ -63,12 +63,7 @@ impl SweepPlan {
         while !played.is_empty() && play_round(&mut player, &mut played, allowance)? {
             for point in played.iter().filter(|point| point.frames > 0) {
                 sweep.points[point.index].frame_ms = Some(point.total_ms / point.frames as f64);
-                sweep.points[point.index].coverage = Coverage {
-                    from: 0,
-                    ticks: point.frames,
-                    ticks_run: point.frames,
-                    is_open: true,
-                };
+                sweep.points[point.index].coverage = Coverage::of_played(point.frames);
             }
             report(&mut sweep);
         }

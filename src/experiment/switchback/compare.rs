@@ -154,19 +154,19 @@ impl Round {
             weight: 1.0,
             ..Segment::default()
         };
+        let sides = [order.outer, inner, inner, order.outer];
         let mut blocks_ms = [0.0; 4];
-        for (position, side) in [order.outer, inner, inner, order.outer]
-            .into_iter()
-            .enumerate()
-        {
+        for (position, side) in sides.into_iter().enumerate() {
             let measured = shape.measured(&blocks[position], order.frames[position])?;
             let cost = total_cost(measured);
             blocks_ms[position] = cost.limit_ms;
             segment.costs[side].add(&cost, 1.0);
             segment.frames_ms[side].extend(measured.iter().map(|frame| frame.cost.limit_ms));
         }
-        let dropped_ms =
-            |block: &[PlayedFrame]| total_cost(&block[..shape.dropped_frames]).limit_ms;
+        let dropped_ms = |block: &[PlayedFrame]| {
+            let dropped = &block[..shape.dropped_frames];
+            dropped.iter().map(|frame| frame.cost.limit_ms).sum()
+        };
         Some(Self {
             outer: order.outer,
             segment,
@@ -233,11 +233,11 @@ impl Trial<'_> {
                 };
                 blocks.push(block);
             }
-            rounds.extend(
-                orders
-                    .pop_front()
-                    .and_then(|order| Round::of(&order, &blocks, shape)),
-            );
+            if let Some(order) = orders.pop_front()
+                && let Some(round) = Round::of(&order, &blocks, shape)
+            {
+                rounds.push(round);
+            }
 
             if self.player.elapsed_s() - reported_s > PROGRESS_PERIOD_S {
                 progress(self.conclude(&rounds, shape, Stage::Interim));
@@ -274,12 +274,7 @@ impl Trial<'_> {
         let frames_a_side = rounds.len() * 2 * shape.measured_frames;
         result.a.ticks_run = frames_a_side as u64;
         result.b.ticks_run = frames_a_side as u64;
-        result.coverage = Coverage {
-            from: 0,
-            ticks: frames_a_side as u64,
-            ticks_run: frames_a_side as u64,
-            is_open: true,
-        };
+        result.coverage = Coverage::of_played(frames_a_side as u64);
         let has_settled = has_settled(rounds);
         result.switching = Some(Switching {
             frames: 2 * frames_a_side,
@@ -312,10 +307,10 @@ fn do_clocks_agree(result: &Comparison) -> bool {
     };
     let verdict = result.estimate.verdict;
     if verdict == Verdict::Same {
-        return estimate_of(ALL_THREADS).is_some_and(|estimate| !is_difference(&estimate));
+        return estimate_of(ALL_THREADS).is_some_and(|estimate| !estimate.verdict.is_difference());
     }
     let is_contradicted = estimate_of(GAME_THREAD)
-        .is_some_and(|estimate| is_difference(&estimate) && estimate.verdict != verdict);
+        .is_some_and(|estimate| estimate.verdict.is_difference() && estimate.verdict != verdict);
     // Without an interval, one side had no work in any scope.
     result.estimate.interval.is_some() && !is_contradicted
 }
@@ -327,10 +322,6 @@ fn evidence(min_pairs: usize, stage: Stage) -> Evidence {
         common_bias: 0.0,
         are_repeated: false,
     }
-}
-
-fn is_difference(estimate: &Estimate) -> bool {
-    matches!(estimate.verdict, Verdict::Faster | Verdict::Slower)
 }
 
 /// The rounds whose two middle blocks are of `side`. The first of them follows a switch to it.
@@ -354,7 +345,7 @@ fn has_settled(rounds: &[Round]) -> bool {
         let is_large = estimate
             .ratio
             .is_some_and(|ratio| (ratio - 1.0).abs() > UNSETTLED_SHARE);
-        if is_difference(&estimate) && is_large {
+        if estimate.verdict.is_difference() && is_large {
             return false;
         }
     }

@@ -118,16 +118,14 @@ impl Shape {
 
         let [least, most] = affordable_frames;
         let usual_frames = USUAL_DROPPED_FRAMES + USUAL_MEASURED_FRAMES;
-        let (dropped_frames, measured_frames) = if most < usual_frames as f64 {
-            (1, (most as usize).saturating_sub(1).max(1))
-        } else {
-            (
-                USUAL_DROPPED_FRAMES,
-                USUAL_MEASURED_FRAMES
-                    .max(least as usize)
-                    .next_multiple_of(USUAL_MEASURED_FRAMES),
-            )
-        };
+        let mut dropped_frames = USUAL_DROPPED_FRAMES;
+        let mut measured_frames = USUAL_MEASURED_FRAMES.max(least as usize);
+        measured_frames = measured_frames.next_multiple_of(USUAL_MEASURED_FRAMES);
+        let is_game_slow = most < usual_frames as f64;
+        if is_game_slow {
+            dropped_frames = 1;
+            measured_frames = (most as usize).saturating_sub(dropped_frames).max(1);
+        }
         Self {
             dropped_frames: dropped_frames.max(unsettled),
             measured_frames: measured_frames.next_multiple_of(period_frames),
@@ -160,9 +158,14 @@ impl Shape {
 
 /// The least multiple of all the pilots' periods, or the longest of them if that would be too long.
 fn common_period(pilots: &[&Pilot]) -> usize {
-    let periods = || pilots.iter().map(|pilot| pilot.period_frames);
-    (1..=LONGEST_COMMON_PERIOD)
-        .find(|frames| periods().all(|period| frames % period == 0))
-        .or(periods().max())
-        .unwrap_or(1)
+    for frames in 1..=LONGEST_COMMON_PERIOD {
+        if pilots
+            .iter()
+            .all(|pilot| frames.is_multiple_of(pilot.period_frames))
+        {
+            return frames;
+        }
+    }
+    let longest = pilots.iter().map(|pilot| pilot.period_frames).max();
+    longest.unwrap_or(1)
 }

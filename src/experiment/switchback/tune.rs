@@ -90,30 +90,30 @@ impl Search<'_> {
         // Each choice with its cost over the start's. The load drifts, so only ratios carry over.
         let ratio_before = self.tuning.ratio;
         let mut tried = vec![(from.clone(), ratio_before)];
-        for choice in knob
-            .domain
-            .choices()
-            .iter()
-            .filter(|&choice| *choice != from)
-        {
+        for choice in knob.domain.choices() {
+            if *choice == from {
+                continue;
+            }
             let best = self.tuning.best.clone();
             let mut candidate = best.clone();
             candidate.insert(knob.name.clone(), choice.clone());
-            let comparison =
-                match self.compare(&best, &candidate, format!("trying {}={choice}", knob.name)) {
-                    Ok(comparison) => comparison,
-                    Err(refusal) => {
-                        // This fails if it is the game that has gone, and not just one knob that is amiss.
-                        self.game.next_frames()?;
-                        self.tuning
-                            .untried
-                            .push(format!("{} was left as it is: {refusal}.", knob.name));
-                        break;
-                    }
-                };
+            let activity = format!("trying {}={choice}", knob.name);
+            let comparison = match self.compare(&best, &candidate, activity) {
+                Ok(comparison) => comparison,
+                Err(refusal) => {
+                    // This fails if it is the game that has gone, and not just one knob that is amiss.
+                    self.game.next_frames()?;
+                    let sentence = format!("{} was left as it is: {refusal}.", knob.name);
+                    self.tuning.untried.push(sentence);
+                    break;
+                }
+            };
 
             let estimate = comparison.estimate;
-            let (Some(ratio), Some(_)) = (estimate.ratio, estimate.interval) else {
+            if estimate.interval.is_none() {
+                continue;
+            }
+            let Some(ratio) = estimate.ratio else {
                 continue;
             };
             if let Some(frame) = comparison.a.frame {
@@ -156,8 +156,8 @@ impl Search<'_> {
         let confirmation = self.compare(&KnobValues::new(), &changes, what)?;
 
         let tuning = &mut self.tuning;
-        if let (Verdict::Faster, Some(ratio)) =
-            (confirmation.estimate.verdict, confirmation.estimate.ratio)
+        if confirmation.estimate.verdict == Verdict::Faster
+            && let Some(ratio) = confirmation.estimate.ratio
         {
             tuning.ratio = ratio;
             tuning.changes = changes;

@@ -131,10 +131,8 @@ impl Session {
                 Err(RecvTimeoutError::Disconnected) => break,
             };
             let mut requests = 0;
-            for input in first
-                .into_iter()
-                .chain(inputs.try_iter().take(MAX_INPUTS_A_VIEW))
-            {
+            let waiting = inputs.try_iter().take(MAX_INPUTS_A_VIEW);
+            for input in first.into_iter().chain(waiting) {
                 match input {
                     Input::Request(request) => {
                         self.handle(request);
@@ -145,13 +143,7 @@ impl Session {
                 }
             }
             self.follow_process();
-            let may_exit = self.process.as_ref().is_some_and(Process::is_running);
-            if self
-                .closed_at
-                .is_some_and(|closed_at| !may_exit || closed_at.elapsed() > WAIT_FOR_EXIT)
-            {
-                self.unlink("the program has closed the link".into(), false);
-            }
+            self.explain_closed_link();
             self.publish_view();
             if requests > 0 {
                 self.sink.emit(Event::Handled { requests });
@@ -256,11 +248,8 @@ impl Session {
     fn receive_knobs(&mut self, states: &[link::KnobState]) -> Result<(), LinkError> {
         let (knobs, settings) = knobs::read(states)?;
         for (name, value) in &settings {
-            if self
-                .progress
-                .settings
-                .get(name)
-                .is_some_and(|old| old != value)
+            if let Some(old) = self.progress.settings.get(name)
+                && old != value
             {
                 self.frames.mark(format!("{name} = {value}"));
             }
@@ -343,6 +332,17 @@ impl Session {
         self.sink.emit(Event::Progress(self.progress.clone()));
         self.sink
             .emit(Event::Condition(Condition::Unlinked { how, is_failure }));
+    }
+
+    /// Says that the program has closed the link, once no exit status is coming to say more.
+    fn explain_closed_link(&mut self) {
+        let Some(closed_at) = self.closed_at else {
+            return;
+        };
+        let may_exit = self.process.as_ref().is_some_and(Process::is_running);
+        if !may_exit || closed_at.elapsed() > WAIT_FOR_EXIT {
+            self.unlink("the program has closed the link".into(), false);
+        }
     }
 
     fn follow_process(&mut self) {

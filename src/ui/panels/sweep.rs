@@ -83,9 +83,15 @@ impl SweepPanel {
         pick(ui, "by", &mut self.by, &choices);
         experiment_options(ui, viewer, &mut self.seconds);
         if start_button(ui, viewer, "Run sweep").clicked() {
+            // A game without any knob of choices gets one curve.
+            let by = if self.by.is_empty() {
+                None
+            } else {
+                Some(self.by.clone())
+            };
             viewer.send(Experiment::Sweep {
                 over: format!("{}={}", self.over, self.values),
-                by: Some(self.by.clone()).filter(|by| !by.is_empty()),
+                by,
                 seconds: self.seconds,
             });
         }

@@ -69,7 +69,10 @@ fn only_the_rows_on_show_arrive_and_an_edit_changes_only_its_field() {
     let xs: Vec<_> = wait_for_view(&game, |view| {
         let rows = &view.inspection.page.as_ref()?.rows;
         assert_eq!(view.pools[0].stats.live, 1000);
-        Some(rows.iter().map(|row| row.fields["x"].clone()).collect()).filter(|_| !rows.is_empty())
+        if rows.is_empty() {
+            return None;
+        }
+        Some(rows.iter().map(|row| row.fields["x"].clone()).collect())
     });
     assert_eq!(xs, [json!(5000.0), json!(5010.0), json!(5020.0)]);
 

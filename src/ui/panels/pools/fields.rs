@@ -130,7 +130,11 @@ impl Editor<'_> {
             Value::Bool(flag) => {
                 let mut is_on = *flag;
                 let has_changed = ui.checkbox(&mut is_on, "").labelled_by(label).changed();
-                has_changed.then_some(Value::Bool(is_on))
+                if has_changed {
+                    Some(Value::Bool(is_on))
+                } else {
+                    None
+                }
             }
             Value::Number(number) => {
                 ui.push_id(pointer, |ui| edit_number(ui, number, label))
