@@ -13,7 +13,6 @@ use bevy_log::tracing_subscriber::layer::Context;
 use bevy_log::tracing_subscriber::{Layer, Registry};
 use bevy_utils::prelude::{DebugName, ShortName};
 use puffin::{ScopeId, ThreadProfiler};
-use rustc_hash::FxHashMap;
 
 /// Many spans live for one frame, so a thread forgets all that it knows when it has this many.
 const MAX_KNOWN_SPANS: usize = 4096;
@@ -28,7 +27,9 @@ static HAS_NAMES: LazyLock<bool> =
 #[derive(Default)]
 struct ThreadSpans {
     /// Each span's scope, if it has one. Asking the registry at every call would take two locks.
-    known: FxHashMap<u64, Option<ScopeId>>,
+    /// The ids of short-lived spans differ only in their top bits, so a multiplying hasher such as
+    /// FxHash would put them all in one bucket.
+    known: HashMap<u64, Option<ScopeId>>,
     /// The spans that are open as scopes, each with puffin's note of where it began.
     open: Vec<(u64, usize)>,
 }
@@ -150,7 +151,8 @@ fn label_of(attributes: &Attributes<'_>) -> Option<String> {
     match metadata.name() {
         "schedule" => {
             HAS_SEEN_SCHEDULE.store(true, Relaxed);
-            Some(name()).filter(|name| name != "Main")
+            let name = name();
+            if name == "Main" { None } else { Some(name) }
         }
         "system" => system_label(&name()),
         "system_commands" => Some(format!("commands of {}", system_label(&name())?)),
