@@ -9,6 +9,7 @@ use framelab::prelude::*;
 
 use crate::median;
 
+pub const FRAMELAB: &str = env!("CARGO_BIN_EXE_framelab");
 const CALLS_PER_MB: u64 = 6900;
 const THREADS: u64 = 8;
 /// Each task is this many calls, one inside the other.
@@ -16,9 +17,9 @@ const CALLS_PER_TASK: u64 = 4;
 const RUNS: usize = 5;
 const NODE_PARSE: &str = "JSON.parse(require('fs').readFileSync(process.argv[1], 'utf8'))";
 
-struct Cost {
-    ms: f64,
-    peak_mb: f64,
+pub struct Cost {
+    pub ms: f64,
+    pub peak_mb: f64,
 }
 
 pub fn against_node() {
@@ -26,7 +27,7 @@ pub fn against_node() {
     let path = folder.path().join("trace.json");
     for megabytes in [20, 200] {
         write_trace(&path, megabytes).expect("room on the disk");
-        let ours = measure(&[env!("CARGO_BIN_EXE_framelab"), "report"], &path);
+        let ours = measure(&[FRAMELAB, "report"], &path);
         let node = measure(&["node", "-e", NODE_PARSE], &path);
         let (Some(ours), Some(node)) = (ours, node) else {
             println!("This needs node and GNU time.");
@@ -80,7 +81,7 @@ fn measure(program: &[&str], path: &Path) -> Option<Cost> {
 }
 
 /// GNU time gives the peak memory, in KiB, as the last line of stderr.
-fn run_once(program: &[&str], path: &Path) -> Option<Cost> {
+pub fn run_once(program: &[&str], path: &Path) -> Option<Cost> {
     let mut command = Command::new("time");
     command
         .args(["-f", "%M"])

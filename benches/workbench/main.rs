@@ -1,6 +1,7 @@
 //! The workbench's own costs. `cargo bench --bench workbench -- NAME` runs one part.
 
 mod import;
+mod long;
 mod optimiser;
 mod overhead;
 mod probe;
@@ -13,7 +14,7 @@ use framelab::session::{Catalog, Scenario};
 #[global_allocator]
 static ALLOCATOR: framelab::CountingAllocator = framelab::CountingAllocator;
 
-const PARTS: [(&str, fn()); 8] = [
+const PARTS: [(&str, fn()); 9] = [
     ("probe", probe::print_costs),
     ("session", overhead::session),
     ("panels", overhead::panels),
@@ -22,9 +23,13 @@ const PARTS: [(&str, fn()); 8] = [
     ("limiter", optimiser::limiter),
     ("import", import::against_node),
     ("hour", overhead::an_hour),
+    ("long", long::record_and_open),
 ];
 
 fn main() {
+    if long::play_if_linked() {
+        return;
+    }
     // Cargo adds options of its own, such as `--bench`.
     let arguments = std::env::args().skip(1);
     let wanted: Vec<String> = arguments

@@ -5,6 +5,8 @@ mod export;
 #[cfg(feature = "workbench")]
 mod import;
 #[cfg(feature = "workbench")]
+mod long;
+#[cfg(feature = "workbench")]
 mod native;
 #[cfg(feature = "workbench")]
 mod report;

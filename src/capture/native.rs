@@ -1,17 +1,18 @@
 //! A capture as the chunks of a `.framelab` file.
 
 use std::error::Error;
-use std::io::{self, Write};
-use std::sync::Arc;
+use std::io::{self, Read, Seek, Write};
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+use super::long::{FramePlace, FramesInFile, LongFile};
 use super::{Capture, CaptureInfo, LogEvent, Run};
 use crate::profile::stream::{MAX_DEPTH, is_time};
-use crate::profile::{Frame, FunctionSample, Name, Names, Profile, Span};
+use crate::profile::{Frame, FunctionSample, Name, Names, Profile, Span, Spans};
 use crate::store::Writer;
-use crate::store::chunks::{self, Tag};
-use crate::store::stored_frame::StoredFrame;
+use crate::store::chunks::{self, Chunk, Reader, Tag};
+use crate::store::stored_frame::{Outline, StoredFrame, is_worth_outline};
 
 /// Frame indices stay below this, so that an `f64` holds each one exactly.
 const FRAME_INDEX_LIMIT: u64 = 1 << 53;
@@ -100,21 +101,37 @@ pub(super) fn write_end(capture: &Capture, out: &mut dyn Write) -> io::Result<()
     Writer::end(out)
 }
 
-/// Reads a file, or as much as is complete of one that is cut off.
-pub(super) fn read(file: &[u8]) -> Result<Capture, String> {
+/// Reads a file, or as much as is complete of one that is cut off. With `long`, which is the same
+/// file, the spans are left there.
+pub(super) fn read(file: impl Read + Seek, long: Option<Arc<LongFile>>) -> Result<Capture, String> {
     let mut capture = Capture::default();
-    let completeness = chunks::read(
-        file,
-        |_| true,
-        |tag, content| add_chunk(&mut capture, tag, content).map_err(|error| error.to_string()),
-    )?;
+    let mut reader = Reader::new(file)?;
+    // The outlines of the next chunk of frames.
+    let mut outlines = None;
+    while let Some(chunk) = reader.next_chunk()? {
+        // A trace without frames is one frame, which would be read over and over.
+        let long = long.as_ref().filter(|_| !capture.details.unframed);
+        let profile = &mut capture.profile;
+        let added = match (chunk.tag(), long) {
+            (chunks::OUTLINES, Some(_)) => {
+                outlines = Some(reader.content(&chunk)?);
+                Ok(())
+            }
+            (chunks::FRAMES, Some(file)) => match outlines.take() {
+                Some(outlines) => add_outlines(profile, &outlines, file, chunk),
+                None => add_and_leave_in_file(profile, &reader.content(&chunk)?, file, chunk),
+            },
+            (tag, _) => add_chunk(&mut capture, tag, &reader.content(&chunk)?),
+        };
+        added.map_err(|error| chunk.damaged(error))?;
+    }
 
     capture.profile.is_unframed = capture.details.unframed;
     if let Some(name) = &capture.details.main_thread {
         capture.profile.main_thread = capture.profile.names.find(name);
     }
     capture.unlink_abandoned_frames();
-    capture.note_completeness(completeness)?;
+    capture.note_completeness(reader.completeness())?;
     Ok(capture)
 }
 
@@ -126,7 +143,9 @@ fn add_chunk(capture: &mut Capture, tag: Tag, content: &[u8]) -> Result<(), Box<
                 Names::intern_shared(&mut capture.profile.names, name);
             }
         }
-        chunks::FRAMES => add_frames(&mut capture.profile, content)?,
+        chunks::FRAMES => {
+            add_frames(&mut capture.profile, content)?;
+        }
         chunks::FUNCTIONS => add_functions(&mut capture.profile, content)?,
         chunks::RUN => {
             let progress: Progress = serde_json::from_slice(content)?;
@@ -151,19 +170,93 @@ fn add_chunk(capture: &mut Capture, tag: Tag, content: &[u8]) -> Result<(), Box<
     Ok(())
 }
 
-fn add_frames(profile: &mut Profile, content: &[u8]) -> Result<(), Box<dyn Error>> {
+/// Adds the frames of one chunk, and returns where each is in it.
+fn add_frames(profile: &mut Profile, content: &[u8]) -> Result<Vec<FramePlace>, Box<dyn Error>> {
     // One at a time, so that a false count asks for no memory.
     let (count, mut rest) = postcard::take_from_bytes::<usize>(content)?;
+    let mut places = Vec::new();
     for _ in 0..count {
         let (stored, after_frame) = postcard::take_from_bytes::<StoredFrame<'_>>(rest)?;
         let frame = Frame::from(stored);
-        if !is_consistent(&frame, profile) {
-            return Err(format!("frame {} is not consistent", frame.index).into());
-        }
-        profile.frames.push_back(Arc::new(frame));
+        places.push(FramePlace {
+            index: frame.index,
+            offset_bytes: content.len() - rest.len(),
+            span_count: frame.spans.count(),
+        });
+        add_frame(profile, frame)?;
         rest = after_frame;
     }
+    Ok(places)
+}
+
+fn add_frame(profile: &mut Profile, frame: Frame) -> Result<(), Box<dyn Error>> {
+    if !is_consistent(&frame, profile) {
+        return Err(format!("frame {} is not consistent", frame.index).into());
+    }
+    profile.frames.push_back(Arc::new(frame));
     Ok(())
+}
+
+/// Adds the frames of `chunk` from their outlines, without reading it.
+fn add_outlines(
+    profile: &mut Profile,
+    outlines: &[u8],
+    file: &Arc<LongFile>,
+    chunk: Chunk,
+) -> Result<(), Box<dyn Error>> {
+    let (count, mut rest) = postcard::take_from_bytes::<usize>(outlines)?;
+    let mut places = Vec::new();
+    for _ in 0..count {
+        let (outline, after_outline) = postcard::take_from_bytes::<Outline<'_>>(rest)?;
+        let frame = Frame::from(outline.frame);
+        places.push(FramePlace {
+            index: frame.index,
+            offset_bytes: outline.offset_bytes as usize,
+            span_count: outline.span_count as usize,
+        });
+        add_frame(profile, frame)?;
+        rest = after_outline;
+    }
+    leave_in_file(profile, places, file, chunk);
+    Ok(())
+}
+
+/// Adds the frames of a chunk that has no outlines, and lets go of their spans if they are many.
+fn add_and_leave_in_file(
+    profile: &mut Profile,
+    content: &[u8],
+    file: &Arc<LongFile>,
+    chunk: Chunk,
+) -> Result<(), Box<dyn Error>> {
+    let first = profile.frames.len();
+    let places = add_frames(profile, content)?;
+    let added: Vec<_> = profile.frames.range(first..).cloned().collect();
+    if is_worth_outline(&added) {
+        drop(added);
+        leave_in_file(profile, places, file, chunk);
+    }
+    Ok(())
+}
+
+/// Makes the last frames of `profile`, one for each of `places`, read their spans from `chunk`.
+fn leave_in_file(
+    profile: &mut Profile,
+    places: Vec<FramePlace>,
+    file: &Arc<LongFile>,
+    chunk: Chunk,
+) {
+    let first = profile.frames.len() - places.len();
+    let source = Arc::new(FramesInFile {
+        file: Arc::clone(file),
+        chunk,
+        places,
+        name_count: profile.names.iter().len(),
+        damage: OnceLock::new(),
+    });
+    for (position, frame) in profile.frames.range_mut(first..).enumerate() {
+        let count = source.places[position].span_count;
+        Arc::make_mut(frame).spans = Spans::in_file(source.clone(), position, count);
+    }
 }
 
 /// Gives a frame that has already been read its function samples.
@@ -202,17 +295,17 @@ pub(crate) fn is_consistent(frame: &Frame, profile: &Profile) -> bool {
     is_in_order
         && are_times_valid
         && are_counters_valid
-        && are_spans_valid(&frame.spans, &profile.names)
+        && are_spans_valid(&frame.spans, profile.names.iter().len())
 }
 
 /// Whether each span has known names and possible times, and is at most one deeper than the one before.
-fn are_spans_valid(spans: &[Span], names: &Names) -> bool {
+pub(super) fn are_spans_valid(spans: &[Span], name_count: usize) -> bool {
     let mut deepest_allowed = 0;
     for span in spans {
         let is_valid = span.depth <= deepest_allowed
             && (span.depth as usize) < MAX_DEPTH
-            && is_known(span.name, names)
-            && is_known(span.thread, names)
+            && (span.name.0 as usize) < name_count
+            && (span.thread.0 as usize) < name_count
             && is_time(span.start_ns)
             && is_time(span.duration_ns);
         if !is_valid {

@@ -59,6 +59,11 @@ impl Capture {
             notices.push(hint);
         }
 
+        let scopes = profile.scope_stats();
+        if let Some(damage) = profile.damage() {
+            notices.push(format!("{damage}; the scopes' figures leave that part out"));
+        }
+
         Report {
             format: FORMAT_VERSION,
             game: run.map(|run| run.game.clone()),
@@ -68,7 +73,7 @@ impl Capture {
             state_hash: self.final_hash().map(|hash| format!("{hash:016x}")),
             settings: outcome.settings,
             frame: profile.frame_stats(),
-            scopes: profile.scope_stats(),
+            scopes,
             counters: profile.counter_stats(),
             pools: outcome.pools,
             optimiser: self.score().or(outcome.optimiser),

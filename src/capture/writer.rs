@@ -61,6 +61,11 @@ impl CaptureWriter {
         Ok(())
     }
 
+    /// The index of the first frame that has yet to be written.
+    pub(crate) fn next_frame_index(&self) -> u64 {
+        self.written.next_frame_index
+    }
+
     /// Writes the rest, with the pictures, and marks the file as whole. Returns how many frames it holds.
     pub(crate) fn finish(mut self, capture: &Capture) -> Result<usize, FileError> {
         self.write(capture)?;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use super::arguments::parse_seconds;
-use super::saving::{MAX_HELD_BYTES, finish_file};
+use super::saving::finish_file;
 use super::{Exit, terminal, window};
 use crate::capture::{CaptureWriter, Destination};
 use crate::profile::Profile;
@@ -12,6 +12,8 @@ use crate::session::Catalog;
 use crate::target::{Address, Connection, Listener, Source, StartMode};
 
 const POLL_PERIOD: Duration = Duration::from_millis(20);
+/// Recording to a format that cannot grow stops once the frames take this much memory.
+const MAX_HELD_BYTES: usize = 2 << 30;
 /// What the progress bar spans when there is no end in sight.
 const A_DAY_S: f64 = 86_400.0;
 

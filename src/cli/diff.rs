@@ -35,6 +35,9 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
     }
 
     let diff = Diff::between(&old.profile, &new.profile);
+    if let Some(damage) = old.profile.damage().or(new.profile.damage()) {
+        anyhow::bail!("{damage}");
+    }
     if arguments.json {
         terminal::json(&diff)?;
     } else {

@@ -15,6 +15,7 @@ mod rule;
 mod run;
 mod saving;
 mod screenshot;
+mod spool;
 mod sweep;
 mod terminal;
 mod tune;

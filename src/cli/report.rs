@@ -24,6 +24,9 @@ pub(super) fn run(arguments: &Arguments) -> anyhow::Result<Exit> {
     let frames = arguments.range.as_ref();
     let capture = arguments.reading.open(&arguments.file, frames)?;
     let report = capture.report();
+    if let Some(damage) = capture.profile.damage() {
+        anyhow::bail!("{damage}; --range can leave that part out");
+    }
 
     // The report's notices begin with the capture's own, which were shown on opening it.
     for notice in &report.notices[capture.notices.len()..] {

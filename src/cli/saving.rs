@@ -4,15 +4,13 @@ use std::path::PathBuf;
 
 use super::inputs::protect_scenario;
 use super::linked::{Linked, Program};
+use super::spool::Spool;
 use super::terminal;
 use crate::capture::{Capture, CaptureWriter, Destination, FileError, Format, Server};
 use crate::instrument::Cancel;
 use crate::render::Gpu;
 use crate::session::{Finished, Fork, Headless, Scenario, add_stills};
 use crate::target::Listener;
-
-/// Recording another program stops once its frames take this much memory.
-pub(super) const MAX_HELD_BYTES: usize = 2 << 30;
 
 #[derive(clap::Args)]
 pub(super) struct Saving {
@@ -86,6 +84,7 @@ impl Saving {
         finish_file(&destination, writer, capture)?;
         Ok(finished)
     }
+
     /// Runs a program for so many frames, and saves those that there are however it ends. Also
     /// returns why it failed, if it did.
     pub(super) fn run_linked(
@@ -94,19 +93,19 @@ impl Saving {
         set: &[String],
         frames: u64,
     ) -> anyhow::Result<(Capture, Option<String>)> {
-        let destination = self.out.as_deref().map(Destination::new).transpose()?;
+        let mut spool = Spool::new(self.out.as_deref())?;
         let mut server = self.serving.start()?;
-        let mut writer = destination.as_ref().and_then(Destination::writer);
+        // Frames are let go only once they are written, however slow the disk is.
         let keep_every_frame = Listener {
             frame_budget_bytes: usize::MAX,
             ..Listener::default()
         };
         let linked = Linked::start(program, set, keep_every_frame)?;
         linked.connection.capture().details.note = self.note.clone().unwrap_or_default();
-        let wanted_frames = |from| {
+        let wanted_frames = || {
             let capture = linked.connection.capture();
             Capture {
-                profile: capture.profile.slice(from..frames),
+                profile: capture.profile.slice(0..frames),
                 details: capture.details.clone(),
                 ..Capture::default()
             }
@@ -124,31 +123,31 @@ impl Saving {
             if let Err(error) = linked.wait() {
                 failure = Some(error.to_string());
             }
-            if linked.connection.frame_bytes() > MAX_HELD_BYTES {
-                failure = Some("the frames fill 2 GiB; ask for fewer".into());
-            }
-            let new = wanted_frames(next_frame);
+            let new = wanted_frames();
             next_frame = next_frame.max(new.profile.range().end);
             progress.set_position(next_frame);
             if let Some(server) = &mut server {
                 server.send(&new.profile);
             }
-            if let Some(writer) = &mut writer {
-                writer.write(&new)?;
-            }
+            spool.writer.keep_up(&new)?;
+            let unwritten = spool.writer.next_frame_index();
+            linked.connection.forget_frames_before(unwritten);
         }
         if next_frame == frames || linked.has_ended_well() {
             failure = None;
         }
 
-        let capture = wanted_frames(0);
-        if let Some(destination) = &destination {
-            finish_file(destination, writer, &capture)?;
-        }
+        let last = wanted_frames();
         // A program that has failed may not have got as far as declaring its knobs.
-        if !are_knobs_set && failure.is_none() {
-            linked.apply(set)?;
-        }
+        let applied = if are_knobs_set || failure.is_some() {
+            Ok(())
+        } else {
+            linked.apply(set)
+        };
+        // The program would otherwise go on sending frames while the file is converted.
+        drop(linked);
+        let capture = spool.finish(&last)?;
+        applied?;
         Ok((capture, failure))
     }
 }

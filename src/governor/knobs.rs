@@ -178,7 +178,7 @@ mod tests {
         Frame {
             index,
             work_ns,
-            spans: vec![span],
+            spans: vec![span].into(),
             counters: vec![lost],
             ..Frame::default()
         }

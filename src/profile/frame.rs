@@ -1,10 +1,11 @@
 //! One frame of a profile, and the spans, counters and markers in it.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Marker, Name};
+use super::{Marker, Name, Spans};
 
 /// An estimate of the memory that a marker holds, with its text.
 const MARKER_BYTES: usize = 64;
@@ -70,7 +71,7 @@ pub struct Frame {
     /// The ticks that the frame ran, if the game can be taken back to them.
     pub ticks: Option<Range<u64>>,
     /// The calls of scopes, thread by thread, each span before those inside it.
-    pub spans: Vec<Span>,
+    pub spans: Spans,
     /// The values of counters that were read in the frame.
     pub counters: Vec<Sample>,
     /// The events that happened in the frame.
@@ -85,10 +86,22 @@ impl Frame {
         self.work_ns as f64 / 1e6
     }
 
+    /// The frame with its spans in memory. If they are in a file, this is a copy, so that they
+    /// are let go with it.
+    pub fn with_spans(&self) -> Cow<'_, Self> {
+        match self.spans.read() {
+            Cow::Borrowed(_) => Cow::Borrowed(self),
+            Cow::Owned(spans) => Cow::Owned(Self {
+                spans: spans.into(),
+                ..self.clone()
+            }),
+        }
+    }
+
     /// About how much memory the frame holds.
     pub fn bytes(&self) -> usize {
         size_of::<Self>()
-            + size_of_val(&self.spans[..])
+            + self.spans.held_bytes()
             + size_of_val(&self.counters[..])
             + self.markers.len() * MARKER_BYTES
     }

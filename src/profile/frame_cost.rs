@@ -41,7 +41,7 @@ impl Frame {
 
     /// [`scope_ms`](Self::scope_ms) in nanoseconds.
     pub(crate) fn scope_ns(&self, name: Name) -> i64 {
-        recursion::inclusive_ns(&self.spans, name)
+        recursion::inclusive_ns(&self.spans.read(), name)
     }
 
     /// The last value of a counter in the frame.

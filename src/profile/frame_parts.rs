@@ -1,10 +1,20 @@
 //! Taking one frame apart: by thread, by system and by call.
 
+use std::borrow::Cow;
+use std::sync::Arc;
+
 use indexmap::IndexMap;
 
 use super::{Frame, Name, Names, Span, counters};
 
 impl Frame {
+    /// [`with_spans`](Self::with_spans), in a form that can be kept.
+    pub(crate) fn shared_with_spans(self: &Arc<Self>) -> Arc<Self> {
+        match self.with_spans() {
+            Cow::Borrowed(_) => Arc::clone(self),
+            Cow::Owned(copy) => Arc::new(copy),
+        }
+    }
     /// The time that limits the frame rate: the frame's work, or its time on the GPU if that is longer.
     pub(crate) fn limit_ms(&self, names: &Names) -> f64 {
         let gpu_ms = self.counter_named(names, counters::GPU_MS).unwrap_or(0.0);
@@ -102,7 +112,8 @@ impl Frame {
 
     /// The earliest time of the frame or of any span, counter or marker in it.
     pub(super) fn earliest_ns(&self) -> i64 {
-        let spans_ns = self.spans.iter().map(|span| span.start_ns);
+        let spans = self.spans.read();
+        let spans_ns = spans.iter().map(|span| span.start_ns);
         let counters_ns = self.counters.iter().map(|sample| sample.time_ns);
         let markers_ns = self.markers.iter().map(|marker| marker.time_ns);
         spans_ns

@@ -1,5 +1,7 @@
 //! A histogram of times, on a log scale.
 
+use super::Times;
+
 const BIN_COUNT: usize = 48;
 /// The least width of a bin as a natural logarithm, about 0.2%, for times that are nearly all equal.
 const MIN_LOG_WIDTH: f64 = 0.002;
@@ -12,12 +14,12 @@ pub(crate) struct Histogram {
 }
 
 impl Histogram {
-    /// The histogram of some times in nanoseconds. It has no bins if there are no times.
-    pub(crate) fn of(times_ns: impl Iterator<Item = i64> + Clone) -> Self {
-        let Some(least_ns) = times_ns.clone().min() else {
+    /// The histogram of some times. It has no bins if there are no times.
+    pub(crate) fn of(times: &Times) -> Self {
+        let counts = times.counts();
+        let (Some(&(least_ns, _)), Some(&(most_ns, _))) = (counts.first(), counts.last()) else {
             return Self::default();
         };
-        let most_ns = times_ns.clone().fold(least_ns, i64::max);
 
         let log_least = log_ms(least_ns);
         let log_width = ((log_ms(most_ns) - log_least) / BIN_COUNT as f64).max(MIN_LOG_WIDTH);
@@ -26,10 +28,10 @@ impl Histogram {
             .map(|bin| ([edge_ms(bin), edge_ms(bin + 1)], 0))
             .collect();
 
-        for time_ns in times_ns {
+        for &(time_ns, occurrences) in counts {
             let bin = ((log_ms(time_ns) - log_least) / log_width) as usize;
             let (_, count) = &mut bins[bin.min(BIN_COUNT - 1)];
-            *count += 1;
+            *count += occurrences as usize;
         }
         Self { bins }
     }

@@ -6,6 +6,7 @@ mod frame;
 mod marker;
 mod names;
 mod recorder;
+mod spans;
 pub(crate) mod stream;
 
 // Reading what they cost, which the optimiser of a shipped game needs.
@@ -34,6 +35,8 @@ mod spikes;
 #[cfg(feature = "workbench")]
 mod stats;
 #[cfg(feature = "workbench")]
+mod times;
+#[cfg(feature = "workbench")]
 mod walk;
 #[cfg(feature = "workbench")]
 mod warnings;
@@ -49,17 +52,21 @@ pub use frames::Profile;
 pub use marker::{Marker, MarkerKind};
 pub use names::{Name, Names};
 pub(crate) use recorder::{GAME_THREAD, Recorder};
+pub use spans::Spans;
 #[cfg(feature = "workbench")]
 pub(crate) use {
     diff::Diff,
     histogram::Histogram,
     queries::measures_row,
+    spans::SpanSource,
     spikes::{Cause, Spike, SpikeFinder},
+    times::Times,
     walk::Visit,
     warnings::{Thresholds, Watchdog},
 };
 #[cfg(feature = "workbench")]
 pub use {
     spikes::SpikeGroup,
-    stats::{CounterStats, Distribution, ScopeStats},
+    stats::{CounterStats, ScopeStats},
+    times::Distribution,
 };

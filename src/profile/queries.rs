@@ -32,10 +32,22 @@ impl Profile {
 
     /// The work of one of the profile's frames, split into systems.
     pub fn parts_ms(&self, frame: &Frame) -> Vec<(Name, f64)> {
-        match self.thread_of(frame) {
+        let frame = frame.with_spans();
+        match self.thread_of(&frame) {
             Some(thread) => frame.parts_ms(thread, &self.names),
             None => Vec::new(),
         }
+    }
+
+    /// How many spans the frames have in all.
+    pub fn span_count(&self) -> usize {
+        self.frames.iter().map(|frame| frame.spans.count()).sum()
+    }
+
+    /// What was wrong with the first frame whose spans could not be read from the capture's file.
+    /// A long capture's spans are read only when they are used, so ask after using them.
+    pub fn damage(&self) -> Option<&str> {
+        self.frames.iter().find_map(|frame| frame.spans.damage())
     }
 
     /// The earliest time of any frame, span, counter or marker, or 0 if there are no frames.

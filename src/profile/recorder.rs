@@ -84,7 +84,7 @@ impl Recorder {
             index,
             start_ns,
             work_ns,
-            spans,
+            spans: spans.into(),
             markers,
             ..Frame::default()
         }

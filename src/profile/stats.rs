@@ -1,72 +1,13 @@
 //! Statistics of a profile's frames, scopes and counters.
 
-use std::convert::Infallible;
-
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::Serialize;
 
 use super::recursion::OpenCalls;
-use super::{Frame, Name, Profile, Visit};
-
-/// The shape of a set of times.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[allow(missing_docs, reason = "the names say it")]
-pub struct Distribution {
-    pub mean_ms: f64,
-    pub min_ms: f64,
-    pub p50_ms: f64,
-    pub p95_ms: f64,
-    pub p99_ms: f64,
-    pub max_ms: f64,
-    /// The mean of the slowest 1%.
-    pub low_1pct_ms: f64,
-}
-
-impl Distribution {
-    /// The distribution of some times, or `None` if there are none. Percentiles are by nearest rank.
-    pub fn of(mut times_ns: Vec<i64>) -> Option<Self> {
-        if times_ns.is_empty() {
-            return None;
-        }
-        times_ns.sort_unstable();
-
-        let count = times_ns.len();
-        let slowest_1pct_ns = &times_ns[count - count.div_ceil(100)..];
-        Some(Self {
-            mean_ms: mean_ms(&times_ns),
-            min_ms: percentile_ms(&times_ns, 0),
-            p50_ms: percentile_ms(&times_ns, 50),
-            p95_ms: percentile_ms(&times_ns, 95),
-            p99_ms: percentile_ms(&times_ns, 99),
-            max_ms: percentile_ms(&times_ns, 100),
-            low_1pct_ms: mean_ms(slowest_1pct_ns),
-        })
-    }
-
-    /// The distribution of the times after the first `untypical_count`, which count only towards
-    /// the maximum. If there are no later times, it is that of all.
-    fn of_typical(mut times_ns: Vec<i64>, untypical_count: usize) -> Option<Self> {
-        let max_ns = *times_ns.iter().max()?;
-        if untypical_count < times_ns.len() {
-            times_ns.drain(..untypical_count);
-        }
-        Some(Self {
-            max_ms: max_ns as f64 / 1e6,
-            ..Self::of(times_ns)?
-        })
-    }
-}
-
-fn mean_ms(times_ns: &[i64]) -> f64 {
-    let total_ns: i128 = times_ns.iter().map(|&ns| i128::from(ns)).sum();
-    total_ns as f64 / 1e6 / times_ns.len() as f64
-}
-
-fn percentile_ms(sorted_ns: &[i64], percent: usize) -> f64 {
-    let rank = (sorted_ns.len() * percent).div_ceil(100).max(1);
-    sorted_ns[rank - 1] as f64 / 1e6
-}
+use super::times::TimeCounter;
+use super::{Distribution, Frame, Name, Profile, Times, Visit};
+use crate::instrument::Cancel;
 
 /// The statistics of one scope over all threads.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -87,25 +28,28 @@ pub struct ScopeStats {
 /// The calls of one scope, as they are gathered.
 #[derive(Clone, Default)]
 struct Calls {
-    times_ns: Vec<i64>,
-    /// How many of the first times are from frames that were kept only for being slow.
-    untypical_count: usize,
+    typical: TimeCounter,
+    /// The calls in frames that were kept only for being slow.
+    untypical: TimeCounter,
     total_ns: i128,
     self_ns: i128,
 }
 
 impl Calls {
-    /// The statistics of the calls, or `None` if there were none.
-    fn into_stats(self, name: &str) -> Option<ScopeStats> {
-        let count = self.times_ns.len();
-        let call = Distribution::of_typical(self.times_ns, self.untypical_count)?;
-        Some(ScopeStats {
+    /// The statistics and the times of the calls, or `None` if there were none.
+    fn finish(self, name: &str) -> Option<(ScopeStats, Times)> {
+        let mut times = self.typical.finish();
+        let untypical = self.untypical.finish();
+        let call = times.distribution_beside(&untypical)?;
+        times.merge(untypical);
+        let stats = ScopeStats {
             name: name.into(),
-            count,
+            count: times.count() as usize,
             total_ms: self.total_ns as f64 / 1e6,
             self_ms: self.self_ns.max(0) as f64 / 1e6,
             call,
-        })
+        };
+        Some((stats, times))
     }
 }
 
@@ -163,37 +107,47 @@ impl Profile {
 
     /// The distribution of one time over the frames that have it.
     fn distribution(&self, time_ns: impl Fn(&Frame) -> Option<i64>) -> Option<Distribution> {
-        let untypical_count = self
-            .untypical_frames()
-            .filter_map(|frame| time_ns(frame))
-            .count();
-        let times_ns = self.frames.iter().filter_map(|frame| time_ns(frame));
-        Distribution::of_typical(times_ns.collect(), untypical_count)
+        let first_typical = self.count_before(self.first_typical);
+        let times_of = |positions| -> Times {
+            let frames = self.frames.range(positions);
+            frames.filter_map(|frame| time_ns(frame)).collect()
+        };
+        times_of(first_typical..self.frames.len()).distribution_beside(&times_of(0..first_typical))
     }
 
     /// The statistics of every scope, the largest total first.
     pub fn scope_stats(&self) -> Vec<ScopeStats> {
-        let named_calls = self.names.iter().zip(self.calls_by_scope());
-        let mut stats: Vec<ScopeStats> = named_calls
-            .filter_map(|(name, calls)| calls.into_stats(name))
-            .collect();
-        stats.sort_by(|a, b| b.total_ms.total_cmp(&a.total_ms));
-        stats
+        let scopes = self.scope_stats_and_times(&Cancel::default());
+        scopes.into_iter().map(|(stats, _)| stats).collect()
     }
 
-    /// The calls of every scope, at the position of its name.
-    fn calls_by_scope(&self) -> Vec<Calls> {
+    /// The statistics of every scope with the times of its calls, the largest total first. If it
+    /// is cancelled, there are none.
+    pub(crate) fn scope_stats_and_times(&self, cancel: &Cancel) -> Vec<(ScopeStats, Times)> {
+        let calls = self.calls_by_scope(cancel).unwrap_or_default();
+        let named_calls = self.names.iter().zip(calls);
+        let mut scopes: Vec<_> = named_calls
+            .filter_map(|(name, calls)| calls.finish(name))
+            .collect();
+        scopes.sort_by(|(a, _), (b, _)| b.total_ms.total_cmp(&a.total_ms));
+        scopes
+    }
+
+    /// The calls of every scope, at the position of its name, unless it is cancelled.
+    fn calls_by_scope(&self, cancel: &Cancel) -> Option<Vec<Calls>> {
         let mut scopes = vec![Calls::default(); self.names.iter().len()];
         let mut open_calls = OpenCalls::default();
         let mut is_untypical = false;
-        let Ok(()) = self.walk::<Infallible>(|visit| {
+        let walked = self.walk(|visit| {
             match visit {
+                Visit::Frame(_) if cancel.is_raised() => return Err(()),
                 Visit::Frame(frame) => is_untypical = frame.index < self.first_typical,
                 Visit::Open(span, parent) => {
                     let calls = &mut scopes[span.name.0 as usize];
-                    calls.times_ns.push(span.duration_ns);
                     if is_untypical {
-                        calls.untypical_count += 1;
+                        calls.untypical.add(span.duration_ns);
+                    } else {
+                        calls.typical.add(span.duration_ns);
                     }
 
                     let duration_ns = i128::from(span.duration_ns);
@@ -211,7 +165,8 @@ impl Profile {
             }
             Ok(())
         });
-        scopes
+        walked.ok()?;
+        Some(scopes)
     }
 
     /// The statistics of every counter, in order of appearance.

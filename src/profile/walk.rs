@@ -22,9 +22,10 @@ impl Profile {
         &self,
         mut visit: impl FnMut(Visit<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        let mut open_by_thread = FxHashMap::<Name, Vec<&Span>>::default();
+        let mut open_by_thread = FxHashMap::<Name, Vec<Span>>::default();
         for (position, frame) in self.frames.iter().enumerate() {
-            visit(Visit::Frame(frame))?;
+            let frame = frame.with_spans();
+            visit(Visit::Frame(&frame))?;
 
             let next_frame = self.frames.get(position + 1);
             let frame_end_ns = next_frame.map_or(i64::MAX, |next| next.start_ns);
@@ -32,19 +33,19 @@ impl Profile {
                 let open = open_by_thread.entry(spans[0].thread).or_default();
                 for span in spans {
                     while let Some(ended) = open.pop_if(|last| !encloses(last, span)) {
-                        visit(Visit::Close(ended))?;
+                        visit(Visit::Close(&ended))?;
                     }
-                    visit(Visit::Open(span, open.last().copied()))?;
-                    open.push(span);
+                    visit(Visit::Open(span, open.last()))?;
+                    open.push(*span);
                 }
                 while let Some(ended) = open.pop_if(|last| last.end_ns() <= frame_end_ns) {
-                    visit(Visit::Close(ended))?;
+                    visit(Visit::Close(&ended))?;
                 }
             }
         }
 
         for open in open_by_thread.into_values() {
-            for ended in open.into_iter().rev() {
+            for ended in open.iter().rev() {
                 visit(Visit::Close(ended))?;
             }
         }

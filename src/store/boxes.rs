@@ -25,14 +25,14 @@ pub(crate) fn read_boxes(path: &Path) -> Result<Vec<BoxSets>, FileError> {
 
 fn from_capture(bytes: &[u8]) -> Result<Vec<BoxSets>, String> {
     let mut by_frame = BTreeMap::<u64, BoxSets>::new();
-    chunks::read(
-        bytes,
-        |tag| tag == chunks::BOXES,
-        |_, content| {
-            let (frame, sets) = postcard::from_bytes(content).map_err(|error| error.to_string())?;
+    let mut reader = chunks::Reader::new(std::io::Cursor::new(bytes))?;
+    while let Some(chunk) = reader.next_chunk()? {
+        if chunk.tag() == chunks::BOXES {
+            let content = reader.content(&chunk)?;
+            let (frame, sets) =
+                postcard::from_bytes(&content).map_err(|error| chunk.damaged(error))?;
             by_frame.insert(frame, sets);
-            Ok(())
-        },
-    )?;
+        }
+    }
     Ok(by_frame.into_values().collect())
 }

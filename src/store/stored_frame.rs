@@ -3,10 +3,21 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::profile::{Frame, Sample, Span};
+
+/// Frames get an outline if they have this many spans on average. With fewer, the outline would be
+/// much of the file, and leaving the spans out of memory would save little.
+const MIN_SPANS_FOR_OUTLINE: usize = 64;
+
+/// Whether a chunk of frames is worth an outline.
+pub(crate) fn is_worth_outline(frames: &[Arc<Frame>]) -> bool {
+    let span_count: usize = frames.iter().map(|frame| frame.spans.count()).sum();
+    span_count >= frames.len() * MIN_SPANS_FOR_OUTLINE
+}
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StoredFrame<'a> {
@@ -26,8 +37,25 @@ struct StoredMarker<'a> {
     text: Cow<'a, str>,
 }
 
-impl<'a> From<&'a Frame> for StoredFrame<'a> {
-    fn from(frame: &'a Frame) -> Self {
+/// What a long capture keeps in memory of a frame, whose spans stay in the next chunk of frames.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Outline<'a> {
+    /// The frame, without spans.
+    pub frame: StoredFrame<'a>,
+    pub span_count: u32,
+    /// Where the whole frame begins in its chunk's content.
+    pub offset_bytes: u32,
+}
+
+impl<'a> StoredFrame<'a> {
+    pub(crate) fn of(frame: &'a Frame) -> Self {
+        Self {
+            spans: frame.spans.read(),
+            ..Self::without_spans(frame)
+        }
+    }
+
+    pub(crate) fn without_spans(frame: &'a Frame) -> Self {
         let mut markers = Vec::new();
         for marker in &frame.markers {
             markers.push(StoredMarker {
@@ -41,7 +69,7 @@ impl<'a> From<&'a Frame> for StoredFrame<'a> {
             work_ns: frame.work_ns,
             interval_ns: frame.interval_ns,
             ticks: frame.ticks.clone(),
-            spans: Cow::Borrowed(&frame.spans),
+            spans: Cow::Borrowed(&[]),
             counters: Cow::Borrowed(&frame.counters),
             markers,
         }
@@ -65,7 +93,7 @@ impl From<StoredFrame<'_>> for Frame {
             work_ns: stored.work_ns,
             interval_ns: stored.interval_ns,
             ticks: stored.ticks,
-            spans: stored.spans.into_owned(),
+            spans: stored.spans.into_owned().into(),
             counters: stored.counters.into_owned(),
             markers,
             functions: Vec::new(),

@@ -7,11 +7,14 @@ use serde::Serialize;
 
 use super::CaptureInfo;
 use super::chunks::{self, Tag};
-use super::stored_frame::StoredFrame;
+use super::stored_frame::{Outline, StoredFrame, is_worth_outline};
 use crate::profile::{Frame, Names};
 use crate::spatial::BoxSets;
 
 const FRAMES_PER_CHUNK: usize = 256;
+/// A chunk ends with the frame that brings it to this many spans, since reading one frame of a
+/// long capture unpacks its whole chunk.
+const SPANS_PER_CHUNK: usize = 8192;
 
 /// Writes a `.framelab` file piece by piece.
 pub(crate) struct Writer {
@@ -44,10 +47,11 @@ impl Writer {
             self.names_written += new_names.len();
             write_postcard(out, chunks::NAMES, &new_names)?;
         }
-        for frames in frames.chunks(FRAMES_PER_CHUNK) {
-            let stored: Vec<StoredFrame<'_>> =
-                frames.iter().map(|frame| frame.as_ref().into()).collect();
-            write_postcard(out, chunks::FRAMES, &stored)?;
+        let mut rest = frames;
+        while !rest.is_empty() {
+            let (chunk, later) = rest.split_at(frames_in_next_chunk(rest));
+            write_chunk_of_frames(out, chunk)?;
+            rest = later;
         }
         for frame in frames.iter().filter(|frame| !frame.functions.is_empty()) {
             write_postcard(out, chunks::FUNCTIONS, &(frame.index, &frame.functions))?;
@@ -76,6 +80,39 @@ impl Writer {
     pub(crate) fn end(out: &mut dyn Write) -> io::Result<()> {
         chunks::write(out, chunks::END, &[])
     }
+}
+
+fn frames_in_next_chunk(frames: &[Arc<Frame>]) -> usize {
+    let mut span_count = 0;
+    for (position, frame) in frames.iter().enumerate() {
+        if position == FRAMES_PER_CHUNK || span_count >= SPANS_PER_CHUNK {
+            return position;
+        }
+        span_count += frame.spans.count();
+    }
+    frames.len()
+}
+
+/// Writes frames as one chunk, after their outline if they are worth one.
+fn write_chunk_of_frames(out: &mut dyn Write, frames: &[Arc<Frame>]) -> io::Result<()> {
+    let has_outline = is_worth_outline(frames);
+    let mut outlines = Vec::new();
+    let mut content = postcard::to_stdvec(&frames.len()).map_err(io::Error::other)?;
+    for frame in frames {
+        if has_outline {
+            outlines.push(Outline {
+                frame: StoredFrame::without_spans(frame),
+                span_count: u32::try_from(frame.spans.count()).map_err(io::Error::other)?,
+                offset_bytes: u32::try_from(content.len()).map_err(io::Error::other)?,
+            });
+        }
+        content =
+            postcard::to_extend(&StoredFrame::of(frame), content).map_err(io::Error::other)?;
+    }
+    if has_outline {
+        write_postcard(out, chunks::OUTLINES, &outlines)?;
+    }
+    chunks::write(out, chunks::FRAMES, &content)
 }
 
 fn write_postcard(out: &mut dyn Write, tag: Tag, value: &impl Serialize) -> io::Result<()> {

@@ -165,6 +165,18 @@ impl Connection {
         self.mirror.state.lock().frame_bytes
     }
 
+    /// Lets go of the frames before `index`, except for the latest one.
+    #[cfg(feature = "workbench")]
+    pub(crate) fn forget_frames_before(&self, index: u64) {
+        let frames = &mut self.capture().profile.frames;
+        let held_bytes = &mut self.mirror.state.lock().frame_bytes;
+        while frames.len() > 1
+            && let Some(oldest) = frames.pop_front_if(|frame| frame.index < index)
+        {
+            *held_bytes = held_bytes.saturating_sub(oldest.bytes());
+        }
+    }
+
     /// Waits for a copy of the capture that ends with a hash of the present state. From a target
     /// that does not answer soon, it is the capture as it stands.
     #[cfg(feature = "workbench")]

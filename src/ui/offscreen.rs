@@ -15,7 +15,7 @@ use super::panel_id::PanelId;
 use crate::capture::Capture;
 use crate::knobs::Value;
 use crate::render::{Gpu, GpuError, read_pixels};
-use crate::session::{Catalog, Scenario};
+use crate::session::{Catalog, LoadError, Scenario};
 use crate::target::{Capability, Request, Source, StartMode};
 use crate::window::shared_gpu;
 
@@ -49,6 +49,12 @@ impl Offscreen {
     /// A workbench that lays out and tessellates its panels, and renders nothing.
     pub fn new(catalog: Catalog, scenario: Scenario) -> Self {
         Self::open(catalog, Source::Game(scenario), None)
+    }
+
+    /// A workbench like that of [`new`](Self::new), on any file that the window can open.
+    pub fn of_file(catalog: Catalog, path: &str) -> Result<Self, LoadError> {
+        let source = Source::read(&catalog, path)?;
+        Ok(Self::open(catalog, source, None))
     }
 
     fn open(catalog: Catalog, source: Source, render_state: Option<RenderState>) -> Self {
@@ -141,6 +147,16 @@ impl Offscreen {
     pub fn show_panel(&mut self, title: &str) {
         let panel = title.parse().expect("there is no panel of that title");
         self.app.run(Command::ShowPanel(panel));
+    }
+
+    /// Selects the frame of this index, as a click in the frame graph does.
+    pub fn go_to_frame(&mut self, index: u64) {
+        self.app.run(Command::GoToFrame(index));
+    }
+
+    /// The indices of the frames whose figures the panels show. Those of many frames take a while.
+    pub fn frames_on_show(&self) -> std::ops::Range<u64> {
+        self.app.state.timeline.figures.frames.range()
     }
 
     /// Runs one frame of the window: layout and tessellation.

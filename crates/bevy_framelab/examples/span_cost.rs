@@ -10,7 +10,7 @@ use bevy_framelab::FramelabPlugin;
 use bevy_log::{BoxedLayer, LogPlugin};
 
 const SYSTEMS: u32 = 500;
-const FRAMES: usize = 300;
+const FRAMES: usize = 600;
 
 /// The file is written for as long as this lives.
 static CHROME_GUARD: Mutex<Option<tracing_chrome::FlushGuard>> = Mutex::new(None);
@@ -53,6 +53,7 @@ fn main() {
         // The profiler's own thread gets its turn, as between a game's frames.
         std::thread::sleep(Duration::from_millis(3));
     }
+    // The median moves with the machine by more than the profilers differ.
     times.sort();
-    println!("ns a system: {}", (times[FRAMES / 2] / SYSTEMS).as_nanos());
+    println!("ns a system: {}", (times[FRAMES / 10] / SYSTEMS).as_nanos());
 }

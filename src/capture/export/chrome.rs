@@ -54,8 +54,10 @@ struct TraceWriter<'a> {
 
 pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     let quoted_names: Vec<String> = profile.names.iter().map(quote).collect();
-    let spans = profile.frames.iter().flat_map(|frame| &frame.spans);
-    let threads: BTreeSet<Name> = spans.map(|span| span.thread).collect();
+    let mut threads = BTreeSet::<Name>::new();
+    for frame in &profile.frames {
+        threads.extend(frame.with_spans().threads());
+    }
     let mut writer = TraceWriter {
         out,
         quoted_names: &quoted_names,

@@ -53,6 +53,7 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
     let text_of = |name: Name| names[name.0 as usize].as_str();
 
     for frame in &profile.frames {
+        let frame = frame.with_spans();
         let index = if profile.is_unframed {
             None
         } else {

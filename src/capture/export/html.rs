@@ -132,7 +132,7 @@ fn work_by_frame_chart(profile: &Profile) -> Option<String> {
 
 /// How many frames took how long, on a log scale of time.
 fn work_histogram_chart(profile: &Profile) -> Option<String> {
-    let histogram = Histogram::of(profile.frames.iter().map(|frame| frame.work_ns));
+    let histogram = Histogram::of(&profile.frames.iter().map(|frame| frame.work_ns).collect());
     let mut bars = Vec::new();
     for ([low_ms, high_ms], count) in histogram.bins {
         bars.push(Bar {

@@ -103,13 +103,19 @@ impl Destination {
 
     /// Writes the whole capture, or leaves the file as it was.
     pub fn save(&self, capture: &Capture) -> Result<(), FileError> {
-        self.output.write(|out| match self.format {
-            Format::Framelab => native::write(capture, out),
-            Format::Puffin => puffin::write(&capture.profile, out),
-            Format::Chrome => chrome::write(&capture.profile, out),
-            Format::Speedscope => speedscope::write(&capture.profile, out),
-            Format::Csv => csv::write(&capture.profile, out),
-            Format::Html => html::write(capture, out),
+        self.output.write(|out| {
+            match self.format {
+                Format::Framelab => native::write(capture, out)?,
+                Format::Puffin => puffin::write(&capture.profile, out)?,
+                Format::Chrome => chrome::write(&capture.profile, out)?,
+                Format::Speedscope => speedscope::write(&capture.profile, out)?,
+                Format::Csv => csv::write(&capture.profile, out)?,
+                Format::Html => html::write(capture, out)?,
+            }
+            match capture.profile.damage() {
+                Some(damage) => Err(std::io::Error::other(damage)),
+                None => Ok(()),
+            }
         })
     }
 

@@ -79,7 +79,7 @@ impl PuffinEncoder {
         let mut streams = BTreeMap::<Name, StreamInfo>::new();
         let mut new_scopes = Vec::new();
         let mut open_offsets = Vec::new();
-        let Ok(()) = frame.walk::<Infallible>(|span, opens| {
+        let Ok(()) = frame.with_spans().walk::<Infallible>(|span, opens| {
             let info = streams.entry(span.thread).or_default();
             if opens {
                 let id = self.scope_id(&names[span.name], &mut new_scopes);

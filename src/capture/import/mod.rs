@@ -11,8 +11,10 @@ mod trace;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 pub(crate) use self::puffin::{Packet, PuffinDecoder, PuffinError};
+use super::long::LongFile;
 use super::{Capture, FileError, native};
 use crate::probe::NO_SCOPES;
 use crate::spelling::suggestion;
@@ -22,21 +24,50 @@ const GZIP_MAGIC: &[u8] = &[0x1F, 0x8B];
 const PUFFIN_MAGIC: &[u8] = b"PUF0";
 /// How much of a file is read to tell whether it is a capture.
 const PEEK_BYTES: u64 = 4096;
+/// A `.framelab` file of more than this is long, and its spans are left in it.
+const LONG_FROM_BYTES: u64 = 32 << 20;
+const MAX_LONG_BYTES: u64 = 64 << 30;
+/// Cutting a capture into other frames holds its spans in memory twice.
+const MAX_SPANS_TO_CUT: usize = 100_000_000;
 
 impl Capture {
     /// Reads a `.framelab` file, a puffin capture, a Chrome trace or an evented speedscope
-    /// profile, gzipped or not.
+    /// profile, gzipped or not. A long `.framelab` file stays open, and its
+    /// [spans](crate::profile::Spans) are read when they are used.
     pub fn open(path: &Path) -> Result<Self, FileError> {
+        let size_bytes = path.metadata().map_or(0, |metadata| metadata.len());
+        if size_bytes > LONG_FROM_BYTES
+            && peek(path).is_ok_and(|start| start.starts_with(chunks::MAGIC))
+        {
+            if size_bytes > MAX_LONG_BYTES {
+                return Err(FileError::new(
+                    path,
+                    "it is larger than the limit of 64 GiB",
+                ));
+            }
+            return Self::open_long(path);
+        }
         let bytes = read_bytes(path, MAX_CAPTURE_BYTES)?;
         Self::from_bytes(&bytes).map_err(|cause| FileError::new(path, cause))
+    }
+
+    /// Opens a `.framelab` file, and leaves its spans in it.
+    pub(super) fn open_long(path: &Path) -> Result<Self, FileError> {
+        let unreadable = |error| FileError::new(path, format!("cannot read it: {error}"));
+        let file = File::open(path).map_err(unreadable)?;
+        let long = LongFile::new(path, file.try_clone().map_err(unreadable)?);
+        let capture = native::read(file, Some(Arc::new(long)));
+        capture
+            .map(with_notices)
+            .map_err(|cause| FileError::new(path, cause))
     }
 
     /// Reads a capture from memory, in any format that [`open`](Self::open) reads. The error says why it cannot.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, String> {
         if bytes.starts_with(GZIP_MAGIC) {
-            read_unpacked(&gunzip(bytes)?)
+            read_by_content(&gunzip(bytes)?).map(with_notices)
         } else {
-            read_unpacked(bytes)
+            read_by_content(bytes).map(with_notices)
         }
     }
 
@@ -59,7 +90,18 @@ impl Capture {
 
     /// Cuts the capture into frames at each call of a scope, or at each marker of that text.
     pub fn frame_by(&mut self, name: &str) -> Result<(), String> {
-        let Some(framed) = self.profile.framed_by(name) else {
+        if self.profile.span_count() > MAX_SPANS_TO_CUT {
+            return Err(
+                "it has over 100 million calls, which are too many to cut anew; \
+                        export a range of it first"
+                    .into(),
+            );
+        }
+        let framed = self.profile.framed_by(name);
+        if let Some(damage) = self.profile.damage() {
+            return Err(damage.into());
+        }
+        let Some(framed) = framed else {
             let scopes = self.profile.scope_stats();
             let hint = suggestion(name, scopes.iter().map(|scope| &scope.name));
             return Err(format!(
@@ -120,9 +162,8 @@ fn gunzip(packed: &[u8]) -> Result<Vec<u8>, String> {
     Ok(unpacked)
 }
 
-/// Reads a capture that is not gzipped, and adds notices of missing frames and scopes.
-fn read_unpacked(bytes: &[u8]) -> Result<Capture, String> {
-    let mut capture = read_by_content(bytes)?;
+/// Adds notices of missing frames and scopes to a capture that has just been read.
+fn with_notices(mut capture: Capture) -> Capture {
     if let Some(gaps) = capture.profile.account_for_gaps() {
         capture.notices.push(gaps);
     }
@@ -131,13 +172,13 @@ fn read_unpacked(bytes: &[u8]) -> Result<Capture, String> {
     if !profile.is_unframed && profile.frames.iter().all(|frame| frame.spans.is_empty()) {
         capture.notices.push(format!("its frames hold {NO_SCOPES}"));
     }
-    Ok(capture)
+    capture
 }
 
 /// Picks the reader by how the bytes begin.
 fn read_by_content(bytes: &[u8]) -> Result<Capture, String> {
     if bytes.starts_with(chunks::MAGIC) {
-        return native::read(bytes);
+        return native::read(io::Cursor::new(bytes), None);
     }
     if let Some(frames) = bytes.strip_prefix(PUFFIN_MAGIC) {
         return puffin::read(frames);

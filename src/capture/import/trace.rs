@@ -255,7 +255,7 @@ impl Trace {
 
         let whole = Frame {
             work_ns: spans.iter().map(Span::end_ns).max().unwrap_or(0),
-            spans,
+            spans: spans.into(),
             counters: self.counters,
             markers: self.markers,
             functions: self.functions,

@@ -1,5 +1,6 @@
 //! Captures as they are saved, served and read, where that takes more than the public API.
 
+mod long;
 mod mutations;
 mod saving;
 mod serving;

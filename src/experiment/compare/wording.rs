@@ -71,6 +71,10 @@ impl Comparison {
                 && self.segments > 0
             {
                 "one side does no work inside a scope".into()
+            } else if switching.has_settled && switching.are_clocks_at_odds {
+                "the time on the processor does not bear the scopes out. \
+                 Put a scope around the work that the knob changes"
+                    .into()
             } else if switching.has_settled {
                 format!(
                     "{} rounds are too few to judge. Allow more seconds",

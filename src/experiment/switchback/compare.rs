@@ -276,6 +276,7 @@ impl Trial<'_> {
         result.b.ticks_run = frames_a_side as u64;
         result.coverage = Coverage::of_played(frames_a_side as u64);
         let has_settled = has_settled(rounds);
+        let are_clocks_at_odds = are_clocks_at_odds(&result);
         result.switching = Some(Switching {
             frames: 2 * frames_a_side,
             block_frames: shape.measured_frames,
@@ -283,6 +284,7 @@ impl Trial<'_> {
             period_frames: shape.period_frames,
             switch_ms: Side::BOTH.map(|side| switch_cost_ms(rounds, side, shape)),
             has_settled,
+            are_clocks_at_odds,
         });
 
         if !has_settled {
@@ -291,8 +293,9 @@ impl Trial<'_> {
                 scope.estimate.withhold();
             }
         }
-        if !do_clocks_agree(&result) {
-            result.estimate.verdict = Verdict::Inconclusive;
+        // Without an interval, one side had no work in any scope.
+        if are_clocks_at_odds || result.estimate.interval.is_none() {
+            result.estimate.withhold();
         }
         result
     }
@@ -300,19 +303,16 @@ impl Trial<'_> {
 
 /// Scopes may miss the work that a knob changes, so their verdict is checked against the time on
 /// the processor. Where the system does not tell that, nothing can be called the same.
-fn do_clocks_agree(result: &Comparison) -> bool {
-    let estimate_of = |row| {
+fn are_clocks_at_odds(result: &Comparison) -> bool {
+    let verdict_of = |row| {
         let scope = result.scopes.iter().find(|scope| scope.name == row)?;
-        Some(scope.estimate)
+        Some(scope.estimate.verdict)
     };
     let verdict = result.estimate.verdict;
     if verdict == Verdict::Same {
-        return estimate_of(ALL_THREADS).is_some_and(|estimate| !estimate.verdict.is_difference());
+        return verdict_of(ALL_THREADS).is_none_or(Verdict::is_difference);
     }
-    let is_contradicted = estimate_of(GAME_THREAD)
-        .is_some_and(|estimate| estimate.verdict.is_difference() && estimate.verdict != verdict);
-    // Without an interval, one side had no work in any scope.
-    result.estimate.interval.is_some() && !is_contradicted
+    verdict_of(GAME_THREAD).is_some_and(|other| other.is_difference() && other != verdict)
 }
 
 fn evidence(min_pairs: usize, stage: Stage) -> Evidence {

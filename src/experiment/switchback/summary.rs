@@ -29,11 +29,14 @@ pub struct Switching {
     pub switch_ms: [Option<f64>; 2],
     /// False if frames were still changing in cost when they were measured, which forbids a verdict.
     pub has_settled: bool,
+    /// True if the time on the processor does not bear out the scopes, which forbids a verdict too.
+    pub are_clocks_at_odds: bool,
 }
 
 impl Switching {
     /// How long such a comparison takes unless the user says otherwise.
     pub(crate) const USUAL_SECONDS: f64 = 10.0;
+
     pub(in crate::experiment) fn sentences(&self) -> Vec<String> {
         let mut sentences = Vec::new();
         if self.frames > 0 {

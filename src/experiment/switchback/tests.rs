@@ -28,6 +28,8 @@ struct Simulated {
     moment: Moment,
     /// Whether the game ever asks for its knobs again.
     reads_knobs: bool,
+    /// The work that lies outside every scope, for a game that tells its time on the processor.
+    unscoped_ms: Option<fn(Moment) -> f64>,
     blocks: VecDeque<Block>,
     profile: Profile,
     rng: Pcg64,
@@ -45,6 +47,7 @@ impl Simulated {
                 count: 10.0,
             },
             reads_knobs: true,
+            unscoped_ms: None,
             blocks: VecDeque::new(),
             profile: Profile::default(),
             rng: Pcg64::seed_from_u64(seed),
@@ -136,6 +139,11 @@ impl PlayingGame for Simulated {
         let cost_ms = (self.cost_ms)(self.moment) * load * noise;
         let interval_ms = cost_ms.max(1e3 / 60.0);
         self.now_s += interval_ms / 1e3;
+        if let Some(unscoped_ms) = self.unscoped_ms {
+            let cpu_ms = cost_ms + unscoped_ms(self.moment) * load;
+            self.count(&mut frame, counters::CPU_MS, cpu_ms);
+            self.count(&mut frame, counters::PROCESS_CPU_MS, cpu_ms);
+        }
         frame.work_ns = (cost_ms * 1e6) as i64;
         frame.interval_ns = Some((interval_ms * 1e6) as i64);
         Ok(Profile {
@@ -237,6 +245,16 @@ fn work_in_every_seventh_frame_is_covered_whole() {
         assert_eq!(result.switching.as_ref().unwrap().block_frames % 7, 0);
     }
     assert!(count_of(&results, &[Verdict::Slower]) >= 9);
+}
+
+#[test]
+fn work_that_moves_out_of_the_scopes_leaves_no_interval_for_a_gate_to_act_on() {
+    let mut game = Simulated::new(1, |moment| 4.0 - if_on(moment, 1.0));
+    game.unscoped_ms = Some(|moment| if_on(moment, 3.0));
+    let result = compare_effect(&mut game, 1, &Allowance::seconds(10.0)).unwrap();
+    assert_eq!(result.estimate.verdict, Verdict::Inconclusive);
+    assert_eq!(result.estimate.interval, None);
+    assert!(result.switching.unwrap().are_clocks_at_odds);
 }
 
 #[test]

@@ -6,6 +6,7 @@ use super::Outbox;
 use crate::link::{self, LinkError, ToViewer};
 use crate::probe::batch::FinishedFrame;
 use crate::profile::Names;
+use crate::store::stored_frame::StoredFrame;
 
 /// Frames are sent in messages of about this much memory.
 const BATCH_BYTES: usize = 4 << 20;
@@ -51,7 +52,7 @@ impl Sender {
             new_names: new_names.collect(),
             frames: frames
                 .iter()
-                .map(|finished| finished.frame.as_ref().into())
+                .map(|finished| StoredFrame::of(&finished.frame))
                 .collect(),
         };
         if self.send_or_explain(&message)? {

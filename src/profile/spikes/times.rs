@@ -35,7 +35,7 @@ pub(super) fn thread_ns(profile: &Profile, frame: &Frame) -> i64 {
     let Some(thread) = profile.main_thread else {
         return frame.work_ns;
     };
-    frame.busy_ns(thread).max(frame.work_ns)
+    frame.with_spans().busy_ns(thread).max(frame.work_ns)
 }
 
 /// The value of a counter of milliseconds, in nanoseconds, if the frame has it.
@@ -69,6 +69,7 @@ pub(super) struct Breakdown {
 
 impl Breakdown {
     pub(super) fn of(profile: &Profile, frame: &Frame) -> Self {
+        let frame = &*frame.with_spans();
         let names = &profile.names;
         let main = profile.thread_of(frame);
         let measures = main.and_then(|main| names.find(&measures_row(&names[main])));

@@ -52,7 +52,7 @@ pub(super) fn awaited_work(
     wait: &Rise,
     usual: &UsualFrame,
 ) -> Option<Rise> {
-    let frame = &profile.frames[position];
+    let frame = &*profile.frames[position].with_spans();
     let main = profile.thread_of(frame)?;
     let gap = longest_gap(frame, main, wait.scope)?;
 
@@ -60,7 +60,9 @@ pub(super) fn awaited_work(
     let start = position.saturating_sub(FRAMES_BACK);
     let end = profile.frames.len().min(position + 1 + FRAMES_AHEAD);
     for neighbour in profile.frames.range(start..end) {
-        finished.add_frame(neighbour, |thread| can_be_waited_for(profile, main, thread));
+        finished.add_frame(&neighbour.with_spans(), |thread| {
+            can_be_waited_for(profile, main, thread)
+        });
     }
     finished.keep_possible_causes(&profile.names, usual);
 

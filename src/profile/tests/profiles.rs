@@ -139,7 +139,7 @@ pub(super) fn hosted_profile(frame_count: u64, times_of: impl Fn(u64) -> FrameTi
         profile.frames.push_back(Arc::new(Frame {
             index,
             work_ns: to_ns(times.ai_ms + times.save_ms),
-            spans: vec![span(ai, times.ai_ms), span(save, times.save_ms)],
+            spans: vec![span(ai, times.ai_ms), span(save, times.save_ms)].into(),
             counters: vec![
                 counter(cpu, times.cpu_ms),
                 counter(machine, times.machine_ms),

@@ -6,10 +6,10 @@ mod reading;
 
 use std::io::{self, Write};
 
-#[cfg(feature = "workbench")]
-pub(crate) use reading::Completeness;
 #[cfg(feature = "player")]
-pub(crate) use reading::read;
+pub(crate) use reading::Reader;
+#[cfg(feature = "workbench")]
+pub(crate) use reading::{Chunk, Completeness};
 
 pub(crate) const MAGIC: &[u8; 8] = b"FRAMELAB";
 pub(crate) const VERSION: u32 = 1;
@@ -19,6 +19,7 @@ pub(crate) type Tag = [u8; 4];
 pub(crate) const INFO: Tag = *b"HEAD";
 pub(crate) const NAMES: Tag = *b"NAME";
 pub(crate) const FRAMES: Tag = *b"FRMS";
+pub(crate) const OUTLINES: Tag = *b"OUTL";
 pub(crate) const FUNCTIONS: Tag = *b"FUNC";
 #[cfg(feature = "workbench")]
 pub(crate) const RUN: Tag = *b"PLAY";
@@ -30,6 +31,7 @@ pub(crate) const THUMBNAIL: Tag = *b"THMB";
 pub(crate) const END: Tag = *b"END.";
 
 /// What stands before each chunk's compressed content.
+#[derive(Clone, Copy)]
 struct Header {
     tag: Tag,
     packed_bytes: u32,

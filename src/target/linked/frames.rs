@@ -83,7 +83,7 @@ impl FrameJoiner {
     /// Returns `None` if the frame uses a name that has not been sent.
     fn rename(&self, frame: &mut Frame) -> Option<()> {
         let renamed = |name: Name| self.run_names.get(name.0 as usize).copied();
-        for span in &mut frame.spans {
+        for span in frame.spans.iter_mut() {
             span.name = renamed(span.name)?;
             span.thread = renamed(span.thread)?;
         }

@@ -16,6 +16,8 @@ use crate::ui::widgets::note;
 
 /// puffin_egui goes over every scope each time that it draws.
 const MAX_SPANS: usize = 4000;
+/// No more frames of a selection are read once this many calls have been.
+const MAX_SPANS_READ: usize = 1_000_000;
 
 #[derive(Default)]
 pub(super) struct FlameGraphPanel {
@@ -24,6 +26,8 @@ pub(super) struct FlameGraphPanel {
     loaded: Option<LoadedFrames>,
     /// Whether short calls have been left out.
     is_partial: bool,
+    /// The index of the first frame that has been left out, if any has.
+    first_left_out: Option<u64>,
     /// Whether puffin_egui's own pause is on.
     is_paused: bool,
 }
@@ -62,6 +66,9 @@ impl Panel for FlameGraphPanel {
         if self.is_partial {
             caption += &format!(", cut to the {MAX_SPANS} longest calls");
         }
+        if let Some(index) = self.first_left_out {
+            caption += &format!(" before frame {index}");
+        }
         note(ui, caption);
         self.show_profiler(ui, viewer.target.is_moving());
     }
@@ -70,12 +77,15 @@ impl Panel for FlameGraphPanel {
 impl FlameGraphPanel {
     /// puffin_egui shows only the latest frame of a view, so the selection goes in as one.
     fn load(&mut self, profile: &Profile) {
-        let mut spans: Vec<Span> = profile
-            .frames
-            .iter()
-            .flat_map(|frame| &frame.spans)
-            .copied()
-            .collect();
+        let mut spans: Vec<Span> = Vec::new();
+        self.first_left_out = None;
+        for frame in &profile.frames {
+            if spans.len() > MAX_SPANS_READ {
+                self.first_left_out = Some(frame.index);
+                break;
+            }
+            spans.extend_from_slice(&frame.spans.read());
+        }
         self.is_partial = spans.len() > MAX_SPANS;
         if self.is_partial {
             spans = longest_spans(&spans);
@@ -83,7 +93,7 @@ impl FlameGraphPanel {
         spans.sort_by_key(|span| span.thread);
         let merged = Frame {
             index: profile.range().start,
-            spans,
+            spans: spans.into(),
             ..Frame::default()
         };
 

@@ -5,8 +5,9 @@ use egui_plot::{Bar, BarChart};
 
 use super::Panel;
 use crate::format::{ms, printable};
-use crate::profile::{Distribution, Histogram, Profile};
+use crate::profile::{Distribution, Histogram, Times};
 use crate::ui::context::ViewerContext;
+use crate::ui::state::Figures;
 use crate::ui::theme;
 use crate::ui::widgets::{note, pick, plots};
 
@@ -55,7 +56,7 @@ impl Panel for HistogramPanel {
             );
         });
 
-        self.count_if_changed(&figures.frames);
+        self.count_if_changed(figures);
         let Some(spread) = self.spread else {
             note(
                 ui,
@@ -76,7 +77,8 @@ impl Panel for HistogramPanel {
 }
 
 impl HistogramPanel {
-    fn count_if_changed(&mut self, profile: &Profile) {
+    fn count_if_changed(&mut self, figures: &Figures) {
+        let profile = &figures.frames;
         let wanted = Counted {
             subject: self.subject.clone(),
             frames: profile.frames.len(),
@@ -85,10 +87,10 @@ impl HistogramPanel {
         if self.counted == wanted {
             return;
         }
-        let times_ns = times_ns_of(&self.subject, profile);
+        let times = times_of(&self.subject, figures);
         self.counted = wanted;
-        self.histogram = Histogram::of(times_ns.iter().copied());
-        self.spread = Distribution::of(times_ns);
+        self.histogram = Histogram::of(&times);
+        self.spread = times.distribution();
     }
 
     /// Times are on a log axis, and counts on a square-root one, so that a rare slow call shows.
@@ -116,17 +118,11 @@ impl HistogramPanel {
     }
 }
 
-fn times_ns_of(subject: &str, profile: &Profile) -> Vec<i64> {
-    let frames = profile.frames.iter();
+fn times_of(subject: &str, figures: &Figures) -> Times {
+    let frames = figures.frames.frames.iter();
     match subject {
         WORK => frames.map(|frame| frame.work_ns).collect(),
         INTERVAL => frames.filter_map(|frame| frame.interval_ns).collect(),
-        scope => {
-            let name = profile.names.find(scope);
-            let calls = frames
-                .flat_map(|frame| &frame.spans)
-                .filter(|span| Some(span.name) == name);
-            calls.map(|span| span.duration_ns).collect()
-        }
+        scope => figures.call_times(scope).cloned().unwrap_or_default(),
     }
 }

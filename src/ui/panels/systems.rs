@@ -5,7 +5,7 @@ use egui_extras::{Column, TableBuilder, TableRow};
 
 use super::Panel;
 use crate::format::{count, ms, printable};
-use crate::profile::{Name, Profile, ScopeStats};
+use crate::profile::{Name, ScopeStats};
 use crate::ui::context::ViewerContext;
 use crate::ui::state::Figures;
 use crate::ui::theme;
@@ -13,9 +13,7 @@ use crate::ui::widgets::knobs::{self, Room};
 use crate::ui::widgets::{note, swatch};
 
 const ROW_HEIGHT: f32 = 18.0;
-const TREND_POINTS: usize = 40;
-/// Each point of a trend sums at most this many frames.
-const FRAMES_PER_TREND_POINT: usize = 12;
+
 /// Above this time in a frame, which only a trace without frames has, the table is in seconds.
 const LONGEST_IN_MS: f64 = 1e5;
 
@@ -192,7 +190,7 @@ fn figure_cells(row: &mut TableRow<'_, '_>, figures: &Figures, scope: &ScopeStat
         });
     }
     if let Some(name) = figures.frames.names.find(&scope.name) {
-        row.col(|ui| trend(ui, &figures.frames, name));
+        row.col(|ui| trend(ui, figures, name));
     }
 }
 
@@ -204,20 +202,11 @@ fn left_cell(row: &mut TableRow<'_, '_>, add_contents: impl FnOnce(&mut Ui)) {
 }
 
 /// A small line of a scope's time over the frames, scaled to its own peak.
-fn trend(ui: &mut Ui, profile: &Profile, name: Name) {
+fn trend(ui: &mut Ui, figures: &Figures, name: Name) {
     let (cell, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::hover());
-    if profile.frames.len() < 2 {
-        return;
-    }
-    // Each point sums a few frames, so that a system with a period is not all zeros.
-    let stride = profile.frames.len().div_ceil(TREND_POINTS);
-    let mut sums_ms = Vec::with_capacity(TREND_POINTS);
-    for first in (0..=profile.frames.len() - stride).step_by(stride) {
-        let frames = profile
-            .frames
-            .range(first..)
-            .take(stride.min(FRAMES_PER_TREND_POINT));
-        sums_ms.push(frames.map(|frame| frame.scope_ms(name)).sum::<f64>());
+    let mut sums_ms = Vec::with_capacity(figures.trend_points.len());
+    for frames in &figures.trend_points {
+        sums_ms.push(frames.iter().map(|frame| frame.scope_ms(name)).sum::<f64>());
     }
 
     let peak_ms = sums_ms.iter().copied().fold(f64::MIN_POSITIVE, f64::max);

@@ -3,6 +3,7 @@
 mod alerts;
 mod diff;
 mod display;
+mod figures;
 mod knob_changes;
 mod lab;
 mod preferences;
@@ -22,12 +23,13 @@ use crate::target::{Capability, Connection};
 pub(super) use alerts::{Alerts, SpikeReaction};
 pub(super) use diff::{DiffSide, DiffState, Side};
 pub(super) use display::{Display, DisplayChange, SpatialTools};
+pub(super) use figures::Figures;
 pub(super) use knob_changes::{KnobChange, KnobChanges};
 pub(super) use lab::{ComparisonResult, Lab, LabOptions, RerunResult};
 pub(super) use preferences::Preferences;
 pub(super) use selection::Selection;
 pub(super) use target::TargetState;
-pub(super) use timeline::{Figures, Timeline, TimelineChange};
+pub(super) use timeline::{Timeline, TimelineChange};
 
 #[derive(Default)]
 pub(super) struct ViewerState {

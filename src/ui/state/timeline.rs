@@ -4,10 +4,10 @@ use std::ops::Range;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use indexmap::IndexMap;
-
+use super::figures::Figures;
 use super::selection::Selection;
-use crate::profile::{CounterStats, Distribution, Profile, ScopeStats};
+use crate::instrument::Cancel;
+use crate::profile::Profile;
 
 /// While frames arrive, the figures change this often, which is slow enough to read.
 const REFRESH_PERIOD: Duration = Duration::from_millis(400);
@@ -19,41 +19,16 @@ const SHORTEST_SPAN: u64 = 30;
 /// More calls than this are summed up off the window's thread.
 const SPANS_AT_ONCE: usize = 20_000;
 
-/// The figures of some frames.
-#[derive(Default)]
-pub(in crate::ui) struct Figures {
-    pub(in crate::ui) frames: Profile,
-    /// What a whole frame costs.
-    pub(in crate::ui) cost: Option<Distribution>,
-    pub(in crate::ui) scopes: Vec<ScopeStats>,
-    pub(in crate::ui) counters: IndexMap<String, CounterStats>,
-    /// For a trace that marks no frames, the scope that looks most like one.
-    pub(in crate::ui) likeliest_frame_scope: Option<String>,
+/// Figures that another thread is working out. Dropping this stops it.
+struct Coming {
+    thread: Option<JoinHandle<Figures>>,
+    cancel: Cancel,
+    frame_count: usize,
 }
 
-impl Figures {
-    fn of(frames: Profile) -> Self {
-        let mut likeliest_frame_scope = None;
-        if frames.is_unframed {
-            likeliest_frame_scope = frames.likeliest_frame_scope().map(String::from);
-        }
-        Self {
-            cost: frames.frame_stats(),
-            scopes: frames.scope_stats(),
-            counters: frames.counter_stats(),
-            likeliest_frame_scope,
-            frames,
-        }
-    }
-
-    /// The latest value of a counter in these frames.
-    pub(in crate::ui) fn last_value(&self, counter: &str) -> Option<f64> {
-        self.counters.get(counter).map(|stats| stats.last)
-    }
-
-    /// The mean value of a counter over these frames.
-    pub(in crate::ui) fn mean_value(&self, counter: &str) -> Option<f64> {
-        self.counters.get(counter).map(|stats| stats.mean)
+impl Drop for Coming {
+    fn drop(&mut self) {
+        self.cancel.raise();
     }
 }
 
@@ -81,8 +56,7 @@ pub(in crate::ui) struct Timeline {
     /// The frames that figures were last asked for, and when.
     figures_range: Option<Range<u64>>,
     figures_asked: Instant,
-    /// Figures that another thread is working out.
-    coming: Option<JoinHandle<Figures>>,
+    coming: Option<Coming>,
 }
 
 impl Default for Timeline {
@@ -173,13 +147,13 @@ impl Timeline {
             .frames
             .clone()
             .unwrap_or_else(|| self.latest_frames(is_moving));
-        if self.is_summarising() || self.figures_range.as_ref() == Some(&wanted) {
+        if self.figures_range.as_ref() == Some(&wanted) {
             return None;
         }
         let is_following = is_moving && selection.frames.is_none();
         let is_recent =
             self.figures_range.is_some() && self.figures_asked.elapsed() < REFRESH_PERIOD;
-        if is_following && is_recent {
+        if is_following && (is_recent || self.is_summarising()) {
             return None;
         }
         self.figures_range = Some(wanted.clone());
@@ -198,30 +172,54 @@ impl Timeline {
     }
 
     fn collect_figures(&mut self) {
-        if self.coming.as_ref().is_some_and(JoinHandle::is_finished)
-            && let Some(thread) = self.coming.take()
-            && let Ok(figures) = thread.join()
-        {
-            self.figures = figures;
+        let Some(coming) = &mut self.coming else {
+            return;
+        };
+        if coming.thread.as_ref().is_some_and(JoinHandle::is_finished) {
+            if let Some(Ok(figures)) = coming.thread.take().map(JoinHandle::join) {
+                self.figures = figures;
+            }
+            self.coming = None;
         }
     }
 
     /// Works out the figures of `frames`: at once if they are few, or else on another thread.
+    /// Any that are still to come are no longer wanted.
     pub(super) fn summarise(&mut self, frames: Profile) {
-        let spans: usize = frames.frames.iter().map(|frame| frame.spans.len()).sum();
-        if spans > SPANS_AT_ONCE {
-            self.coming = Some(std::thread::spawn(|| Figures::of(frames)));
-        } else {
-            self.figures = Figures::of(frames);
+        let cancel = Cancel::default();
+        if frames.span_count() <= SPANS_AT_ONCE {
+            self.coming = None;
+            self.figures = Figures::of(frames, &cancel);
+            return;
         }
+        self.coming = Some(Coming {
+            frame_count: frames.frames.len(),
+            cancel: cancel.clone(),
+            thread: Some(std::thread::spawn(move || Figures::of(frames, &cancel))),
+        });
     }
 
     /// Says in words which frames the figures cover.
     pub(super) fn describe(&self, selection: &Selection) -> String {
+        let mut words = self.describe_frames(selection);
+        if let Some(coming) = &self.coming
+            && self.figures_asked.elapsed() > REFRESH_PERIOD
+        {
+            words += &format!(" (still adding up {} frames)", coming.frame_count);
+        }
+        if let Some(damage) = &self.figures.damage {
+            words += &format!(", with scopes missing: {damage}");
+        }
+        words
+    }
+
+    fn describe_frames(&self, selection: &Selection) -> String {
         let range = self.figures.frames.range();
         let count = self.figures.frames.frames.len();
         if self.shown.is_unframed {
             "the whole trace".into()
+        } else if count == 0 {
+            "no frames yet".into()
         } else if selection.frames.is_none() && !self.is_frozen() {
             format!("the last {count} frames")
         } else if count == 1 {

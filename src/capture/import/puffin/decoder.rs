@@ -89,7 +89,7 @@ impl PuffinDecoder {
         let frame = Frame {
             index: self.assign_index(own_index, profile),
             start_ns,
-            spans,
+            spans: spans.into(),
             ..Frame::default()
         };
         self.first_index.get_or_insert(frame.index);
@@ -203,7 +203,7 @@ impl PuffinDecoder {
             return;
         }
         for frame in profile.frames.range_mut(first..) {
-            for span in &mut Arc::make_mut(frame).spans {
+            for span in Arc::make_mut(frame).spans.iter_mut() {
                 if let Some(&name) = self.named_late.get(&span.name) {
                     span.name = name;
                 }
