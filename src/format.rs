@@ -34,6 +34,27 @@ pub(crate) fn count(value: f64) -> String {
     }
 }
 
+/// A share from 0 to 1, in per cent.
+#[cfg(feature = "workbench")]
+pub(crate) fn percent(share: f64) -> String {
+    format!("{:.1}%", share * 100.0)
+}
+
+/// A function's name without the modules in it, for where there is little room.
+#[cfg(feature = "workbench")]
+pub(crate) fn short_function_name(name: &str) -> String {
+    let mut short = String::new();
+    for piece in name.split_inclusive(['<', '>', ' ', ',', '(', ')', '&']) {
+        // The last two parts are a method and its type, or a function and its module.
+        let start = piece
+            .rmatch_indices("::")
+            .nth(1)
+            .map_or(0, |(at, _)| at + 2);
+        short += &piece[start..];
+    }
+    short
+}
+
 /// A size in decimal units, such as `1.5 MB`.
 pub(crate) fn bytes(bytes: usize) -> String {
     bytesize::ByteSize(bytes as u64).display().si().to_string()

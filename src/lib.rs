@@ -6,6 +6,7 @@
 //! | --- | --- |
 //! | none | [`probe`], [`spatial`] and [`optimiser`], for a game that keeps its own loop |
 //! | `player` | `Game` and `Workbench::play`: a shipped game, without inspectors or commands |
+//! | `sampler` | `Probe::sample`, and sampling in a linked program |
 //! | `workbench`, the default | the inspectors, the commands, captures and experiments |
 
 #![warn(missing_docs, unreachable_pub)]
@@ -28,6 +29,9 @@ pub mod spatial;
 pub mod optimiser;
 
 pub mod profile;
+
+#[cfg(feature = "sampler")]
+mod sampler;
 
 mod store;
 

@@ -1,4 +1,4 @@
-//! Reading a large Chrome trace, against Node's bare `JSON.parse`.
+//! Reading a large Chrome trace and a large `.cpuprofile`, against Node's bare `JSON.parse`.
 
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
@@ -25,8 +25,15 @@ pub struct Cost {
 pub fn against_node() {
     let folder = tempfile::tempdir().expect("a folder");
     let path = folder.path().join("trace.json");
-    for megabytes in [20, 200] {
-        write_trace(&path, megabytes).expect("room on the disk");
+    type WriteFile = fn(&Path, u64) -> io::Result<()>;
+    let files: [(&str, WriteFile, u64); 4] = [
+        ("Chrome trace", write_trace, 20),
+        ("Chrome trace", write_trace, 200),
+        ("cpuprofile", write_cpu_profile, 20),
+        ("cpuprofile", write_cpu_profile, 200),
+    ];
+    for (kind, write, megabytes) in files {
+        write(&path, megabytes).expect("room on the disk");
         let ours = measure(&[FRAMELAB, "report"], &path);
         let node = measure(&["node", "-e", NODE_PARSE], &path);
         let (Some(ours), Some(node)) = (ours, node) else {
@@ -35,7 +42,7 @@ pub fn against_node() {
         };
         let size_mb = path.metadata().expect("it was written").len() as f64 / 1e6;
         println!(
-            "{size_mb:.0} MB: report {:.0} ms and {:.0} MB; JSON.parse {:.0} ms and {:.0} MB; {:.1}x",
+            "{kind} of {size_mb:.0} MB: report {:.0} ms and {:.0} MB; JSON.parse {:.0} ms and {:.0} MB; {:.1}x",
             ours.ms,
             ours.peak_mb,
             node.ms,
@@ -64,6 +71,51 @@ fn write_trace(path: &Path, megabytes: u64) -> io::Result<()> {
              \"cat\":\"toplevel,game\",\"name\":\"Game::System{name}\",\"dur\":{duration_us},\
              \"args\":{{\"entity\":{call},\"kind\":\"tank\"}}}}"
         )?;
+    }
+    out.write_all(b"]}")
+}
+
+/// A tree of calls of 5,000 functions that is two thirds of the file, and then its samples.
+fn write_cpu_profile(path: &Path, megabytes: u64) -> io::Result<()> {
+    let node_count = megabytes * 3100;
+    let sample_count = megabytes * 31_000;
+    let mut out = BufWriter::new(std::fs::File::create(path)?);
+    let mut rng = SimRng::seed_from_u64(1);
+
+    // V8 lists the nodes depth first, and stacks are some tens of calls deep.
+    let mut children = vec![Vec::new(); node_count as usize + 1];
+    let mut open = vec![1];
+    for id in 2..=node_count {
+        let returns = rng.random_range(0..=open.len() / 10 + 1);
+        open.truncate(open.len().saturating_sub(returns).max(1));
+        children[open[open.len() - 1] as usize].push(id);
+        open.push(id);
+    }
+    out.write_all(b"{\"nodes\":[")?;
+    for id in 1..=node_count {
+        let function = rng.random_range(0..5000);
+        write!(
+            out,
+            "{}{{\"id\":{id},\"callFrame\":{{\"functionName\":\"update{function}\",\"scriptId\":\"77\",\
+             \"url\":\"https://example.com/game/module{}.js\",\"lineNumber\":{function},\"columnNumber\":12}},\
+             \"hitCount\":10,\"children\":{:?},\"positionTicks\":[{{\"line\":{},\"ticks\":4}}]}}",
+            if id == 1 { "" } else { "," },
+            function / 50,
+            children[id as usize],
+            function + 3
+        )?;
+    }
+    write!(
+        out,
+        "],\"startTime\":0,\"endTime\":{},\"samples\":[1",
+        sample_count * 125
+    )?;
+    for _ in 1..sample_count {
+        write!(out, ",{}", rng.random_range(1..=node_count))?;
+    }
+    out.write_all(b"],\"timeDeltas\":[0")?;
+    for _ in 1..sample_count {
+        write!(out, ",{}", rng.random_range(100..150))?;
     }
     out.write_all(b"]}")
 }

@@ -5,6 +5,9 @@ mod long;
 mod optimiser;
 mod overhead;
 mod probe;
+mod sampler;
+mod stress;
+mod timeline;
 
 use std::time::Instant;
 
@@ -14,7 +17,7 @@ use framelab::session::{Catalog, Scenario};
 #[global_allocator]
 static ALLOCATOR: framelab::CountingAllocator = framelab::CountingAllocator;
 
-const PARTS: [(&str, fn()); 9] = [
+const PARTS: [(&str, fn()); 12] = [
     ("probe", probe::print_costs),
     ("session", overhead::session),
     ("panels", overhead::panels),
@@ -24,6 +27,9 @@ const PARTS: [(&str, fn()); 9] = [
     ("import", import::against_node),
     ("hour", overhead::an_hour),
     ("long", long::record_and_open),
+    ("sampler", sampler::print_figures),
+    ("stress", stress::sample_unruly_game),
+    ("timeline", timeline::print_costs),
 ];
 
 fn main() {

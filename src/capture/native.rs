@@ -9,9 +9,12 @@ use serde::{Deserialize, Serialize};
 use super::long::{FramePlace, FramesInFile, LongFile};
 use super::{Capture, CaptureInfo, LogEvent, Run};
 use crate::profile::stream::{MAX_DEPTH, is_time};
-use crate::profile::{Frame, FunctionSample, Name, Names, Profile, Span, Spans};
+use crate::profile::{
+    Call, Frame, Function, Name, Names, Origin, Profile, Span, Spans, Stack, StackSample,
+};
 use crate::store::Writer;
 use crate::store::chunks::{self, Chunk, Reader, Tag};
+use crate::store::details::DetailsDecoder;
 use crate::store::stored_frame::{Outline, StoredFrame, is_worth_outline};
 
 /// Frame indices stay below this, so that an `f64` holds each one exactly.
@@ -108,6 +111,7 @@ pub(super) fn read(file: impl Read + Seek, long: Option<Arc<LongFile>>) -> Resul
     let mut reader = Reader::new(file)?;
     // The outlines of the next chunk of frames.
     let mut outlines = None;
+    let mut details = DetailsDecoder::default();
     while let Some(chunk) = reader.next_chunk()? {
         // A trace without frames is one frame, which would be read over and over.
         let long = long.as_ref().filter(|_| !capture.details.unframed);
@@ -119,8 +123,11 @@ pub(super) fn read(file: impl Read + Seek, long: Option<Arc<LongFile>>) -> Resul
             }
             (chunks::FRAMES, Some(file)) => match outlines.take() {
                 Some(outlines) => add_outlines(profile, &outlines, file, chunk),
-                None => add_and_leave_in_file(profile, &reader.content(&chunk)?, file, chunk),
+                None => {
+                    add_and_leave_in_file(profile, &reader.passing_content(&chunk)?, file, chunk)
+                }
             },
+            (chunks::DETAILS, _) => add_details(profile, &reader.content(&chunk)?, &mut details),
             (tag, _) => add_chunk(&mut capture, tag, &reader.content(&chunk)?),
         };
         added.map_err(|error| chunk.damaged(error))?;
@@ -146,7 +153,7 @@ fn add_chunk(capture: &mut Capture, tag: Tag, content: &[u8]) -> Result<(), Box<
         chunks::FRAMES => {
             add_frames(&mut capture.profile, content)?;
         }
-        chunks::FUNCTIONS => add_functions(&mut capture.profile, content)?,
+        chunks::FUNCTIONS => add_functions(capture, content)?,
         chunks::RUN => {
             let progress: Progress = serde_json::from_slice(content)?;
             let earlier = capture.run.take().unwrap_or_default();
@@ -259,25 +266,67 @@ fn leave_in_file(
     }
 }
 
-/// Gives a frame that has already been read its function samples.
-fn add_functions(profile: &mut Profile, content: &[u8]) -> Result<(), Box<dyn Error>> {
-    let (index, samples): (u64, Vec<FunctionSample>) = postcard::from_bytes(content)?;
-    let are_valid = samples.iter().all(|sample| {
-        is_known(sample.function, &profile.names)
-            && is_time(sample.start_ns)
-            && is_time(sample.duration_ns)
-    });
+const INCONSISTENT_SAMPLES: &str = "a frame's samples are not consistent";
 
-    match profile
+/// A frame that has already been read.
+fn frame_mut(profile: &mut Profile, index: u64) -> Result<&mut Frame, &'static str> {
+    let position = profile
         .frames
-        .binary_search_by_key(&index, |frame| frame.index)
-    {
-        Ok(position) if are_valid => {
-            Arc::make_mut(&mut profile.frames[position]).functions = samples;
-            Ok(())
-        }
-        _ => Err("a frame's samples are not consistent".into()),
+        .binary_search_by_key(&index, |frame| frame.index);
+    let position = position.map_err(|_| INCONSISTENT_SAMPLES)?;
+    Ok(Arc::make_mut(&mut profile.frames[position]))
+}
+
+fn add_details(
+    profile: &mut Profile,
+    content: &[u8],
+    decoder: &mut DetailsDecoder,
+) -> Result<(), Box<dyn Error>> {
+    let name_count = profile.names.iter().len();
+    let if_known = |name: Name| Some(name).filter(|name| (name.0 as usize) < name_count);
+    let decoded = decoder.decode(postcard::from_bytes(content)?, &mut profile.names, if_known);
+    for details in decoded.ok_or(INCONSISTENT_SAMPLES)? {
+        let frame = frame_mut(profile, details.index)?;
+        frame.span_data = details.span_data;
+        frame.samples = details.samples;
     }
+    Ok(())
+}
+
+/// Reads a `FUNC` chunk, whose samples are of the main thread and name one function each.
+fn add_functions(capture: &mut Capture, content: &[u8]) -> Result<(), Box<dyn Error>> {
+    let (index, stored): (u64, Vec<(Name, i64, i64)>) = postcard::from_bytes(content)?;
+    let profile = &mut capture.profile;
+    let main_thread = capture.details.main_thread.as_deref().unwrap_or("main");
+    let thread = Names::intern_shared(&mut profile.names, main_thread);
+
+    let mut samples = Vec::new();
+    for (name, time_ns, duration_ns) in stored {
+        if !is_known(name, &profile.names) || !is_time(time_ns) || !is_time(duration_ns) {
+            return Err(INCONSISTENT_SAMPLES.into());
+        }
+        let function = Function {
+            name: profile.names[name].into(),
+            file: None,
+            origin: Origin::Own,
+            local_path: None,
+        };
+        let call = Call {
+            function: Arc::new(function),
+            line: 0,
+            is_inlined: false,
+        };
+        samples.push(StackSample {
+            stack: Stack::new(call, None),
+            thread,
+            scope: None,
+            time_ns,
+            duration_ns,
+            count: 1,
+        });
+    }
+    frame_mut(profile, index)?.samples = samples;
+    Ok(())
 }
 
 /// Whether the frame can follow those of `profile`, and holds only what the rest of the program assumes.

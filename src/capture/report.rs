@@ -9,7 +9,7 @@ use super::{Author, Capture, PoolReport};
 use crate::format::{bytes, count, limiting_processor, ms};
 use crate::knobs::KnobValues;
 use crate::optimiser::Score;
-use crate::profile::{CounterStats, Distribution, ScopeStats, SpikeGroup, counters};
+use crate::profile::{CounterStats, Distribution, Hotspots, ScopeStats, SpikeGroup, counters};
 
 /// The version of the JSON that a report is printed as.
 const FORMAT_VERSION: u32 = 1;
@@ -41,6 +41,8 @@ pub struct Report {
     pub build: Option<String>,
     pub machine: Option<String>,
     pub notices: Vec<String>,
+    #[serde(flatten)]
+    pub hotspots: Option<Hotspots>,
 }
 
 impl Capture {
@@ -59,6 +61,13 @@ impl Capture {
             notices.push(hint);
         }
 
+        let hotspots = profile.hotspots();
+        notices.extend(
+            hotspots
+                .as_ref()
+                .and_then(|hotspots| hotspots.hint)
+                .map(String::from),
+        );
         let scopes = profile.scope_stats();
         if let Some(damage) = profile.damage() {
             notices.push(format!("{damage}; the scopes' figures leave that part out"));
@@ -83,6 +92,7 @@ impl Capture {
             build: unless_empty(&self.details.build),
             machine: unless_empty(&self.details.machine),
             notices,
+            hotspots,
         }
     }
 
@@ -173,6 +183,9 @@ impl Report {
         if let Some(score) = &self.optimiser {
             sentences.push(score.to_string());
         }
+        if let Some(hotspots) = &self.hotspots {
+            sentences.push(hotspots.sentence());
+        }
         for group in self.spikes.iter().take(MAX_SPIKE_SENTENCES) {
             sentences.push(format!("Spike: {}", group.sentence));
         }
@@ -201,9 +214,14 @@ impl Report {
         ))
     }
 
-    /// The tables of scopes, counters and pools, as rows of cells. The first row of each is its header.
-    pub(crate) fn tables(&self) -> [Vec<Vec<String>>; 3] {
-        [self.scope_table(), self.counter_table(), self.pool_table()]
+    /// The tables of scopes, counters, pools and samples, as rows of cells. The first row of each
+    /// is its header.
+    pub(crate) fn tables(&self) -> Vec<Table> {
+        let mut tables = vec![self.scope_table(), self.counter_table(), self.pool_table()];
+        if let Some(hotspots) = &self.hotspots {
+            tables.extend([hotspots.function_table(), hotspots.line_table()]);
+        }
+        tables
     }
 
     fn scope_table(&self) -> Table {

@@ -11,9 +11,10 @@ use super::{Exit, terminal};
 use crate::capture::{Format, Output};
 use crate::experiment::{
     Allowance, Builds, Comparison, Pictures, ScopeComparison, Switching, Verdict, compare,
-    compare_playing, compare_tuned,
+    compare_functions, compare_playing, compare_tuned,
 };
 use crate::knobs::{KnobError, KnobValues, Knobs};
+use crate::profile::{FunctionChange, FunctionChanges};
 use crate::render::Gpu;
 use crate::session::{Catalog, Fork};
 
@@ -51,6 +52,9 @@ pub(super) struct Arguments {
     /// First find the best parameters, such as the cell size, for each side
     #[arg(long, conflicts_with = "program")]
     tune: bool,
+    /// Then sample both sides for as long again, and list the functions that got cheaper or dearer
+    #[arg(long, conflicts_with_all = ["program", "against"])]
+    functions: bool,
     /// Save A's picture, B's and their difference
     #[arg(long, value_name = "F.png", conflicts_with = "program")]
     pictures: Option<PathBuf>,
@@ -89,8 +93,19 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         None => compare_settings(arguments, fork.clone(), a, b)?,
     };
 
+    let changes = if arguments.functions {
+        Some(sample_sides(arguments, fork.clone(), &comparison)?)
+    } else {
+        None
+    };
+
     // A closed pipe must not lose the pictures, nor turn a failed gate into a pass.
-    let printed = print(&comparison, fork.settings(), arguments.subject.json);
+    let printed = print(
+        &comparison,
+        changes.as_deref(),
+        fork.settings(),
+        arguments.subject.json,
+    );
     if let Some(picture_file) = picture_file {
         picture_file.save(&fork, &comparison)?;
     }
@@ -116,7 +131,12 @@ fn run_linked(arguments: &Arguments) -> anyhow::Result<Exit> {
     drop(linked);
 
     // A closed pipe must not turn a failed gate into a pass.
-    let printed = print(&comparison, &KnobValues::new(), arguments.subject.json);
+    let printed = print(
+        &comparison,
+        None,
+        &KnobValues::new(),
+        arguments.subject.json,
+    );
     let exit = apply_gate(arguments, &comparison, None);
     if exit == Exit::Done {
         printed?;
@@ -185,6 +205,21 @@ fn compare_settings(
         Comparison::verdict_sentence,
     )?;
     Ok(comparison)
+}
+
+fn sample_sides(
+    arguments: &Arguments,
+    fork: Fork,
+    comparison: &Comparison,
+) -> anyhow::Result<Arc<FunctionChanges>> {
+    let a = comparison.a.settings.clone();
+    let b = comparison.b.settings.clone();
+    let changes = terminal::experiment(
+        allowance(arguments.seconds, USUAL_SETTINGS_S),
+        move |allowance, _| compare_functions(&fork, &a, &b, allowance),
+        FunctionChanges::sentence,
+    )?;
+    Ok(changes)
 }
 
 fn compare_builds(arguments: &Arguments, builds: Builds) -> anyhow::Result<Arc<Comparison>> {
@@ -285,10 +320,27 @@ fn unused_capture_paths(folder: &Path) -> [PathBuf; 2] {
     }
 }
 
+/// What `--json` prints.
+#[derive(serde::Serialize)]
+struct Printed<'a> {
+    #[serde(flatten)]
+    comparison: &'a Comparison,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    functions: Option<&'a [FunctionChange]>,
+}
+
 /// Prints the comparison, and how to get from the settings `start` to the winning side's.
-fn print(comparison: &Comparison, start: &KnobValues, as_json: bool) -> io::Result<()> {
+fn print(
+    comparison: &Comparison,
+    changes: Option<&FunctionChanges>,
+    start: &KnobValues,
+    as_json: bool,
+) -> io::Result<()> {
     if as_json {
-        return terminal::json(comparison);
+        return terminal::json(&Printed {
+            comparison,
+            functions: changes.map(|changes| changes.changes.as_slice()),
+        });
     }
     terminal::say(comparison.verdict_sentence())?;
     terminal::say(comparison.state_sentence())?;
@@ -299,6 +351,11 @@ fn print(comparison: &Comparison, start: &KnobValues, as_json: bool) -> io::Resu
     terminal::table(["", "A", "B"], 1, side_rows)?;
     let scope_rows = comparison.scopes.iter().map(ScopeComparison::cells);
     terminal::cut_table(ScopeComparison::TITLES, 2, scope_rows)?;
+    if let Some(changes) = changes {
+        terminal::say("")?;
+        terminal::say(changes.sentence())?;
+        terminal::long_table(changes.table())?;
+    }
 
     match comparison.estimate.verdict {
         Verdict::Faster => terminal::winner(start, &comparison.b.settings),

@@ -9,6 +9,7 @@ mod export;
 mod inputs;
 mod linked;
 mod list;
+mod profile;
 mod replay;
 mod report;
 mod rule;
@@ -39,6 +40,7 @@ const EXAMPLES: &str = "Examples:
   PROGRAM compare GAME --b renderer=mesh    was it worth it?
   PROGRAM sweep GAME --over entities=10,100,1000 --by renderer
   PROGRAM tune GAME --out fast.toml         the cheapest settings that play the same
+  PROGRAM profile GAME --range 600..601     one tick, by function and line
   PROGRAM report trace.json.gz              figures and spikes of any capture
 
 Exit status: 0 done; 1 a gate failed, a replay diverged or the game panicked; 2 bad input;
@@ -68,6 +70,8 @@ enum Command {
     Sweep(sweep::Arguments),
     /// Find what each technique is worth, and the cheapest combination that plays the same
     Tune(tune::Arguments),
+    /// Sample some ticks over and over, and print the functions and lines that take the time
+    Profile(profile::Arguments),
     /// Print the figures and spikes of any capture
     Report(report::Arguments),
     /// Show two captures side by side, scope by scope
@@ -109,6 +113,7 @@ pub(crate) fn run(catalog: &Catalog) -> ExitCode {
         Some(Command::Compare(arguments)) => compare::run(catalog, &arguments),
         Some(Command::Sweep(arguments)) => sweep::run(catalog, &arguments),
         Some(Command::Tune(arguments)) => tune::run(catalog, &arguments),
+        Some(Command::Profile(arguments)) => profile::run(catalog, &arguments),
         Some(Command::Report(arguments)) => report::run(&arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Export(arguments)) => export::run(&arguments),

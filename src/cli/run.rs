@@ -115,6 +115,9 @@ fn run_linked(arguments: &Arguments) -> anyhow::Result<Exit> {
 }
 
 fn print_and_judge(report: &Report, arguments: &Arguments) -> anyhow::Result<Exit> {
+    if let Some(hint) = report.hotspots.as_ref().and_then(|hotspots| hotspots.hint) {
+        terminal::notice(&format!("note: {hint}"));
+    }
     // A closed pipe must not turn a failed gate into a pass.
     let printed = terminal::report(report, arguments.json);
     let exit = apply_rules(&arguments.fail_if, report)?;

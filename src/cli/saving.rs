@@ -9,8 +9,9 @@ use super::terminal;
 use crate::capture::{Capture, CaptureWriter, Destination, FileError, Format, Server};
 use crate::instrument::Cancel;
 use crate::render::Gpu;
+use crate::sampler::LIVE_RATE_HZ;
 use crate::session::{Finished, Fork, Headless, Scenario, add_stills};
-use crate::target::Listener;
+use crate::target::{Listener, Request};
 
 #[derive(clap::Args)]
 pub(super) struct Saving {
@@ -20,6 +21,9 @@ pub(super) struct Saving {
     /// A note to keep in a .framelab or .html file
     #[arg(long, value_name = "TEXT", requires = "out")]
     note: Option<String>,
+    /// Sample the game's threads a thousand times a second, to name functions and lines
+    #[arg(long)]
+    sample: bool,
     #[command(flatten)]
     serving: Serving,
 }
@@ -44,6 +48,16 @@ impl Serving {
 }
 
 impl Saving {
+    /// Refuses a file that could not be written from the run, before the run is made.
+    fn check_format(&self) -> anyhow::Result<()> {
+        if let Some(out) = &self.out
+            && Destination::new(out)?.format == Format::Folded
+            && !self.sample
+        {
+            anyhow::bail!("folded stacks are made of samples; add --sample");
+        }
+        Ok(())
+    }
     /// Runs with a progress bar, and saves whatever frames there are however the run ends.
     pub(super) fn run(
         &self,
@@ -51,12 +65,14 @@ impl Saving {
         scenario: &Scenario,
     ) -> anyhow::Result<Finished> {
         protect_scenario(scenario, [], self.out.as_deref())?;
+        self.check_format()?;
         let destination = self.out.as_deref().map(Destination::new).transpose()?;
         let mut server = self.serving.start()?;
         let mut writer = destination.as_ref().and_then(Destination::writer);
 
         let cancel = terminal::cancel_on_interrupt();
         headless.cancel = cancel.clone();
+        headless.sample_rate_hz = self.sample.then_some(LIVE_RATE_HZ);
         headless.note = self.note.clone().unwrap_or_default();
         if let Some(destination) = &destination
             && destination.format == Format::Framelab
@@ -93,6 +109,7 @@ impl Saving {
         set: &[String],
         frames: u64,
     ) -> anyhow::Result<(Capture, Option<String>)> {
+        self.check_format()?;
         let mut spool = Spool::new(self.out.as_deref())?;
         let mut server = self.serving.start()?;
         // Frames are let go only once they are written, however slow the disk is.
@@ -102,6 +119,10 @@ impl Saving {
         };
         let linked = Linked::start(program, set, keep_every_frame)?;
         linked.connection.capture().details.note = self.note.clone().unwrap_or_default();
+        if self.sample {
+            let rate_hz = Some(LIVE_RATE_HZ);
+            linked.connection.send(Request::Sample { rate_hz });
+        }
         let wanted_frames = || {
             let capture = linked.connection.capture();
             Capture {

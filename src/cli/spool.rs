@@ -14,7 +14,7 @@ pub(super) struct Spool {
     path: PathBuf,
     /// The file that the user asked for, if it is in another format.
     converted: Option<Destination>,
-    _temporary_folder: Option<TempDir>,
+    temporary_folder: Option<TempDir>,
 }
 
 impl Spool {
@@ -27,7 +27,7 @@ impl Spool {
                 writer,
                 path: path.into(),
                 converted: None,
-                _temporary_folder: None,
+                temporary_folder: None,
             });
         }
 
@@ -36,7 +36,7 @@ impl Spool {
         let in_folder = Self::new(Some(&folder.path().join("frames.framelab")))?;
         Ok(Self {
             converted: destination,
-            _temporary_folder: Some(folder),
+            temporary_folder: Some(folder),
             ..in_folder
         })
     }
@@ -46,10 +46,19 @@ impl Spool {
         if self.writer.finish(last)? == 0 {
             return Ok(last.clone());
         }
-        let capture = Capture::open(&self.path)?;
-        if let Some(destination) = &self.converted {
-            destination.save(&capture)?;
+        let converted = Capture::open(&self.path).and_then(|capture| {
+            if let Some(destination) = &self.converted {
+                destination.save(&capture)?;
+            }
+            Ok(capture)
+        });
+        match (converted, self.temporary_folder) {
+            (Ok(capture), _) => Ok(capture),
+            (Err(error), None) => Err(error.into()),
+            (Err(error), Some(folder)) => {
+                _ = folder.keep();
+                anyhow::bail!("{error}; the frames are kept in {}", self.path.display())
+            }
         }
-        Ok(capture)
     }
 }

@@ -20,8 +20,15 @@ impl DrawList {
     pub fn transformed(&mut self, transform: Affine2, draw: impl FnOnce(&mut Self)) {
         let was_stretched = self.is_stretched;
         self.is_stretched = true;
+        // Most quads are not turned, and share one arc tangent.
+        let mut upright = None;
         for quad in self.draw_under(transform, draw) {
-            transform_quad(quad, &transform);
+            let axes = if quad.angle == 0.0 {
+                *upright.get_or_insert_with(|| Axes::under(&transform, Vec2::X))
+            } else {
+                Axes::under(&transform, Vec2::from_angle(quad.angle))
+            };
+            transform_quad(quad, &transform, axes);
         }
         self.is_stretched = was_stretched;
     }
@@ -78,22 +85,30 @@ impl DrawList {
     }
 }
 
-/// Moves, turns and stretches a quad as `transform` does its axes. Any shear is lost.
-#[inline]
-fn transform_quad(quad: &mut Quad, transform: &Affine2) {
-    // Most quads are not turned, and are spared a sine and a cosine.
-    let local_x_axis = if quad.angle == 0.0 {
-        Vec2::X
-    } else {
-        Vec2::from_angle(quad.angle)
-    };
-    let x_axis = transform.transform_vector2(local_x_axis);
-    let y_axis = transform.transform_vector2(local_x_axis.perp());
-    let scale = Vec2::new(x_axis.length(), y_axis.length());
+/// What a transform makes of a quad's axes. Any shear is lost.
+#[derive(Clone, Copy)]
+struct Axes {
+    angle: f32,
+    scale: Vec2,
+}
 
+impl Axes {
+    #[inline]
+    fn under(transform: &Affine2, local_x_axis: Vec2) -> Self {
+        let x_axis = transform.transform_vector2(local_x_axis);
+        let y_axis = transform.transform_vector2(local_x_axis.perp());
+        Self {
+            angle: x_axis.to_angle(),
+            scale: Vec2::new(x_axis.length(), y_axis.length()),
+        }
+    }
+}
+
+#[inline]
+fn transform_quad(quad: &mut Quad, transform: &Affine2, Axes { angle, scale }: Axes) {
     quad.center = transform.transform_point2(quad.center);
     quad.half_size *= scale;
-    quad.angle = x_axis.to_angle();
+    quad.angle = angle;
     if let Some(radius) = quad.form.corner_radius() {
         *quad = quad.rounded(radius * scale.min_element());
     }

@@ -281,6 +281,7 @@ impl<G: Game> Declare<G> {
     }
 
     /// Adds a step of the tick that changes the state. Systems run in the order declared.
+    #[track_caller]
     pub fn system(
         &mut self,
         name: &'static str,
@@ -290,6 +291,7 @@ impl<G: Game> Declare<G> {
     }
 
     /// Adds a step of the tick that reads the state and changes only cosmetics.
+    #[track_caller]
     pub fn cosmetic_system(
         &mut self,
         name: &'static str,
@@ -298,6 +300,7 @@ impl<G: Game> Declare<G> {
         self.add_system(name, SystemFn::Cosmetic(run))
     }
 
+    #[track_caller]
     fn add_system(&mut self, name: &'static str, function: SystemFn<G>) -> SystemOptions<'_> {
         let system = self.systems.push_mut(System {
             name,

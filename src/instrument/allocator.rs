@@ -1,5 +1,8 @@
 //! A global allocator that counts each thread's allocations.
 
+#[cfg(feature = "workbench")]
+pub(super) mod observer;
+
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -61,8 +64,12 @@ impl Allocated {
     }
 }
 
-/// Counts one allocation or reallocation, by which the heap grew by `bytes`.
-fn count(bytes: i64) {
+/// Counts one allocation or reallocation of `size_bytes`, by which the heap grew by `bytes`.
+fn count(size_bytes: usize, bytes: i64) {
+    cfg_select! {
+        feature = "workbench" => { observer::notify(size_bytes); }
+        _ => { let _ = size_bytes; }
+    }
     // Loading first keeps the flag's cache line shared between cores.
     if !INSTALLED.load(Relaxed) {
         INSTALLED.store(true, Relaxed);
@@ -73,17 +80,17 @@ fn count(bytes: i64) {
 // SAFETY: every call goes to `System` unchanged, and the counting never allocates.
 unsafe impl GlobalAlloc for CountingAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count(layout.size() as i64);
+        count(layout.size(), layout.size() as i64);
         unsafe { System.alloc(layout) }
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        count(layout.size() as i64);
+        count(layout.size(), layout.size() as i64);
         unsafe { System.alloc_zeroed(layout) }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
-        count(size as i64 - layout.size() as i64);
+        count(size, size as i64 - layout.size() as i64);
         unsafe { System.realloc(block, layout, size) }
     }
 

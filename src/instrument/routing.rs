@@ -14,6 +14,8 @@ use puffin::{FrameData, ScopeDetails, StreamInfoRef, ThreadInfo, ThreadProfiler}
 use super::ThreadLabels;
 #[cfg(feature = "player")]
 use super::ThreadReading;
+#[cfg(feature = "sampler")]
+use super::ThreadRole;
 use super::scope_names::learn_names;
 #[cfg(feature = "player")]
 use super::scope_names::{ask_for_names, end_global_frame};
@@ -93,8 +95,20 @@ impl Inbox {
         (self.clock)()
     }
 
+    /// Tells this inbox's session from the others.
+    #[cfg(feature = "sampler")]
+    pub(crate) fn session(&self) -> super::SessionId {
+        Arc::as_ptr(&self.streams).addr()
+    }
+
     /// Sends the calling thread's scopes here from now on.
     pub(crate) fn join(&self, thread_name: &str) {
+        #[cfg(feature = "sampler")]
+        ThreadRole::Game {
+            session: Some(self.session()),
+            label: thread_name.into(),
+        }
+        .take_on();
         ThreadProfiler::initialize(self.clock, report);
         ROUTE.set(Some(Route {
             inbox: self.clone(),
@@ -135,6 +149,8 @@ impl Inbox {
 
 /// Discards the calling thread's scopes, so that the workbench is not charged to the game.
 pub(crate) fn mute_this_thread() {
+    #[cfg(feature = "sampler")]
+    ThreadRole::Workbench.take_on();
     ThreadProfiler::initialize(puffin::now_ns, report);
     ROUTE.set(None);
 }

@@ -1,6 +1,7 @@
 //! The names of this process's puffin scopes, which all sessions share.
 
 use std::collections::HashMap;
+use std::panic::Location;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, Once};
 
@@ -14,7 +15,18 @@ static ARE_NAMES_WANTED: AtomicBool = AtomicBool::new(false);
 /// The scopes that puffin has reported.
 static REPORTED_SCOPES: LazyLock<Mutex<ScopeCollection>> = LazyLock::new(Mutex::default);
 /// The scopes that [`Scope::named`] has registered.
-static OWN_SCOPES: LazyLock<Mutex<HashMap<&'static str, ScopeId>>> = LazyLock::new(Mutex::default);
+static OWN_SCOPES: LazyLock<Mutex<HashMap<OwnScope, ScopeId>>> = LazyLock::new(Mutex::default);
+
+/// A scope's name, and where it was declared.
+type OwnScope = (&'static str, &'static Location<'static>);
+
+/// What is known of a scope.
+pub(crate) struct ScopeDescription {
+    pub name: String,
+    /// The source file, which may be empty.
+    pub file: String,
+    pub line: u32,
+}
 
 /// A puffin scope named at run time; `puffin::profile_scope!` keeps the first name it sees.
 #[derive(Clone, Copy, Debug)]
@@ -23,11 +35,13 @@ pub(crate) struct Scope(ScopeId);
 
 #[cfg(feature = "player")]
 impl Scope {
-    /// The process's one scope of this name.
+    /// The process's one scope of this name that is declared where the caller is.
+    #[track_caller]
     pub(crate) fn named(name: &'static str) -> Self {
         let register =
             || ThreadProfiler::call(|thread| thread.register_named_scope(name, "", "", 0));
-        let id = *OWN_SCOPES.lock().entry(name).or_insert_with(register);
+        let key = (name, Location::caller());
+        let id = *OWN_SCOPES.lock().entry(key).or_insert_with(register);
         Self(id)
     }
 
@@ -42,21 +56,29 @@ impl Scope {
     }
 }
 
-/// The name of a scope of this process. It is `None` while the first thread to use the scope
+/// Describes a scope of this process. It is `None` while the first thread to use the scope
 /// is still inside its outermost one.
-pub(crate) fn scope_name(id: ScopeId) -> Option<String> {
-    if let Some(name) = own_scope_name(id) {
-        return Some(name.to_owned());
+pub(crate) fn describe_scope(id: ScopeId) -> Option<ScopeDescription> {
+    if let Some((name, location)) = own_scope(id) {
+        return Some(ScopeDescription {
+            name: name.into(),
+            file: location.file().into(),
+            line: location.line(),
+        });
     }
     let reported = REPORTED_SCOPES.lock();
     let details = reported.fetch_by_id(&id)?;
-    Some(details.name().to_string())
+    Some(ScopeDescription {
+        name: details.name().to_string(),
+        file: details.file_path.to_string(),
+        line: details.line_nr,
+    })
 }
 
-fn own_scope_name(id: ScopeId) -> Option<&'static str> {
+fn own_scope(id: ScopeId) -> Option<OwnScope> {
     let own_scopes = OWN_SCOPES.lock();
-    let (name, _) = own_scopes.iter().find(|&(_, &own_id)| own_id == id)?;
-    Some(name)
+    let (scope, _) = own_scopes.iter().find(|&(_, &own_id)| own_id == id)?;
+    Some(*scope)
 }
 
 /// Remembers the names of scopes that puffin has reported.

@@ -29,6 +29,10 @@ pub(crate) enum ToGame {
     },
     /// Divide the optimiser's budget by this.
     SetSlowdown(f64),
+    /// Sample the program's threads at this rate, or stop doing so.
+    Sample {
+        rate_hz: Option<u32>,
+    },
     Edit(Edit),
     /// Answer with the row whose bounds are nearest to a point, and within `reach` of it.
     Pick {

@@ -9,6 +9,7 @@ use super::RowId;
 use super::framing::Message;
 use crate::governor::OptimiserView;
 use crate::spatial::{Aabb, BoxSets};
+use crate::store::details::Details;
 use crate::store::stored_frame::StoredFrame;
 
 #[derive(Serialize, Deserialize)]
@@ -17,6 +18,7 @@ pub(crate) enum ToViewer<'a> {
     Frames {
         new_names: Vec<String>,
         frames: Vec<StoredFrame<'a>>,
+        details: Details,
     },
     /// Every knob. It is sent whenever one is declared or set.
     Knobs(Vec<KnobState>),

@@ -23,7 +23,7 @@ pub(super) struct Collector {
     pub link: Option<Link>,
     writes_file: bool,
     max_queued_bytes: usize,
-    shared: Arc<SharedQueue>,
+    pub shared: Arc<SharedQueue>,
     sink: FrameSinkId,
     /// Whether the frame in progress is the first or the last. The game may call `Probe::frame` at
     /// the top of its loop or at the bottom, which leaves one of those two empty.
@@ -49,6 +49,12 @@ impl Collector {
         }));
         ask_for_names();
 
+        #[cfg(feature = "sampler")]
+        crate::instrument::ThreadRole::Game {
+            session: None,
+            label: crate::profile::GAME_THREAD.into(),
+        }
+        .take_on();
         let this_thread = std::thread::current();
         let game_thread = ThreadLabels::default().next(this_thread.name().unwrap_or_default());
         let for_writer = Arc::clone(&shared);

@@ -9,13 +9,14 @@ use crate::store::Writer;
 /// Decodes each frame's scopes and encodes its boxes.
 pub(super) struct FrameBuilder<'a> {
     inbox: Inbox,
-    recorder: Recorder,
+    pub recorder: Recorder,
     /// puffin's name for the thread that made the probe.
     game_thread: &'a str,
     /// How many more bytes of boxes may be written.
     boxes_left_bytes: u64,
-    /// Whether a frame's work is its thread's time. That ends with the thread's first scope.
+    /// Whether a frame's work is its thread's time, until that thread has had a scope.
     pub takes_work_from_clock: bool,
+    has_had_scope: bool,
 }
 
 impl<'a> FrameBuilder<'a> {
@@ -27,6 +28,7 @@ impl<'a> FrameBuilder<'a> {
             game_thread,
             boxes_left_bytes: max_boxes_bytes,
             takes_work_from_clock: false,
+            has_had_scope: false,
         }
     }
 
@@ -70,8 +72,8 @@ impl<'a> FrameBuilder<'a> {
             self.recorder.count(&mut frame, name, value);
         }
 
-        self.takes_work_from_clock &= frame.work_ns == 0;
-        if self.takes_work_from_clock {
+        self.has_had_scope |= frame.work_ns > 0;
+        if self.takes_work_from_clock && !self.has_had_scope {
             let work_ns = self.clock_work_ns(&frame);
             self.recorder.set_unscoped_work(&mut frame, work_ns);
         }

@@ -15,6 +15,7 @@ mod linked;
 mod picture;
 mod quality;
 mod queue;
+mod sampling;
 mod settings;
 mod table;
 mod target;

@@ -8,6 +8,7 @@ use puffin::FrameData;
 
 use super::linked::Outbox;
 use super::quality::FrameQuality;
+use super::sampling::Sampling;
 use crate::instrument::ThreadTime;
 use crate::link::Assignment;
 use crate::spatial::{Aabb, BoxSets};
@@ -82,6 +83,8 @@ pub(super) struct Queue {
     pub shows_optimiser: bool,
     /// The optimiser's moves that the game's thread has yet to apply.
     pub moves: Vec<Assignment>,
+    /// What is to take the place of the writer's sampling.
+    pub new_sampling: Option<Sampling>,
 }
 
 /// The queue, with a way to wait for it to change.
@@ -94,6 +97,15 @@ pub(super) struct SharedQueue {
 }
 
 impl SharedQueue {
+    /// Starts sampling at a rate, or stops it. The error says why there can be no samples.
+    pub(super) fn set_sample_rate(&self, rate_hz: Option<u32>) -> Result<(), String> {
+        let sampling = match rate_hz {
+            Some(rate_hz) => Sampling::start(rate_hz)?,
+            None => Sampling::default(),
+        };
+        self.queue.lock().new_sampling = Some(sampling);
+        Ok(())
+    }
     /// Changes the queue, wakes the writer, and waits until all that is queued has been written.
     pub(super) fn flush_after(&self, change: impl FnOnce(&mut Queue)) {
         let mut queue = self.queue.lock();

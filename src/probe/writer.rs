@@ -10,6 +10,7 @@ use super::frame_builder::FrameBuilder;
 use super::linked::Outbox;
 use super::quality::QualityOptimiser;
 use super::queue::{PendingFrame, SharedQueue};
+use super::sampling::Sampling;
 use super::target::WriteTarget;
 use crate::link::{Assignment, ToViewer};
 
@@ -31,6 +32,7 @@ pub(super) fn run(shared: &SharedQueue, target: WriteTarget, game_thread: &str) 
         builder,
         optimiser: QualityOptimiser::default(),
         optimiser_shown: Instant::now(),
+        sampling: Sampling::default(),
         frames_without_scopes: if target.is_file() { Some(0) } else { None },
         target,
         has_failed: false,
@@ -61,6 +63,7 @@ struct Work {
     frames: Vec<PendingFrame>,
     outbox: Outbox,
     shows_optimiser: bool,
+    new_sampling: Option<Sampling>,
     moves: Vec<Assignment>,
     has_panicked: bool,
     is_flushing: bool,
@@ -79,6 +82,7 @@ fn wait_for_work(shared: &SharedQueue, poll_period: Duration) -> Work {
         frames: std::mem::take(&mut queue.frames),
         outbox: std::mem::take(&mut queue.outbox),
         shows_optimiser: queue.shows_optimiser,
+        new_sampling: queue.new_sampling.take(),
         moves: Vec::new(),
         has_panicked: panic_message.is_some(),
         is_flushing: queue.is_flush_wanted,
@@ -129,6 +133,7 @@ struct WriterThread<'a> {
     optimiser: QualityOptimiser,
     /// When a linked workbench was last told what the optimiser does.
     optimiser_shown: Instant,
+    sampling: Sampling,
     target: WriteTarget,
     /// How many frames there have been; `None` once one has had a scope or the warning has been given.
     frames_without_scopes: Option<u64>,
@@ -144,9 +149,15 @@ impl WriterThread<'_> {
             POLL_PERIOD
         }
     }
-    /// Writes the frames of `work`, which it leaves emptied, and returns any new warnings.
-    fn write(&mut self, work: &mut Work) -> Vec<String> {
+    /// Makes the frames of `work`, which it leaves emptied, and lets the optimiser see them.
+    fn finish_frames(&mut self, work: &mut Work) -> Vec<FinishedFrame> {
+        if let Some(sampling) = work.new_sampling.take() {
+            self.builder.takes_work_from_clock |= sampling.is_on();
+            self.sampling = sampling;
+        }
+
         let mut frames = Vec::with_capacity(work.frames.len());
+        let mut boxes_chunks = Vec::with_capacity(work.frames.len());
         for pending in &mut work.frames {
             let (mut frame, boxes_chunk) = self.builder.build(pending);
             if let Some(quality) = pending.quality.take() {
@@ -155,11 +166,23 @@ impl WriterThread<'_> {
                     .observe(&mut frame, &quality, &mut self.builder);
                 work.moves.extend(moves);
             }
-            frames.push(FinishedFrame {
-                frame: Arc::new(frame),
-                boxes_chunk,
-            });
+            frames.push((frame, pending.start_ns..pending.end_ns));
+            boxes_chunks.push(boxes_chunk);
         }
+
+        let frames = self
+            .sampling
+            .add_samples(frames, &mut self.builder.recorder);
+        let finish = |(frame, boxes_chunk)| FinishedFrame {
+            frame: Arc::new(frame),
+            boxes_chunk,
+        };
+        frames.into_iter().zip(boxes_chunks).map(finish).collect()
+    }
+
+    /// Writes the frames of `work`, which it leaves emptied, and returns any new warnings.
+    fn write(&mut self, work: &mut Work) -> Vec<String> {
+        let frames = self.finish_frames(work);
         if work.shows_optimiser
             && !frames.is_empty()
             && self.optimiser_shown.elapsed() > OPTIMISER_VIEW_PERIOD

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Marker, Name, Spans};
+use super::{Marker, Name, Spans, StackSample};
 
-/// An estimate of the memory that a marker holds, with its text.
-const MARKER_BYTES: usize = 64;
+/// An estimate of the memory that a marker or a call's data holds, with its text.
+const TEXT_BYTES: usize = 64;
 
 /// One call of a scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,15 +35,17 @@ impl Span {
     }
 }
 
-/// A stretch of the main thread's time that a sampler gave to one function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct FunctionSample {
-    /// The function that was running.
-    pub function: Name,
-    /// When the stretch began.
+/// The text that one call of a scope was given, as in `profile_scope!("load", path)`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SpanData {
+    /// The thread that ran the call.
+    pub thread: Name,
+    /// When the call began.
     pub start_ns: i64,
-    /// How long the stretch was.
+    /// How long the call took. With its thread and its start, this tells it from the others.
     pub duration_ns: i64,
+    /// The text.
+    pub text: String,
 }
 
 /// A counter's value at one time.
@@ -76,8 +78,10 @@ pub struct Frame {
     pub counters: Vec<Sample>,
     /// The events that happened in the frame.
     pub markers: Vec<Marker>,
-    /// The functions that a sampler saw in the frame.
-    pub functions: Vec<FunctionSample>,
+    /// The text of those calls that were given one.
+    pub span_data: Vec<SpanData>,
+    /// What a sampler saw running in the frame.
+    pub samples: Vec<StackSample>,
 }
 
 impl Frame {
@@ -103,6 +107,7 @@ impl Frame {
         size_of::<Self>()
             + self.spans.held_bytes()
             + size_of_val(&self.counters[..])
-            + self.markers.len() * MARKER_BYTES
+            + size_of_val(&self.samples[..])
+            + (self.markers.len() + self.span_data.len()) * TEXT_BYTES
     }
 }

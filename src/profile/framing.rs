@@ -145,8 +145,15 @@ impl Profile {
                     .markers
                     .push(marker.clone());
             }
-            for sample in &source.functions {
-                frames[position_at(sample.start_ns)].functions.push(*sample);
+            for data in &source.span_data {
+                frames[position_at(data.start_ns)]
+                    .span_data
+                    .push(data.clone());
+            }
+            for sample in &source.samples {
+                frames[position_at(sample.time_ns)]
+                    .samples
+                    .push(sample.clone());
             }
         }
 

@@ -5,8 +5,12 @@ pub(crate) mod counters;
 mod frame;
 mod marker;
 mod names;
+#[cfg(feature = "sampler")]
+mod open_scopes;
 mod recorder;
+mod source_paths;
 mod spans;
+mod stack;
 pub(crate) mod stream;
 
 // Reading what they cost, which the optimiser of a shipped game needs.
@@ -31,6 +35,8 @@ mod histogram;
 #[cfg(feature = "workbench")]
 mod queries;
 #[cfg(feature = "workbench")]
+mod samples;
+#[cfg(feature = "workbench")]
 mod spikes;
 #[cfg(feature = "workbench")]
 mod stats;
@@ -44,20 +50,28 @@ mod warnings;
 #[cfg(test)]
 mod tests;
 
-pub use frame::{Frame, FunctionSample, Sample, Span};
+pub use frame::{Frame, Sample, Span, SpanData};
 #[cfg(feature = "player")]
 pub(crate) use frame_cost::GpuTime;
 #[cfg(feature = "player")]
 pub use frames::Profile;
 pub use marker::{Marker, MarkerKind};
 pub use names::{Name, Names};
+#[cfg(feature = "sampler")]
+pub(crate) use open_scopes::OpenScopes;
+#[cfg(feature = "sampler")]
+pub(crate) use recorder::NO_SCOPES_SPAN;
 pub(crate) use recorder::{GAME_THREAD, Recorder};
+#[cfg(feature = "sampler")]
+pub(crate) use source_paths::{library_path, shareable_path};
 pub use spans::Spans;
+pub use stack::{Call, Function, Origin, Stack, StackSample};
 #[cfg(feature = "workbench")]
 pub(crate) use {
     diff::Diff,
     histogram::Histogram,
     queries::measures_row,
+    samples::{CallTree, Callers, FunctionId, StackTotals, Weight},
     spans::SpanSource,
     spikes::{Cause, Spike, SpikeFinder},
     times::Times,
@@ -66,6 +80,7 @@ pub(crate) use {
 };
 #[cfg(feature = "workbench")]
 pub use {
+    samples::{FunctionChange, FunctionChanges, FunctionShare, Hotspots, LineShare, ScopeShare},
     spikes::SpikeGroup,
     stats::{CounterStats, ScopeStats},
     times::Distribution,

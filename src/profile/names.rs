@@ -16,6 +16,10 @@ pub struct Name(pub u32);
 pub struct Names {
     texts: Vec<Arc<str>>,
     by_text: FxHashMap<Arc<str>, Name>,
+    /// Scopes with their source line, as `src/ai.rs:12`, in the order in which those became known.
+    sources: Vec<(Name, Arc<str>)>,
+    /// The position in `sources` of each scope that has one.
+    source_positions: FxHashMap<Name, usize>,
 }
 
 impl Names {
@@ -37,6 +41,34 @@ impl Names {
             Some(name) => name,
             None => Arc::make_mut(names).intern(text),
         }
+    }
+
+    /// Notes where in the source a scope is opened. A later line for the same scope is passed over.
+    pub(crate) fn set_source(names: &mut Arc<Self>, scope: Name, file: &str, line: u32) {
+        if !file.is_empty() {
+            let (file, _) = super::source_paths::shareable_path(file);
+            Self::set_source_line(names, scope, &format!("{file}:{line}"));
+        }
+    }
+
+    /// As [`set_source`](Self::set_source), for a line that a capture has stored.
+    pub(crate) fn set_source_line(names: &mut Arc<Self>, scope: Name, source: &str) {
+        if names.source(scope).is_none() {
+            let names = Arc::make_mut(names);
+            names.source_positions.insert(scope, names.sources.len());
+            names.sources.push((scope, source.into()));
+        }
+    }
+
+    /// Where in the source a scope is opened, as `src/ai.rs:12`, if that is known.
+    pub fn source(&self, scope: Name) -> Option<&str> {
+        let (_, source) = self.sources.get(*self.source_positions.get(&scope)?)?;
+        Some(source)
+    }
+
+    /// Each scope whose source line is known, with that line. The list only grows.
+    pub(crate) fn sources(&self) -> &[(Name, Arc<str>)] {
+        &self.sources
     }
 
     /// The name for `text`, if there is one.

@@ -8,11 +8,17 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::stream::{self, Label};
-use super::{Frame, Marker, MarkerKind, Name, Names, Sample, Span, counters};
-use crate::instrument::{Inbox, ThreadTime, scope_name};
+use super::{Frame, Marker, MarkerKind, Name, Names, Sample, Span, SpanData, counters};
+use crate::instrument::{Inbox, ThreadTime, describe_scope};
 
 /// The thread whose outermost scopes add up to a frame's cost.
 pub(crate) const GAME_THREAD: &str = "game";
+
+/// The name of the span that stands for all the work of a frame without scopes.
+pub(crate) const NO_SCOPES_SPAN: &str = "(no scopes)";
+
+/// Only the longest calls of a frame keep their data, since a long capture holds all of it in memory.
+const MOST_CALLS_WITH_DATA: usize = 32;
 
 /// Room for the spans of a small frame.
 const INITIAL_SPAN_CAPACITY: usize = 16;
@@ -51,6 +57,12 @@ impl Recorder {
         &self.names
     }
 
+    /// The names, for a sampler to add those of threads to.
+    #[cfg(feature = "sampler")]
+    pub(crate) fn names_mut(&mut self) -> &mut Arc<Names> {
+        &mut self.names
+    }
+
     /// Forgets what has been reported since the last frame.
     #[cfg(feature = "player")]
     pub(crate) fn discard(&self) {
@@ -64,7 +76,13 @@ impl Recorder {
         markers: impl IntoIterator<Item = MarkerKind>,
     ) -> Frame {
         let game_thread = Names::intern_shared(&mut self.names, GAME_THREAD);
-        let spans = self.take_spans();
+        let mut span_data = Vec::new();
+        let spans = self.take_spans(&mut span_data);
+        if span_data.len() > MOST_CALLS_WITH_DATA {
+            span_data.sort_by_key(|data| std::cmp::Reverse(data.duration_ns));
+            span_data.truncate(MOST_CALLS_WITH_DATA);
+            span_data.shrink_to_fit();
+        }
         let work_ns = spans
             .iter()
             .filter(|span| span.thread == game_thread && span.depth == 0)
@@ -86,12 +104,13 @@ impl Recorder {
             work_ns,
             spans: spans.into(),
             markers,
+            span_data,
             ..Frame::default()
         }
     }
 
     /// Empties the inbox into spans. A thread whose stream cannot be read is left out.
-    fn take_spans(&mut self) -> Vec<Span> {
+    fn take_spans(&mut self, span_data: &mut Vec<SpanData>) -> Vec<Span> {
         let mut spans = Vec::with_capacity(INITIAL_SPAN_CAPACITY);
         self.inbox.drain(|thread, bytes| {
             let thread = Names::intern_shared(&mut self.names, thread);
@@ -102,7 +121,7 @@ impl Recorder {
 
             let count_before = spans.len();
             let has_ids = true;
-            if stream::read(bytes, has_ids, thread, &mut spans, name_of).is_err() {
+            if stream::read(bytes, has_ids, thread, &mut spans, span_data, name_of).is_err() {
                 spans.truncate(count_before);
             }
         });
@@ -122,7 +141,7 @@ impl Recorder {
     pub(crate) fn set_unscoped_work(&mut self, frame: &mut Frame, work_ns: i64) {
         frame.work_ns = work_ns;
         frame.spans.push(Span {
-            name: Names::intern_shared(&mut self.names, "(no scopes)"),
+            name: Names::intern_shared(&mut self.names, NO_SCOPES_SPAN),
             thread: Names::intern_shared(&mut self.names, GAME_THREAD),
             depth: 0,
             start_ns: frame.start_ns,
@@ -188,10 +207,11 @@ fn name_for_id(id: u32, names_by_id: &mut FxHashMap<u32, Name>, names: &mut Arc<
     }
 
     let scope_id = NonZeroU32::new(id).map(puffin::ScopeId);
-    let Some(text) = scope_id.and_then(scope_name) else {
+    let Some(scope) = scope_id.and_then(describe_scope) else {
         return Names::intern_shared(names, "(not yet named)");
     };
-    let name = Names::intern_shared(names, &text);
+    let name = Names::intern_shared(names, &scope.name);
+    Names::set_source(names, name, &scope.file, scope.line);
     names_by_id.insert(id, name);
     name
 }

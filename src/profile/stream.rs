@@ -1,7 +1,7 @@
 //! Reads puffin's scope streams. puffin's own reader recurses and trusts lengths, and cannot
 //! read the layout of its older files.
 
-use super::{Name, Span};
+use super::{Name, Span, SpanData};
 
 /// The deepest nesting that is read. No program nests scopes this deep, and viewers recurse.
 pub(crate) const MAX_DEPTH: usize = 1000;
@@ -31,13 +31,14 @@ pub(crate) enum Label<'a> {
     Text(&'a str),
 }
 
-/// Appends one thread's spans, and returns how many it left out for their impossible times.
+/// Appends one thread's spans and their data, and returns how many it left out for their impossible times.
 /// `has_ids` says whether the stream names scopes by [`Label::Id`].
 pub(crate) fn read(
     mut bytes: &[u8],
     has_ids: bool,
     thread: Name,
     spans: &mut Vec<Span>,
+    span_data: &mut Vec<SpanData>,
     mut name_of: impl FnMut(Label<'_>) -> Name,
 ) -> Result<usize, &'static str> {
     let first = spans.len();
@@ -57,16 +58,24 @@ pub(crate) fn read(
                     duration_ns: UNTIMED_NS,
                     off_cpu_us: 0,
                 });
-                open_positions.push(spans.len() - 1);
+                open_positions.push((spans.len() - 1, header.data));
             }
             SCOPE_END => {
-                let position = open_positions
+                let (position, data) = open_positions
                     .pop()
                     .ok_or("a scope ends that never began")?;
                 let span = &mut spans[position];
                 let end_ns = take_time(&mut bytes)?;
                 if is_time(span.start_ns) && is_time(end_ns) {
                     span.duration_ns = end_ns - span.start_ns;
+                }
+                if !data.is_empty() && span.duration_ns >= 0 {
+                    span_data.push(SpanData {
+                        thread,
+                        start_ns: span.start_ns,
+                        duration_ns: span.duration_ns,
+                        text: String::from_utf8_lossy(data).into_owned(),
+                    });
                 }
             }
             _ => return Err("a scope has no opening mark"),
@@ -99,30 +108,39 @@ pub(crate) fn drop_untimed(spans: &mut Vec<Span>, first: usize) -> usize {
 }
 
 /// What a stream says of a scope when it begins.
-struct Header {
+struct Header<'a> {
     name: Name,
     start_ns: i64,
+    data: &'a [u8],
 }
 
 /// Takes what follows a scope's opening mark.
-fn take_header(
-    bytes: &mut &[u8],
+fn take_header<'a>(
+    bytes: &mut &'a [u8],
     has_ids: bool,
     name_of: &mut impl FnMut(Label<'_>) -> Name,
-) -> Result<Header, &'static str> {
+) -> Result<Header<'a>, &'static str> {
     let header = if has_ids {
         let id = u32::from_le_bytes(take(bytes)?);
         let start_ns = take_time(bytes)?;
-        let _data = take_text(bytes)?;
+        let data = take_text(bytes)?;
         let name = name_of(Label::Id(id));
-        Header { name, start_ns }
+        Header {
+            name,
+            start_ns,
+            data,
+        }
     } else {
         let start_ns = take_time(bytes)?;
         let text = take_text(bytes)?;
         let _location = take_text(bytes)?;
-        let _data = take_text(bytes)?;
+        let data = take_text(bytes)?;
         let name = name_of(Label::Text(&String::from_utf8_lossy(text)));
-        Header { name, start_ns }
+        Header {
+            name,
+            start_ns,
+            data,
+        }
     };
     let _size_of_children = take::<8>(bytes)?;
     Ok(header)

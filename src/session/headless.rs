@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use super::frame_end::{Budgets, end_frame};
 use super::runner::Runner;
+use super::sampling::Sampling;
 use super::scenario::Scenario;
 use crate::capture::{Capture, CaptureInfo, PoolReport};
 use crate::engine::Halt;
 use crate::instrument::{Cancel, Clock};
+use crate::profile::Frame;
 use crate::render::Compositor;
 
 /// A run without a window: unthrottled, one frame a tick, with a fixed viewport.
@@ -29,6 +31,8 @@ pub struct Headless<'a> {
     pub warmup_ticks: u64,
     /// If there is one, each picture is also rendered on it.
     pub compositor: Option<&'a mut Compositor>,
+    /// If there is one, the game's threads are sampled this many times a second.
+    pub sample_rate_hz: Option<u32>,
     /// The clock that times the frames.
     pub clock: Clock,
     /// The note to keep in the capture.
@@ -94,6 +98,7 @@ impl Headless<'_> {
             hashes_every_tick: false,
             warmup_ticks: 0,
             compositor: None,
+            sample_rate_hz: None,
             clock: puffin::now_ns,
             note: String::new(),
             cancel: Cancel::default(),
@@ -138,16 +143,27 @@ impl Headless<'_> {
         let mut runner = Runner::start(scenario, self.clock, self.cancel.clone())?;
         let mut budgets = Budgets::new(&scenario.kind.knobs);
 
+        let mut sampling = match self.sample_rate_hz {
+            Some(rate_hz) => Sampling::start(rate_hz).map_err(Halt::Refused)?,
+            None => Sampling::default(),
+        };
+
         let mut result = Ok(());
         for _ in 0..self.ticks {
             budgets.is_replaying = runner.simulation.tick() < scenario.recorded_ticks;
-            result = self.add_frame(&mut runner, &mut budgets, &mut finished.capture);
-            if result.is_err() {
-                break;
-            }
+            let frames = match self.run_frame(&mut runner, &mut budgets, &mut finished.capture) {
+                Ok(frame) => sampling.pass(frame, &mut runner),
+                Err(halt) => {
+                    result = Err(halt);
+                    break;
+                }
+            };
+            add_frames(frames, &runner, &mut finished.capture);
             finished.follow_pools(&mut runner);
             watch(&finished.capture);
         }
+
+        add_frames(sampling.flush(&mut runner), &runner, &mut finished.capture);
 
         // A run that stopped early has an outcome too, but no state to hash.
         let run = finished.capture.run.get_or_insert_default();
@@ -163,13 +179,13 @@ impl Headless<'_> {
         Ok(())
     }
 
-    /// Runs one frame, and adds it to `capture` with its hash and the optimiser's moves.
-    fn add_frame(
+    /// Runs one frame, and adds its hash and the optimiser's moves to `capture`.
+    fn run_frame(
         &mut self,
         runner: &mut Runner,
         budgets: &mut Budgets,
         capture: &mut Capture,
-    ) -> Result<(), Halt> {
+    ) -> Result<Frame, Halt> {
         let mut frame = runner.frame(1, 0.0)?;
         let run = capture.run.get_or_insert_default();
         run.outcome.ticks = runner.simulation.tick();
@@ -189,9 +205,14 @@ impl Headless<'_> {
         let moves = &runner.simulation.log()[first_move..runner.simulation.applied()];
         run.log
             .splice(first_move..first_move, moves.iter().cloned());
-
-        capture.profile.names = Arc::clone(runner.recorder.names());
-        capture.profile.frames.push_back(Arc::new(frame));
-        Ok(())
+        Ok(frame)
     }
+}
+
+fn add_frames(frames: Vec<Frame>, runner: &Runner, capture: &mut Capture) {
+    capture.profile.names = Arc::clone(runner.recorder.names());
+    capture
+        .profile
+        .frames
+        .extend(frames.into_iter().map(Arc::new));
 }

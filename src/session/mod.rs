@@ -16,6 +16,7 @@ mod preset;
 mod preset_edit;
 mod replay;
 mod runner;
+mod sampling;
 mod scenario;
 mod simulation;
 #[cfg(feature = "workbench")]
@@ -36,6 +37,7 @@ pub(crate) use history::History;
 pub(crate) use pacer::Pacer;
 pub(crate) use replay::Agreement;
 pub(crate) use runner::Runner;
+pub(crate) use sampling::Sampling;
 pub use scenario::{LoadError, Scenario};
 pub(crate) use simulation::{Simulation, Snapshot, guarded};
 #[cfg(feature = "workbench")]

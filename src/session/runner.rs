@@ -38,6 +38,8 @@ pub(crate) struct Runner {
     retained_bytes: i64,
     /// Each pool as the frame began.
     pools_before: Vec<PoolStats>,
+    /// When the last frame's work began and ended.
+    last_frame_ns: std::ops::Range<i64>,
     drawn_region: Aabb,
     layers: BTreeSet<Layer>,
     list: DrawList,
@@ -80,6 +82,7 @@ impl Runner {
             hidden_layers: Vec::new(),
             retained_bytes: 0,
             pools_before: Vec::new(),
+            last_frame_ns: 0..0,
             drawn_region: Aabb::EVERYTHING,
             layers: BTreeSet::new(),
             list: DrawList::default(),
@@ -101,6 +104,7 @@ impl Runner {
         let (ticked, allocated) = Allocated::during(|| self.run_ticks(ticks));
         ticked?;
         let visible = self.redraw(lag)?;
+        self.last_frame_ns = start_ns..inbox.now_ns();
         let thread_time = thread_reading.and_then(|reading| reading.elapsed());
 
         let pool_bytes = self.account_for_pools(allocated);
@@ -121,6 +125,21 @@ impl Runner {
         self.count_memory(&mut frame, pool_bytes);
         self.count_picture(&mut frame, visible);
         Ok(frame)
+    }
+
+    /// Tells this copy's threads from those of the others.
+    #[cfg(feature = "workbench")]
+    pub(crate) fn session(&self) -> crate::instrument::SessionId {
+        self.simulation.inbox.session()
+    }
+
+    /// Says which samples belong to the last frame.
+    #[cfg(feature = "workbench")]
+    pub(crate) fn last_stretch(&self) -> crate::sampler::Stretch {
+        crate::sampler::Stretch {
+            times_ns: self.last_frame_ns.clone(),
+            session: Some(self.session()),
+        }
     }
 
     /// Drops what was reported since the last frame, and notes how the pools stand.

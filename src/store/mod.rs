@@ -7,6 +7,9 @@ mod boxes;
 #[cfg(feature = "player")]
 mod boxes_csv;
 pub(crate) mod chunks;
+#[cfg(feature = "player")]
+pub(crate) mod csv_text;
+pub(crate) mod details;
 mod error;
 mod info;
 mod output;

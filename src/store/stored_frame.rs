@@ -78,7 +78,7 @@ impl<'a> StoredFrame<'a> {
 
 #[cfg(feature = "workbench")]
 impl From<StoredFrame<'_>> for Frame {
-    /// The frame's function samples are in a chunk of their own.
+    /// The frame's samples and its calls' data are in a chunk of their own.
     fn from(stored: StoredFrame<'_>) -> Self {
         let mut markers = Vec::new();
         for marker in stored.markers {
@@ -96,7 +96,8 @@ impl From<StoredFrame<'_>> for Frame {
             spans: stored.spans.into_owned().into(),
             counters: stored.counters.into_owned(),
             markers,
-            functions: Vec::new(),
+            span_data: Vec::new(),
+            samples: Vec::new(),
         }
     }
 }

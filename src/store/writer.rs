@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::CaptureInfo;
 use super::chunks::{self, Tag};
+use super::details::DetailsEncoder;
 use super::stored_frame::{Outline, StoredFrame, is_worth_outline};
 use crate::profile::{Frame, Names};
 use crate::spatial::BoxSets;
@@ -19,6 +20,7 @@ const SPANS_PER_CHUNK: usize = 8192;
 /// Writes a `.framelab` file piece by piece.
 pub(crate) struct Writer {
     names_written: usize,
+    details: DetailsEncoder,
 }
 
 impl Writer {
@@ -27,7 +29,10 @@ impl Writer {
         out.write_all(chunks::MAGIC)?;
         out.write_all(&chunks::VERSION.to_le_bytes())?;
         Self::write_info(out, info)?;
-        Ok(Self { names_written: 0 })
+        Ok(Self {
+            names_written: 0,
+            details: DetailsEncoder::default(),
+        })
     }
 
     /// Writes where the capture came from. A reader keeps the last such chunk.
@@ -35,7 +40,7 @@ impl Writer {
         chunks::write(out, chunks::INFO, &serde_json::to_vec(info)?)
     }
 
-    /// Writes the names that are new, then the frames, then their function samples.
+    /// Writes the names that are new, then the frames with their details.
     pub(crate) fn write_frames(
         &mut self,
         out: &mut dyn Write,
@@ -51,10 +56,11 @@ impl Writer {
         while !rest.is_empty() {
             let (chunk, later) = rest.split_at(frames_in_next_chunk(rest));
             write_chunk_of_frames(out, chunk)?;
+            let details = self.details.encode(names, chunk.iter().map(Arc::as_ref));
+            if !details.is_empty() {
+                write_postcard(out, chunks::DETAILS, &details)?;
+            }
             rest = later;
-        }
-        for frame in frames.iter().filter(|frame| !frame.functions.is_empty()) {
-            write_postcard(out, chunks::FUNCTIONS, &(frame.index, &frame.functions))?;
         }
         Ok(())
     }

@@ -26,6 +26,8 @@ pub(crate) enum Capability {
     RunAgain,
     /// Its knobs can be compared, swept and tuned: on copies, or else as it plays.
     Experiments,
+    /// Its threads can be sampled as it plays.
+    Sampling,
     /// It can be started over.
     Restart,
     /// It holds boxes or pictures for its frames, and shows those of the frame that is asked for.

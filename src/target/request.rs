@@ -42,6 +42,10 @@ pub(crate) enum Request {
     EndTrial,
     /// Pause, and give up the frame or the seek that is under way.
     Abort,
+    /// Sample the game's threads at this rate from now on, or stop doing so.
+    Sample {
+        rate_hz: Option<u32>,
+    },
     /// Set a knob. The target checks the value, and may refuse it.
     SetKnob {
         name: String,

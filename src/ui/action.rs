@@ -16,6 +16,8 @@ pub(super) enum Action {
     Restart,
     PreviousSpike,
     NextSpike,
+    Profile,
+    SampleLive,
     Open,
     Attach,
     SaveCapture,
@@ -38,6 +40,7 @@ pub(super) enum Group {
     /// The playback controls.
     Transport,
     Spikes,
+    Sampling,
     Open,
     Save,
     Export,
@@ -125,6 +128,24 @@ impl Action {
                 .needs(Capability::Restart),
             Self::PreviousSpike => Offer::new("Previous spike", Group::Spikes).key(Key::F6),
             Self::NextSpike => Offer::new("Next spike", Group::Spikes).key(Key::F7),
+            Self::Profile => {
+                let label = if state.selection.frames.is_some() {
+                    "Profile these frames"
+                } else {
+                    "Profile from here"
+                };
+                Offer::new(label, Group::Sampling)
+                    .key(Key::F4)
+                    .needs(Capability::RunAgain)
+            }
+            Self::SampleLive => {
+                let label = if state.is_sampling {
+                    "Stop sampling"
+                } else {
+                    "Sample live"
+                };
+                Offer::new(label, Group::Sampling).needs(Capability::Sampling)
+            }
             Self::Open => Offer::new("Open…", Group::Open).command_key(Key::O),
             Self::Attach => Offer::new("Attach to a program…", Group::Open),
             Self::SaveCapture => Offer::new("Save capture…", Group::Save).command_key(Key::S),

@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::action::Action;
 use super::panel_id::PanelId;
 use super::saving::Session;
-use super::state::{DisplayChange, LabOptions, Side, SpikeReaction, TimelineChange};
+use super::state::{
+    DisplayChange, LabOptions, SampleFilter, Side, SourceLine, SpikeReaction, TimelineChange,
+};
 use crate::engine::Cue;
 use crate::experiment::Tuning;
 use crate::knobs::{KnobValues, Value};
@@ -38,6 +40,13 @@ pub(super) enum Command {
     /// Drop the selected frames, and let the graph follow the game again.
     FollowGame,
     SelectEntity(Option<EntityId>),
+    /// Show a function in the Source panel.
+    SelectSource(SourceLine),
+    FilterSamples(SampleFilter),
+    OpenInEditor {
+        file: std::path::PathBuf,
+        line: u32,
+    },
     Timeline(TimelineChange),
     Display(DisplayChange),
 
@@ -56,6 +65,7 @@ pub(super) enum Command {
 pub(super) enum Preference {
     Theme(egui::Theme),
     Volume(f32),
+    Editor(String),
     ShowsGuide(bool),
     Thresholds(Thresholds),
     SpikeReaction(SpikeReaction),
@@ -116,6 +126,8 @@ pub(super) enum Experiment {
     Rerun {
         frame: u64,
     },
+    /// Sample the selected frames over and over, or else the ticks from now on.
+    Profile,
     /// Run the scenario under each optimiser.
     Scoreboard,
 }

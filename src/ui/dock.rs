@@ -185,12 +185,19 @@ fn default_game_layout() -> Layout {
 }
 
 fn default_trace_layout() -> Layout {
-    use PanelId::{Capture, Counters, Diff, FlameGraph, Frames, Games, Histogram, Monitor};
+    use PanelId::{
+        Capture, Counters, Diff, FlameGraph, Frames, Functions, Games, Histogram, Monitor, Source,
+        Timeline,
+    };
     let mut layout = DockState::new(vec![Frames, Histogram, Counters]);
     let tree = layout.main_surface_mut();
-    let [top, bottom] = tree.split_below(NodeIndex::root(), 0.42, vec![FlameGraph, Diff]);
+    let [top, bottom] = tree.split_below(
+        NodeIndex::root(),
+        0.42,
+        vec![FlameGraph, Timeline, Functions, Diff],
+    );
     tree.split_left(top, 0.3, vec![Capture, Monitor, Games]);
-    let [_, systems] = tree.split_left(bottom, 0.48, vec![PanelId::Systems]);
+    let [_, systems] = tree.split_left(bottom, 0.48, vec![PanelId::Systems, Source]);
     tree.split_below(systems, 0.6, vec![PanelId::Spikes]);
     layout
 }

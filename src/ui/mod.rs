@@ -2,6 +2,7 @@
 
 mod action;
 mod app;
+mod background;
 mod chrome;
 mod command;
 mod context;

@@ -154,6 +154,11 @@ impl Offscreen {
         self.app.run(Command::GoToFrame(index));
     }
 
+    /// Selects the frames of these indices, as a drag in the frame graph does.
+    pub fn select_frames(&mut self, indices: std::ops::Range<u64>) {
+        self.app.run(Command::SelectFrames(indices));
+    }
+
     /// The indices of the frames whose figures the panels show. Those of many frames take a while.
     pub fn frames_on_show(&self) -> std::ops::Range<u64> {
         self.app.state.timeline.figures.frames.range()

@@ -19,6 +19,8 @@ use serde::{Deserialize, Serialize};
 #[serde(into = "String", try_from = "String")]
 pub(super) enum PanelId {
     Game,
+    Functions,
+    Timeline,
     Compare,
     Sweep,
     Tune,
@@ -42,6 +44,7 @@ pub(super) enum PanelId {
     Spikes,
     #[strum(to_string = "Flame graph")]
     FlameGraph,
+    Source,
 }
 
 impl From<PanelId> for String {

@@ -1,9 +1,13 @@
 //! Colours and text styles, in one place.
 
+use std::hash::BuildHasher;
+
 use egui::ecolor::Hsva;
 use egui::{Color32, Context, TextStyle};
 
-use crate::profile::Name;
+use rustc_hash::FxBuildHasher;
+
+use crate::profile::{Function, Name, Origin};
 
 // These four are middle tones, which can be read on both themes.
 pub(super) const GOOD: Color32 = Color32::from_rgb(0x2C, 0x98, 0x52);
@@ -51,6 +55,26 @@ pub(super) fn series(index: u32) -> Color32 {
 /// One scope has one colour everywhere.
 pub(super) fn scope(name: Name) -> Color32 {
     series(name.0)
+}
+
+/// A function in a flame graph. Its hue says whose code it is, and its shade tells it from others.
+pub(super) fn function(function: &Function) -> Color32 {
+    let shade = (FxBuildHasher.hash_one(&function.name) >> 56) as f32 / 255.0;
+    let (hue, saturation) = match function.origin {
+        Origin::Own | Origin::WithoutLines => (0.03 + 0.08 * shade, 0.75),
+        Origin::Dependency => (0.50 + 0.10 * shade, 0.55),
+        Origin::Runtime => (0.0, 0.0),
+    };
+    Hsva::new(hue, saturation, 0.55 + 0.2 * shade, 1.0).into()
+}
+
+/// Black or white, whichever can be read on `background`.
+pub(super) fn text_on(background: Color32) -> Color32 {
+    if background.intensity() > 0.55 {
+        Color32::BLACK
+    } else {
+        Color32::WHITE
+    }
 }
 
 /// Blue under half the budget, green under it, yellow under double, and red beyond.

@@ -13,10 +13,14 @@ mod imports;
 mod layers;
 mod linked;
 mod optimiser;
+mod other_tools;
+mod planted_functions;
 mod pools;
 mod probe;
 #[cfg(target_os = "linux")]
 mod real_window;
+mod sampled_files;
+mod sampling;
 mod spikes;
 mod traces;
 

@@ -44,7 +44,10 @@ impl ThreadSpans {
 }
 
 thread_local! {
-    static THREAD_SPANS: RefCell<ThreadSpans> = RefCell::default();
+    static THREAD_SPANS: RefCell<ThreadSpans> = {
+        framelab::probe::Probe::name_this_thread();
+        RefCell::default()
+    };
 }
 
 /// The layer that times systems, for a `LogPlugin`'s `custom_layer`. It does nothing until a probe

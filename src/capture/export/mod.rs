@@ -2,6 +2,7 @@
 
 mod chrome;
 mod csv;
+mod folded;
 mod html;
 mod puffin;
 mod speedscope;
@@ -26,8 +27,10 @@ pub enum Format {
     Puffin,
     /// A Chrome trace, for Perfetto and Chrome DevTools.
     Chrome,
-    /// An evented profile, for speedscope.
+    /// Scopes and samples, for speedscope.
     Speedscope,
+    /// Samples as a line for each stack, for flame graph tools.
+    Folded,
     /// A table with a row for each frame, call, counter and marker.
     Csv,
     /// A report to attach to a bug.
@@ -42,6 +45,7 @@ impl Format {
             Self::Puffin => "puffin",
             Self::Chrome => "json",
             Self::Speedscope => "speedscope.json",
+            Self::Folded => "folded",
             Self::Csv => "csv",
             Self::Html => "html",
         }
@@ -54,6 +58,7 @@ impl Format {
             Self::Puffin => "puffin capture",
             Self::Chrome => "Chrome trace",
             Self::Speedscope => "speedscope profile",
+            Self::Folded => "folded stacks",
             Self::Csv => "CSV",
             Self::Html => "HTML report",
         }
@@ -70,6 +75,14 @@ impl Format {
         } else {
             frames.len()
         }
+    }
+
+    /// Whether a file of this format holds samples, or what they add up to.
+    pub(crate) fn has_samples(self) -> bool {
+        matches!(
+            self,
+            Self::Framelab | Self::Speedscope | Self::Folded | Self::Html
+        )
     }
 
     /// Whether a file of this format holds the pictures of spikes.
@@ -109,6 +122,7 @@ impl Destination {
                 Format::Puffin => puffin::write(&capture.profile, out)?,
                 Format::Chrome => chrome::write(&capture.profile, out)?,
                 Format::Speedscope => speedscope::write(&capture.profile, out)?,
+                Format::Folded => folded::write(&capture.profile, out)?,
                 Format::Csv => csv::write(&capture.profile, out)?,
                 Format::Html => html::write(capture, out)?,
             }

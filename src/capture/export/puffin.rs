@@ -19,8 +19,8 @@ pub(crate) struct StoredScope {
     pub id: Option<u32>,
     pub scope_name: Option<String>,
     pub function_name: String,
-    file: String,
-    line: u32,
+    pub file: String,
+    pub line: u32,
 }
 
 /// Turns frames into puffin's. Each name travels with the first frame that uses it.

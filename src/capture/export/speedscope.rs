@@ -1,13 +1,18 @@
-//! Writes a profile in speedscope's evented format.
+//! Writes a profile in speedscope's format: an evented profile for each thread's scopes, and a
+//! sampled one for its samples.
 
 use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::io::{self, Write};
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::profile::{Name, Profile, Visit};
+use crate::profile::{Function, Name, Profile, Visit};
+
+/// The events are gathered by thread in memory.
+const MOST_SPANS: usize = 50_000_000;
 
 /// A span opens or closes.
 #[derive(Serialize)]
@@ -21,10 +26,36 @@ struct Event {
     at: i64,
 }
 
-/// The events of one thread, which speedscope calls a profile.
-
+/// What speedscope calls a profile.
 #[derive(Serialize)]
-#[serde(tag = "type", rename = "evented", rename_all = "camelCase")]
+#[serde(tag = "type", rename_all = "lowercase")]
+enum Part<'a> {
+    Evented(Thread<'a>),
+    Sampled(SampledThread<'a>),
+}
+
+/// The samples of one thread.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SampledThread<'a> {
+    name: &'a str,
+    unit: &'static str,
+    start_value: f64,
+    end_value: f64,
+    /// For each sample, the position of each call's function, the outermost first.
+    samples: Vec<Vec<usize>>,
+    weights: Vec<f64>,
+    /// When each sample was taken. speedscope passes this over.
+    #[serde(rename = "framelabTimes")]
+    times_ns: Vec<i64>,
+    /// How many samples each stands for. speedscope passes this over too.
+    #[serde(rename = "framelabCounts")]
+    counts: Vec<u64>,
+}
+
+/// The events of one thread.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Thread<'a> {
     name: &'a str,
     unit: &'static str,
@@ -37,7 +68,7 @@ struct Thread<'a> {
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct SpeedscopeExtras {
     /// Each frame's index, start, work and interval.
-    pub frames: Vec<(u32, i64, i64, Option<i64>)>,
+    pub frames: Vec<(u64, i64, i64, Option<i64>)>,
     /// The position of a counter's name among the scopes, a time and a value.
     pub counters: Vec<(u32, i64, f64)>,
     /// Each marker's time and text.
@@ -55,12 +86,9 @@ impl SpeedscopeExtras {
         for frame in &profile.frames {
             if !profile.is_unframed {
                 let start_ns = frame.start_ns - origin_ns;
-                extras.frames.push((
-                    frame.index as u32,
-                    start_ns,
-                    frame.work_ns,
-                    frame.interval_ns,
-                ));
+                extras
+                    .frames
+                    .push((frame.index, start_ns, frame.work_ns, frame.interval_ns));
             }
             for sample in &frame.counters {
                 // JSON has no NaN and no infinity.
@@ -107,13 +135,70 @@ fn threads_of(profile: &Profile, origin_ns: i64) -> Vec<Thread<'_>> {
     threads.into_values().collect()
 }
 
+/// The samples of each thread. Their functions are added to `functions`, and are listed after the
+/// profile's names.
+fn sampled_threads_of<'a>(
+    profile: &'a Profile,
+    origin_ns: i64,
+    functions: &mut IndexSet<&'a Function>,
+) -> Vec<SampledThread<'a>> {
+    let mut threads = BTreeMap::<Name, SampledThread<'_>>::new();
+    for sample in profile.samples() {
+        let thread = threads.entry(sample.thread).or_insert(SampledThread {
+            name: &profile.names[sample.thread],
+            unit: if sample.duration_ns > 0 {
+                "nanoseconds"
+            } else {
+                "none"
+            },
+            start_value: 0.0,
+            end_value: 0.0,
+            samples: Vec::new(),
+            weights: Vec::new(),
+            times_ns: Vec::new(),
+            counts: Vec::new(),
+        });
+        let mut positions = Vec::with_capacity(sample.stack.depth());
+        for call in sample.stack.calls() {
+            positions.push(profile.names.iter().len() + functions.insert_full(&call.function).0);
+        }
+        thread.samples.push(positions);
+        thread.weights.push(sample.weight());
+        thread.counts.push(sample.count);
+        thread.end_value += sample.weight();
+        thread.times_ns.push((sample.time_ns - origin_ns).max(0));
+    }
+    threads.into_values().collect()
+}
+
 pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
+    if profile.span_count() > MOST_SPANS {
+        return Err(io::Error::other(
+            "over 50 million calls are too many for speedscope; export a range",
+        ));
+    }
     let origin_ns = profile.origin_ns();
-    let scopes: Vec<_> = profile
+    let mut functions = IndexSet::new();
+    let sampled_threads = sampled_threads_of(profile, origin_ns, &mut functions);
+    let mut parts: Vec<Part<'_>> = sampled_threads.into_iter().map(Part::Sampled).collect();
+    parts.extend(
+        threads_of(profile, origin_ns)
+            .into_iter()
+            .map(Part::Evented),
+    );
+
+    let mut scopes: Vec<_> = profile
         .names
         .iter()
         .map(|name| json!({"name": name}))
         .collect();
+    for function in functions {
+        let mut scope = json!({"name": function.name, "framelabOrigin": function.origin});
+        if let Some(file) = &function.file {
+            scope["file"] = json!(file);
+        }
+        scopes.push(scope);
+    }
     let shared = json!({"frames": scopes});
 
     out.write_all(br#"{"$schema":"https://www.speedscope.app/file-format-schema.json","#)?;
@@ -121,7 +206,7 @@ pub(super) fn write(profile: &Profile, out: &mut dyn Write) -> io::Result<()> {
         out,
         r#""exporter":"framelab","shared":{shared},"profiles":"#
     )?;
-    serde_json::to_writer(&mut *out, &threads_of(profile, origin_ns))?;
+    serde_json::to_writer(&mut *out, &parts)?;
     out.write_all(br#","framelab":"#)?;
     serde_json::to_writer(&mut *out, &SpeedscopeExtras::of(profile, origin_ns))?;
     out.write_all(b"}\n")

@@ -8,7 +8,8 @@ use serde_json::value::RawValue;
 
 use super::chrome::ChromeReader;
 use super::json_repair::repair;
-use super::speedscope;
+use super::v8::CpuProfile;
+use super::{firefox, speedscope};
 use crate::capture::Capture;
 use crate::store::Completeness;
 
@@ -23,21 +24,34 @@ pub(super) fn is_trace(text: &str) -> bool {
     matches!(next, None | Some('{' | ']' | ','))
 }
 
-/// What has been found at the top level: a Chrome trace's events, or a speedscope profile's parts.
+/// What has been found at the top level: a Chrome trace's events, or the parts of a profile.
 #[derive(Default)]
 struct Document<'a> {
     chrome: Option<ChromeReader<'a>>,
     shared: Option<&'a RawValue>,
     profiles: Option<&'a RawValue>,
     extras: Option<&'a RawValue>,
+    meta: Option<&'a RawValue>,
+    threads: Option<&'a RawValue>,
+    cpu_profile: CpuProfile<'a>,
+    /// Samples that came before any nodes, and so may be those of a Chrome trace.
+    early_samples: Option<&'a RawValue>,
 }
 
 impl Document<'_> {
-    fn into_capture(self, completeness: Completeness) -> Result<Capture, String> {
+    fn into_capture(mut self, completeness: Completeness) -> Result<Capture, String> {
         if let Some(chrome) = self.chrome {
             chrome.finish(completeness)
         } else if let (Some(shared), Some(profiles)) = (self.shared, self.profiles) {
             speedscope::read(shared, profiles, self.extras)
+        } else if let (Some(meta), Some(threads)) = (self.meta, self.threads) {
+            firefox::read(meta, threads, self.shared)
+        } else if !self.cpu_profile.nodes.is_empty() {
+            if let Some(samples) = self.early_samples {
+                self.cpu_profile.samples = serde_json::from_str(samples.get())
+                    .map_err(|error| format!("its samples are not valid: {error}"))?;
+            }
+            self.cpu_profile.into_capture()
         } else if completeness == Completeness::Whole {
             Err("it is JSON, but not a trace: it has no `traceEvents`".into())
         } else {
@@ -76,6 +90,15 @@ impl<'a> Visitor<'a> for &mut Document<'a> {
                 "shared" => self.shared = Some(map.next_value()?),
                 "profiles" => self.profiles = Some(map.next_value()?),
                 "framelab" => self.extras = Some(map.next_value()?),
+                "meta" => self.meta = Some(map.next_value()?),
+                "threads" => self.threads = Some(map.next_value()?),
+                "nodes" if self.chrome.is_none() => self.cpu_profile.nodes = map.next_value()?,
+                "samples" if self.cpu_profile.nodes.is_empty() => {
+                    self.early_samples = Some(map.next_value()?);
+                }
+                "samples" => self.cpu_profile.samples = map.next_value()?,
+                "startTime" => self.cpu_profile.start_us = time_us(map.next_value()?),
+                "endTime" => self.cpu_profile.end_us = time_us(map.next_value()?),
                 _ => {
                     map.next_value::<IgnoredAny>()?;
                 }
@@ -85,7 +108,12 @@ impl<'a> Visitor<'a> for &mut Document<'a> {
     }
 }
 
-/// Reads a Chrome trace or a speedscope profile. Text that is not valid JSON is repaired and tried again.
+/// Other formats have a text under the same key.
+fn time_us(value: serde_json::Value) -> f64 {
+    value.as_f64().unwrap_or(0.0)
+}
+
+/// Reads a Chrome trace or a profile. Text that is not valid JSON is repaired and tried again.
 pub(super) fn read(text: &str) -> Result<Capture, String> {
     let mut document = Document::default();
     let mut parser = serde_json::Deserializer::from_str(text);
@@ -108,7 +136,7 @@ pub(super) fn read(text: &str) -> Result<Capture, String> {
     let mut capture = document.into_capture(completeness)?;
     capture.note_completeness(completeness)?;
     if capture.profile.frames.is_empty() {
-        return Err(capture.explain_emptiness("it holds no spans, counters or markers"));
+        return Err(capture.explain_emptiness("it holds no spans, counters, markers or samples"));
     }
     Ok(capture)
 }

@@ -1,12 +1,18 @@
 //! Reading captures, ours and other programs'. A file is recognised by its content.
 
 mod chrome;
+mod csv;
+mod firefox;
+mod folded;
 mod json;
 mod json_repair;
 mod nesting;
 mod puffin;
 mod speedscope;
+mod stacks;
 mod trace;
+mod unreadable;
+mod v8;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -23,7 +29,7 @@ use crate::store::{Completeness, MAX_CAPTURE_BYTES, UnpackLimit, chunks, read_by
 const GZIP_MAGIC: &[u8] = &[0x1F, 0x8B];
 const PUFFIN_MAGIC: &[u8] = b"PUF0";
 /// How much of a file is read to tell whether it is a capture.
-const PEEK_BYTES: u64 = 4096;
+const PEEK_BYTES: u64 = 64 << 10;
 /// A `.framelab` file of more than this is long, and its spans are left in it.
 const LONG_FROM_BYTES: u64 = 32 << 20;
 const MAX_LONG_BYTES: u64 = 64 << 30;
@@ -31,8 +37,8 @@ const MAX_LONG_BYTES: u64 = 64 << 30;
 const MAX_SPANS_TO_CUT: usize = 100_000_000;
 
 impl Capture {
-    /// Reads a `.framelab` file, a puffin capture, a Chrome trace or an evented speedscope
-    /// profile, gzipped or not. A long `.framelab` file stays open, and its
+    /// Reads a `.framelab` file, or any of the other tools' files that docs/captures.md lists,
+    /// gzipped or not. A long `.framelab` file stays open, and its
     /// [spans](crate::profile::Spans) are read when they are used.
     pub fn open(path: &Path) -> Result<Self, FileError> {
         let size_bytes = path.metadata().map_or(0, |metadata| metadata.len());
@@ -81,11 +87,12 @@ impl Capture {
         };
 
         let magics = [GZIP_MAGIC, PUFFIN_MAGIC, chunks::MAGIC];
-        if magics.iter().any(|magic| start.starts_with(magic)) {
+        let is_binary = magics.iter().any(|magic| start.starts_with(magic));
+        if is_binary || unreadable::how_to_convert(&start).is_some() {
             return true;
         }
         let (text, ..) = encoding_rs::UTF_8.decode(&start);
-        json::is_trace(&text)
+        json::is_trace(&text) || csv::is_known(&text) || folded::is_folded(&text)
     }
 
     /// Cuts the capture into frames at each call of a scope, or at each marker of that text.
@@ -167,9 +174,15 @@ fn with_notices(mut capture: Capture) -> Capture {
     if let Some(gaps) = capture.profile.account_for_gaps() {
         capture.notices.push(gaps);
     }
+    noting_lack_of_scopes(capture)
+}
 
+/// Adds a notice to a capture of ours in which the probe saw no scope.
+fn noting_lack_of_scopes(mut capture: Capture) -> Capture {
     let profile = &capture.profile;
-    if !profile.is_unframed && profile.frames.iter().all(|frame| frame.spans.is_empty()) {
+    // Only the probe's files say which build made them, so a converted log of frame times does not.
+    let is_from_probe = !capture.details.build.is_empty() && !profile.is_unframed;
+    if is_from_probe && profile.frames.iter().all(|frame| frame.spans.is_empty()) {
         capture.notices.push(format!("its frames hold {NO_SCOPES}"));
     }
     capture
@@ -184,12 +197,24 @@ fn read_by_content(bytes: &[u8]) -> Result<Capture, String> {
         return puffin::read(frames);
     }
 
+    if let Some(advice) = unreadable::how_to_convert(bytes) {
+        return Err(advice.into());
+    }
+
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     if text.trim().is_empty() {
         Err("it is empty".into())
     } else if json::is_trace(&text) {
         json::read(&text)
+    } else if let Some(read) = csv::read(&text) {
+        read
+    } else if folded::is_folded(&text) {
+        folded::read(&text)
     } else {
-        Err("it is not a capture: not .framelab, puffin, Chrome trace or speedscope".into())
+        Err(
+            "it is not a capture: not .framelab, puffin, a Chrome trace, a sampled profile, or \
+             the CSV of MangoHud, PresentMon or Tracy"
+                .into(),
+        )
     }
 }

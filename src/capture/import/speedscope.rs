@@ -1,13 +1,14 @@
-//! Reads speedscope's evented profiles.
+//! Reads speedscope's profiles, evented and sampled.
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::trace::{Edge, EdgeKind, Thread, Trace};
+use super::stacks::StackBuilder;
+use super::trace::{Edge, EdgeKind, MAX_FRAME_INDEX, Thread, Trace};
 use crate::capture::Capture;
 use crate::capture::export::SpeedscopeExtras;
 use crate::profile::stream::is_time;
-use crate::profile::{Frame, Marker, Name, Sample};
+use crate::profile::{Call, Frame, Marker, Name, Origin, Sample, StackSample};
 
 #[derive(Deserialize)]
 struct Shared {
@@ -18,6 +19,11 @@ struct Shared {
 #[derive(Deserialize)]
 struct Scope {
     name: String,
+    file: Option<String>,
+    line: Option<i64>,
+    /// Whose code it is, in our own export.
+    #[serde(rename = "framelabOrigin")]
+    origin: Option<Origin>,
 }
 
 /// One thread.
@@ -27,6 +33,17 @@ struct Profile {
     unit: String,
     /// `None` in a sampled profile.
     events: Option<Vec<Event>>,
+    /// For each sample, the position of each call's function, the outermost first.
+    #[serde(default)]
+    samples: Vec<Vec<usize>>,
+    #[serde(default)]
+    weights: Vec<f64>,
+    /// When each sample was taken, in our own export.
+    #[serde(default, rename = "framelabTimes")]
+    times_ns: Vec<i64>,
+    /// How many samples each stands for, in our own export.
+    #[serde(default, rename = "framelabCounts")]
+    counts: Vec<u64>,
 }
 
 #[derive(Deserialize)]
@@ -48,12 +65,30 @@ pub(super) fn read(
 ) -> Result<Capture, String> {
     let mut trace = Trace::default();
     let mut scopes = Vec::new();
+    let mut calls = Vec::new();
+    let mut stacks = StackBuilder::default();
     for scope in parse::<Shared>(shared)?.frames {
         scopes.push(trace.names.intern(&scope.name));
+        calls.push(Call {
+            function: stacks.function(&scope.name, scope.file.as_deref(), scope.origin),
+            line: scope.line.unwrap_or(0).try_into().unwrap_or(0),
+            is_inlined: false,
+        });
     }
 
-    for profile in parse::<Vec<Profile>>(profiles)? {
-        add_thread(profile, &scopes, &mut trace)?;
+    let profiles = parse::<Vec<Profile>>(profiles)?;
+    let is_timed = |profile: &Profile| unit_ns(&profile.unit).is_some();
+    let has_timed_samples = profiles
+        .iter()
+        .any(|profile| is_timed(profile) && !profile.samples.is_empty());
+    for profile in profiles {
+        // Counts cannot be added to times.
+        let only_counts = profile.unit == "none" && !has_timed_samples;
+        if profile.events.is_none() && (is_timed(&profile) || only_counts) {
+            add_samples(&profile, &calls, &mut stacks, &mut trace);
+        } else {
+            add_thread(profile, &scopes, &mut trace)?;
+        }
     }
     if let Some(extras) = extras {
         add_extras(parse(extras)?, &scopes, &mut trace).ok_or(
@@ -87,9 +122,47 @@ fn checked_time(time_ns: i64) -> Option<i64> {
     }
 }
 
+fn add_samples(profile: &Profile, calls: &[Call], stacks: &mut StackBuilder, trace: &mut Trace) {
+    let thread = trace.names.intern(&profile.name);
+    for (position, functions) in profile.samples.iter().enumerate() {
+        let weight = profile.weights.get(position).copied().unwrap_or(1.0);
+        let (duration_ns, count) = match unit_ns(&profile.unit) {
+            Some(unit_ns) => {
+                let count = profile.counts.get(position).copied().unwrap_or(1);
+                ((weight * unit_ns).ceil() as i64, count)
+            }
+            None => (0, weight.round() as u64),
+        };
+        let sample_calls: Option<Vec<&Call>> = functions.iter().map(|&at| calls.get(at)).collect();
+        let stack = sample_calls.and_then(|calls| stacks.stack(calls));
+        let Some(stack) = stack.filter(|_| weight > 0.0 && count > 0) else {
+            trace.leave_out("samples without a function or a weight");
+            continue;
+        };
+
+        let time_ns = profile
+            .times_ns
+            .get(position)
+            .copied()
+            .and_then(checked_time);
+        let sample = StackSample {
+            stack,
+            thread,
+            scope: None,
+            time_ns: time_ns.unwrap_or(0),
+            duration_ns,
+            count,
+        };
+        match time_ns {
+            Some(_) => trace.samples.push(sample),
+            None => trace.untimed_samples.push(sample),
+        }
+    }
+}
+
 fn add_thread(profile: Profile, scopes: &[Name], trace: &mut Trace) -> Result<(), String> {
     let (Some(events), Some(unit_ns)) = (profile.events, unit_ns(&profile.unit)) else {
-        trace.leave_out("profiles that are sampled or do not measure time");
+        trace.leave_out("profiles that do not measure time");
         return Ok(());
     };
 
@@ -129,7 +202,7 @@ fn add_extras(extras: SpeedscopeExtras, names: &[Name], trace: &mut Trace) -> Op
             return None;
         }
         trace.frames.push(Frame {
-            index: index.into(),
+            index: index.min(MAX_FRAME_INDEX),
             start_ns,
             work_ns,
             interval_ns,

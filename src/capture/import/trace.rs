@@ -7,10 +7,18 @@ use super::nesting::{NO_DURATION, inherit_off_cpu, nest};
 use crate::capture::Capture;
 use crate::instrument::ThreadLabels;
 use crate::profile::stream::{MAX_DEPTH, drop_untimed, is_time};
-use crate::profile::{Frame, FunctionSample, Marker, Name, Names, Profile, Sample, Span};
+use crate::profile::{
+    Frame, Marker, Name, Names, OpenScopes, Profile, Sample, Span, SpanData, StackSample,
+};
 
+pub(super) const IDLE_SAMPLES: &str = "samples of idle threads";
 pub(super) const NEVER_BEGAN: &str = "ends of spans that never began";
 pub(super) const NEVER_ENDED: &str = "spans that never ended";
+
+/// The thread of a sample of the main thread, until that has its name.
+pub(super) const MAIN_THREAD_STAND_IN: Name = Name(u32::MAX);
+/// A frame's index is held to this, which leaves room for those that follow.
+pub(super) const MAX_FRAME_INDEX: u64 = 1 << 52;
 
 /// One end of a span.
 #[derive(Clone, Copy)]
@@ -58,7 +66,10 @@ pub(super) struct Trace {
     pub threads: Vec<Thread>,
     pub counters: Vec<Sample>,
     pub markers: Vec<Marker>,
-    pub functions: Vec<FunctionSample>,
+    pub samples: Vec<StackSample>,
+    /// Samples whose file does not say when they were taken.
+    pub untimed_samples: Vec<StackSample>,
+    pub span_data: Vec<SpanData>,
     /// Empty frames, where the trace is one of our exports.
     pub frames: Vec<Frame>,
     /// When the main thread began a frame, where a browser says so.
@@ -76,7 +87,8 @@ impl Trace {
 
     pub(super) fn leave_out_many(&mut self, what: &'static str, count: usize) {
         if count > 0 {
-            *self.left_out.entry(what).or_default() += count;
+            let so_far = self.left_out.entry(what).or_default();
+            *so_far = so_far.saturating_add(count);
         }
     }
 
@@ -203,11 +215,12 @@ impl Trace {
             self.markers.iter().map(|marker| marker.time_ns).min(),
             self.frames.iter().map(|frame| frame.start_ns).min(),
             self.frame_marks_ns.iter().copied().min(),
+            self.samples.iter().map(|sample| sample.time_ns).min(),
         ];
         earliest_of_each.into_iter().flatten().min()
     }
 
-    /// Makes every time count from `origin_ns`, and drops the function samples from before it.
+    /// Makes every time count from `origin_ns`.
     fn move_origin(&mut self, spans: &mut [Span], origin_ns: i64) {
         for span in spans {
             span.start_ns -= origin_ns;
@@ -224,11 +237,31 @@ impl Trace {
         for mark_ns in &mut self.frame_marks_ns {
             *mark_ns -= origin_ns;
         }
-        for sample in &mut self.functions {
-            sample.start_ns = sample.start_ns.saturating_sub(origin_ns);
+        for data in &mut self.span_data {
+            data.start_ns -= origin_ns;
         }
-        self.functions
-            .retain(|sample| is_time(sample.start_ns) && is_time(sample.duration_ns));
+        for sample in &mut self.samples {
+            sample.time_ns -= origin_ns;
+        }
+        self.samples
+            .retain(|sample| is_time(sample.time_ns) && is_time(sample.duration_ns));
+    }
+
+    /// Files each sample under the scope that was open on its thread.
+    fn file_samples(&mut self, spans: &[Span]) {
+        if self.samples.is_empty() {
+            return;
+        }
+        self.samples.sort_by_key(|sample| sample.time_ns);
+        let mut scopes = OpenScopes::among(spans);
+        for sample in &mut self.samples {
+            if sample.thread == MAIN_THREAD_STAND_IN {
+                sample.thread = self
+                    .main_thread
+                    .unwrap_or_else(|| self.names.intern("main"));
+            }
+            sample.scope = scopes.at(sample.thread, sample.time_ns);
+        }
     }
 
     /// Puts everything in order of time, and makes the frames' indices rise with it.
@@ -247,18 +280,24 @@ impl Trace {
 
     /// Puts the whole trace in one frame, and then cuts that up if the trace marks frames.
     fn into_profile(mut self, mut spans: Vec<Span>) -> Profile {
-        let Some(origin_ns) = self.earliest_ns(&spans) else {
+        let if_only_samples = self.untimed_samples.first().map(|_| 0);
+        let Some(origin_ns) = self.earliest_ns(&spans).or(if_only_samples) else {
             return Profile::default();
         };
         self.move_origin(&mut spans, origin_ns);
         self.sort();
+        self.file_samples(&spans);
+        self.untimed_samples
+            .retain(|sample| is_time(sample.duration_ns));
+        self.untimed_samples.append(&mut self.samples);
 
         let whole = Frame {
             work_ns: spans.iter().map(Span::end_ns).max().unwrap_or(0),
             spans: spans.into(),
             counters: self.counters,
             markers: self.markers,
-            functions: self.functions,
+            span_data: self.span_data,
+            samples: self.untimed_samples,
             ..Frame::default()
         };
         let unframed = Profile {

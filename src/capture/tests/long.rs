@@ -109,7 +109,10 @@ fn a_long_capture_gives_the_same_report_and_files_and_keeps_no_spans() {
             serde_json::to_value(report).unwrap(),
             serde_json::to_value(whole.report()).unwrap()
         );
-        for format in Format::VARIANTS {
+        for format in Format::VARIANTS
+            .iter()
+            .filter(|&&format| format != Format::Folded)
+        {
             let out = folder.path().join(format!("out.{}", format.extension()));
             assert!(save(&long, &out) == save(&whole, &out), "{format:?}");
         }

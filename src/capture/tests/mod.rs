@@ -2,6 +2,8 @@
 
 mod long;
 mod mutations;
+#[path = "../../../tests/all/other_tools.rs"]
+mod other_tools;
 mod saving;
 mod serving;
 #[allow(dead_code, reason = "the tests in its own folder use the rest")]

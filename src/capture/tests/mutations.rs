@@ -2,13 +2,14 @@
 
 use rand::{RngExt, SeedableRng};
 
+use super::other_tools::{CPU_PROFILE, MANGOHUD, PRESENTMON, SAMPLED, TRACY};
 use super::traces::{READABLE_EXTENSIONS, UNTIDY_TRACE, gzip, old_puffin_file, saved_as};
 use crate::capture::Capture;
 use crate::engine::SimRng;
 use crate::store::chunks;
 use crate::testing::{capture, scenario, with_peak_bytes};
 
-const USUAL_ROUNDS: usize = 6000;
+const USUAL_ROUNDS: usize = 12_000;
 /// A small file may unpack to 64 MiB.
 const MAX_PEAK_BYTES: i64 = 65 << 20;
 
@@ -26,6 +27,15 @@ fn sound_files() -> Vec<Vec<u8>> {
     }
     for version in 1..=3 {
         files.push(old_puffin_file(version));
+    }
+    for text in SAMPLED.into_iter().chain([MANGOHUD, PRESENTMON, TRACY]) {
+        files.push(text.into());
+    }
+    for text in [CPU_PROFILE, TRACY] {
+        files.push(saved_as(
+            &Capture::from_bytes(text.as_bytes()).unwrap(),
+            "framelab",
+        ));
     }
     files.push(UNTIDY_TRACE.into());
     files.push(gzip(UNTIDY_TRACE.as_bytes()));

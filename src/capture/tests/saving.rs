@@ -128,6 +128,24 @@ fn a_capture_saved_just_after_a_change_still_replays() {
 }
 
 #[test]
+fn samples_that_name_one_function_each_are_still_read() {
+    let mut file = Vec::new();
+    let mut names = crate::profile::Names::default();
+    let function = names.intern("sweep");
+    let mut writer = crate::store::Writer::begin(&mut file, &Default::default()).unwrap();
+    writer
+        .write_frames(&mut file, &names, &[Default::default()])
+        .unwrap();
+    let content = postcard::to_stdvec(&(0_u64, vec![(function, 5_i64, 70_i64)])).unwrap();
+    crate::store::chunks::write(&mut file, *b"FUNC", &content).unwrap();
+
+    let profile = Capture::from_bytes(&file).unwrap().profile;
+    let sample = profile.samples().next().unwrap();
+    assert_eq!(sample.stack.call().function.name, "sweep");
+    assert_eq!((sample.time_ns, sample.duration_ns), (5, 70));
+}
+
+#[test]
 fn a_failed_write_leaves_the_old_file_whole() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("kept.json");

@@ -215,6 +215,11 @@ impl Link {
                 }
             }
             ToGame::SetSlowdown(slowdown) => controls.quality.slowdown = slowdown.max(1.0),
+            ToGame::Sample { rate_hz } => {
+                if let Err(why) = controls.shared.set_sample_rate(rate_hz) {
+                    self.tell(why);
+                }
+            }
             ToGame::Edit(edit) => self.inspector.ask_edit(edit, &mut self.outbox),
             ToGame::Pick { point, reach } => self.inspector.ask_pick(point, reach),
         }

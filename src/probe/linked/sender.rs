@@ -6,6 +6,7 @@ use super::Outbox;
 use crate::link::{self, LinkError, ToViewer};
 use crate::probe::batch::FinishedFrame;
 use crate::profile::Names;
+use crate::store::details::DetailsEncoder;
 use crate::store::stored_frame::StoredFrame;
 
 /// Frames are sent in messages of about this much memory.
@@ -14,6 +15,7 @@ const BATCH_BYTES: usize = 4 << 20;
 pub(in crate::probe) struct Sender {
     stream: TcpStream,
     names_sent: usize,
+    details: DetailsEncoder,
 }
 
 impl Sender {
@@ -21,6 +23,7 @@ impl Sender {
         Self {
             stream,
             names_sent: 0,
+            details: DetailsEncoder::for_link(),
         }
     }
 
@@ -50,6 +53,9 @@ impl Sender {
         let new_names = names.iter().skip(self.names_sent).map(str::to_owned);
         let message = ToViewer::Frames {
             new_names: new_names.collect(),
+            details: self
+                .details
+                .encode(names, frames.iter().map(|finished| &*finished.frame)),
             frames: frames
                 .iter()
                 .map(|finished| StoredFrame::of(&finished.frame))
@@ -57,6 +63,9 @@ impl Sender {
         };
         if self.send_or_explain(&message)? {
             self.names_sent = names.iter().len();
+        } else {
+            // The workbench lacks the stacks that this message brought.
+            self.details = DetailsEncoder::for_link();
         }
         Ok(())
     }

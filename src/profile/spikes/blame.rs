@@ -7,10 +7,10 @@ use super::episodes::MIN_EXCESS_NS;
 use super::fraction::Fraction;
 use super::metric::WORK_FACTOR;
 use super::times::{self, Breakdown, counter_ns};
-use super::usual::{Rise, UsualFrame, rises};
+use super::usual::{Rise, UsualFrame, function_times, rises};
 use super::waits::{awaited_work, is_named_as_wait};
 use super::{Cause, Spike};
-use crate::profile::{Frame, MarkerKind, Name, Profile, counters};
+use crate::profile::{Frame, MarkerKind, NO_SCOPES_SPAN, Name, Profile, counters};
 
 /// A slow frame delays the presentation of one of the next few.
 const PRESENTATION_LAG_FRAMES: usize = 2;
@@ -175,7 +175,7 @@ impl<'a> Diagnosis<'a> {
         let main_rises = rises(&breakdown.main, &self.usual.breakdown.main, self.scale);
         let Some(culprit) = find_culprit(&main_rises, to_explain_ns, excess.total_ns()) else {
             let spike = self.spike(Cause::Unscoped, excess.took_ns, excess.usual_ns);
-            return self.with_function(spike, &breakdown, to_explain_ns);
+            return self.with_function(spike, to_explain_ns);
         };
 
         if !self.was_running(excess)
@@ -197,7 +197,7 @@ impl<'a> Diagnosis<'a> {
         }
 
         let blamed = self.measure_within(culprit, &breakdown).unwrap_or(*culprit);
-        self.with_function(self.blame_scope(&blamed), &breakdown, to_explain_ns)
+        self.with_function(self.blame_scope(&blamed), to_explain_ns)
     }
 
     /// Whether the thread was held up, and the frame would not stand out otherwise.
@@ -260,19 +260,31 @@ impl<'a> Diagnosis<'a> {
         self.spike(cause, rise.took_ns, rise.usual.inclusive_ns)
     }
 
-    /// Names the function and gives its time, if the samples show one that explains most of `excess_ns`.
-    fn with_function(&self, spike: Spike, breakdown: &Breakdown, excess_ns: i64) -> Spike {
-        let functions = rises(
-            &breakdown.functions,
-            &self.usual.breakdown.functions,
-            self.scale,
-        );
-        match functions.first() {
-            Some(rise) if rise.rise_ns > EXPLAINING_SHARE.of(excess_ns) => Spike {
-                function: Some(self.name(rise.scope).into()),
-                ..self.spike(spike.cause, rise.took_ns, rise.usual.inclusive_ns)
-            },
-            _ => spike,
+    /// Names the function, if the samples show one that explains most of `excess_ns`.
+    fn with_function(&self, spike: Spike, excess_ns: i64) -> Spike {
+        let Some(calm) = &self.usual.functions else {
+            return spike;
+        };
+        let times = function_times(self.profile, self.frame);
+        let least_rise_ns = EXPLAINING_SHARE.of(excess_ns);
+        let Some(culprit) = times.culprit(calm, self.scale, least_rise_ns) else {
+            return spike;
+        };
+
+        // A browser's scopes are its own, and say nothing of the page.
+        let is_scope_of_use = match &spike.cause {
+            Cause::Scope(scope) => scope != NO_SCOPES_SPAN && self.profile.main_thread.is_none(),
+            Cause::Unscoped => false,
+            _ => true,
+        };
+        let function = Some(culprit.name);
+        if is_scope_of_use {
+            return Spike { function, ..spike };
+        }
+        Spike {
+            function,
+            is_known_by_function: true,
+            ..self.spike(spike.cause, culprit.took_ns, culprit.usual_ns)
         }
     }
 
@@ -282,6 +294,7 @@ impl<'a> Diagnosis<'a> {
             frame: self.frame.index,
             cause,
             function: None,
+            is_known_by_function: false,
             waiting_scope: None,
             held_up_ms: 0.0,
             ms: took_ns as f64 / 1e6,

@@ -62,8 +62,8 @@ impl SpikeGroup {
         let mut by_key = IndexMap::<Key<'_>, Vec<&Spike>>::new();
         for spike in spikes {
             let key = match &spike.function {
-                Some(function) => Key::Function(function),
-                None => Key::Cause(&spike.cause),
+                Some(function) if spike.is_known_by_function => Key::Function(function),
+                _ => Key::Cause(&spike.cause),
             };
             by_key.entry(key).or_default().push(spike);
         }
@@ -104,14 +104,20 @@ impl SpikeGroup {
         } else {
             period_of(spikes)
         };
-        let sentence = match &period {
+        let mut sentence = match &period {
             Some(period) => sentences::regular(spikes, worst, period, searched),
             None => sentences::irregular(spikes, worst, off_cpu_reason),
         };
+        let function = commonest_function(spikes);
+        if let Some(function) = function
+            && !worst.is_known_by_function
+        {
+            sentence += &format!("; the samples blame the function `{function}`");
+        }
         Some(Self {
             cause: cause.kind(),
             scope: cause.scope().map(String::from),
-            function: worst.function.clone(),
+            function: function.map(String::from),
             pool: cause.pool().map(String::from),
             period: period.map(|period| period.frames),
             ms: worst.ms,
@@ -149,6 +155,20 @@ impl Cause {
             _ => None,
         }
     }
+}
+
+/// The function that the samples blame for the most time in these spikes.
+fn commonest_function<'a>(spikes: &[&'a Spike]) -> Option<&'a str> {
+    let mut blamed_ms = IndexMap::<&str, f64>::new();
+    for spike in spikes {
+        if let Some(function) = &spike.function {
+            *blamed_ms.entry(function).or_default() += spike.excess_ms();
+        }
+    }
+    let (function, _) = blamed_ms
+        .into_iter()
+        .max_by(|(_, a), (_, b)| a.total_cmp(b))?;
+    Some(function)
 }
 
 /// Moves the group with the largest single spike up to [`LAST_PLACE_OF_LARGEST`], if it is below that.

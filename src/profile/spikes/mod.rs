@@ -8,6 +8,7 @@ mod cadence;
 mod episodes;
 mod finder;
 mod fraction;
+mod functions;
 mod groups;
 mod metric;
 mod period;
@@ -53,6 +54,8 @@ pub(crate) struct Spike {
     pub cause: Cause,
     /// The function that the samples blame, if there are samples.
     pub function: Option<String>,
+    /// Whether the times are the function's, because no scope says anything of the cause.
+    pub is_known_by_function: bool,
     /// The scope of the main thread that waited for the cause, if that ran on another.
     pub waiting_scope: Option<String>,
     /// The time that the cause took in this frame.

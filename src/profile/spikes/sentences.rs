@@ -102,7 +102,9 @@ fn describe_occasions(spikes: &[&Spike], worst_frame: u64) -> String {
 /// Says what took the time in one spike.
 fn describe_cause(spike: &Spike, off_cpu_reason: OffCpuReason) -> String {
     let time = describe_time(spike);
-    if let Some(function) = &spike.function {
+    if let Some(function) = &spike.function
+        && spike.is_known_by_function
+    {
         return format!("the function `{function}` takes {time}");
     }
     match &spike.cause {

@@ -63,8 +63,6 @@ pub(super) struct Breakdown {
     pub measures: ScopeTimes,
     /// The scopes of all other threads.
     pub others: ScopeTimes,
-    /// The sampled functions.
-    pub functions: ScopeTimes,
 }
 
 impl Breakdown {
@@ -82,7 +80,6 @@ impl Breakdown {
             main: scope_times(frame, |span| is_main(span) && is_in_frame(span)),
             measures: scope_times(frame, |span| is_measure(span) && is_in_frame(span)),
             others: scope_times(frame, |span| !is_main(span) && !is_measure(span)),
-            functions: function_times(frame),
         }
     }
 }
@@ -108,19 +105,6 @@ fn scope_times(frame: &Frame, is_wanted: impl Fn(&Span) -> bool) -> ScopeTimes {
         time.self_ns = time.self_ns.saturating_add(self_ns);
         if is_outermost_call {
             time.inclusive_ns = time.inclusive_ns.saturating_add(span.duration_ns);
-        }
-    }
-    times
-}
-
-/// The time that the sampler gave to each function within the frame.
-fn function_times(frame: &Frame) -> ScopeTimes {
-    let mut times = ScopeTimes::default();
-    for sample in &frame.functions {
-        if sample.start_ns >= frame.start_ns {
-            let time = times.entry(sample.function).or_default();
-            time.self_ns = time.self_ns.saturating_add(sample.duration_ns);
-            time.inclusive_ns = time.self_ns;
         }
     }
     times

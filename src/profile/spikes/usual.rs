@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 
+use super::functions::FunctionTimes;
 use super::median;
 use super::metric::Measurement;
 use super::times::{self, Breakdown, ScopeTime, ScopeTimes};
@@ -11,6 +12,9 @@ use crate::profile::{Frame, Name, Profile, counters};
 
 /// The usual times are medians over this many calm frames.
 const CALM_FRAMES: usize = 7;
+
+/// A frame of this much work gets a sample, if samples are being taken.
+const SURELY_SAMPLED_NS: i64 = 2_000_000;
 
 /// The medians of some calm frames.
 #[derive(Clone, Debug)]
@@ -27,6 +31,29 @@ pub(super) struct UsualFrame {
     pub off_cpu_ns: i64,
     pub gpu_ns: i64,
     pub breakdown: Breakdown,
+    /// The sampled functions of each of the calm frames. It is
+    /// `None` if they were long enough to have samples and have none, as before sampling began.
+    pub functions: Option<Vec<FunctionTimes>>,
+}
+
+fn calm_functions<'a>(
+    profile: &Profile,
+    frames: impl Iterator<Item = &'a Frame> + Clone,
+) -> Option<Vec<FunctionTimes>> {
+    let is_unsampled =
+        |frame: &Frame| frame.samples.is_empty() && frame.work_ns > SURELY_SAMPLED_NS;
+    if frames.clone().filter(|frame| is_unsampled(frame)).count() * 2 > frames.clone().count() {
+        return None;
+    }
+    Some(frames.map(|frame| function_times(profile, frame)).collect())
+}
+
+/// The time of each sampled function on the thread that ran a frame.
+pub(super) fn function_times(profile: &Profile, frame: &Frame) -> FunctionTimes {
+    if frame.samples.is_empty() {
+        return FunctionTimes::default();
+    }
+    FunctionTimes::of(frame, profile.thread_of(&frame.with_spans()))
 }
 
 impl UsualFrame {
@@ -60,8 +87,8 @@ impl UsualFrame {
                 main: median_times(breakdowns.iter().map(|frame| &frame.main)),
                 measures: median_times(breakdowns.iter().map(|frame| &frame.measures)),
                 others: median_times(breakdowns.iter().map(|frame| &frame.others)),
-                functions: median_times(breakdowns.iter().map(|frame| &frame.functions)),
             },
+            functions: calm_functions(profile, frames()),
         }
     }
 

@@ -162,6 +162,13 @@ impl<R: Read + Seek> Reader<R> {
         chunk.unpack(&mut self.file, &mut self.limit)
     }
 
+    /// As [`content`](Self::content), for a chunk that is not kept as it is, and so counts against no
+    /// limit but its own.
+    #[cfg(feature = "workbench")]
+    pub(crate) fn passing_content(&mut self, chunk: &Chunk) -> Result<Vec<u8>, String> {
+        chunk.read_from(&mut self.file)
+    }
+
     /// Whether the file is whole, once there is no next chunk.
     #[cfg(feature = "workbench")]
     pub(crate) fn completeness(&self) -> Completeness {

@@ -163,6 +163,7 @@ fn describe(scenario: &Scenario, mode: StartMode) -> Description {
         Capability::Rewind
         | Capability::RunAgain
         | Capability::Experiments
+        | Capability::Sampling
         | Capability::Restart => mode != StartMode::Shipped,
         _ => true,
     });

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::capture::is_consistent;
 use crate::link::LinkError;
 use crate::profile::{Frame, Marker, MarkerKind, Name, Names, Profile};
+use crate::store::details::{Details, DetailsDecoder};
 use crate::store::stored_frame::StoredFrame;
 
 /// A program that makes up a name in every frame would take ever more memory and time.
@@ -16,6 +17,7 @@ pub(super) struct FrameJoiner {
     capture: Profile,
     /// The capture's name for each of this run's, by its number.
     run_names: Vec<Name>,
+    details: DetailsDecoder,
     next_index: u64,
     /// The index in the capture of this run's first frame.
     pub run_start: u64,
@@ -49,6 +51,7 @@ impl FrameJoiner {
         &mut self,
         new_names: &[String],
         stored_frames: Vec<StoredFrame<'_>>,
+        details: Details,
     ) -> Result<Vec<Arc<Frame>>, LinkError> {
         if self.run_names.len() + new_names.len() > MAX_NAMES {
             return Err(LinkError::Damaged(format!(
@@ -60,13 +63,24 @@ impl FrameJoiner {
                 .push(Names::intern_shared(&mut self.capture.names, name));
         }
 
+        let inconsistent = || LinkError::Damaged("a frame is not consistent".into());
+        let rename = |name: Name| self.run_names.get(name.0 as usize).copied();
+        let details = self
+            .details
+            .decode(details, &mut self.capture.names, rename);
+        let mut details = details.ok_or_else(inconsistent)?.into_iter().peekable();
+
         let mut frames = Vec::new();
         for stored in stored_frames {
             let mut frame = Frame::from(stored);
+            if let Some(details) = details.next_if(|details| details.index == frame.index) {
+                frame.span_data = details.span_data;
+                frame.samples = details.samples;
+            }
             frame.index = self.next_index + frames.len() as u64;
             frame.ticks = None;
             if self.rename(&mut frame).is_none() || !is_consistent(&frame, &self.capture) {
-                return Err(LinkError::Damaged("a frame is not consistent".into()));
+                return Err(inconsistent());
             }
             for text in self.pending_markers.drain(..) {
                 frame.markers.push(Marker {

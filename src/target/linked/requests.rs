@@ -31,6 +31,10 @@ impl Session {
                 self.is_view_due = true;
             }
             Request::Restart => self.restart(),
+            Request::Sample { rate_hz } => {
+                self.sample_rate_hz = rate_hz;
+                self.send(&ToGame::Sample { rate_hz });
+            }
             Request::Try(blocks) => self.send(&ToGame::Try(blocks)),
             Request::EndTrial => self.send(&ToGame::EndTrial),
             Request::SetKnob { name, value } => self.set_knob(name, &value),
@@ -71,6 +75,14 @@ impl Session {
                 self.sink.emit(Event::Reply(trouble));
             }
             Err(error) => self.break_off(&error),
+        }
+    }
+
+    /// Asks a program that has just linked for samples, if they are wanted.
+    pub(super) fn send_sample_rate(&mut self) {
+        let rate_hz = self.sample_rate_hz;
+        if rate_hz.is_some() {
+            self.send(&ToGame::Sample { rate_hz });
         }
     }
 

@@ -57,6 +57,8 @@ pub(super) struct Session {
     pub peer: Option<Peer>,
     /// Whether the process that was last started has linked.
     pub has_linked: bool,
+    /// The rate at which the viewer wants every run sampled.
+    pub sample_rate_hz: Option<u32>,
     /// Why the link was refused or broken off, which says more than how the process then ends.
     pub link_fault: Option<String>,
     /// When the program closed the link, until that has been explained.
@@ -105,6 +107,7 @@ impl Session {
             process: launch.process,
             peer: None,
             has_linked: false,
+            sample_rate_hz: None,
             link_fault: None,
             closed_at: None,
             settings: launch.settings,
@@ -202,14 +205,20 @@ impl Session {
         self.receive_knobs(&[])?;
         self.sink.emit(Event::Condition(Condition::Linked));
         self.send_watch();
+        self.send_sample_rate();
         Ok(())
     }
 
     fn receive(&mut self, message: ToViewer<'_>) -> Result<(), LinkError> {
         match message {
-            ToViewer::Frames { new_names, frames } => {
-                let frames = self.frames.join(&new_names, frames)?;
-                if !new_names.is_empty() {
+            ToViewer::Frames {
+                new_names,
+                frames,
+                details,
+            } => {
+                let has_news = !new_names.is_empty() || !details.is_empty();
+                let frames = self.frames.join(&new_names, frames, details)?;
+                if has_news {
                     let names = Arc::clone(self.frames.names());
                     self.sink.emit(Event::Capture(CaptureChange::Names(names)));
                 }
@@ -384,6 +393,7 @@ fn describe(process: Option<&Process>, address: LinkAddress) -> Description {
         Capability::State,
         Capability::Pause,
         Capability::Experiments,
+        Capability::Sampling,
         Capability::StoredScenes,
         Capability::PlainBoxes,
         Capability::Program,

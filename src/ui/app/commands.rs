@@ -1,8 +1,9 @@
 //! Carrying out the commands that change what is on show.
 
-use super::{App, experiments};
+use super::{App, editor, experiments};
 use crate::capture::Format;
 use crate::knobs::{KnobValues, Value};
+use crate::sampler::LIVE_RATE_HZ;
 use crate::target::{Address, Capability, Reply, Request, Source, StartMode};
 use crate::ui::action::Action;
 use crate::ui::chrome::Dialog;
@@ -39,6 +40,15 @@ impl App {
             Command::SelectFrames(frames) => self.select_frames(frames),
             Command::FollowGame => self.follow_game(),
             Command::SelectEntity(entity) => self.state.selection.entity = entity,
+            Command::SelectSource(source) => {
+                self.state.selection.source = Some(source);
+                self.dock.reveal(PanelId::Source);
+            }
+            Command::FilterSamples(filter) => self.state.samples.filter = filter,
+            Command::OpenInEditor { file, line } => {
+                let opened = editor::open(&self.state.preferences.editor, &file, line);
+                self.notice = opened.err().map(Notice::Error);
+            }
             Command::Timeline(change) => self.state.timeline.change(change),
             Command::Display(change) => self.state.display.change(change),
             Command::ShowPanel(panel) => self.dock.reveal(panel),
@@ -70,6 +80,13 @@ impl App {
             Action::Restart => self.restart(None),
             Action::PreviousSpike => self.go_to_previous_spike(),
             Action::NextSpike => self.go_to_next_spike(),
+            Action::Profile if self.state.lab.is_busy() => {}
+            Action::Profile => self.start_experiment(Experiment::Profile),
+            Action::SampleLive => {
+                self.state.is_sampling = !self.state.is_sampling;
+                self.state.lab.profile = None;
+                self.send_sample_rate();
+            }
             Action::Open => self.ask_to_open(),
             Action::Attach => {
                 self.dialog = Some(Dialog::Attach {
@@ -90,11 +107,17 @@ impl App {
         }
     }
 
+    pub(super) fn send_sample_rate(&self) {
+        let rate_hz = self.state.is_sampling.then_some(LIVE_RATE_HZ);
+        self.connection.send(Request::Sample { rate_hz });
+    }
+
     fn set_preference(&mut self, preference: Preference) {
         let state = &mut self.state;
         match preference {
             Preference::Theme(theme) => self.context.set_theme(theme),
             Preference::Volume(volume) => state.preferences.volume = volume,
+            Preference::Editor(command) => state.preferences.editor = command,
             Preference::ShowsGuide(is_shown) => state.preferences.shows_guide = is_shown,
             Preference::Thresholds(thresholds) => state.preferences.thresholds = thresholds,
             Preference::SpikeReaction(reaction) => state.alerts.reaction = reaction,
@@ -171,8 +194,22 @@ impl App {
     }
 
     fn start_experiment(&mut self, experiment: Experiment) {
-        if matches!(experiment, Experiment::Compare { .. }) {
-            self.dock.reveal(PanelId::Compare);
+        let has_lost_ticks =
+            self.state.selection.frames.is_some() && self.state.selected_ticks().is_none();
+        match experiment {
+            Experiment::Compare { .. } => self.dock.reveal(PanelId::Compare),
+            Experiment::Profile if has_lost_ticks => {
+                let text =
+                    "Those frames ran no tick, or history no longer holds the game before them";
+                self.notice = Some(Notice::error(text));
+                return;
+            }
+            Experiment::Profile => {
+                self.state.selection.source = None;
+                self.dock.reveal(PanelId::Functions);
+                self.dock.reveal(PanelId::Source);
+            }
+            _ => {}
         }
         if let Err(error) = experiments::start(experiment, &self.connection, &mut self.state) {
             self.notice = Some(Notice::error(error));

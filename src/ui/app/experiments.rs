@@ -5,16 +5,17 @@ use std::ops::Range;
 
 use crate::engine::Halt;
 use crate::experiment::{
-    Allowance, Job, Pictures, Rerun, SweepPlan, compare, compare_playing, compare_tuned,
-    scoreboard, tune, tune_playing,
+    Allowance, Comparison, Job, Pictures, Rerun, SweepPlan, compare, compare_functions,
+    compare_playing, compare_tuned, profile, scoreboard, tune, tune_playing,
 };
 use crate::knobs::{KnobError, KnobValues, Value};
 use crate::session::{Fork, Scenario};
 use crate::target::{Connection, LocalGame, Playing, Request};
 use crate::ui::command::Experiment;
-use crate::ui::state::{ComparisonResult, RerunResult, ViewerState};
+use crate::ui::state::{ComparisonResult, ProfileResult, RerunResult, ViewerState};
 
 const RERUN_SECONDS: f64 = 3.0;
+const PROFILE_SECONDS: f64 = 3.0;
 /// The scoreboard runs to its end. This is only what its progress bar assumes.
 const SCOREBOARD_SECONDS: f64 = 6.0;
 
@@ -68,6 +69,7 @@ pub(super) fn start(
             }));
         }
         Experiment::Rerun { frame } => state.lab.rerun = launcher.rerun(frame),
+        Experiment::Profile => state.lab.profile = Some(launcher.profile()),
         Experiment::Scoreboard => {
             let progress = &state.target.status.progress;
             let mut scenario = game
@@ -98,14 +100,11 @@ fn start_on_playing_game(
     match experiment {
         Experiment::Compare { b, .. } => {
             let allowance = Allowance::usually(lab.options.compare_seconds);
-            let without_pictures = |comparison| ComparisonResult {
-                comparison,
-                pictures: None,
-            };
+
             lab.comparison = Some(Job::spawn(allowance, move |allowance, progress| {
-                let mut report = |comparison| progress(without_pictures(comparison));
+                let mut report = |comparison| progress(verdict_alone(comparison));
                 let a = KnobValues::new();
-                compare_playing(&mut game, &a, &b, allowance, &mut report).map(without_pictures)
+                compare_playing(&mut game, &a, &b, allowance, &mut report).map(verdict_alone)
             }));
         }
         Experiment::Sweep { over, by, seconds } => {
@@ -122,9 +121,17 @@ fn start_on_playing_game(
             ));
         }
         // These need a game that can be run again, and are not offered.
-        Experiment::Rerun { .. } | Experiment::Scoreboard => {}
+        Experiment::Rerun { .. } | Experiment::Profile | Experiment::Scoreboard => {}
     }
     Ok(())
+}
+
+fn verdict_alone(comparison: Comparison) -> ComparisonResult {
+    ComparisonResult {
+        comparison,
+        pictures: None,
+        functions: None,
+    }
 }
 
 /// How an experiment is to be run.
@@ -192,26 +199,48 @@ impl Launcher<'_> {
             draws,
         };
         self.spawn(setup, move |fork, allowance, progress| {
-            let mut report = |comparison| {
-                progress(ComparisonResult {
-                    comparison,
-                    pictures: None,
-                });
-            };
+            let mut report = |comparison| progress(verdict_alone(comparison));
             let comparison = measure(&fork, &a, &b, allowance, &mut report)?;
             // The verdict is shown while the pictures are made.
             report(comparison.clone());
 
+            let a = &comparison.a.settings;
+            let b = &comparison.b.settings;
             let mut pictures = None;
             if let Some(gpu) = picture_gpu {
-                let a = &comparison.a.settings;
-                let b = &comparison.b.settings;
                 pictures = Pictures::take(&fork, a, b, gpu, allowance).ok();
+            }
+            let mut functions = None;
+            if options.compares_functions && !allowance.cancel.is_raised() {
+                functions = Some(compare_functions(&fork, a, b, allowance));
             }
             Ok(ComparisonResult {
                 comparison,
                 pictures,
+                functions,
             })
+        })
+    }
+
+    fn profile(&self) -> Job<ProfileResult> {
+        let frames = self.state.selection.frames.clone();
+        let recorded = self
+            .connection
+            .capture()
+            .profile
+            .slice(frames.clone().unwrap_or_default());
+        let setup = Setup {
+            seconds: PROFILE_SECONDS,
+            ticks: self.state.selected_ticks(),
+            draws: false,
+        };
+        self.spawn(setup, move |fork, allowance, progress| {
+            let result_of = |profiled| ProfileResult {
+                frames: frames.clone(),
+                profiled,
+            };
+            let mut report = |so_far| progress(result_of(so_far));
+            profile(&fork, Some(&recorded), allowance, &mut report).map(result_of)
         })
     }
 

@@ -345,6 +345,9 @@ impl App {
     pub(super) fn begin_session(&mut self, is_preset: bool) -> bool {
         self.state.switch_to(&self.connection);
         self.sent_watch = None;
+        if self.state.is_sampling {
+            self.send_sample_rate();
+        }
         self.wide_font.begin_target();
         let target = &self.state.target;
         self.dock.use_layout_for(target.can(Capability::Picture));

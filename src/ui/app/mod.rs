@@ -2,6 +2,7 @@
 //! carries out what they asked for.
 
 mod commands;
+mod editor;
 mod experiments;
 mod file_chooser;
 mod files;
@@ -180,6 +181,13 @@ impl App {
     fn show_main_panel(&mut self) {
         let target = &self.state.target;
         let is_unlinked = target.status.condition != Condition::Linked;
+        let has_only_samples = target.with_capture(|capture| {
+            capture.profile.span_count() == 0 && capture.profile.samples().next().is_some()
+        });
+        if has_only_samples {
+            self.dock.reveal(PanelId::Functions);
+            self.dock.reveal(PanelId::Source);
+        }
         self.dock
             .reveal(if target.can(Capability::Program) && is_unlinked {
                 PanelId::Program
@@ -194,6 +202,7 @@ impl App {
     pub(super) fn is_working(&self) -> bool {
         self.files.is_busy()
             || self.state.timeline.is_summarising()
+            || self.state.samples.is_pending()
             || self.state.alerts.is_searching
     }
 

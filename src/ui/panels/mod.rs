@@ -7,6 +7,7 @@ mod counters;
 mod diff;
 mod flame_graph;
 mod frames;
+mod functions;
 mod game;
 mod games;
 mod hierarchy;
@@ -17,11 +18,13 @@ mod pools;
 mod program;
 mod quality;
 mod rendering;
+mod source;
 mod spatial;
 mod spikes;
 mod sweep;
 mod systems;
 mod techniques;
+mod timeline;
 mod tune;
 
 use std::collections::HashMap;
@@ -101,6 +104,8 @@ pub(super) fn declare(id: PanelId) -> Declaration {
         PanelId::Game => panel::<game::GamePanel>(Middle)
             .needs(Picture)
             .fits_its_room(),
+        PanelId::Functions => panel::<functions::FunctionsPanel>(Middle).fits_its_room(),
+        PanelId::Timeline => panel::<timeline::TimelinePanel>(Middle).fits_its_room(),
         PanelId::Compare => panel::<compare::ComparePanel>(Middle).needs(Experiments),
         PanelId::Sweep => panel::<sweep::SweepPanel>(Middle).needs(Experiments),
         PanelId::Tune => panel::<tune::TunePanel>(Middle).needs(Experiments),
@@ -134,6 +139,7 @@ pub(super) fn declare(id: PanelId) -> Declaration {
         PanelId::Systems => panel::<systems::SystemsPanel>(BottomRight).fits_its_room(),
         PanelId::Spikes => panel::<spikes::SpikesPanel>(BottomRight),
         PanelId::FlameGraph => panel::<flame_graph::FlameGraphPanel>(BottomRight),
+        PanelId::Source => panel::<source::SourcePanel>(BottomRight).fits_its_room(),
     }
 }
 

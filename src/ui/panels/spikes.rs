@@ -5,10 +5,10 @@ use egui::Ui;
 use super::Panel;
 use crate::format::printable;
 use crate::target::Capability;
-use crate::ui::action::Group;
+use crate::ui::action::{Action, Group};
 use crate::ui::command::{Command, Experiment, Preference};
 use crate::ui::context::ViewerContext;
-use crate::ui::widgets::{action_buttons, follow_job, note, try_with_menu};
+use crate::ui::widgets::{action_button, action_buttons, follow_job, note, try_with_menu};
 
 const GROUPS_SHOWN: usize = 30;
 
@@ -72,6 +72,7 @@ fn rerun(ui: &mut Ui, viewer: ViewerContext<'_>) {
                 viewer.send(Experiment::Rerun { frame });
             }
             try_with_menu(ui, viewer);
+            action_button(ui, viewer, Action::Profile);
         });
     });
 

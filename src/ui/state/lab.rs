@@ -1,12 +1,23 @@
 //! The latest experiment of each kind, and the options that they run with.
 
-use crate::experiment::{Comparison, Job, Pictures, Rerun, SweepResult, Tuning};
+use std::ops::Range;
+
+use crate::experiment::{Comparison, Job, Pictures, Profiled, Rerun, SweepResult, Tuning};
 use crate::optimiser::{Score, Strategy};
+use crate::profile::FunctionChanges;
+
+pub(in crate::ui) struct ProfileResult {
+    /// The frames that were selected, if any were.
+    pub(in crate::ui) frames: Option<Range<u64>>,
+    pub(in crate::ui) profiled: Profiled,
+}
 
 pub(in crate::ui) struct ComparisonResult {
     pub(in crate::ui) comparison: Comparison,
     /// Both sides' pictures, for knobs that draw, once the measuring is done.
     pub(in crate::ui) pictures: Option<Pictures>,
+    /// What changed by function, if that was asked for, once the measuring is done.
+    pub(in crate::ui) functions: Option<Result<FunctionChanges, crate::engine::Halt>>,
 }
 
 pub(in crate::ui) struct RerunResult {
@@ -21,6 +32,8 @@ pub(in crate::ui) struct LabOptions {
     pub(in crate::ui) compare_seconds: f64,
     /// Whether a comparison first finds each side's best parameters.
     pub(in crate::ui) tunes_sides: bool,
+    /// Whether a comparison goes on to sample both sides.
+    pub(in crate::ui) compares_functions: bool,
     /// Whether experiments render on a software driver too, and for knobs that do not draw.
     pub(in crate::ui) always_renders: bool,
 }
@@ -30,6 +43,7 @@ impl Default for LabOptions {
         Self {
             compare_seconds: 3.0,
             tunes_sides: false,
+            compares_functions: false,
             always_renders: false,
         }
     }
@@ -41,6 +55,7 @@ pub(in crate::ui) struct Lab {
     pub(in crate::ui) sweep: Option<Job<SweepResult>>,
     pub(in crate::ui) tuning: Option<Job<Tuning>>,
     pub(in crate::ui) rerun: Option<Job<RerunResult>>,
+    pub(in crate::ui) profile: Option<Job<ProfileResult>>,
     pub(in crate::ui) scoreboard: Option<Job<Vec<(Strategy, Score)>>>,
     pub(in crate::ui) options: LabOptions,
     /// Whether the game was playing before an experiment paused it.
@@ -54,6 +69,7 @@ impl Lab {
             || is_running(&self.sweep)
             || is_running(&self.tuning)
             || is_running(&self.rerun)
+            || is_running(&self.profile)
             || is_running(&self.scoreboard)
     }
 
@@ -63,6 +79,7 @@ impl Lab {
         cancel(&self.sweep);
         cancel(&self.tuning);
         cancel(&self.rerun);
+        cancel(&self.profile);
         cancel(&self.scoreboard);
     }
 }

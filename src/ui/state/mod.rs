@@ -7,6 +7,7 @@ mod figures;
 mod knob_changes;
 mod lab;
 mod preferences;
+mod samples;
 mod selection;
 mod target;
 mod timeline;
@@ -25,9 +26,10 @@ pub(super) use diff::{DiffSide, DiffState, Side};
 pub(super) use display::{Display, DisplayChange, SpatialTools};
 pub(super) use figures::Figures;
 pub(super) use knob_changes::{KnobChange, KnobChanges};
-pub(super) use lab::{ComparisonResult, Lab, LabOptions, RerunResult};
+pub(super) use lab::{ComparisonResult, Lab, LabOptions, ProfileResult, RerunResult};
 pub(super) use preferences::Preferences;
-pub(super) use selection::Selection;
+pub(super) use samples::{SampleFilter, SampleView, Samples};
+pub(super) use selection::{Selection, SourceLine};
 pub(super) use target::TargetState;
 pub(super) use timeline::{Timeline, TimelineChange};
 
@@ -41,6 +43,7 @@ pub(super) struct ViewerState {
     pub(super) alerts: Alerts,
     pub(super) knob_changes: KnobChanges,
     pub(super) lab: Lab,
+    pub(super) samples: Samples,
 
     // These last for as long as the window.
     /// Counts the views of every target, so that a panel can tell a new one.
@@ -55,6 +58,10 @@ pub(super) struct ViewerState {
     pub(super) has_dialog: bool,
     /// Whether the capture is being written to a file as it grows.
     pub(super) is_recording: bool,
+    /// Whether a game is sampled as it plays.
+    pub(super) is_sampling: bool,
+    /// Counts the targets, so that a panel can tell a new one.
+    pub(super) target_number: u64,
 }
 
 impl ViewerState {
@@ -74,6 +81,8 @@ impl ViewerState {
         self.alerts = Alerts::default();
         self.knob_changes = KnobChanges::default();
         self.lab = Lab::default();
+        self.samples = Samples::default();
+        self.target_number += 1;
         if !self.target.can(Capability::RunAgain) {
             self.lab.options.compare_seconds = Switching::USUAL_SECONDS;
         }
@@ -105,6 +114,8 @@ impl ViewerState {
         if let Some(frames) = due {
             self.timeline.summarise(frames);
         }
+        self.samples
+            .refresh(&self.lab, &self.timeline, &self.selection);
         spike
     }
 

@@ -9,6 +9,11 @@ use crate::window::Sound;
 
 const STORAGE_KEY: &str = "preferences";
 const RECENT_FILES: usize = 8;
+const USUAL_EDITOR: &str = if cfg!(windows) {
+    "code.cmd --goto {file}:{line}"
+} else {
+    "code --goto {file}:{line}"
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
@@ -19,6 +24,8 @@ pub(in crate::ui) struct Preferences {
     pub(in crate::ui) thresholds: Thresholds,
     pub(in crate::ui) volume: f32,
     pub(in crate::ui) is_muted: bool,
+    /// The command that opens a line of source, with `{file}` and `{line}` in it.
+    pub(in crate::ui) editor: String,
 }
 
 impl Default for Preferences {
@@ -29,6 +36,7 @@ impl Default for Preferences {
             thresholds: Thresholds::default(),
             volume: Sound::USUAL_VOLUME,
             is_muted: false,
+            editor: USUAL_EDITOR.into(),
         }
     }
 }

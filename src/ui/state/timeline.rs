@@ -1,13 +1,14 @@
 //! Which frames the graph shows, and the figures of the selected or the latest ones.
 
 use std::ops::Range;
-use std::thread::JoinHandle;
+
 use std::time::{Duration, Instant};
 
 use super::figures::Figures;
 use super::selection::Selection;
 use crate::instrument::Cancel;
 use crate::profile::Profile;
+use crate::ui::background::Background;
 
 /// While frames arrive, the figures change this often, which is slow enough to read.
 const REFRESH_PERIOD: Duration = Duration::from_millis(400);
@@ -18,19 +19,6 @@ const USUAL_SPAN: u64 = 240;
 const SHORTEST_SPAN: u64 = 30;
 /// More calls than this are summed up off the window's thread.
 const SPANS_AT_ONCE: usize = 20_000;
-
-/// Figures that another thread is working out. Dropping this stops it.
-struct Coming {
-    thread: Option<JoinHandle<Figures>>,
-    cancel: Cancel,
-    frame_count: usize,
-}
-
-impl Drop for Coming {
-    fn drop(&mut self) {
-        self.cancel.raise();
-    }
-}
 
 /// A change to the stretch of frames that the graph shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,7 +44,9 @@ pub(in crate::ui) struct Timeline {
     /// The frames that figures were last asked for, and when.
     figures_range: Option<Range<u64>>,
     figures_asked: Instant,
-    coming: Option<Coming>,
+    coming: Background<Figures>,
+    /// Counts the changes to `figures`.
+    pub(super) figures_number: u64,
 }
 
 impl Default for Timeline {
@@ -76,7 +66,8 @@ impl Timeline {
             frozen_at: None,
             figures_range: None,
             figures_asked: Instant::now(),
-            coming: None,
+            coming: Background::default(),
+            figures_number: 0,
         }
     }
 
@@ -93,7 +84,7 @@ impl Timeline {
 
     /// Whether the figures of a large selection are still to come.
     pub(in crate::ui) fn is_summarising(&self) -> bool {
-        self.coming.is_some()
+        self.coming.is_pending()
     }
 
     pub(in crate::ui) fn change(&mut self, change: TimelineChange) {
@@ -136,7 +127,9 @@ impl Timeline {
         selection: &Selection,
         is_moving: bool,
     ) -> Option<Profile> {
-        self.collect_figures();
+        if let Some(figures) = self.coming.take() {
+            self.set_figures(figures);
+        }
         self.all = profile.range();
         let window = self.window();
         if self.shown.range() != (window.start..window.end.min(self.all.end)) {
@@ -171,41 +164,30 @@ impl Timeline {
         shown.end.saturating_sub(RECENT_FRAMES)..shown.end
     }
 
-    fn collect_figures(&mut self) {
-        let Some(coming) = &mut self.coming else {
-            return;
-        };
-        if coming.thread.as_ref().is_some_and(JoinHandle::is_finished) {
-            if let Some(Ok(figures)) = coming.thread.take().map(JoinHandle::join) {
-                self.figures = figures;
-            }
-            self.coming = None;
-        }
+    fn set_figures(&mut self, figures: Figures) {
+        self.figures = figures;
+        self.figures_number += 1;
     }
 
     /// Works out the figures of `frames`: at once if they are few, or else on another thread.
     /// Any that are still to come are no longer wanted.
     pub(super) fn summarise(&mut self, frames: Profile) {
-        let cancel = Cancel::default();
-        if frames.span_count() <= SPANS_AT_ONCE {
-            self.coming = None;
-            self.figures = Figures::of(frames, &cancel);
-            return;
+        if frames.span_count() > SPANS_AT_ONCE {
+            self.coming = Background::start(|cancel| Figures::of(frames, cancel));
+        } else {
+            self.coming = Background::default();
+            self.set_figures(Figures::of(frames, &Cancel::default()));
         }
-        self.coming = Some(Coming {
-            frame_count: frames.frames.len(),
-            cancel: cancel.clone(),
-            thread: Some(std::thread::spawn(move || Figures::of(frames, &cancel))),
-        });
     }
 
     /// Says in words which frames the figures cover.
     pub(super) fn describe(&self, selection: &Selection) -> String {
         let mut words = self.describe_frames(selection);
-        if let Some(coming) = &self.coming
+        if self.is_summarising()
+            && let Some(wanted) = &self.figures_range
             && self.figures_asked.elapsed() > REFRESH_PERIOD
         {
-            words += &format!(" (still adding up {} frames)", coming.frame_count);
+            words += &format!(" (still adding up {} frames)", wanted.end - wanted.start);
         }
         if let Some(damage) = &self.figures.damage {
             words += &format!(", with scopes missing: {damage}");

@@ -9,6 +9,7 @@ mod knobs;
 mod layout;
 mod monkey;
 mod opening;
+mod profiling;
 mod quitting;
 mod saving;
 mod spatial;

@@ -39,6 +39,33 @@ pub(in crate::ui) fn heading(ui: &mut Ui, text: &str) {
     ui.strong(text);
 }
 
+/// Paints as much of `text` as fits in a bar of the colour `fill`.
+pub(in crate::ui) fn bar_label(
+    painter: &egui::Painter,
+    bar: egui::Rect,
+    fill: Color32,
+    text: &str,
+) {
+    const NARROWEST: f32 = 26.0;
+    const CHARACTER_WIDTH: f32 = 4.0;
+    let bar = bar.intersect(painter.clip_rect().expand2(vec2(0.0, bar.height())));
+    if bar.width() < NARROWEST {
+        return;
+    }
+    // Laying out what would be clipped anyway costs time.
+    let shown: String = text
+        .chars()
+        .take((bar.width() / CHARACTER_WIDTH) as usize)
+        .collect();
+    painter.with_clip_rect(bar.shrink2(vec2(2.0, 0.0))).text(
+        bar.left_center() + vec2(3.0, 0.0),
+        egui::Align2::LEFT_CENTER,
+        printable(&shown),
+        egui::FontId::proportional(11.0),
+        crate::ui::theme::text_on(fill),
+    );
+}
+
 /// A small square of one colour.
 pub(in crate::ui) fn swatch(ui: &mut Ui, color: Color32) {
     let (rect, _) = ui.allocate_exact_size(vec2(8.0, 8.0), Sense::hover());

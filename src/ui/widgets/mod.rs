@@ -3,6 +3,7 @@
 mod actions;
 mod basic;
 mod experiments;
+mod flame;
 mod frame_scope;
 pub(super) mod knobs;
 pub(super) mod plots;
@@ -11,9 +12,11 @@ mod table;
 
 pub(super) use actions::{action_button, action_buttons};
 pub(super) use basic::{
-    heading, name_button, note, pick, series_key, show_figures, swatch, text_field, texture,
+    bar_label, heading, name_button, note, pick, series_key, show_figures, swatch, text_field,
+    texture,
 };
 pub(super) use experiments::{experiment_options, follow_job, start_button, try_with_menu};
+pub(super) use flame::{Flame, FlameZoom};
 pub(super) use frame_scope::frame_scope_picker;
 pub(super) use readout::Readout;
 pub(super) use table::Table;

@@ -4,8 +4,8 @@ use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::event::{Event, ThreadId, unquoted};
-use super::v8_samples;
-use crate::capture::import::trace::Trace;
+use crate::capture::import::trace::{MAIN_THREAD_STAND_IN, Trace};
+use crate::capture::import::v8;
 
 #[derive(PartialEq, Eq, Hash)]
 struct ProfileKey<'a> {
@@ -88,22 +88,40 @@ impl<'a> Browser<'a> {
         Some(*thread)
     }
 
-    /// Adds the frames and the sampled functions of the page's thread to `trace`.
-    pub(super) fn add_to(mut self, trace: &mut Trace, page_thread: Option<ThreadId<'a>>) {
+    /// Adds the frames and the samples of the page's thread to `trace`. Without a page, as in
+    /// Node's traces, it adds the samples of every thread.
+    pub(super) fn add_to(
+        mut self,
+        trace: &mut Trace,
+        page_thread: Option<ThreadId<'a>>,
+        label_of: impl Fn(ThreadId<'a>) -> String,
+    ) {
         if let Some(thread) = page_thread {
             trace.frame_marks_ns = self.frame_marks_ns.swap_remove(&thread).unwrap_or_default();
         }
 
         for mut profile in self.profiles.into_values() {
-            match profile.start {
-                Some(start) if Some(start.thread) == page_thread => {
-                    profile.chunks.sort_by_key(|chunk| chunk.time_ns);
-                    let chunks = profile.chunks.iter().map(|chunk| chunk.arguments);
-                    let samples = v8_samples::read(start.time_ns, chunks, &mut trace.names);
-                    trace.functions.extend(samples);
+            let Some(start) = profile.start else {
+                trace.leave_out("sampled profiles that never began");
+                continue;
+            };
+            let thread = match page_thread {
+                Some(page) if page == start.thread => MAIN_THREAD_STAND_IN,
+                None => trace.names.intern(&label_of(start.thread)),
+                Some(_) => {
+                    trace.leave_out("sampled profiles of threads that run no frames");
+                    continue;
                 }
-                _ => trace.leave_out("sampled profiles of threads that run no frames"),
-            }
+            };
+            profile.chunks.sort_by_key(|chunk| chunk.time_ns);
+            let chunks = profile.chunks.iter().map(|chunk| chunk.arguments);
+            let samples = v8::read_chunks(start.time_ns, chunks, thread);
+            // A page is idle between any two frames, which needs no notice.
+            trace.samples.extend(
+                samples
+                    .into_iter()
+                    .filter(|sample| !v8::is_idle(&sample.stack)),
+            );
         }
     }
 }

@@ -5,7 +5,6 @@ mod browser;
 mod counters;
 mod event;
 mod measures;
-mod v8_samples;
 
 use std::borrow::Cow;
 use std::collections::hash_map::Entry;
@@ -15,7 +14,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::trace::{Call, Edge, EdgeKind, Thread, Trace};
+use super::trace::{Call, Edge, EdgeKind, MAX_FRAME_INDEX, Thread, Trace};
 use crate::capture::Capture;
 use crate::capture::export::{FRAME_CATEGORY, MAIN_THREAD_METADATA};
 use crate::profile::{Frame, Marker, Name, measures_row};
@@ -68,7 +67,7 @@ impl<'a> ScopeKey<'a> {
 /// The arguments of the event with which our own export marks a frame.
 #[derive(Deserialize)]
 struct FrameMark {
-    index: u32,
+    index: u64,
     work_ns: u64,
     interval_ns: Option<u64>,
 }
@@ -225,7 +224,9 @@ impl<'a> ChromeReader<'a> {
         if let Some(thread) = page_thread {
             self.threads.entry(thread).or_default().is_main = true;
         }
-        browser.add_to(&mut self.trace, page_thread);
+        browser.add_to(&mut self.trace, page_thread, |id| {
+            label_of(id, self.threads.get(&id))
+        });
         let counters = std::mem::take(&mut self.counters);
         counters.add_to(&mut self.trace, &self.process_names);
         self.add_threads_to_trace();
@@ -258,9 +259,7 @@ impl<'a> ChromeReader<'a> {
 
         let processes: FxHashSet<&str> = threads.keys().map(|id| id.process).collect();
         for (id, mut thread) in threads {
-            if thread.label.is_empty() {
-                thread.label = format!("thread {}", id.thread).trim().into();
-            }
+            thread.label = label_of(id, Some(&thread));
             if processes.len() > 1 {
                 let process = self
                     .process_names
@@ -276,6 +275,14 @@ impl<'a> ChromeReader<'a> {
             self.trace.threads.push(thread);
             self.trace.threads.push(row_of_measures);
         }
+    }
+}
+
+/// A thread's name, or else its number.
+fn label_of(id: ThreadId<'_>, thread: Option<&Thread>) -> String {
+    match thread {
+        Some(thread) if !thread.label.is_empty() => thread.label.clone(),
+        _ => format!("thread {}", id.thread).trim().into(),
     }
 }
 
@@ -302,7 +309,7 @@ fn frame_of_mark(event: &Event<'_>, start_ns: i64) -> Option<Frame> {
     };
     let work_ns = within_limit(mark.work_ns.into())?;
     Some(Frame {
-        index: mark.index.into(),
+        index: mark.index.min(MAX_FRAME_INDEX),
         start_ns,
         work_ns,
         interval_ns,

@@ -12,7 +12,7 @@ use super::{Packet, PuffinError};
 use crate::capture::export::StoredScope;
 use crate::instrument::ThreadLabels;
 use crate::profile::stream::{self, Label};
-use crate::profile::{Frame, GAME_THREAD, Name, Names, Profile, Span};
+use crate::profile::{Frame, GAME_THREAD, Name, Names, Profile, Span, SpanData};
 
 /// Our own export gives a thread a small number for its start, where a program gives a time.
 const OUR_THREAD_STARTS: Range<i64> = 0..1 << 16;
@@ -82,7 +82,9 @@ impl PuffinDecoder {
             self.learn_scope(&scope, &mut profile.names);
         }
 
-        let spans = self.read_threads(&threads, packet.has_scope_ids(), &mut profile.names);
+        let has_ids = packet.has_scope_ids();
+        let mut span_data = Vec::new();
+        let spans = self.read_threads(&threads, has_ids, &mut profile.names, &mut span_data);
         let Some(start_ns) = spans.iter().map(|span| span.start_ns).min() else {
             return Ok(());
         };
@@ -90,6 +92,7 @@ impl PuffinDecoder {
             index: self.assign_index(own_index, profile),
             start_ns,
             spans: spans.into(),
+            span_data,
             ..Frame::default()
         };
         self.first_index.get_or_insert(frame.index);
@@ -101,6 +104,7 @@ impl PuffinDecoder {
     fn learn_scope(&mut self, scope: &StoredScope, names: &mut Arc<Names>) {
         let text = scope.scope_name.as_deref().unwrap_or(&scope.function_name);
         let name = Names::intern_shared(names, text);
+        Names::set_source(names, name, &scope.file, scope.line);
         let Some(id) = scope.id else {
             return;
         };
@@ -125,6 +129,7 @@ impl PuffinDecoder {
         threads: &[ThreadStream<'_>],
         has_ids: bool,
         names: &mut Arc<Names>,
+        span_data: &mut Vec<SpanData>,
     ) -> Vec<Span> {
         let mut spans = Vec::new();
         let mut labels = ThreadLabels::default();
@@ -135,9 +140,14 @@ impl PuffinDecoder {
 
             let first = spans.len();
             let thread_name = Names::intern_shared(names, &labels.next(thread.thread));
-            let outcome = stream::read(thread.stream, has_ids, thread_name, &mut spans, |label| {
-                self.name_of(label, names)
-            });
+            let outcome = stream::read(
+                thread.stream,
+                has_ids,
+                thread_name,
+                &mut spans,
+                span_data,
+                |label| self.name_of(label, names),
+            );
             match outcome {
                 Ok(left_out) => self.bad_scopes += left_out,
                 Err(_) => {

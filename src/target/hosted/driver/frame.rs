@@ -23,6 +23,7 @@ impl Driver {
         self.runner.simulation.apply_due_entries()?;
         self.views.last_input = self.runner.simulation.input();
 
+        self.sampling.set_paused(false);
         let mut frame = self.runner.frame(ticks, lag)?;
         let work = Duration::from_nanos(frame.work_ns as u64);
         if !is_replaying {
@@ -156,7 +157,9 @@ impl Driver {
             .counter_named(names, counters::VISIBLE)
             .unwrap_or_default();
         if self.keeps_history {
-            self.capture.add_frame(&frame, names);
+            for frame in self.sampling.pass(frame, &mut self.runner) {
+                self.capture.add_frame(&frame, self.runner.recorder.names());
+            }
         }
         self.publish_view(lag, visible as usize);
         self.publish_progress();

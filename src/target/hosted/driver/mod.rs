@@ -16,7 +16,7 @@ use crate::engine::Halt;
 use crate::instrument::{self, Cancel};
 use crate::knobs::KnobValues;
 use crate::profile::Profile;
-use crate::session::{Budgets, History, Pacer, Runner, Scenario, Snapshot, guarded};
+use crate::session::{Budgets, History, Pacer, Runner, Sampling, Scenario, Snapshot, guarded};
 use crate::target::event::Event;
 use crate::target::status::{Progress, Trouble};
 use crate::target::traits::EventSink;
@@ -91,6 +91,7 @@ struct Driver {
     cancel: Cancel,
     sink: Arc<dyn EventSink>,
     capture: CapturePublisher,
+    sampling: Sampling,
     views: ViewBuilder,
     process: ProcessGauge,
     /// The workbench's own work on this thread in the last frame.
@@ -139,6 +140,7 @@ impl Driver {
             inbox,
             cancel,
             capture: CapturePublisher::new(Arc::clone(&sink), hashes),
+            sampling: Sampling::default(),
             sink,
             views: ViewBuilder::new(first_frame),
             process: ProcessGauge::default(),
@@ -152,6 +154,7 @@ impl Driver {
         self.publish_progress();
         self.sink.emit(Event::Handled { requests: 1 });
         loop {
+            self.rest_sampler_if_paused();
             let timeout = self.time_to_next_frame();
             let messages = self.inbox.wait(timeout);
             if messages
@@ -209,8 +212,23 @@ impl Driver {
         if self.playback.is_paused {
             self.show_still();
         }
+        self.rest_sampler_if_paused();
         self.publish_progress();
         self.sink.emit(Event::Handled { requests });
+    }
+
+    fn rest_sampler_if_paused(&mut self) {
+        if self.playback.is_paused {
+            self.publish_held_frames();
+            self.sampling.set_paused(true);
+        }
+    }
+
+    /// Publishes the frames that wait for their samples, as soon as they have them.
+    fn publish_held_frames(&mut self) {
+        for frame in self.sampling.flush(&mut self.runner) {
+            self.capture.add_frame(&frame, self.runner.recorder.names());
+        }
     }
 
     /// Runs work that may be cancelled or fail in mid-tick. The game then goes back to its last

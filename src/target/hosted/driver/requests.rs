@@ -7,9 +7,9 @@ use super::Driver;
 use crate::capture::{Author, EntityEdit, LogEvent};
 use crate::engine::Halt;
 use crate::knobs::Value;
-use crate::session::Pacer;
 #[cfg(feature = "workbench")]
 use crate::session::{Fork, Scenario};
+use crate::session::{Pacer, Sampling};
 use crate::target::event::{Event, Reply};
 use crate::target::hosted::mailbox::Message;
 use crate::target::inspection::pick;
@@ -71,7 +71,11 @@ impl Driver {
                 let entity = pick(&mut self.runner.simulation, point, reach);
                 self.sink.emit(Event::Reply(Reply::Picked(entity)));
             }
-            Request::Checkpoint => self.bring_capture_up_to_date()?,
+            Request::Sample { rate_hz } => self.set_sample_rate(rate_hz),
+            Request::Checkpoint => {
+                self.publish_held_frames();
+                self.bring_capture_up_to_date()?;
+            }
             // The target takes the last two itself, so that they never wait for a frame.
             Request::ShowFrame { .. }
             | Request::ShowPresent
@@ -82,6 +86,16 @@ impl Driver {
             | Request::Presented(_) => {}
         }
         Ok(())
+    }
+
+    fn set_sample_rate(&mut self, rate_hz: Option<u32>) {
+        self.publish_held_frames();
+        self.sampling = Sampling::default();
+        match rate_hz.map(Sampling::start) {
+            Some(Ok(sampling)) => self.sampling = sampling,
+            Some(Err(why)) => self.sink.emit(Event::Reply(Reply::Trouble(why))),
+            None => {}
+        }
     }
 
     fn set_watch(&mut self, watch: Watch) {
@@ -213,6 +227,7 @@ impl Driver {
         self.history.forget_after(tick, applied_before);
         self.capture.log_changed(applied_before);
         if self.furthest_tick > tick {
+            self.publish_held_frames();
             self.capture.abandon_after(tick);
         }
         self.furthest_tick = tick;

@@ -1,5 +1,7 @@
 //! The result of the latest comparison.
 
+mod functions;
+
 use std::sync::Arc;
 
 use egui::{Color32, RichText, TextureHandle, Ui};
@@ -28,6 +30,7 @@ const LEAST_MS: f64 = 1e-6;
 #[derive(Default)]
 pub(super) struct ComparePanel {
     pictures: Option<ShownPictures>,
+    functions: functions::FunctionsSection,
 }
 
 struct ShownPictures {
@@ -69,6 +72,14 @@ impl Panel for ComparePanel {
             self.show_pictures(ui, &result, pictures);
         }
 
+        if let Some(functions) = &result.functions {
+            ui.separator();
+            match functions {
+                Ok(changes) => self.functions.show(ui, changes),
+                Err(halt) => note(ui, format!("The functions were not compared: {halt}")),
+            }
+        }
+
         ui.separator();
         let mut scopes = Table::new("scopes", ScopeComparison::TITLES).text_columns(2);
         for scope in comparison.scopes.iter().take(MOST_SCOPES) {
@@ -88,6 +99,10 @@ fn options(ui: &mut Ui, viewer: ViewerContext<'_>) {
     if viewer.target.can(Capability::RunAgain) {
         ui.checkbox(&mut options.tunes_sides, "Tune both sides first")
             .on_hover_text("Find each side's best parameters, such as the cell size");
+        ui.checkbox(&mut options.compares_functions, "By function too")
+            .on_hover_text(
+                "Then sample both sides, and list the functions that got cheaper or dearer",
+            );
     }
     if options != viewer.lab.options {
         viewer.send(Preference::LabOptions(options));
