@@ -24,7 +24,11 @@ mod signals;
 
 mod instrument;
 
+mod state;
+
 pub mod spatial;
+
+mod notes;
 
 pub mod optimiser;
 
@@ -73,6 +77,9 @@ mod audio;
 
 #[cfg(feature = "player")]
 pub mod session;
+
+#[cfg(feature = "player")]
+pub mod debug;
 
 #[cfg(feature = "workbench")]
 pub mod experiment;

@@ -6,6 +6,7 @@ mod optimiser;
 mod overhead;
 mod probe;
 mod sampler;
+mod search;
 mod stress;
 mod timeline;
 
@@ -17,7 +18,7 @@ use framelab::session::{Catalog, Scenario};
 #[global_allocator]
 static ALLOCATOR: framelab::CountingAllocator = framelab::CountingAllocator;
 
-const PARTS: [(&str, fn()); 12] = [
+const PARTS: [(&str, fn()); 13] = [
     ("probe", probe::print_costs),
     ("session", overhead::session),
     ("panels", overhead::panels),
@@ -28,6 +29,7 @@ const PARTS: [(&str, fn()); 12] = [
     ("hour", overhead::an_hour),
     ("long", long::record_and_open),
     ("sampler", sampler::print_figures),
+    ("search", search::print_figures),
     ("stress", stress::sample_unruly_game),
     ("timeline", timeline::print_costs),
 ];

@@ -6,6 +6,7 @@ mod check;
 mod compare;
 mod diff;
 mod export;
+mod find;
 mod inputs;
 mod linked;
 mod list;
@@ -41,6 +42,7 @@ const EXAMPLES: &str = "Examples:
   PROGRAM sweep GAME --over entities=10,100,1000 --by renderer
   PROGRAM tune GAME --out fast.toml         the cheapest settings that play the same
   PROGRAM profile GAME --range 600..601     one tick, by function and line
+  PROGRAM find GAME --nan                   the tick, system and entity of the first NaN
   PROGRAM report trace.json.gz              figures and spikes of any capture
 
 Exit status: 0 done; 1 a gate failed, a replay diverged or the game panicked; 2 bad input;
@@ -72,6 +74,8 @@ enum Command {
     Tune(tune::Arguments),
     /// Sample some ticks over and over, and print the functions and lines that take the time
     Profile(profile::Arguments),
+    /// Find the first moment at which a condition holds, with its system and entity
+    Find(find::Arguments),
     /// Print the figures and spikes of any capture
     Report(report::Arguments),
     /// Show two captures side by side, scope by scope
@@ -114,6 +118,7 @@ pub(crate) fn run(catalog: &Catalog) -> ExitCode {
         Some(Command::Sweep(arguments)) => sweep::run(catalog, &arguments),
         Some(Command::Tune(arguments)) => tune::run(catalog, &arguments),
         Some(Command::Profile(arguments)) => profile::run(catalog, &arguments),
+        Some(Command::Find(arguments)) => find::run(catalog, &arguments),
         Some(Command::Report(arguments)) => report::run(&arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Export(arguments)) => export::run(&arguments),

@@ -65,6 +65,14 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     let finished = arguments.saving.run(headless, &scenario)?;
     let frames = finished.capture.profile.frames.len();
     let halt = finished.halt.clone();
+    if finished.has_fault
+        && let Some(run) = &finished.capture.run
+    {
+        // The log of the run also has what the optimiser did.
+        let mut as_played = scenario.clone();
+        as_played.log.clone_from(&run.log);
+        super::find::warn_of_fault(&as_played, frames as u64);
+    }
     let report = finished.measured().report();
 
     if let Some(dropped) = report.counters.get("not_drawn") {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Counters, Game, Input, Space};
+use super::{Channel, Counters, Game, Input, Notes, Space};
 use crate::assets::{Asset, Sound};
 
 /// What a system that changes state can use.
@@ -24,6 +24,15 @@ pub struct Tick<'a, G: Game> {
     pub space: &'a mut Space,
     /// Figures to plot and export.
     pub counters: &'a mut Counters,
+    pub(super) notes: &'a Notes,
+}
+
+impl<'a, G: Game> Tick<'a, G> {
+    /// The [declared](super::Declare::channel) channel of debug shapes, while it is switched on.
+    #[inline]
+    pub fn channel(&self, name: &str) -> Option<Channel<'a>> {
+        self.notes.channel(name)
+    }
 }
 
 /// What a cosmetic system can use.
@@ -35,9 +44,15 @@ pub struct Moment<'a, G: Game> {
     /// What the game's knobs are set to.
     pub settings: &'a G::Settings,
     pub(super) cues: &'a RefCell<Vec<Cue>>,
+    pub(super) notes: &'a Notes,
 }
 
 impl<G: Game> Moment<'_, G> {
+    /// The [declared](super::Declare::channel) channel of debug shapes, while it is switched on.
+    #[inline]
+    pub fn channel(&self, name: &str) -> Option<Channel<'_>> {
+        self.notes.channel(name)
+    }
     /// Plays a sound, if it has loaded and someone is playing live. See [`Cue`] for the ranges.
     pub fn play(&self, sound: &Asset, loudness: f32, pan: f32) {
         let mut cues = self.cues.borrow_mut();

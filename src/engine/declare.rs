@@ -76,6 +76,18 @@ impl<G: Game> DeclaredPool<G> {
     }
 }
 
+/// Something that is to be true of the state after every system.
+pub(super) struct Invariant<G: Game> {
+    pub name: &'static str,
+    pub test: InvariantTest<G>,
+}
+
+pub(super) enum InvariantTest<G: Game> {
+    Holds(fn(&G) -> bool),
+    /// The pool's position, and the function that finds a row that breaks the invariant.
+    Offender(usize, fn(&G) -> Option<usize>),
+}
+
 /// Where a game lists its knobs, pools and systems, in [`Game::declare`].
 ///
 /// # Example
@@ -156,6 +168,8 @@ pub struct Declare<G: Game> {
     pub(super) bindings: Vec<Binding<G>>,
     pub(super) systems: Vec<System<G>>,
     pub(super) pools: Vec<DeclaredPool<G>>,
+    pub(super) invariants: Vec<Invariant<G>>,
+    pub(super) channels: Vec<&'static str>,
     /// A factory for each choice of the `broad_phase` knob, in the order of its choices.
     pub(super) broad_phases: Vec<IndexFactory>,
     pub(super) assets: Assets,
@@ -169,6 +183,8 @@ impl<G: Game> Declare<G> {
             bindings: Vec::new(),
             systems: Vec::new(),
             pools: Vec::new(),
+            invariants: Vec::new(),
+            channels: Vec::new(),
             broad_phases: Vec::new(),
             assets: Assets::default(),
         };
@@ -278,6 +294,38 @@ impl<G: Game> Declare<G> {
     ) {
         let access = PoolAccess::Cosmetic(pool);
         self.pools.push(DeclaredPool { name, access });
+    }
+
+    /// Adds something that must be true of the state after every system. The first moment at which
+    /// it is not is reported as a NaN is.
+    pub fn invariant(&mut self, name: &'static str, holds: fn(&G) -> bool) {
+        let test = InvariantTest::Holds(holds);
+        self.invariants.push(Invariant { name, test });
+    }
+
+    /// Adds an [invariant](Self::invariant) of each entity of a pool that has been declared.
+    /// `find_offender` returns the row of one that breaks it, as `Iterator::position` does.
+    #[track_caller]
+    pub fn pool_invariant(
+        &mut self,
+        pool: &str,
+        name: &'static str,
+        find_offender: fn(&G) -> Option<usize>,
+    ) {
+        let Some(position) = self.pools.iter().position(|declared| declared.name == pool) else {
+            panic!(
+                "{} has declared no pool `{pool}` before the invariant \"{name}\"",
+                G::NAME
+            );
+        };
+        let test = InvariantTest::Offender(position, find_offender);
+        self.invariants.push(Invariant { name, test });
+    }
+
+    /// Adds a channel of debug shapes, which the user can switch on. A system draws in it through
+    /// [`Tick::channel`].
+    pub fn channel(&mut self, name: &'static str) {
+        self.channels.push(name);
     }
 
     /// Adds a step of the tick that changes the state. Systems run in the order declared.

@@ -7,7 +7,8 @@ mod declare;
 mod game;
 mod hash;
 mod input;
-mod json;
+mod log_lines;
+mod notes;
 
 mod options;
 mod pool;
@@ -26,7 +27,12 @@ pub use declare::Declare;
 pub use game::{Framing, Game};
 pub use input::{Input, Key};
 
+pub use crate::notes::Channel;
+pub use crate::state::StateReader;
+pub(crate) use log_lines::install_logger;
+pub(crate) use notes::Notes;
 pub use options::{KnobOptions, SystemOptions};
+pub(crate) use pool::PoolRows;
 pub use pool::{Entity, Handle, Inspect, Pool, PoolStats, Storage, SwitchablePool};
 pub use random::{SimRng, noise, random_point};
 pub use scene::Scene;

@@ -1,24 +1,25 @@
 //! The one implementation of [`World`]: it runs a game's systems and has it draw.
 
 use std::cell::RefCell;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::declare::{PoolAccess, System, SystemFn};
+use super::declare::{InvariantTest, PoolAccess, SystemFn};
 use super::hash::{Digest, digest_of};
-#[cfg(feature = "workbench")]
-use super::json::to_json;
+use super::log_lines::Listening;
 use super::saved::{Backlog, Saved};
 use super::scene::CULLING_MARGIN;
-use super::world::{Drawn, PoolId};
+use super::world::{AfterSystem, BrokenInvariant, Drawn, PoolId};
 use super::{
-    Counters, Cue, EngineSettings, Framing, Game, Halt, Input, Inspect, Moment, SavedWorld, Scene,
-    Space, Tick, World,
+    Counters, Cue, EngineSettings, Framing, Game, Halt, Input, Inspect, Moment, Notes, SavedWorld,
+    Scene, Space, Tick, World,
 };
 use crate::draw::{Camera, DrawList};
 use crate::instrument::{Allocated, Cancel, Inbox, Scope};
 use crate::knobs::KnobId;
 use crate::knobs::Value;
 use crate::spatial::{Aabb, SearchError};
+use crate::state::{Source, StateReader};
 
 /// A snapshot, together with what it needs in order to run and snapshots leave out.
 pub(super) struct Running<G: Game> {
@@ -27,8 +28,9 @@ pub(super) struct Running<G: Game> {
     space: Space,
     inbox: Inbox,
     cues: RefCell<Vec<Cue>>,
-    /// While tracing, the name of each system that ran and the state hash after it.
-    trace: Option<Vec<(&'static str, u64)>>,
+    notes: Notes,
+    /// The position of the system that is running.
+    unfinished_system: Option<usize>,
     tick_scope: Scope,
     /// The name of the counter of each system's allocations, in running order.
     allocation_counters: Vec<&'static str>,
@@ -48,52 +50,50 @@ impl<G: Game> Running<G> {
             space,
             inbox,
             cues: RefCell::new(Vec::with_capacity(Cue::MAX_PER_FRAME)),
-            trace: None,
+            notes: Notes::default(),
+            unfinished_system: None,
             tick_scope: Scope::named("tick"),
             allocation_counters,
         }
     }
 
-    /// Runs each system that is due in tick `number`, and measures it.
-    fn run_systems(
+    /// Runs and measures the system at `index` if it is due in tick `number`, and says whether it was.
+    fn take_turn(
         &mut self,
+        index: usize,
         number: u64,
         input: Input,
         counters: &mut Counters,
-    ) -> Result<(), Halt> {
+    ) -> Result<bool, Halt> {
+        let Some(backlog) = self.saved.advance_backlog(index, number, input) else {
+            return Ok(false);
+        };
+
+        self.unfinished_system = Some(index);
         let declared = Arc::clone(&self.saved.declared);
-        for (index, system) in declared.systems.iter().enumerate() {
-            let Some(backlog) = self.saved.advance_backlog(index, number, input) else {
-                continue;
-            };
+        let system_scope = declared.systems[index].scope.open();
+        let ((), allocated) =
+            Allocated::during(|| self.run_system(index, number, backlog, counters));
+        drop(system_scope);
 
-            let system_scope = system.scope.open();
-            let ((), allocated) =
-                Allocated::during(|| self.run_system(system, number, backlog, counters));
-            drop(system_scope);
-
-            if let Some(trace) = &mut self.trace {
-                trace.push((system.name, digest_of(&self.saved.game).hash));
-            }
-            if let Some(Allocated { calls, .. }) = allocated {
-                counters.add("allocations", calls as f64);
-                counters.add(self.allocation_counters[index], calls as f64);
-            }
-            self.check_for_halt()?;
+        if let Some(Allocated { calls, .. }) = allocated {
+            counters.add("allocations", calls as f64);
+            counters.add(self.allocation_counters[index], calls as f64);
         }
-        Ok(())
+        self.check_for_halt()?;
+        self.unfinished_system = None;
+        Ok(true)
     }
 
     /// Calls one system, with what a system of its kind may use.
-    fn run_system(
-        &mut self,
-        system: &System<G>,
-        number: u64,
-        backlog: Backlog,
-        counters: &mut Counters,
-    ) {
+    fn run_system(&mut self, index: usize, number: u64, backlog: Backlog, counters: &mut Counters) {
         let game = &mut self.saved.game;
         let tunables = &mut self.saved.tunables;
+        let notes = &self.notes;
+        let system = &self.saved.declared.systems[index];
+        let _listening = notes
+            .is_logging
+            .then(|| Listening::start(&notes.lines, number + 1, index, system.name));
         match system.function {
             SystemFn::State(run) => {
                 let mut tick = Tick {
@@ -104,6 +104,7 @@ impl<G: Game> Running<G> {
                     scratch: &mut self.scratch,
                     space: &mut self.space,
                     counters,
+                    notes,
                 };
                 run(game, &mut tick);
             }
@@ -113,6 +114,7 @@ impl<G: Game> Running<G> {
                     elapsed: backlog.ticks,
                     settings: &tunables.settings,
                     cues: &self.cues,
+                    notes,
                 };
                 run(game, &mut tunables.cosmetic, &moment);
             }
@@ -139,6 +141,12 @@ impl<G: Game> Running<G> {
         }
         counters.set("pairs", found as f64);
         counters.set("pair_tests", tests as f64);
+    }
+}
+
+impl<G: Game> Source for Running<G> {
+    fn show(&self, reader: &mut StateReader<'_>) {
+        reader.read(&self.saved.game);
     }
 }
 
@@ -185,8 +193,11 @@ impl<G: Game> World for Running<G> {
         &mut self,
         number: u64,
         input: Option<Input>,
+        systems: usize,
         counters: &mut Counters,
-    ) -> Result<(), Halt> {
+        after_system: AfterSystem<'_>,
+    ) -> Result<ControlFlow<()>, Halt> {
+        self.notes.shapes.get_mut().clear();
         // The autopilot stands in for the player, so its time is not the game's.
         let input = input.unwrap_or_else(|| self.saved.game.autopilot());
         self.space.begin_tick();
@@ -196,11 +207,42 @@ impl<G: Game> World for Running<G> {
             self.scratch = G::Scratch::default();
             self.space = Space::new(self.saved.make_index(), self.space.workers.clone());
         }
-        self.run_systems(number, input, counters)?;
+        for index in 0..systems.min(self.saved.declared.systems.len()) {
+            let has_run = self.take_turn(index, number, input, counters)?;
+            if has_run && after_system(index, self).is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
         drop(scope);
 
         self.count_pairs(counters);
-        Ok(())
+        Ok(ControlFlow::Continue(()))
+    }
+
+    fn unfinished_system(&self) -> Option<usize> {
+        self.unfinished_system
+    }
+
+    fn broken_invariant(&mut self) -> Option<BrokenInvariant> {
+        let declared = Arc::clone(&self.saved.declared);
+        for invariant in &declared.invariants {
+            match invariant.test {
+                InvariantTest::Holds(holds) if holds(&self.saved.game) => {}
+                InvariantTest::Holds(_) => return Some((invariant.name, None)),
+                InvariantTest::Offender(position, find_offender) => {
+                    let Some(row) = find_offender(&self.saved.game) else {
+                        continue;
+                    };
+                    let id = PoolId::new(position);
+                    return Some((invariant.name, Some((id, self.pool(id).handle(row)))));
+                }
+            }
+        }
+        None
+    }
+
+    fn notes(&mut self) -> &mut Notes {
+        &mut self.notes
     }
 
     fn draw(&mut self, tick: u64, lag: f32, camera: Camera, out: &mut DrawList) -> Drawn {
@@ -223,6 +265,7 @@ impl<G: Game> World for Running<G> {
             camera,
             region,
             visible: 0,
+            culled: 0,
             world: game.framing(lag).world,
             assets: &self.saved.declared.assets,
             space: &mut self.space,
@@ -230,6 +273,7 @@ impl<G: Game> World for Running<G> {
         game.draw(&mut scene, out);
         Drawn {
             visible: scene.visible,
+            culled: scene.culled,
             region,
         }
     }
@@ -248,7 +292,7 @@ impl<G: Game> World for Running<G> {
 
     #[cfg(feature = "workbench")]
     fn state(&self) -> serde_json::Value {
-        to_json(&self.saved.game)
+        crate::state::to_json(&self.saved.game)
     }
 
     fn pool(&mut self, id: PoolId) -> &mut dyn Inspect {
@@ -260,11 +304,6 @@ impl<G: Game> World for Running<G> {
 
     fn space(&mut self) -> &mut Space {
         &mut self.space
-    }
-
-    #[cfg(feature = "workbench")]
-    fn trace(&mut self) -> &mut Option<Vec<(&'static str, u64)>> {
-        &mut self.trace
     }
 
     fn cues(&mut self) -> &mut Vec<Cue> {

@@ -27,6 +27,7 @@ pub struct Scene<'a, G: Game> {
     pub region: Aabb,
     /// Entities drawn so far, for the `visible` counter.
     pub visible: usize,
+    pub(super) culled: usize,
     pub(super) world: Aabb,
     pub(super) assets: &'a Assets,
     pub(super) space: &'a mut Space,
@@ -67,6 +68,7 @@ impl<G: Game> Scene<'_, G> {
     pub fn sees(&mut self, bounds: Aabb) -> bool {
         let is_seen = self.region.overlaps(bounds);
         self.visible += usize::from(is_seen);
+        self.culled += usize::from(!is_seen);
         is_seen
     }
 
@@ -117,6 +119,7 @@ impl<G: Game> Scene<'_, G> {
         let bounds_of_row = |row: usize| bounds(&items[row]);
         let rows = self.space.rows_in(self.region, items.len(), bounds_of_row);
         self.visible += rows.len();
+        self.culled += items.len() - rows.len();
         VisibleItems { all: &[], rows }
     }
 }

@@ -1,18 +1,23 @@
 //! A running game with its type erased, so that nothing after it is generic.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::declare::SystemFn;
 use super::hash::Digest;
 use super::saved::Saved;
-use super::{Counters, Cue, Declare, EngineSettings, Framing, Game, Input, Inspect, Space};
+use super::{
+    Counters, Cue, Declare, EngineSettings, Framing, Game, Handle, Input, Inspect, Notes, Space,
+};
 use crate::assets::Assets;
 use crate::draw::{Camera, DrawList};
 use crate::instrument::{Cancel, Inbox};
 use crate::knobs::KnobId;
 use crate::knobs::{KnobValues, Knobs, Value};
 use crate::spatial::Aabb;
+use crate::state::Source;
 
 /// Why a tick did not finish. The world is then unusable until restored.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, Serialize, Deserialize)]
@@ -55,7 +60,10 @@ pub(crate) struct PoolInfo {
 }
 
 /// What drawing a game found.
+#[derive(Clone, Copy)]
 pub(crate) struct Drawn {
+    /// How many entities the game asked about, and was told to leave out.
+    pub(crate) culled: usize,
     /// How many entities are in the picture.
     pub(crate) visible: usize,
     /// The region that culling kept.
@@ -74,6 +82,10 @@ pub struct GameKind {
     pub knobs: Knobs,
     /// The names of the game's systems, in running order.
     pub systems: Vec<&'static str>,
+    /// The positions in `systems` of those that change only cosmetics.
+    pub(crate) cosmetic_systems: Vec<usize>,
+    /// The names of the channels of debug shapes.
+    pub(crate) channels: Vec<&'static str>,
     pub(crate) pools: Vec<PoolInfo>,
     /// The game's images, sounds and data.
     pub(crate) assets: Assets,
@@ -92,7 +104,15 @@ impl GameKind {
                 is_state: pool.is_state(),
             });
         }
+        let mut cosmetic_systems = Vec::new();
+        for (index, system) in declared.systems.iter().enumerate() {
+            if matches!(system.function, SystemFn::Cosmetic(_)) {
+                cosmetic_systems.push(index);
+            }
+        }
         Self {
+            cosmetic_systems,
+            channels: declared.channels.clone(),
             name: G::NAME,
             about: G::ABOUT,
             controls: G::CONTROLS,
@@ -125,8 +145,14 @@ pub(crate) trait SavedWorld: Send + Sync {
     fn resume(self: Box<Self>, inbox: Inbox, cancel: Cancel) -> Box<dyn World>;
 }
 
-/// A running game.
-pub(crate) trait World: Send {
+/// The name of an invariant that does not hold, and the entity that breaks it if it names one.
+pub(crate) type BrokenInvariant = (&'static str, Option<(PoolId, Handle)>);
+
+/// Is shown a game after each system that has run, with that system's position.
+pub(crate) type AfterSystem<'a> = &'a mut dyn FnMut(usize, &mut dyn World) -> ControlFlow<()>;
+
+/// A running game. As a [`Source`], it shows its state.
+pub(crate) trait World: Source + Send {
     /// Takes a snapshot of the game.
     fn save(&self) -> Box<dyn SavedWorld>;
     /// Sets a knob to a checked value, and says whether the game had to restart for it.
@@ -140,13 +166,26 @@ pub(crate) trait World: Send {
     /// The ticks from one run of each system to its next; `None` for a system that is off.
     #[cfg(feature = "workbench")]
     fn periods(&self) -> Vec<Option<u32>>;
-    /// Runs tick `number`, on autopilot if there is no input.
+    /// Runs the first `systems` of tick `number`, on autopilot if there is no input. After fewer
+    /// than all, or a break from `after_system`, the game can be looked at and not played on.
     fn tick(
         &mut self,
         number: u64,
         input: Option<Input>,
+        systems: usize,
         counters: &mut Counters,
-    ) -> Result<(), Halt>;
+        after_system: AfterSystem<'_>,
+    ) -> Result<ControlFlow<()>, Halt>;
+    /// The position of the system that a panic or a halt has left unfinished.
+    fn unfinished_system(&self) -> Option<usize>;
+    /// The first of the game's invariants that does not hold.
+    fn broken_invariant(&mut self) -> Option<BrokenInvariant>;
+    /// Whether the state has a NaN in it, or breaks an invariant.
+    fn has_fault(&mut self) -> bool {
+        self.first_nan().is_some() || self.broken_invariant().is_some()
+    }
+    /// The systems' debug shapes and log lines.
+    fn notes(&mut self) -> &mut Notes;
     /// Fills `out` with the game as it was `lag` ticks before `tick`.
     fn draw(&mut self, tick: u64, lag: f32, camera: Camera, out: &mut DrawList) -> Drawn;
     /// Where the game wants the camera.
@@ -162,9 +201,7 @@ pub(crate) trait World: Send {
     fn pool(&mut self, id: PoolId) -> &mut dyn Inspect;
     /// The broad phase as the last tick left it.
     fn space(&mut self) -> &mut Space;
-    /// While this is `Some`, each system that runs adds its name and the state hash after it.
-    #[cfg(feature = "workbench")]
-    fn trace(&mut self) -> &mut Option<Vec<(&'static str, u64)>>;
+
     /// The sounds that the game's ticks have asked for since this was last emptied.
     fn cues(&mut self) -> &mut Vec<Cue>;
     /// Tells the world that a pool was edited from outside, so that the spatial index is stale.

@@ -311,6 +311,14 @@ impl<T: Serialize + DeserializeOwned> Inspect for SceneGraph<T> {
         self.nodes.set_fields(row, fields)
     }
 
+    fn read_rows(&self, rows: std::ops::Range<usize>, reader: &mut crate::engine::StateReader<'_>) {
+        self.nodes.read_rows(rows, reader);
+    }
+
+    fn enum_choices(&self, row: usize) -> Vec<(String, Vec<String>)> {
+        self.nodes.enum_choices(row)
+    }
+
     fn node(&self, row: usize) -> Option<(&str, Option<Handle>)> {
         let node = &self.nodes[row];
         Some((&node.name, node.parent))

@@ -71,6 +71,8 @@ pub(crate) struct Watch {
     pub(crate) selected: Option<RowId>,
     pub(crate) picture: Option<PictureWish>,
     pub(crate) shows_optimiser: bool,
+    /// The names of the channels of debug shapes that are on.
+    pub(crate) channels: Vec<String>,
 }
 
 /// The size and rate at which pictures and boxes are wanted.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::RowId;
 use super::framing::Message;
 use crate::governor::OptimiserView;
+use crate::notes::{DebugShape, LogLine};
 use crate::spatial::{Aabb, BoxSets};
 use crate::store::details::Details;
 use crate::store::stored_frame::StoredFrame;
@@ -25,6 +26,13 @@ pub(crate) enum ToViewer<'a> {
     Paused(bool),
     Inspection(Inspection),
     Scene(Scene),
+    /// The names of all channels, and what the last frame that gave its boxes drew in them.
+    Shapes {
+        channels: Vec<String>,
+        shapes: Vec<DebugShape>,
+    },
+    /// The lines of some whole frames, which are counted from the first of this run.
+    Log(Vec<LogLine>),
     Optimiser(OptimiserView),
     Picked(Option<RowId>),
     /// Something that the user should be told, such as why an edit was refused.

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 
 use super::linked::Link;
 use super::table::{EditableItems, Items};
-use super::{Picture, Probe, Table};
+use super::{Channel, Logger, Picture, Probe, Table};
 use crate::spatial::Aabb;
 
 impl Probe {
@@ -71,6 +71,18 @@ impl Probe {
             let places = places.into_iter();
             link.locate(name, places.map(|(key, bounds)| (key, bounds.into())));
         }
+    }
+
+    /// The channel of debug shapes of this name, if the user has switched it on and this frame is
+    /// shown. Its first use declares it.
+    #[inline]
+    pub fn channel(&mut self, name: &str) -> Option<Channel<'_>> {
+        self.link_mut()?.channel(name)
+    }
+
+    /// A logger for the Log panel, if the program is linked.
+    pub fn logger(&self) -> Option<Logger> {
+        Some(self.collector.as_ref()?.link.as_ref()?.logger())
     }
 
     /// Says whether the workbench wants this frame's picture, and how many pixels wide and high it

@@ -12,6 +12,7 @@ mod frame_builder;
 mod inspect;
 mod knobs;
 mod linked;
+mod logger;
 mod picture;
 mod quality;
 mod queue;
@@ -25,11 +26,13 @@ mod writer;
 
 use std::path::Path;
 
+pub use crate::notes::Channel;
 use crate::spatial::Aabb;
 use crate::store::{FileError, Output};
 pub use amount::Amount;
 use collector::Collector;
 use flight_recorder::FlightRecorder;
+pub use logger::Logger;
 pub use picture::Picture;
 #[cfg(feature = "workbench")]
 pub(crate) use quality::guess_lever;

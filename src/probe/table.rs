@@ -6,6 +6,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::state::{from_json, has_non_finite, to_json};
+
 /// One row of a [`Table`].
 #[derive(Clone, Debug)]
 pub struct Row {
@@ -16,6 +18,11 @@ pub struct Row {
 impl Row {
     /// A row whose fields are those of `value`. `key` must name the same thing in every frame.
     pub fn new(key: usize, value: &impl Serialize) -> Self {
+        // serde_json writes null for such a number.
+        if has_non_finite(value) {
+            let json = to_json(value).to_string();
+            return Self { key, json };
+        }
         let json = match serde_json::to_string(value) {
             Ok(json) => json,
             Err(error) => Value::String(format!("cannot be shown: {error}")).to_string(),
@@ -93,9 +100,9 @@ impl<T: Serialize + DeserializeOwned> Table for EditableItems<'_, T> {
 
     fn edit(&mut self, key: usize, pointer: &str, json: &str) -> Result<(), String> {
         let item = self.0.get_mut(key).ok_or("it is gone")?;
-        let mut fields = serde_json::to_value(&*item).map_err(|error| error.to_string())?;
+        let mut fields = to_json(item);
         set_field(&mut fields, pointer, json)?;
-        *item = serde_json::from_value(fields).map_err(|error| error.to_string())?;
+        *item = from_json(&fields)?;
         Ok(())
     }
 }

@@ -82,6 +82,10 @@ impl Sampler {
         spawn("framelab symbols", move || {
             resolver::run(subject, &received, &for_resolver);
         })?;
+        #[cfg(target_os = "linux")]
+        if rate_hz > LIVE_RATE_HZ {
+            system::start_nudgers(&controls);
+        }
         let for_ticker = Arc::clone(&controls);
         let ticker = spawn("framelab sampler", move || {
             ticker::run(threads, subject, period, &for_ticker, &batches);

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
+use super::fault_watch::FaultWatch;
 use super::frame_end::{Budgets, end_frame};
+use super::panics::guarded;
 use super::runner::Runner;
 use super::sampling::Sampling;
 use super::scenario::Scenario;
@@ -47,6 +49,8 @@ pub struct Finished {
     pub capture: Capture,
     /// Why the run ended early, if it did.
     pub halt: Option<Halt>,
+    /// Whether a NaN or a broken invariant was seen. A search for `Query::FAULT` finds the first.
+    pub has_fault: bool,
     warmup_ticks: u64,
     /// Each pool as the warm-up ended, with the most that it has held since as its high water.
     pools_since_warmup: Vec<PoolReport>,
@@ -127,6 +131,7 @@ impl Headless<'_> {
         let mut finished = Finished {
             capture,
             halt: None,
+            has_fault: false,
             warmup_ticks: self.warmup_ticks,
             pools_since_warmup: Vec::new(),
         };
@@ -148,6 +153,7 @@ impl Headless<'_> {
             None => Sampling::default(),
         };
 
+        let mut faults = FaultWatch::default();
         let mut result = Ok(());
         for _ in 0..self.ticks {
             budgets.is_replaying = runner.simulation.tick() < scenario.recorded_ticks;
@@ -160,6 +166,8 @@ impl Headless<'_> {
             };
             add_frames(frames, &runner, &mut finished.capture);
             finished.follow_pools(&mut runner);
+            let world = runner.simulation.world.as_mut();
+            finished.has_fault |= guarded(|| Ok(faults.sees_first_fault(world))).unwrap_or(true);
             watch(&finished.capture);
         }
 
@@ -168,6 +176,7 @@ impl Headless<'_> {
         // A run that stopped early has an outcome too, but no state to hash.
         let run = finished.capture.run.get_or_insert_default();
         run.outcome = budgets.outcome(&mut runner);
+        finished.has_fault |= guarded(|| Ok(runner.simulation.world.has_fault())).unwrap_or(true);
         result?;
         if run
             .hashes

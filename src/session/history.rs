@@ -4,8 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::simulation::guarded;
-use super::{Simulation, Snapshot};
+use super::{Simulation, Snapshot, guarded};
 use crate::engine::Halt;
 
 /// The oldest snapshots are dropped once all of them together take more than this.
@@ -20,15 +19,37 @@ const MIN_TICKS_BETWEEN: u64 = 30;
 const MAX_WORK_BETWEEN: Duration = Duration::from_millis(100);
 
 /// A snapshot and its estimated size.
-struct Checkpoint {
+#[derive(Clone)]
+pub(crate) struct Checkpoint {
     snapshot: Arc<Snapshot>,
-    bytes: usize,
+    pub(super) bytes: usize,
+}
+
+impl Checkpoint {
+    /// The present moment, and its state hash.
+    pub(super) fn of(simulation: &mut Simulation) -> Result<(Self, u64), Halt> {
+        guarded(|| {
+            let digest = simulation.world.hash();
+            let pool_bytes: usize = simulation.pools().iter().map(|pool| pool.stats.bytes).sum();
+            let checkpoint = Self {
+                snapshot: Arc::new(simulation.snapshot()),
+                bytes: digest.bytes + pool_bytes + SNAPSHOT_OVERHEAD_BYTES,
+            };
+            Ok((checkpoint, digest.hash))
+        })
+    }
+
+    fn is_after(&self, tick: u64, applied: usize) -> bool {
+        (self.snapshot.tick(), self.snapshot.applied()) > (tick, applied)
+    }
 }
 
 /// The moments that a live session can go back to.
 pub(crate) struct History {
     /// Oldest first. There is always one.
     checkpoints: VecDeque<Checkpoint>,
+    /// The snapshots along an opened recording, oldest first. They have a budget of their own.
+    index: Vec<Checkpoint>,
     bytes: usize,
     work_since_checkpoint: Duration,
     /// How long the last checkpoint took.
@@ -43,6 +64,7 @@ impl History {
         };
         Self {
             checkpoints: [first].into(),
+            index: Vec::new(),
             bytes: 0,
             work_since_checkpoint: Duration::ZERO,
             checkpoint_cost: Duration::ZERO,
@@ -50,7 +72,27 @@ impl History {
     }
 
     pub(crate) fn earliest_tick(&self) -> u64 {
-        self.checkpoints[0].snapshot.tick()
+        self.at_or_before(0).tick()
+    }
+
+    /// Takes the snapshots along a recording, in place of any earlier ones.
+    #[cfg(feature = "workbench")]
+    pub(crate) fn set_index(&mut self, index: Vec<Checkpoint>) {
+        let start = self.index.first().unwrap_or(&self.checkpoints[0]).clone();
+        self.index = index;
+        // The game's start is kept for good.
+        if start.snapshot.tick() == 0 {
+            self.index.insert(0, start);
+        }
+    }
+
+    /// Every snapshot, oldest first.
+    pub(crate) fn snapshots(&self) -> Vec<Arc<Snapshot>> {
+        let all = self.checkpoints.iter().chain(&self.index);
+        let mut snapshots: Vec<_> = all.map(|kept| Arc::clone(&kept.snapshot)).collect();
+        snapshots.sort_by_key(|snapshot| (snapshot.tick(), snapshot.applied()));
+        snapshots.dedup_by_key(|snapshot| snapshot.tick());
+        snapshots
     }
 
     fn latest(&self) -> &Checkpoint {
@@ -59,7 +101,7 @@ impl History {
 
     /// The estimated size of all the snapshots.
     pub(crate) fn bytes(&self) -> usize {
-        self.bytes
+        self.bytes + self.index.iter().map(|kept| kept.bytes).sum::<usize>()
     }
 
     /// Counts a frame's work, and says whether a checkpoint has been earned.
@@ -77,20 +119,19 @@ impl History {
     /// Keeps the present moment unless a later one is kept already, and returns its hash.
     pub(crate) fn checkpoint(&mut self, simulation: &mut Simulation) -> Result<u64, Halt> {
         let start = Instant::now();
-        let digest = guarded(|| Ok(simulation.world.hash()))?;
-
-        if simulation.tick() > self.latest().snapshot.tick() {
-            let pool_bytes: usize = simulation.pools().iter().map(|pool| pool.stats.bytes).sum();
-            let bytes = digest.bytes + pool_bytes + SNAPSHOT_OVERHEAD_BYTES;
-            let snapshot = Arc::new(guarded(|| Ok(simulation.snapshot()))?);
-            self.bytes += bytes;
-            self.checkpoints.push_back(Checkpoint { snapshot, bytes });
+        let hash = if simulation.tick() > self.latest().snapshot.tick() {
+            let (checkpoint, hash) = Checkpoint::of(simulation)?;
+            self.bytes += checkpoint.bytes;
+            self.checkpoints.push_back(checkpoint);
             self.trim_to_budget();
-        }
+            hash
+        } else {
+            simulation.hash()?
+        };
 
         self.work_since_checkpoint = Duration::ZERO;
         self.checkpoint_cost = start.elapsed();
-        Ok(digest.hash)
+        Ok(hash)
     }
 
     /// Drops the oldest snapshots until the rest fit the budget, or only one is left.
@@ -103,21 +144,29 @@ impl History {
 
     /// The latest snapshot at or before `tick`, or else the earliest there is.
     pub(crate) fn at_or_before(&self, tick: u64) -> &Arc<Snapshot> {
-        let first_after = self
-            .checkpoints
-            .partition_point(|checkpoint| checkpoint.snapshot.tick() <= tick);
-        &self.checkpoints[first_after.saturating_sub(1)].snapshot
+        let is_early = |checkpoint: &Checkpoint| checkpoint.snapshot.tick() <= tick;
+        let own = &self.checkpoints[self.checkpoints.partition_point(is_early).saturating_sub(1)];
+        let indexed = self.index[..self.index.partition_point(is_early)].last();
+        match indexed {
+            Some(indexed) if !is_early(own) || indexed.snapshot.tick() > own.snapshot.tick() => {
+                &indexed.snapshot
+            }
+            _ => &own.snapshot,
+        }
     }
 
     /// Drops the snapshots of a future that will not happen: those later than the moment at `tick`
     /// when `applied` entries of the log had been applied.
     pub(crate) fn forget_after(&mut self, tick: u64, applied: usize) {
-        while self.checkpoints.len() > 1 {
-            let Checkpoint { snapshot, bytes } = self.latest();
-            if (snapshot.tick(), snapshot.applied()) <= (tick, applied) {
-                break;
-            }
-            self.bytes -= *bytes;
+        self.index.retain(|kept| !kept.is_after(tick, applied));
+        if let Some(indexed) = self.index.last()
+            && self.checkpoints[0].is_after(tick, applied)
+        {
+            self.bytes += indexed.bytes;
+            self.checkpoints.push_front(indexed.clone());
+        }
+        while self.checkpoints.len() > 1 && self.latest().is_after(tick, applied) {
+            self.bytes -= self.latest().bytes;
             self.checkpoints.pop_back();
         }
     }

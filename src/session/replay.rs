@@ -36,16 +36,26 @@ impl Agreement {
         agreement
     }
 
-    /// Runs `scenario` without drawing, as far as it agrees with `recorded`.
+    /// Runs `scenario` without drawing, as far as it agrees with `recorded`, and shows the game to
+    /// `follow` at the start and after each tick.
     #[cfg(feature = "workbench")]
-    pub(crate) fn check(scenario: &Scenario, recorded: &Run, cancel: Cancel) -> Result<Self, Halt> {
+    pub(crate) fn check(
+        scenario: &Scenario,
+        recorded: &Run,
+        cancel: Cancel,
+        mut follow: impl FnMut(&mut super::Simulation) -> Result<(), Halt>,
+    ) -> Result<Self, Halt> {
         let mut runner = Runner::start(scenario, puffin::now_ns, cancel)?;
+        follow(&mut runner.simulation)?;
         let mut agreement = Self::default();
         for &(tick, hash) in &recorded.hashes {
             if tick > scenario.recorded_ticks {
                 continue;
             }
-            runner.skip_to(tick)?;
+            for next in runner.simulation.tick() + 1..=tick {
+                runner.skip_to(next)?;
+                follow(&mut runner.simulation)?;
+            }
             agreement.compare_hashes(tick, hash, runner.simulation.hash()?);
             if agreement.first_divergence.is_some() {
                 break;

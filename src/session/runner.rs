@@ -1,12 +1,14 @@
 //! The one loop: ticks, a picture, and the frame that measures them.
 
 use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::auto_rate::AutoRate;
+use super::panics::guarded;
 #[cfg(feature = "workbench")]
 use super::scenario::Scenario;
-use super::simulation::{Simulation, Snapshot, guarded};
+use super::simulation::{Observer, Simulation, Snapshot};
 use super::viewport::Viewport;
 use crate::capture::{LogEntry, Outcome};
 use crate::draw::{DrawList, Layer, PathCost};
@@ -41,6 +43,7 @@ pub(crate) struct Runner {
     /// When the last frame's work began and ended.
     last_frame_ns: std::ops::Range<i64>,
     drawn_region: Aabb,
+    culled: usize,
     layers: BTreeSet<Layer>,
     list: DrawList,
     renderer: Renderer,
@@ -83,6 +86,7 @@ impl Runner {
             retained_bytes: 0,
             pools_before: Vec::new(),
             last_frame_ns: 0..0,
+            culled: 0,
             drawn_region: Aabb::EVERYTHING,
             layers: BTreeSet::new(),
             list: DrawList::default(),
@@ -274,12 +278,18 @@ impl Runner {
         self.renderer
             .render(world.engine().renderer, &mut self.list, &mut self.picture);
         self.drawn_region = drawn.region;
+        self.culled = drawn.culled;
         drawn.visible
     }
 
     /// The region that culling kept in the last picture.
     pub(crate) fn drawn_region(&self) -> Aabb {
         self.drawn_region
+    }
+
+    /// How many entities culling left out of the last picture.
+    pub(crate) fn culled(&self) -> usize {
+        self.culled
     }
 
     /// The layers that any of its pictures has had, from the bottom up.
@@ -296,12 +306,21 @@ impl Runner {
     pub(crate) fn skip_to(&mut self, tick: u64) -> Result<(), Halt> {
         self.simulation.inbox.join(GAME_THREAD);
         while self.simulation.tick() < tick {
-            self.simulation.step()?;
-            self.recorder.discard();
-            Inbox::discard_strays();
+            let _ = self.step_observed(&mut |_, _| ControlFlow::Continue(()))?;
         }
         self.simulation.markers.clear();
         Ok(())
+    }
+
+    /// Runs one tick without drawing or measuring. After a break, the game can be looked at and
+    /// not played on.
+    pub(crate) fn step_observed(&mut self, observe: Observer<'_>) -> Result<ControlFlow<()>, Halt> {
+        self.simulation.inbox.join(GAME_THREAD);
+        let flow = self.simulation.step_observed(observe)?;
+        self.recorder.discard();
+        Inbox::discard_strays();
+        self.simulation.markers.clear();
+        Ok(flow)
     }
 
     /// Goes to one of its own snapshots. The caches go, since they may hold another timeline.

@@ -1,8 +1,10 @@
 //! A game together with its log: ticks, snapshots, and changes from outside.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use super::panics::guarded;
+use super::place::{Cause, Place};
 use super::scenario::Scenario;
 use crate::capture::{Author, EntityEdit, LogEntry, LogEvent, PoolReport};
 use crate::engine::{Counters, GameKind, Halt, Input, SavedWorld, World};
@@ -13,21 +15,8 @@ use crate::profile::MarkerKind;
 /// How long a burst lasts.
 const BURST_TICKS: u64 = 180;
 
-/// Runs game code, and turns a panic into an error.
-pub(crate) fn guarded<T>(work: impl FnOnce() -> Result<T, Halt>) -> Result<T, Halt> {
-    let panic = match catch_unwind(AssertUnwindSafe(work)) {
-        Ok(result) => return result,
-        Err(panic) => panic,
-    };
-    let message = if let Some(text) = panic.downcast_ref::<String>() {
-        text
-    } else if let Some(text) = panic.downcast_ref::<&str>() {
-        *text
-    } else {
-        "no message"
-    };
-    Err(Halt::Panicked(message.into()))
-}
+/// Is shown a game after each change from outside and each system, until it breaks.
+pub(crate) type Observer<'a> = &'a mut dyn FnMut(Place, &mut dyn World) -> ControlFlow<()>;
 
 /// Where a simulation stands, apart from its world.
 #[derive(Clone)]
@@ -274,17 +263,92 @@ impl Simulation {
 
     /// Runs one tick.
     pub(crate) fn step(&mut self) -> Result<(), Halt> {
-        self.apply_due_entries()?;
-        guarded(|| {
-            self.world
-                .tick(self.position.tick, self.position.input, &mut self.counters)
-        })?;
+        self.step_observed(&mut |_, _| ControlFlow::Continue(()))
+            .map(drop)
+    }
+
+    /// Runs one tick. After a break, the game can be looked at and not played on.
+    pub(super) fn step_observed(&mut self, observe: Observer<'_>) -> Result<ControlFlow<()>, Halt> {
+        if self.apply_observed(self.log.len(), observe)?.is_break()
+            || self.run_systems(usize::MAX, observe)?.is_break()
+        {
+            return Ok(ControlFlow::Break(()));
+        }
         self.position.tick += 1;
         // A press belongs to one tick; a held key lasts until the next entry.
         if let Some(input) = &mut self.position.input {
             input.take_for_tick();
         }
+        Ok(ControlFlow::Continue(()))
+    }
+
+    /// Runs the start of the next tick. The game can then be looked at, and not played on.
+    pub(crate) fn run_first_systems(&mut self, systems: usize) -> Result<(), Halt> {
+        self.apply_due_entries()?;
+        let _ = self.run_systems(systems, &mut |_, _| ControlFlow::Continue(()))?;
+        self.position.tick += 1;
+        // Entities may have moved since the index was built.
+        self.world.edited();
         Ok(())
+    }
+
+    /// Applies the entries that are due among the log's first `limit`, and shows the result.
+    pub(crate) fn apply_observed(
+        &mut self,
+        limit: usize,
+        observe: Observer<'_>,
+    ) -> Result<ControlFlow<()>, Halt> {
+        let first = self.position.applied;
+        self.apply_due_entries_before(limit)?;
+        let applied = &self.log[first..self.position.applied];
+        if applied
+            .iter()
+            .all(|entry| matches!(entry.event, LogEvent::Input(_)))
+        {
+            return Ok(ControlFlow::Continue(()));
+        }
+        let place = Place {
+            tick: self.position.tick + 1,
+            cause: Cause::Change,
+        };
+        guarded(|| Ok(observe(place, self.world.as_mut())))
+    }
+
+    fn run_systems(
+        &mut self,
+        systems: usize,
+        observe: Observer<'_>,
+    ) -> Result<ControlFlow<()>, Halt> {
+        let Position { tick, input, .. } = self.position;
+        let mut after_system = |index, world: &mut dyn World| {
+            let place = Place {
+                tick: tick + 1,
+                cause: Cause::System(index),
+            };
+            observe(place, world)
+        };
+        let counters = &mut self.counters;
+        let result = guarded(|| {
+            self.world
+                .tick(tick, input, systems, counters, &mut after_system)
+        });
+        match (result, self.world.unfinished_system()) {
+            (Err(Halt::Panicked(message)), Some(index)) => {
+                let system = self.kind.systems[index];
+                Err(Halt::Panicked(format!(
+                    "{message}, in the system `{system}`"
+                )))
+            }
+            (result, _) => result,
+        }
+    }
+
+    /// Takes the future of `log`, which has the same past as its own.
+    pub(crate) fn follow_log(&mut self, log: &[LogEntry]) {
+        let applied = self.position.applied;
+        self.log.truncate(applied);
+        self.log
+            .extend_from_slice(log.get(applied..).unwrap_or_default());
     }
 
     fn apply(&mut self, by: Author, event: &mut LogEvent) -> Result<(), Halt> {

@@ -38,7 +38,7 @@ pub(crate) enum Capability {
     Program,
 }
 
-/// What a target is. Only a linked program's changes, as it declares its knobs.
+/// What a target is. Only a linked program's changes, as it declares its knobs and channels.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Description {
     /// The preset, the file or the address.
@@ -49,6 +49,8 @@ pub(crate) struct Description {
     pub(crate) knobs: Vec<Knob>,
     /// The game's systems in running order.
     pub(crate) systems: Vec<String>,
+    /// The names of its channels of debug shapes.
+    pub(crate) channels: Vec<String>,
     /// How the game is played, in words. It is empty for one that only runs.
     pub(crate) controls: String,
     /// Whether clicks and touches go to the game.

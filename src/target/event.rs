@@ -9,6 +9,7 @@ use super::status::{Busy, Condition, Progress};
 use super::view::View;
 use super::watch::EntityId;
 use crate::capture::{Capture, LogEntry, Outcome};
+use crate::debug::Found;
 use crate::engine::Cue;
 use crate::profile::{Frame, Name, Names};
 
@@ -48,6 +49,10 @@ pub(crate) enum Event {
 pub(crate) enum Reply {
     /// The entity that `Pick` found, if there was one within reach.
     Picked(Option<EntityId>),
+    /// The game has paused, because the condition of `BreakWhen` became true.
+    Broke(Box<Found>),
+    /// The game has a NaN in it, or breaks an invariant, since this moment.
+    Fault(Box<Found>),
     /// Why `SetKnob` did not set the knob.
     KnobRefused { name: String, reason: String },
     /// Anything else that the user should be told, such as why a program refused an edit.

@@ -13,6 +13,7 @@ mod hosted;
 mod inspection;
 #[cfg(feature = "workbench")]
 mod linked;
+mod log_book;
 #[cfg(feature = "workbench")]
 mod playing;
 #[cfg(feature = "workbench")]

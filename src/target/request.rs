@@ -8,7 +8,7 @@ use crate::engine::Key;
 use crate::governor::Restriction;
 use crate::knobs::Value;
 use crate::link::Block;
-use crate::session::Presented;
+use crate::session::{Place, Presented};
 
 /// One thing that a viewer asks of a target. Requests are carried out in order.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -28,6 +28,10 @@ pub(crate) enum Request {
     Seek {
         tick: u64,
     },
+    /// Seek, and show the game as it was at this place inside the tick, until anything else is done.
+    SeekPlace(Place),
+    /// Pause at the moment that this condition becomes true, or no longer do so.
+    BreakWhen(Option<String>),
     /// Show what was stored with the frame of this index.
     ShowFrame {
         index: u64,

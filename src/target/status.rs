@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::Halt;
 use crate::knobs::KnobValues;
-use crate::session::Agreement;
+use crate::session::{Agreement, Place};
 
 /// A frame or a seek that has run this long is shown to the user as stuck.
 const STUCK_AFTER: Duration = Duration::from_millis(700);
@@ -39,6 +39,10 @@ impl Status {
 pub(crate) struct Progress {
     /// How many ticks have been run.
     pub(crate) tick: u64,
+    /// Where inside a tick the game is shown, unless it is shown at the end of one.
+    pub(crate) place: Option<Place>,
+    /// The condition at which the game pauses.
+    pub(crate) break_condition: Option<String>,
     /// The ticks that the game can be taken to.
     pub(crate) reach: Range<u64>,
     /// The memory that its snapshots take.
@@ -57,10 +61,23 @@ pub(crate) struct Progress {
     pub(crate) trouble: Option<Trouble>,
 }
 
+#[cfg(feature = "workbench")]
+impl Progress {
+    /// The end of a tick is the place after all of its systems.
+    pub(crate) fn place_on_show(&self) -> Place {
+        self.place.unwrap_or(Place {
+            tick: self.tick,
+            cause: crate::session::Cause::Start,
+        })
+    }
+}
+
 impl Default for Progress {
     fn default() -> Self {
         Self {
             tick: 0,
+            place: None,
+            break_condition: None,
             reach: 0..0,
             history_bytes: 0,
             is_paused: true,
@@ -91,8 +108,7 @@ pub(crate) enum Trouble {
     DidNotStart(Halt),
     #[error("at tick {tick}, {halt}")]
     Halted { tick: u64, halt: Halt },
-    #[error("{0}")]
-    ChangeRefused(String),
+
     #[error("the seek was stopped, so the change that waited for it was not made")]
     SeekStopped,
     #[error(
@@ -124,8 +140,10 @@ pub(crate) enum Condition {
     /// There is nothing to say.
     #[default]
     Ready,
-    /// A recording is being replayed, to check its hashes.
-    Verifying,
+    /// A recording is being replayed, to check its hashes and to take snapshots for seeking.
+    Verifying {
+        percent: u64,
+    },
     /// That replay has ended.
     Verified(Agreement),
     /// That replay could not be finished.
@@ -151,7 +169,10 @@ impl Condition {
     #[cfg(feature = "workbench")]
     pub(crate) fn sentence(&self, name: &str) -> Option<String> {
         match self {
-            Self::Ready | Self::Verifying => None,
+            Self::Ready => None,
+            Self::Verifying { percent } => {
+                Some(format!("checking and indexing {name}: {percent}%"))
+            }
             Self::Verified(agreement) => Some(agreement.sentence()),
             Self::NotVerified(halt) => Some(format!("The replay stopped: {halt}")),
             Self::Waiting => Some(format!(

@@ -45,6 +45,9 @@ pub(crate) trait LocalGame {
     /// Asks for a copy of the game at or before `tick`, or as it is now. The copy is made after
     /// the requests that were sent earlier.
     fn fork(&self, tick: Option<u64>) -> Receiver<Fork>;
+
+    /// Asks for all of the game that can be played again.
+    fn past(&self) -> Receiver<crate::debug::Past>;
 }
 
 /// Where a target's events go. It is called on any thread, mostly the target's own.

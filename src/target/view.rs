@@ -8,11 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::watch::EntityId;
 use crate::assets::Loaded;
 use crate::capture::PoolReport;
+use crate::debug::Changes;
 use crate::draw::Camera;
 use crate::engine::{Framing, Handle, Input, PoolId};
 use crate::governor::OptimiserView;
+use crate::notes::{DebugShape, LogLine};
 use crate::render::Picture;
 use crate::spatial::{Aabb, Cell, HeatMap, IndexSize};
+use crate::state::Choices;
 
 /// One picture, and what goes with it.
 #[derive(Serialize, Deserialize)]
@@ -26,6 +29,8 @@ pub(crate) struct View {
     pub(crate) drawn_region: Aabb,
     /// How many entities were drawn.
     pub(crate) visible: usize,
+    /// How many entities the game asked about, and left out.
+    pub(crate) culled: usize,
     /// The game's own lines for the HUD.
     pub(crate) hud: Vec<HudLine>,
     /// Every pool. A [`PoolId`] is a position in this list.
@@ -38,6 +43,7 @@ pub(crate) struct View {
     pub(crate) input: Option<Input>,
     pub(crate) assets: AssetsView,
     pub(crate) inspection: Arc<Inspection>,
+    pub(crate) debugging: DebuggingView,
     /// The optimiser, if a panel needs it and it has levers.
     pub(crate) optimiser: Option<OptimiserView>,
 }
@@ -51,6 +57,7 @@ impl View {
             framing,
             drawn_region: Aabb::EVERYTHING,
             visible: 0,
+            culled: 0,
             hud: Vec::new(),
             pools: Vec::new(),
             layers: Vec::new(),
@@ -58,9 +65,22 @@ impl View {
             input: None,
             assets: AssetsView::default(),
             inspection: Arc::default(),
+            debugging: DebuggingView::default(),
             optimiser: None,
         }
     }
+}
+
+/// What a game's last tick or system did. Each part is filled only while it is watched.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct DebuggingView {
+    pub(crate) shapes: Vec<DebugShape>,
+    /// The log lines around the present tick, or `None` if the program has a logger of its own.
+    pub(crate) log: Option<Vec<LogLine>>,
+    /// These three are known only while the game is paused.
+    pub(crate) changes: Option<Changes>,
+    pub(crate) entity_before: Option<serde_json::Value>,
+    pub(crate) state_before: Option<serde_json::Value>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -102,6 +122,10 @@ pub(crate) struct Inspection {
     pub(crate) page: Option<Page>,
     /// The entity that was asked for.
     pub(crate) entity: Option<InspectedEntity>,
+    /// The state outside the pools.
+    pub(crate) state: Option<serde_json::Value>,
+    /// The paths that a condition can name.
+    pub(crate) paths: Vec<String>,
     /// The first rows of the hierarchy.
     pub(crate) branches: Vec<Branch>,
     pub(crate) index: IndexView,
@@ -118,6 +142,7 @@ pub(crate) struct InspectedEntity {
 pub(crate) struct EntityState {
     pub(crate) bounds: Aabb,
     pub(crate) fields: serde_json::Value,
+    pub(crate) choices: Choices,
 }
 
 /// One row of the hierarchy.
@@ -138,6 +163,15 @@ pub(crate) struct Page {
     pub(crate) rows: Vec<Row>,
     /// The share of slots in use, in even stretches from the first slot to the last.
     pub(crate) slot_map: Vec<f32>,
+    /// What the table's filter keeps, or why it cannot be used. `None` without a filter.
+    pub(crate) matches: Option<Result<Matches, String>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Matches {
+    pub(crate) count: usize,
+    /// Where the first of those in view are.
+    pub(crate) bounds: Vec<Aabb>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

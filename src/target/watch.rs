@@ -4,16 +4,11 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Handle, PoolId};
+pub(crate) use crate::debug::EntityId;
+use crate::debug::TableQuery;
+use crate::engine::PoolId;
 use crate::session::Viewport;
 use crate::spatial::Aabb;
-
-/// Identifies an entity of a game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct EntityId {
-    pub(crate) pool: PoolId,
-    pub(crate) handle: Handle,
-}
 
 /// Which overlays of the broad phase are on.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,7 +50,9 @@ pub(crate) enum BoxIndex {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Rows {
     pub(crate) pool: PoolId,
+    /// Positions among the rows that `query` keeps.
     pub(crate) range: Range<usize>,
+    pub(crate) query: TableQuery,
 }
 
 /// What the open panels need. Each of them asks again in every frame of the window.
@@ -67,6 +64,14 @@ pub(crate) struct Needs {
     pub(crate) open_nodes: Option<Vec<EntityId>>,
     /// Whether the size of the spatial index is shown.
     pub(crate) index_size: bool,
+    /// Whether the state outside the pools is shown.
+    pub(crate) state: bool,
+    /// Whether a condition is being typed, so that its paths are to be completed.
+    pub(crate) paths: bool,
+    /// Whether what the last tick or system changed is listed.
+    pub(crate) changes: bool,
+    /// The text that log lines must hold, if they are shown.
+    pub(crate) log: Option<String>,
     pub(crate) optimiser: bool,
     pub(crate) assets: bool,
 }
@@ -78,6 +83,8 @@ pub(crate) struct Watch {
     pub(crate) viewport: Viewport,
     /// The names of the layers to leave out of the picture.
     pub(crate) hidden_layers: Vec<String>,
+    /// The names of the channels of debug shapes that are on.
+    pub(crate) channels: Vec<String>,
     pub(crate) overlays: Overlays,
     /// A region to look up in the spatial index.
     pub(crate) query: Option<Aabb>,

@@ -3,9 +3,13 @@
 #[path = "../../tests/all/common.rs"]
 mod common;
 mod peak_memory;
+#[path = "../../tests/all/planted_bugs.rs"]
+#[allow(unreachable_pub, reason = "the tests in that folder use it too")]
+mod planted_bugs;
 
 pub(crate) use common::*;
 pub(crate) use peak_memory::with_peak_bytes;
+pub(crate) use planted_bugs::belt;
 
 use crate::capture::{Author, EntityEdit, LogEvent, Report};
 use crate::engine::{Input, PoolId};

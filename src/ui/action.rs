@@ -14,6 +14,8 @@ pub(super) enum Action {
     StepBack,
     Step,
     Restart,
+    PreviousSystem,
+    NextSystem,
     PreviousSpike,
     NextSpike,
     Profile,
@@ -39,6 +41,8 @@ pub(super) enum Action {
 pub(super) enum Group {
     /// The playback controls.
     Transport,
+    /// Stepping within a tick.
+    Systems,
     Spikes,
     Sampling,
     Open,
@@ -126,6 +130,12 @@ impl Action {
             Self::Restart => Offer::new("Restart", Group::Transport)
                 .key(Key::F5)
                 .needs(Capability::Restart),
+            Self::PreviousSystem => Offer::new("Previous system", Group::Systems)
+                .key(Key::F2)
+                .needs(Capability::Rewind),
+            Self::NextSystem => Offer::new("Next system", Group::Systems)
+                .key(Key::F3)
+                .needs(Capability::Rewind),
             Self::PreviousSpike => Offer::new("Previous spike", Group::Spikes).key(Key::F6),
             Self::NextSpike => Offer::new("Next spike", Group::Spikes).key(Key::F7),
             Self::Profile => {

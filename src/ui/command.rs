@@ -9,6 +9,7 @@ use super::saving::Session;
 use super::state::{
     DisplayChange, LabOptions, SampleFilter, Side, SourceLine, SpikeReaction, TimelineChange,
 };
+use crate::debug::{Direction, Field, Found, Place};
 use crate::engine::Cue;
 use crate::experiment::Tuning;
 use crate::knobs::{KnobValues, Value};
@@ -33,6 +34,7 @@ pub(super) enum Command {
     Reseed(u64),
     Experiment(Experiment),
     CancelExperiment,
+    Debug(DebugCommand),
 
     /// Select one frame, and take the game back to it.
     GoToFrame(u64),
@@ -59,6 +61,34 @@ pub(super) enum Command {
     PlaySound(Cue),
 
     File(FileCommand),
+}
+
+/// A question to the game's past, or a move to one of its moments.
+pub(super) enum DebugCommand {
+    /// Search from the moment on show, or without a direction from the start.
+    Search {
+        sought: Sought,
+        direction: Option<Direction>,
+    },
+    CancelSearch,
+    DismissFault,
+    /// Go to what has been found, and select its entity.
+    GoToFound(Box<Found>),
+    GoToPlace(Place),
+    /// Show the history of a field: beside those on show if `keeps_others`, or else in their place.
+    Follow {
+        field: Field,
+        keeps_others: bool,
+    },
+    /// Work the histories on show out anew.
+    RefreshHistories,
+    ClearHistories,
+}
+
+pub(super) enum Sought {
+    Condition(String),
+    /// A NaN, or an invariant that is broken.
+    Fault,
 }
 
 /// A new value for one of the window's own options.
@@ -154,6 +184,12 @@ impl From<Request> for Command {
 impl From<Action> for Command {
     fn from(action: Action) -> Self {
         Self::Action(action)
+    }
+}
+
+impl From<DebugCommand> for Command {
+    fn from(command: DebugCommand) -> Self {
+        Self::Debug(command)
     }
 }
 

@@ -16,7 +16,7 @@ use crate::capture::Capture;
 use crate::knobs::Value;
 use crate::render::{Gpu, GpuError, read_pixels};
 use crate::session::{Catalog, LoadError, Scenario};
-use crate::target::{Capability, Request, Source, StartMode};
+use crate::target::{Capability, Condition, Request, Source, StartMode};
 use crate::window::shared_gpu;
 
 /// A panel asks in one frame, the target answers, and the panel shows that in the next. This many
@@ -112,7 +112,16 @@ impl Offscreen {
     /// Runs this many ticks, a frame each, and waits for them. The panels are not drawn meanwhile.
     pub fn step(&mut self, ticks: u64) {
         self.app.connection.send(Request::Step { ticks });
-        while !self.app.connection.status().is_settled {
+        self.wait();
+    }
+
+    /// Waits until the game has done all that was asked of it, and a recording has been indexed.
+    pub fn wait(&self) {
+        loop {
+            let status = self.app.connection.status();
+            if status.is_settled && !matches!(status.condition, Condition::Verifying { .. }) {
+                return;
+            }
             std::thread::sleep(POLL_PERIOD);
         }
     }

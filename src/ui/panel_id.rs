@@ -31,7 +31,9 @@ pub(super) enum PanelId {
     Techniques,
     Quality,
     Monitor,
+    Debug,
     Pools,
+    State,
     Spatial,
     Rendering,
     Hierarchy,
@@ -45,6 +47,8 @@ pub(super) enum PanelId {
     #[strum(to_string = "Flame graph")]
     FlameGraph,
     Source,
+    History,
+    Log,
 }
 
 impl From<PanelId> for String {

@@ -52,6 +52,11 @@ pub(super) fn series(index: u32) -> Color32 {
     Hsva::new(hue, SATURATIONS[shade], VALUES[shade], 1.0).into()
 }
 
+/// The colour of a channel of debug shapes, which is bright enough to be seen over a game.
+pub(super) fn channel(index: usize) -> Color32 {
+    series(index as u32 + 1).lerp_to_gamma(Color32::WHITE, 0.35)
+}
+
 /// One scope has one colour everywhere.
 pub(super) fn scope(name: Name) -> Color32 {
     series(name.0)

@@ -25,6 +25,7 @@
 
 #![warn(missing_docs, unreachable_pub)]
 
+mod events;
 mod knobs;
 mod reflected;
 #[cfg(feature = "render")]
@@ -61,7 +62,8 @@ enum Step {
 impl Plugin for FramelabPlugin {
     fn build(&self, app: &mut App) {
         let probe = Probe::link();
-        if probe.is_linked() {
+        if let Some(logger) = probe.logger() {
+            events::send_to(logger);
             set_up_logging(app);
             #[cfg(feature = "render")]
             app.add_systems(Main, scene::show.before(Step::EndFrame));

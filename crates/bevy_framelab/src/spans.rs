@@ -94,6 +94,10 @@ impl Layer<Registry> for PuffinLayer {
         let _ = THREAD_SPANS.try_with(|spans| spans.borrow_mut().remember(id, scope));
     }
 
+    fn on_event(&self, event: &bevy_log::tracing::Event<'_>, _: Context<'_, Registry>) {
+        crate::events::pass_on(event);
+    }
+
     fn on_enter(&self, id: &Id, context: Context<'_, Registry>) {
         if !puffin::are_scopes_on() {
             return;

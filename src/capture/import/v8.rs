@@ -89,6 +89,37 @@ impl<'a> Tree<'a> {
     }
 }
 
+/// Where each node is in the file's list. V8 numbers them from 1 up, so a list holds most, which is
+/// several times faster to look millions of samples up in than a map.
+struct Positions {
+    by_small_id: Vec<Option<u32>>,
+    by_large_id: FxHashMap<u32, u32>,
+}
+
+impl Positions {
+    fn of(nodes: &[Node<'_>]) -> Self {
+        let mut positions = Self {
+            by_small_id: vec![None; nodes.len() + 1],
+            by_large_id: FxHashMap::default(),
+        };
+        for (position, node) in (0..).zip(nodes) {
+            match positions.by_small_id.get_mut(node.id as usize) {
+                Some(entry) => *entry = Some(position),
+                None => _ = positions.by_large_id.insert(node.id, position),
+            }
+        }
+        positions
+    }
+
+    fn get(&self, id: u32) -> Option<usize> {
+        let position = match self.by_small_id.get(id as usize) {
+            Some(&entry) => entry,
+            None => self.by_large_id.get(&id).copied(),
+        };
+        Some(position? as usize)
+    }
+}
+
 /// The parts of a `.cpuprofile`.
 #[derive(Default)]
 pub(super) struct CpuProfile<'a> {
@@ -102,13 +133,12 @@ pub(super) struct CpuProfile<'a> {
 impl CpuProfile<'_> {
     /// The file marks no frames, so the samples of each stack are counted together.
     pub(super) fn into_capture(self) -> Result<Capture, String> {
-        let mut positions = FxHashMap::<u32, usize>::default();
-        positions.reserve(self.nodes.len());
-        for (position, node) in self.nodes.iter().enumerate() {
-            positions.insert(node.id, position);
-        }
-        let tree = self.tree(&positions);
-        let counts = self.counts(&positions)?;
+        let positions = Positions::of(&self.nodes);
+        let (tree, counts) = std::thread::scope(|scope| {
+            let counting = scope.spawn(|| self.counts(&positions));
+            (self.tree(&positions), counting.join())
+        });
+        let counts = counts.expect("counting does not panic")?;
         let all_count = counts
             .iter()
             .fold(0, |sum, &count| count.saturating_add(sum));
@@ -140,11 +170,11 @@ impl CpuProfile<'_> {
     }
 
     /// Adds the nodes from the roots down. One that is listed as a child twice is added once.
-    fn tree(&self, positions: &FxHashMap<u32, usize>) -> Tree<'_> {
+    fn tree(&self, positions: &Positions) -> Tree<'_> {
         let mut parents: Vec<Option<u32>> = self.nodes.iter().map(|node| node.parent).collect();
         for node in &self.nodes {
-            for child in node.children.iter().filter_map(|id| positions.get(id)) {
-                parents[*child] = Some(node.id);
+            for child in node.children.iter().filter_map(|&id| positions.get(id)) {
+                parents[child] = Some(node.id);
             }
         }
 
@@ -158,7 +188,7 @@ impl CpuProfile<'_> {
                 && !std::mem::replace(&mut is_visited[position], true)
             {
                 waiting.push(position);
-                next = parents[position].and_then(|id| positions.get(&id).copied());
+                next = parents[position].and_then(|id| positions.get(id));
             }
             while let Some(position) = waiting.pop() {
                 tree.add(&self.nodes[position], parents[position]);
@@ -168,13 +198,13 @@ impl CpuProfile<'_> {
     }
 
     /// How many samples each node is the innermost of.
-    fn counts(&self, positions: &FxHashMap<u32, usize>) -> Result<Vec<u64>, String> {
+    fn counts(&self, positions: &Positions) -> Result<Vec<u64>, String> {
         if self.samples.is_empty() {
             return Ok(self.nodes.iter().map(|node| node.hit_count).collect());
         }
         let mut counts = vec![0; self.nodes.len()];
-        for id in &self.samples {
-            let Some(&position) = positions.get(id) else {
+        for &id in &self.samples {
+            let Some(position) = positions.get(id) else {
                 return Err(format!(
                     "one of its samples is of node {id}, which it does not have"
                 ));

@@ -122,7 +122,8 @@ fn a_capture_saved_just_after_a_change_still_replays() {
     let saved = game.capture().clone();
 
     let replay = Catalog::built_in().recorded("saved", &saved).unwrap();
-    let agreement = Agreement::check(&replay, &saved.run.unwrap(), Cancel::default()).unwrap();
+    let agreement =
+        Agreement::check(&replay, &saved.run.unwrap(), Cancel::default(), |_| Ok(())).unwrap();
     assert_eq!(agreement.first_divergence, None);
     assert_eq!(agreement.ticks_checked, 2);
 }

@@ -1,13 +1,15 @@
 //! How the inspectors read and edit entities without knowing their type.
 
+use std::ops::Range;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Handle, Pool, PoolStats, Rows};
 use crate::engine::hash::digest_of;
-use crate::engine::json::to_json;
 use crate::spatial::Aabb;
+use crate::state::{Choices, Source, StateReader, choices_of, from_json, to_json};
 
 /// A pool that shrinks keeps one spare row for this many live entities.
 const ENTITIES_PER_SPARE_ROW: usize = 8;
@@ -18,8 +20,8 @@ pub trait Entity: Serialize + DeserializeOwned {
     fn bounds(&self) -> Aabb;
 }
 
-/// A collection of entities as the inspectors see it. [`Pool`] is one; implement it to show
-/// any other. Rows run from 0 to [`PoolStats::live`].
+/// A collection of entities as the inspectors see it. [`Pool`] and `Vec` are two;
+/// implement it to show any other. Rows run from 0 to [`PoolStats::live`].
 pub trait Inspect {
     /// How full the collection is, how busy it has been and how much memory it holds.
     fn stats(&self) -> PoolStats;
@@ -33,6 +35,19 @@ pub trait Inspect {
     fn fields(&self, row: usize) -> Value;
     /// Replaces the fields of the entity in `row`, or says why not.
     fn set_fields(&mut self, row: usize, fields: Value) -> Result<(), String>;
+
+    /// Shows `reader` the entity of each of `rows`, in order. Hand it the entities themselves to make
+    /// searches far faster, and to have NaN shown as itself.
+    fn read_rows(&self, rows: Range<usize>, reader: &mut StateReader<'_>) {
+        for row in rows {
+            reader.read(&self.fields(row));
+        }
+    }
+
+    /// The JSON pointer to each enum among the fields of `row`, with the names of its variants.
+    fn enum_choices(&self, _row: usize) -> Vec<(String, Vec<String>)> {
+        Vec::new()
+    }
 
     /// For a hierarchy: the name of the entity in `row`, and its parent unless it is a root.
     fn node(&self, _row: usize) -> Option<(&str, Option<Handle>)> {
@@ -71,13 +86,22 @@ impl<T: Entity, R: Rows<T>> Inspect for Pool<T, R> {
     }
 
     fn fields(&self, row: usize) -> Value {
-        self.rows.read(row, to_json)
+        self.rows.read(row, |entity| to_json(entity))
     }
 
     fn set_fields(&mut self, row: usize, fields: Value) -> Result<(), String> {
-        let entity = serde_json::from_value(fields).map_err(|error| error.to_string())?;
-        self.rows.write(row, entity);
+        self.rows.write(row, from_json(&fields)?);
         Ok(())
+    }
+
+    fn read_rows(&self, rows: Range<usize>, reader: &mut StateReader<'_>) {
+        for row in rows {
+            self.rows.read(row, |entity| reader.read(entity));
+        }
+    }
+
+    fn enum_choices(&self, row: usize) -> Choices {
+        choices_of::<T>(&self.fields(row))
     }
 
     fn is_taken(&self, slot: usize) -> bool {
@@ -91,5 +115,73 @@ impl<T: Entity, R: Rows<T>> Inspect for Pool<T, R> {
     fn shrink(&mut self) {
         let with_spare_rows = self.len() + self.len() / ENTITIES_PER_SPARE_ROW;
         self.set_capacity(with_spare_rows.min(self.slots.capacity));
+    }
+}
+
+/// A list has no handles, so an entity is known by its position. One that moves up as others are
+/// removed becomes another entity to the inspectors.
+impl<T: Entity> Inspect for Vec<T> {
+    fn stats(&self) -> PoolStats {
+        PoolStats {
+            live: self.len(),
+            capacity: self.capacity(),
+            high_water: self.len(),
+            bytes: Rows::bytes(self),
+            ..PoolStats::default()
+        }
+    }
+
+    fn handle(&self, row: usize) -> Handle {
+        Handle {
+            slot: row as u32,
+            generation: 0,
+        }
+    }
+
+    fn row_of(&self, handle: Handle) -> Option<usize> {
+        let row = handle.slot as usize;
+        (row < self.len() && handle.generation == 0).then_some(row)
+    }
+
+    fn bounds(&self, row: usize) -> Aabb {
+        self[row].bounds()
+    }
+
+    fn fields(&self, row: usize) -> Value {
+        to_json(&self[row])
+    }
+
+    fn set_fields(&mut self, row: usize, fields: Value) -> Result<(), String> {
+        self[row] = from_json(&fields)?;
+        Ok(())
+    }
+
+    fn read_rows(&self, rows: Range<usize>, reader: &mut StateReader<'_>) {
+        for entity in &self[rows] {
+            reader.read(entity);
+        }
+    }
+
+    fn enum_choices(&self, row: usize) -> Choices {
+        choices_of::<T>(&self.fields(row))
+    }
+
+    fn row_hash(&self, row: usize) -> u64 {
+        digest_of(&self[row]).hash
+    }
+}
+
+/// Some rows of a pool, for reading their fields.
+pub(crate) struct PoolRows<'a>(pub(crate) &'a dyn Inspect, pub(crate) Range<usize>);
+
+impl<'a> PoolRows<'a> {
+    pub(crate) fn all(pool: &'a dyn Inspect) -> Self {
+        Self(pool, 0..pool.stats().live)
+    }
+}
+
+impl Source for PoolRows<'_> {
+    fn show(&self, reader: &mut StateReader<'_>) {
+        self.0.read_rows(self.1.clone(), reader);
     }
 }

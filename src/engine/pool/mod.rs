@@ -15,6 +15,7 @@ use std::marker::PhantomData;
 use serde::ser::SerializeSeq;
 use serde::{Serialize, Serializer};
 
+pub(crate) use inspect::PoolRows;
 pub use inspect::{Entity, Inspect};
 use rows::Rows;
 use slots::Slots;

@@ -19,6 +19,20 @@ impl std::fmt::Display for Handle {
     }
 }
 
+impl std::str::FromStr for Handle {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if let Some((slot, generation)) = text.split_once('v')
+            && let Ok(slot) = slot.parse()
+            && let Ok(generation) = generation.parse()
+        {
+            return Ok(Self { slot, generation });
+        }
+        Err("a handle reads like 17v0")
+    }
+}
+
 /// How full a pool is, how busy it has been and how much memory it holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PoolStats {

@@ -16,6 +16,11 @@ pub enum Claim {
     Rewind,
     /// A run with this knob at this value is the same.
     Exact(String, Value),
+    /// The game's invariants hold after every system. It is listed only if one does not.
+    Invariants,
+    /// The state has no NaN in it. It is listed only if it has, and is then a warning.
+    #[serde(rename = "no_nan")]
+    NoNan,
 }
 
 impl Claim {
@@ -25,6 +30,8 @@ impl Claim {
             Self::Determinism => "a second run gives the same states".into(),
             Self::Rewind => "going back to a snapshot gives the same future".into(),
             Self::Exact(knob, value) => format!("{knob}={value} leaves the state the same"),
+            Self::Invariants => "the invariants hold".into(),
+            Self::NoNan => "the state has no NaN".into(),
         }
     }
 
@@ -43,6 +50,9 @@ impl Claim {
             Self::Exact(..) => {
                 "Look for a rule that depends on an order, such as that of collision pairs, or declare the knob approximate."
             }
+            Self::Invariants | Self::NoNan => {
+                "The second half of the run has keys pressed at random."
+            }
         }
     }
 }
@@ -58,12 +68,16 @@ pub struct Finding {
     pub fault: Option<(u64, &'static str)>,
     /// If the run that tests the claim could not go on: when and why.
     pub stopped: Option<String>,
+    /// For a NaN or a broken invariant: when it came, and in what.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub found: Option<String>,
 }
 
 impl Finding {
     /// Whether the claim is false, or the run that tests it stopped.
     pub fn has_failed(&self) -> bool {
-        self.fault.is_some() || self.stopped.is_some()
+        let breaks_invariant = self.claim == Claim::Invariants && self.found.is_some();
+        self.fault.is_some() || self.stopped.is_some() || breaks_invariant
     }
 }
 
@@ -75,6 +89,17 @@ impl fmt::Display for Finding {
             write!(
                 formatter,
                 "FAILED: {claim}. They differ at tick {tick}, in `{system}`. {advice}"
+            )
+        } else if let Some(found) = &self.found {
+            let outcome = if self.has_failed() {
+                "FAILED"
+            } else {
+                "WARNING"
+            };
+            let advice = self.claim.advice();
+            write!(
+                formatter,
+                "{outcome}: it is not so that {claim}. {found} {advice}"
             )
         } else if let Some(stopped) = &self.stopped {
             write!(formatter, "FAILED: {claim}. {stopped}")

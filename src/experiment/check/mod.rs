@@ -11,6 +11,7 @@ pub use finding::{Claim, Finding};
 use super::Allowance;
 use super::timer::Timer;
 use crate::capture::{Author, LogEntry, LogEvent};
+use crate::debug::{Past, Query, find};
 use crate::engine::{Halt, Input, Key, SimRng};
 use crate::knobs::{Knob, KnobKind, KnobValues, Value};
 use crate::session::{Runner, Scenario};
@@ -59,6 +60,7 @@ pub fn check(scenario: &Scenario, ticks: u64, allowance: &Allowance) -> Result<V
         .judge(Claim::Rewind, &expected);
 
     let mut findings = vec![determinism, rewind];
+    findings.extend(checker.find_faults(scenario)?);
     checker.baselines.push(Baseline {
         prerequisites: KnobValues::new(),
         traces: expected,
@@ -106,6 +108,29 @@ impl Checker {
         let run_timer = self.timer.portion(limit_s).begin();
         self.runs_left = (self.runs_left - 1).max(1);
         TracedRun::of(scenario, self.ticks, run_timer.stop.clone(), before_tick)
+    }
+
+    /// A finding for the first NaN and for the first broken invariant, if there are any.
+    fn find_faults(&self, scenario: &Scenario) -> Result<Vec<Finding>, Halt> {
+        let past = Past::of(scenario, self.ticks)?;
+        let mut findings = Vec::new();
+        for (claim, query) in [
+            (Claim::NoNan, Query::NAN),
+            (Claim::Invariants, Query::BROKEN_INVARIANT),
+        ] {
+            if let Ok(search) = find(&past, &query, &self.timer.stop)
+                && let Some(found) = search.found
+            {
+                findings.push(Finding {
+                    claim,
+                    ticks_checked: search.ticks_checked.max(1),
+                    fault: None,
+                    stopped: None,
+                    found: Some(found.sentence()),
+                });
+            }
+        }
+        Ok(findings)
     }
 
     /// Tests that the variant leaves the state the same, with whatever its knob needs switched on.

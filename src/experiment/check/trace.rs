@@ -1,5 +1,7 @@
 //! Runs a game with its state hashed after every system, and finds where two such runs part.
 
+use std::ops::ControlFlow;
+
 use super::{Claim, Finding};
 use crate::engine::Halt;
 use crate::instrument::Cancel;
@@ -51,14 +53,18 @@ impl TracedRun {
     ) -> Result<(), Halt> {
         for tick in 1..=ticks {
             before_tick(runner)?;
-            *runner.simulation.world.trace() = Some(Vec::new());
-            runner.skip_to(tick)?;
+            let kind = runner.simulation.kind.clone();
+            let mut trace = Trace::new();
+            let _ = runner.step_observed(&mut |place, world| {
+                if let Some(system) = place.system(&kind) {
+                    trace.push((system, world.hash().hash));
+                }
+                ControlFlow::Continue(())
+            })?;
             if tick % TICKS_BETWEEN_PICTURES == 1 {
                 runner.redraw(0.0)?;
             }
-            if let Some(trace) = runner.simulation.world.trace().take() {
-                self.traces.push(trace);
-            }
+            self.traces.push(trace);
         }
         Ok(())
     }
@@ -84,6 +90,7 @@ impl TracedRun {
             // The first trace is of the start, and not of a tick.
             ticks_checked: agreed.saturating_sub(1) as u64,
             fault,
+            found: None,
             stopped: self
                 .halt
                 .as_ref()

@@ -162,6 +162,15 @@ impl Tanks {
         }
 
         scratch.clear_occupants(&self.tanks, &self.terrain);
+
+        if let Some(channel) = tick.channel("orders") {
+            for tank in self.tanks.iter() {
+                channel.arrow(tank.position, tank.position + tank.heading.vector() * BLOCK);
+                if tank.blocked {
+                    channel.label(tank.position, "blocked");
+                }
+            }
+        }
     }
 }
 

@@ -57,6 +57,12 @@ impl Tanks {
     pub(super) fn collide(&mut self, tick: &mut Tick<'_, Self>) {
         self.stop_colliding_tanks(tick.space);
 
+        if let Some(channel) = tick.channel("shots") {
+            for shell in self.shells.iter() {
+                channel.circle(shell.position, SHELL_RADIUS * 3.0);
+            }
+        }
+
         let nearest_hits = &mut tick.scratch.nearest_hits;
         self.find_nearest_hits(tick.space, nearest_hits);
         for (row, &hit) in nearest_hits.iter().enumerate() {

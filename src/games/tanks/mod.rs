@@ -151,6 +151,9 @@ impl Game for Tanks {
         d.cosmetic_pool("particles", |cosmetics| &mut cosmetics.particles);
         d.pool("pickups", |game| &mut game.pickups);
 
+        d.channel("orders");
+        d.channel("shots");
+
         d.system("input", Self::take_input);
         d.system("logic", Self::apply_rules);
         d.system("physics", Self::move_tanks_and_shells);

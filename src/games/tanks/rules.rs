@@ -50,6 +50,7 @@ impl Tanks {
     }
 
     fn start_wave(&mut self, wave: u32) {
+        log::info!("wave {wave} begins, with a score of {}", self.score);
         self.wave = wave;
         self.kills_to_go = 4 + 2 * wave;
         self.phase_ticks = 0;

@@ -2,6 +2,7 @@
 
 mod camera;
 mod inspector;
+mod notebook;
 mod outbox;
 mod sender;
 mod socket;
@@ -15,13 +16,14 @@ use glam::UVec2;
 use super::knobs::KnobTable;
 use super::quality::QualityControl;
 use super::queue::{PendingFrame, SharedQueue};
-use super::{Picture, Table};
+use super::{Channel, Logger, Picture, Table};
 use crate::instrument::process_cpu;
 use crate::link::{ToGame, ToViewer};
 use crate::profile::counters;
 use crate::spatial::Aabb;
 use camera::Camera;
 use inspector::Inspector;
+use notebook::Notebook;
 pub(super) use outbox::Outbox;
 pub(super) use sender::Sender;
 pub(super) use socket::connect;
@@ -34,6 +36,7 @@ pub(super) struct Link {
     frames_until_pause: Option<u64>,
     inspector: Inspector,
     camera: Camera,
+    notebook: Notebook,
     trial: Trial,
     /// What reading tables has taken in this frame.
     own_cost: Duration,
@@ -64,6 +67,7 @@ impl Link {
             frames_until_pause: None,
             inspector: Inspector::default(),
             camera: Camera::default(),
+            notebook: Notebook::default(),
             trial: Trial::default(),
             own_cost: Duration::ZERO,
             process_cpu_at_start: process_cpu(),
@@ -94,6 +98,18 @@ impl Link {
         self.own_cost += start.elapsed();
     }
 
+    pub(super) fn channel(&mut self, name: &str) -> Option<Channel<'_>> {
+        if self.camera.is_due() {
+            self.notebook.channel(name)
+        } else {
+            None
+        }
+    }
+
+    pub(super) fn logger(&self) -> Logger {
+        Logger(std::sync::Arc::downgrade(&self.notebook.lines))
+    }
+
     pub(super) fn ask_for_picture(&mut self) -> Option<UVec2> {
         self.camera.ask()
     }
@@ -119,6 +135,8 @@ impl Link {
             *frames = frames.saturating_sub(1);
         }
         self.inspector.end_frame(&mut self.outbox);
+        self.notebook
+            .end_frame(self.camera.is_due(), &mut self.outbox);
         if let Some(scene) = self.camera.end_frame(frame.take_boxes()) {
             self.outbox.post_scene(scene);
         }
@@ -193,6 +211,7 @@ impl Link {
         match request {
             ToGame::Watch(watch) => {
                 self.camera.wish = watch.picture;
+                self.notebook.open_channels.clone_from(&watch.channels);
                 controls.shared.queue.lock().shows_optimiser = watch.shows_optimiser;
                 self.inspector.set_watch(watch);
             }

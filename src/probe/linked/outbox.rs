@@ -5,8 +5,12 @@ use std::mem::discriminant;
 use glam::UVec2;
 
 use crate::link::{Scene, ToViewer};
+use crate::notes::LogLine;
 use crate::probe::Picture;
 use crate::spatial::BoxSets;
+
+/// With this many log lines waiting, further ones are dropped.
+const MOST_WAITING_LINES: usize = 5000;
 
 /// A scene whose picture is still as the game gave it.
 pub(in crate::probe) struct RawScene {
@@ -21,6 +25,7 @@ pub(in crate::probe) struct RawScene {
 pub(in crate::probe) struct Outbox {
     messages: Vec<ToViewer<'static>>,
     scene: Option<RawScene>,
+    lines: Vec<LogLine>,
 }
 
 impl Outbox {
@@ -34,8 +39,14 @@ impl Outbox {
         self.scene = Some(scene);
     }
 
+    pub(super) fn post_lines(&mut self, lines: Vec<LogLine>) {
+        if self.lines.len() < MOST_WAITING_LINES {
+            self.lines.extend(lines);
+        }
+    }
+
     pub(super) fn is_empty(&self) -> bool {
-        self.messages.is_empty() && self.scene.is_none()
+        self.lines.is_empty() && self.messages.is_empty() && self.scene.is_none()
     }
 
     /// Moves what this one holds to `other`.
@@ -46,10 +57,14 @@ impl Outbox {
         if let Some(scene) = self.scene.take() {
             other.post_scene(scene);
         }
+        other.post_lines(std::mem::take(&mut self.lines));
     }
 
     /// Shrinks the picture, which is why the game's thread does not call this.
     pub(super) fn into_messages(mut self) -> Vec<ToViewer<'static>> {
+        if !self.lines.is_empty() {
+            self.messages.push(ToViewer::Log(self.lines));
+        }
         if let Some(scene) = self.scene {
             let picture = scene
                 .picture

@@ -11,7 +11,9 @@ use crate::instrument::{ThreadId, ThreadRole};
 cfg_select! {
     all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")) => {
         mod linux;
+        mod linux_nudgers;
         mod linux_signal;
+        pub(super) use linux_nudgers::start_nudgers;
         pub(super) use linux::{Threads, wake_on_time};
     }
     all(windows, target_arch = "x86_64") => {

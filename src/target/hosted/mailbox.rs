@@ -22,6 +22,15 @@ pub(super) enum Message {
         tick: Option<u64>,
         reply: Sender<crate::session::Fork>,
     },
+    /// Reply with all of the game that can be played again.
+    #[cfg(feature = "workbench")]
+    Past(Sender<crate::debug::Past>),
+    /// All the snapshots along the recording so far, and the log lines since the last such message.
+    #[cfg(feature = "workbench")]
+    Indexed {
+        checkpoints: Vec<crate::session::Checkpoint>,
+        lines: Vec<crate::notes::LogLine>,
+    },
     /// An asset has been loaded, so the caches may hold an outdated image.
     AssetsChanged,
     Quit,
@@ -44,7 +53,9 @@ impl Message {
     fn urgency(&self) -> Urgency {
         match self {
             Self::Request(Request::Watch(_)) | Self::AssetsChanged => Urgency::None,
-            Self::Request(Request::Seek { .. }) => Urgency::Seek,
+            #[cfg(feature = "workbench")]
+            Self::Indexed { .. } => Urgency::None,
+            Self::Request(Request::Seek { .. } | Request::SeekPlace(_)) => Urgency::Seek,
             Self::Request(Request::Abort) | Self::Quit => Urgency::Abort,
             _ => Urgency::Usual,
         }

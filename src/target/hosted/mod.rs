@@ -3,6 +3,7 @@
 
 mod capture_publisher;
 mod driver;
+
 mod mailbox;
 mod presentation;
 mod process;
@@ -174,6 +175,7 @@ fn describe(scenario: &Scenario, mode: StartMode) -> Description {
         capabilities,
         knobs: kind.knobs.to_vec(),
         systems: kind.systems.iter().map(|&name| name.to_owned()).collect(),
+        channels: kind.channels.iter().map(|&name| name.to_owned()).collect(),
         controls: kind.controls.into(),
         uses_pointer: kind.uses_pointer,
         seed: Some(scenario.seed),

@@ -2,14 +2,21 @@
 
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, channel};
+use std::time::{Duration, Instant};
 
-use super::mailbox::Message;
+use super::mailbox::{Mailbox, Message};
 use super::{HostedGame, StartMode};
-use crate::capture::Capture;
-use crate::session::{Agreement, Fork, Scenario, guarded};
+use crate::capture::{Capture, Run};
+use crate::debug::Past;
+use crate::engine::{Halt, install_logger};
+use crate::instrument::Cancel;
+use crate::session::{Agreement, Fork, Indexer, Scenario, guarded};
 use crate::target::event::Event;
 use crate::target::status::Condition;
 use crate::target::traits::{EventSink, LocalGame};
+
+/// The game is handed new snapshots, and the viewer told of the progress, this often.
+const REPORT_PERIOD: Duration = Duration::from_millis(500);
 
 impl HostedGame {
     /// Opens a recording, paused, and checks its hashes meanwhile. New frames are added to its own.
@@ -31,10 +38,12 @@ impl HostedGame {
             Arc::clone(&sink),
         );
 
-        sink.emit(Event::Condition(Condition::Verifying));
+        sink.emit(Event::Condition(Condition::Verifying { percent: 0 }));
+        let mailbox = game.mailbox.clone();
         let cancel = game.cancel_verification.clone();
         std::thread::spawn(move || {
-            let condition = match guarded(|| Agreement::check(&scenario, &recorded, cancel)) {
+            let check = || check_and_index(&scenario, &recorded, cancel, &mailbox, sink.as_ref());
+            let condition = match guarded(check) {
                 Ok(agreement) => Condition::Verified(agreement),
                 Err(halt) => Condition::NotVerified(halt),
             };
@@ -44,7 +53,44 @@ impl HostedGame {
     }
 }
 
+/// Plays a recording against its hashes, and hands the game the snapshots and log lines on the way.
+fn check_and_index(
+    scenario: &Scenario,
+    recorded: &Run,
+    cancel: Cancel,
+    mailbox: &Mailbox,
+    sink: &dyn EventSink,
+) -> Result<Agreement, Halt> {
+    let mut indexer = Indexer::default();
+    let mut lines = Vec::new();
+    let mut last_report = Instant::now();
+    let result = Agreement::check(scenario, recorded, cancel, |simulation| {
+        let notes = simulation.world.notes();
+        notes.is_logging = install_logger();
+        lines.append(notes.lines.get_mut());
+
+        if indexer.follow(simulation)? && last_report.elapsed() > REPORT_PERIOD {
+            last_report = Instant::now();
+            mailbox.post(Message::Indexed {
+                checkpoints: indexer.checkpoints.clone(),
+                lines: std::mem::take(&mut lines),
+            });
+            let percent = simulation.tick() * 100 / scenario.recorded_ticks.max(1);
+            sink.emit(Event::Condition(Condition::Verifying { percent }));
+        }
+        Ok(())
+    });
+    let checkpoints = indexer.checkpoints;
+    mailbox.post(Message::Indexed { checkpoints, lines });
+    result
+}
+
 impl LocalGame for HostedGame {
+    fn past(&self) -> Receiver<Past> {
+        let (reply, answer) = channel();
+        self.mailbox.post(Message::Past(reply));
+        answer
+    }
     fn scenario(&self) -> &Scenario {
         &self.scenario
     }

@@ -57,6 +57,7 @@ impl ViewBuilder {
         let mut view = View::of_picture(std::mem::take(&mut runner.picture), camera, framing);
         view.drawn_region = runner.drawn_region();
         view.visible = visible;
+        view.culled = runner.culled();
         view.pools = runner.simulation.pools();
         view.layers = runner.layers().map(|layer| layer.name.to_owned()).collect();
         view.input = self.last_input;
@@ -86,7 +87,7 @@ impl ViewBuilder {
         if start < self.inspection_due {
             return;
         }
-        let mut inspection = inspect_entities(simulation, &self.watch);
+        let mut inspection = inspect_entities(simulation, &self.watch, in_view);
         inspection.index = inspect_index(simulation.world.space(), &self.watch, in_view);
         self.inspection = Arc::new(inspection);
         self.inspection_due = start + start.elapsed() * PAUSE_PER_INSPECTION;

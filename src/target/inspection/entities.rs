@@ -4,9 +4,12 @@ use glam::Vec2;
 use rustc_hash::FxHashMap;
 
 use super::MAX_LISTED;
-use crate::engine::{Handle, Inspect, PoolId};
+use crate::debug::{TableQuery, paths_of, rest_of_state, select_rows};
+use crate::engine::{GameKind, Handle, Inspect, PoolId, PoolRows, World};
 use crate::session::Simulation;
-use crate::target::view::{Branch, EntityState, InspectedEntity, Inspection, Page, Row};
+use crate::spatial::Aabb;
+use crate::state::{Path, Source};
+use crate::target::view::{Branch, EntityState, InspectedEntity, Inspection, Matches, Page, Row};
 use crate::target::watch::{EntityId, Rows, Watch};
 
 /// The slot map has at most this many cells.
@@ -18,13 +21,20 @@ const SAMPLES_PER_CELL: usize = 8;
 pub(in crate::target) fn inspect_entities(
     simulation: &mut Simulation,
     watch: &Watch,
+    in_view: Aabb,
 ) -> Inspection {
     let Simulation { kind, world, .. } = simulation;
     let mut inspection = Inspection::default();
     if let Some(rows) = &watch.needs.rows
         && kind.pool(rows.pool).is_some()
     {
-        inspection.page = Some(read_page(world.pool(rows.pool), rows));
+        inspection.page = Some(read_page(rows, in_view, kind, world.as_mut()));
+    }
+    if watch.needs.paths {
+        inspection.paths = paths_of(kind, world.as_mut());
+    }
+    if watch.needs.state {
+        inspection.state = Some(rest_of_state(kind, world.as_ref()));
     }
     if let Some(id) = watch.entity
         && kind.pool(id.pool).is_some()
@@ -42,29 +52,61 @@ pub(in crate::target) fn inspect_entities(
     inspection
 }
 
-fn read_entity(pool: &dyn Inspect, handle: Handle) -> Option<EntityState> {
+pub(in crate::target) fn read_entity(pool: &dyn Inspect, handle: Handle) -> Option<EntityState> {
     let row = pool.row_of(handle)?;
     Some(EntityState {
         bounds: pool.bounds(row),
-        fields: pool.fields(row),
+        fields: read_fields(pool, row),
+        choices: pool.enum_choices(row),
     })
 }
 
-fn read_page(pool: &dyn Inspect, wanted: &Rows) -> Page {
-    let end = wanted.range.end.min(pool.stats().live);
-    let mut rows = Vec::new();
-    for row in wanted.range.start..end {
-        rows.push(Row {
-            handle: pool.handle(row),
-            fields: pool.fields(row),
-        });
-    }
-    Page {
+fn read_fields(pool: &dyn Inspect, row: usize) -> serde_json::Value {
+    let fields = PoolRows(pool, row..row + 1).json(&Path::default(), &[], usize::MAX);
+    fields.unwrap_or_default()
+}
+
+fn read_page(wanted: &Rows, in_view: Aabb, kind: &GameKind, world: &mut dyn World) -> Page {
+    let mut page = Page {
         pool: wanted.pool,
         first_row: wanted.range.start,
-        rows,
-        slot_map: read_slot_map(pool),
+        rows: Vec::new(),
+        slot_map: read_slot_map(world.pool(wanted.pool)),
+        matches: None,
+    };
+    // Without a query, the cost must not grow with the pool.
+    let mut selected = None;
+    if wanted.query != TableQuery::default() {
+        match select_rows(
+            &wanted.query,
+            wanted.pool,
+            wanted.range.clone(),
+            kind,
+            world,
+        ) {
+            Ok(rows) => selected = Some(rows),
+            Err(error) => page.matches = Some(Err(error.to_string())),
+        }
     }
+
+    let pool = world.pool(wanted.pool);
+    let row_count = selected.as_ref().map_or(pool.stats().live, Vec::len);
+    for position in wanted.range.start..wanted.range.end.min(row_count) {
+        let row = selected.as_ref().map_or(position, |rows| rows[position]);
+        page.rows.push(Row {
+            handle: pool.handle(row),
+            fields: read_fields(pool, row),
+        });
+    }
+    if let Some(rows) = selected.filter(|_| !wanted.query.filter.trim().is_empty()) {
+        let bounds = rows.iter().map(|&row| pool.bounds(row));
+        let bounds = bounds.filter(|bounds| bounds.overlaps(in_view));
+        page.matches = Some(Ok(Matches {
+            count: rows.len(),
+            bounds: bounds.take(MAX_LISTED).collect(),
+        }));
+    }
+    page
 }
 
 /// The share of slots in use in each of some even stretches of the pool.

@@ -3,7 +3,7 @@
 mod entities;
 mod index;
 
-pub(super) use entities::{inspect_entities, pick};
+pub(super) use entities::{inspect_entities, pick, read_entity};
 pub(super) use index::inspect_index;
 
 /// More outlines or rows than this cannot be told apart, and would slow the window.

@@ -98,6 +98,7 @@ impl Session {
                 period_ms: PICTURE_PERIOD_MS,
             }),
             shows_optimiser: watch.needs.optimiser,
+            channels: watch.channels.clone(),
         }));
     }
 

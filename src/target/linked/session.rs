@@ -19,8 +19,10 @@ use crate::governor::OptimiserView;
 use crate::instrument::Cancel;
 use crate::knobs::{Knobs, Value};
 use crate::link::{self, Assignment, BUDGET_KNOB, LinkAddress, LinkError, Refusal, ToViewer};
+use crate::notes::{DebugShape, LogLine};
 use crate::target::description::{Capability, Description};
 use crate::target::event::{CaptureChange, Event, Reply};
+use crate::target::log_book::LogBook;
 use crate::target::scene_painter::ScenePainter;
 use crate::target::status::{Condition, Progress};
 use crate::target::traits::EventSink;
@@ -73,6 +75,8 @@ pub(super) struct Session {
     pub scenes: Scenes,
     pub tables: Tables,
     optimiser: Option<OptimiserView>,
+    shapes: Vec<DebugShape>,
+    log: LogBook,
     /// `None` for a viewer that wants no views.
     pub watch: Option<Watch>,
     pub is_view_due: bool,
@@ -118,6 +122,8 @@ impl Session {
             scenes: Scenes::default(),
             tables: Tables::default(),
             optimiser: None,
+            shapes: Vec::new(),
+            log: LogBook::default(),
             watch: None,
             is_view_due: false,
             painter: ScenePainter::default(),
@@ -239,6 +245,8 @@ impl Session {
                 self.scenes.receive(scene, last_frame, self.sink.as_ref())?;
                 self.is_view_due = true;
             }
+            ToViewer::Shapes { channels, shapes } => self.receive_shapes(channels, shapes),
+            ToViewer::Log(lines) => self.receive_log(lines),
             ToViewer::Optimiser(view) => self.receive_optimiser(view),
             ToViewer::Picked(row) => {
                 let entity = row.map(tables::entity_of);
@@ -279,6 +287,27 @@ impl Session {
         Ok(())
     }
 
+    fn receive_shapes(&mut self, channels: Vec<String>, shapes: Vec<DebugShape>) {
+        if channels != self.description.channels {
+            self.description.channels = channels;
+            self.sink.emit(Event::Described(self.description.clone()));
+        }
+        self.shapes = shapes;
+        for shape in &mut self.shapes {
+            shape.figure.mirror(self.scenes.mirror);
+        }
+        self.is_view_due = true;
+    }
+
+    fn receive_log(&mut self, mut lines: Vec<LogLine>) {
+        for line in &mut lines {
+            line.tick = line.tick.saturating_add(self.frames.run_start);
+            line.system = None;
+        }
+        self.log.add(&lines);
+        self.is_view_due = true;
+    }
+
     fn receive_optimiser(&mut self, mut view: OptimiserView) {
         view.levers.retain(|lever| {
             let knob = self.knobs.find(&lever.knob);
@@ -302,6 +331,15 @@ impl Session {
         let mut view = self.painter.view(scene, watch, self.sink.spare_picture());
         view.pools = self.tables.pools();
         view.optimiser = self.optimiser.clone();
+        let mut frame_on_show = self.frames.next_index();
+        if self.scenes.shows_past() {
+            frame_on_show = scene.frame_index;
+        } else {
+            view.debugging.shapes.clone_from(&self.shapes);
+        }
+        if let Some(wanted) = &watch.needs.log {
+            view.debugging.log = Some(self.log.around(frame_on_show, wanted));
+        }
         view.inspection = Arc::new(Inspection {
             page: self.tables.page(),
             entity: self.tables.entity(&self.scenes),

@@ -73,6 +73,7 @@ impl Tables {
             first_row: page.first_row,
             rows: page.rows.iter().map(row_of).collect(),
             slot_map: Vec::new(),
+            matches: None,
         })
     }
 
@@ -86,6 +87,7 @@ impl Tables {
         let state = selected.json.as_ref().map(|json| EntityState {
             bounds,
             fields: fields_of(json),
+            choices: Vec::new(),
         });
         Some(InspectedEntity {
             id: entity_of(selected.id),

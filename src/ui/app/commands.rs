@@ -36,6 +36,7 @@ impl App {
             Command::Reseed(seed) => self.restart(Some(seed)),
             Command::Experiment(experiment) => self.start_experiment(experiment),
             Command::CancelExperiment => self.state.lab.cancel(),
+            Command::Debug(command) => self.run_debug_command(command),
             Command::GoToFrame(index) => self.go_to_frame(index),
             Command::SelectFrames(frames) => self.select_frames(frames),
             Command::FollowGame => self.follow_game(),
@@ -77,6 +78,8 @@ impl App {
                 self.follow_game();
                 self.connection.send(Request::Step { ticks: 1 });
             }
+            Action::PreviousSystem => self.go_to_previous_system(),
+            Action::NextSystem => self.go_to_next_system(),
             Action::Restart => self.restart(None),
             Action::PreviousSpike => self.go_to_previous_spike(),
             Action::NextSpike => self.go_to_next_spike(),
@@ -133,6 +136,8 @@ impl App {
                     self.dock.reveal(PanelId::Pools);
                 }
             }
+            Reply::Broke(found) => self.show_found(*found),
+            Reply::Fault(found) => self.state.debugger.fault = Some(*found),
             Reply::Trouble(text) => self.notice = Some(Notice::Error(text)),
             Reply::KnobRefused { name, reason } => {
                 self.state.knob_changes.remove(&name);
@@ -216,7 +221,7 @@ impl App {
         }
     }
 
-    fn select_frames(&mut self, frames: std::ops::Range<u64>) {
+    pub(super) fn select_frames(&mut self, frames: std::ops::Range<u64>) {
         self.state.timeline.freeze_around(frames.start);
         self.state.selection.frames = Some(frames);
     }

@@ -2,6 +2,7 @@
 //! carries out what they asked for.
 
 mod commands;
+mod debugging;
 mod editor;
 mod experiments;
 mod file_chooser;
@@ -201,6 +202,7 @@ impl App {
     /// Whether another frame of the window would show anything new without the user's doing.
     pub(super) fn is_working(&self) -> bool {
         self.files.is_busy()
+            || self.state.debugger.is_busy()
             || self.state.timeline.is_summarising()
             || self.state.samples.is_pending()
             || self.state.alerts.is_searching
@@ -218,6 +220,7 @@ impl App {
         self.run_commands();
 
         self.update_files();
+        self.land_search();
         self.resume_after_experiment();
         self.update_outputs();
         self.send_watch();
@@ -288,6 +291,7 @@ impl App {
             self.notice.as_ref(),
             self.own_cost_ms.shown(),
         );
+        chrome::show_fault_bar(context, viewer);
         self.run_commands();
     }
 
@@ -318,6 +322,7 @@ impl App {
         let watch = Watch {
             viewport: display.viewport,
             hidden_layers: display.hidden_layers.clone(),
+            channels: display.channels.clone(),
             overlays: display.tools.overlays,
             query: display.query,
             box_index: display.tools.box_index,

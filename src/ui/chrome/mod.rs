@@ -1,6 +1,7 @@
 //! All that is around the dock: the toolbar, the status bar, the guide and the dialogs.
 
 mod dialogs;
+mod fault_bar;
 mod guide;
 mod palette;
 mod status_bar;
@@ -10,6 +11,7 @@ mod transport;
 use super::action::Action;
 use super::context::ViewerContext;
 pub(super) use dialogs::Dialog;
+pub(super) use fault_bar::show_fault_bar;
 pub(super) use guide::show_guide;
 pub(super) use status_bar::show_status_bar;
 pub(super) use toolbar::show_toolbar;

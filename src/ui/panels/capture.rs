@@ -49,8 +49,8 @@ fn show_source(ui: &mut Ui, viewer: ViewerContext<'_>) {
     ui.strong(printable(name));
 
     let sentence = target.describe();
-    if target.status.condition == Condition::Verifying {
-        ui.label("Replaying it to check its hashes…");
+    if let Condition::Verifying { percent } = target.status.condition {
+        ui.label(format!("Replaying it to check its hashes: {percent}%"));
     } else if target.status.condition.is_failure() {
         ui.colored_label(theme::BAD, printable(&sentence));
     } else if sentence != *name {

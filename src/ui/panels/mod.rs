@@ -4,6 +4,7 @@ mod assets;
 mod capture;
 mod compare;
 mod counters;
+mod debug;
 mod diff;
 mod flame_graph;
 mod frames;
@@ -12,7 +13,9 @@ mod game;
 mod games;
 mod hierarchy;
 mod histogram;
+mod history;
 mod input;
+mod log;
 mod monitor;
 mod pools;
 mod program;
@@ -21,6 +24,7 @@ mod rendering;
 mod source;
 mod spatial;
 mod spikes;
+mod state;
 mod sweep;
 mod systems;
 mod techniques;
@@ -97,7 +101,7 @@ impl Declaration {
 }
 
 pub(super) fn declare(id: PanelId) -> Declaration {
-    use Capability::{Engine, Experiments, Knobs, Picture, Program, State};
+    use Capability::{Engine, Experiments, Knobs, Picture, Program, Rewind, State};
 
     use Home::{BottomLeft, BottomRight, Left, Middle, Right};
     match id {
@@ -119,6 +123,14 @@ pub(super) fn declare(id: PanelId) -> Declaration {
         PanelId::Techniques => panel::<techniques::TechniquesPanel>(Left).needs(Knobs),
         PanelId::Quality => panel::<quality::QualityPanel>(Left).needs(Knobs),
         PanelId::Monitor => panel::<monitor::MonitorPanel>(Left),
+        PanelId::Debug => panel::<debug::DebugPanel>(Left).needs(State),
+        PanelId::State => panel::<state::StatePanel>(Right).needs(Engine),
+        PanelId::History => panel::<history::HistoryPanel>(BottomRight)
+            .needs(Rewind)
+            .fits_its_room(),
+        PanelId::Log => panel::<log::LogPanel>(BottomRight)
+            .needs(State)
+            .fits_its_room(),
         PanelId::Pools => panel::<pools::PoolsPanel>(Right)
             .needs(State)
             .fits_its_room(),

@@ -23,6 +23,8 @@ pub(in crate::ui) struct Display {
     /// The region that the query tool was last dragged over.
     pub(in crate::ui) query: Option<Aabb>,
     pub(in crate::ui) hidden_layers: Vec<String>,
+    /// The channels of debug shapes that are on.
+    pub(in crate::ui) channels: Vec<String>,
     pub(in crate::ui) debug_view: DebugView,
     /// What a panel points at in the game.
     pub(in crate::ui) highlight: Option<Aabb>,
@@ -35,6 +37,7 @@ pub(in crate::ui) enum DisplayChange {
     Tools(SpatialTools),
     Query(Aabb),
     HiddenLayers(Vec<String>),
+    Channel { name: String, is_on: bool },
     DebugView(DebugView),
     Highlight(Option<Aabb>),
 }
@@ -51,6 +54,12 @@ impl Display {
             }
             DisplayChange::Query(region) => self.query = Some(region),
             DisplayChange::HiddenLayers(layers) => self.hidden_layers = layers,
+            DisplayChange::Channel { name, is_on } => {
+                self.channels.retain(|open| *open != name);
+                if is_on {
+                    self.channels.push(name);
+                }
+            }
             DisplayChange::DebugView(debug_view) => self.debug_view = debug_view,
             DisplayChange::Highlight(bounds) => self.highlight = bounds,
         }

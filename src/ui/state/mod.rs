@@ -1,6 +1,7 @@
 //! All that the panels can read. Only the app changes it, between their turns.
 
 mod alerts;
+mod debugger;
 mod diff;
 mod display;
 mod figures;
@@ -22,6 +23,7 @@ use crate::render::Gpu;
 use crate::session::Catalog;
 use crate::target::{Capability, Connection};
 pub(super) use alerts::{Alerts, SpikeReaction};
+pub(super) use debugger::{Debugger, FollowedField, PlottedHistory};
 pub(super) use diff::{DiffSide, DiffState, Side};
 pub(super) use display::{Display, DisplayChange, SpatialTools};
 pub(super) use figures::Figures;
@@ -43,6 +45,7 @@ pub(super) struct ViewerState {
     pub(super) alerts: Alerts,
     pub(super) knob_changes: KnobChanges,
     pub(super) lab: Lab,
+    pub(super) debugger: Debugger,
     pub(super) samples: Samples,
 
     // These last for as long as the window.
@@ -81,6 +84,7 @@ impl ViewerState {
         self.alerts = Alerts::default();
         self.knob_changes = KnobChanges::default();
         self.lab = Lab::default();
+        self.debugger = Debugger::default();
         self.samples = Samples::default();
         self.target_number += 1;
         if !self.target.can(Capability::RunAgain) {

@@ -71,6 +71,20 @@ impl TargetState {
         self.capture.lock().profile.frame(index)?.ticks.clone()
     }
 
+    /// The index of the latest frame in which the game came to `tick`.
+    pub(in crate::ui) fn frame_of_tick(&self, tick: u64) -> Option<u64> {
+        let number = tick.checked_sub(1)?;
+        let capture = self.capture.lock();
+        let mut latest_first = capture.profile.frames.iter().rev();
+        let frame = latest_first.find(|frame| {
+            frame
+                .ticks
+                .as_ref()
+                .is_some_and(|ticks| ticks.contains(&number))
+        });
+        Some(frame?.index)
+    }
+
     /// A name for files that are saved from this target, without an extension.
     pub(in crate::ui) fn file_stem(&self) -> String {
         let file_name = Path::new(&self.description.name)

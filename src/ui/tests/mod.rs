@@ -1,5 +1,6 @@
 //! The window, driven as a user would through egui_kittest.
 
+mod debugging;
 mod entities;
 mod fake_target;
 mod harness;

@@ -4,7 +4,7 @@ use egui::Ui;
 use egui_plot::{GridInput, GridMark, Line, Plot};
 
 use super::basic::series_key;
-use crate::format::count;
+use crate::format::{count, printable};
 use crate::profile::{Frame, Profile};
 use crate::ui::theme;
 
@@ -110,6 +110,72 @@ pub(in crate::ui) fn lines<'a>(
             plot.line(line);
         }
     });
+}
+
+/// Plots named lines over ticks or frames, in the room that is left, with a line at `cursor`. Returns
+/// the one that was clicked. `unit` names what they are.
+pub(in crate::ui) fn over_time<'a>(
+    ui: &mut Ui,
+    unit: &'static str,
+    series: impl Iterator<Item = (&'a str, &'a [[f64; 2]])>,
+    cursor: Option<f64>,
+) -> Option<u64> {
+    let mut lines = Vec::new();
+    ui.horizontal_wrapped(|ui| {
+        ui.spacing_mut().interact_size.y = 12.0;
+        for (index, (name, points)) in series.enumerate() {
+            let color = theme::series(index as u32);
+            series_key(ui, color, &printable(name));
+            lines.push(Line::new(name, outline_of(points)).color(color));
+        }
+    });
+
+    let cursor_color = ui.visuals().strong_text_color();
+    let plot = fixed_plot(unit)
+        .height(ui.available_height().max(24.0))
+        .show_grid(false)
+        .set_margin_fraction(egui::vec2(0.02, 0.1))
+        .x_grid_spacer(round_marks)
+        .y_grid_spacer(round_marks)
+        .y_axis_formatter(|mark, _| count(mark.value))
+        .label_formatter(move |name, point| {
+            format!(
+                "{unit} {:.0}\n{} {}",
+                point.x,
+                printable(name),
+                count(point.y)
+            )
+        });
+    let shown = plot.show(ui, |plot| {
+        for line in lines {
+            plot.line(line);
+        }
+        plot.pointer_coordinate()
+    });
+    if let Some(cursor) = cursor {
+        let area = *shown.transform.frame();
+        let x = shown.transform.position_from_point_x(cursor);
+        ui.painter_at(area)
+            .vline(x, area.y_range(), (1.0, cursor_color));
+    }
+    let point = shown.inner.filter(|_| shown.response.clicked())?;
+    Some(point.x.round() as u64)
+}
+
+/// With too many points, each stretch gives its lowest and its highest, in their order.
+fn outline_of(points: &[[f64; 2]]) -> Series {
+    if points.len() <= 2 * MAX_POINTS {
+        return points.to_vec();
+    }
+    let by_height = |a: &&[f64; 2], b: &&[f64; 2]| a[1].total_cmp(&b[1]);
+    let mut outline = Series::new();
+    for stretch in points.chunks(points.len().div_ceil(MAX_POINTS)) {
+        let first = outline.len();
+        outline.extend(stretch.iter().min_by(by_height));
+        outline.extend(stretch.iter().max_by(by_height));
+        outline[first..].sort_by(|a, b| a[0].total_cmp(&b[0]));
+    }
+    outline
 }
 
 /// A plot that leaves the wheel and drags to the panel around it.

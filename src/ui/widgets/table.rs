@@ -4,6 +4,9 @@ use egui::{RichText, Ui, vec2};
 
 use crate::format::printable;
 
+/// The height of a row in a long table.
+pub(in crate::ui) const ROW_HEIGHT: f32 = 16.0;
+
 pub(in crate::ui) struct Table<'a> {
     id: &'a str,
     text_columns: usize,

@@ -9,11 +9,13 @@ use crate::profile::{Frame, counters};
 use crate::session::{Screen, end_frame};
 use crate::target::event::Event;
 use crate::target::status::Trouble;
+use crate::target::view::DebuggingView;
 
 impl Driver {
     /// Runs `ticks` ticks, draws the moment `lag` ticks before the last, and publishes it all.
     pub(super) fn run_frame(&mut self, ticks: u32, lag: f32) -> Result<(), Halt> {
         let start = Instant::now();
+        self.prepare_debugging();
         let is_replaying = self.runner.simulation.tick() < self.furthest_tick;
         // Taken now, so that this frame is charged with the picture before it and not with its own.
         let presentation_cost = self.inbox.shared().presentation.take();
@@ -43,7 +45,8 @@ impl Driver {
         self.end_frame_and_log_knob_changes(&mut frame, screen)?;
 
         self.report_frame_cost(&frame, ticks);
-        self.publish_frame(frame, lag);
+        self.publish_frame(frame, lag)?;
+        self.watch_last_ticks()?;
         self.own_cost = start.elapsed().saturating_sub(work);
         Ok(())
     }
@@ -151,7 +154,7 @@ impl Driver {
             .observe(ticking_ms_a_second, picture_ms, interval_ms);
     }
 
-    fn publish_frame(&mut self, frame: Frame, lag: f32) {
+    fn publish_frame(&mut self, frame: Frame, lag: f32) -> Result<(), Halt> {
         let names = self.runner.recorder.names();
         let visible = frame
             .counter_named(names, counters::VISIBLE)
@@ -161,7 +164,14 @@ impl Driver {
                 self.capture.add_frame(&frame, self.runner.recorder.names());
             }
         }
-        self.publish_view(lag, visible as usize);
+        // A paused game's last step is looked into once it has stopped stepping.
+        let debugging = if self.playback.is_paused {
+            DebuggingView::default()
+        } else {
+            self.view_debugging()?
+        };
+        self.publish_view(lag, visible as usize, debugging);
         self.publish_progress();
+        Ok(())
     }
 }

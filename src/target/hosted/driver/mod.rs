@@ -1,5 +1,6 @@
 //! The game's thread: it runs frames when they are due, and handles messages in between.
 
+mod debugging;
 mod frame;
 mod requests;
 
@@ -20,6 +21,8 @@ use crate::session::{Budgets, History, Pacer, Runner, Sampling, Scenario, Snapsh
 use crate::target::event::Event;
 use crate::target::status::{Progress, Trouble};
 use crate::target::traits::EventSink;
+use crate::target::view::DebuggingView;
+use debugging::Debugging;
 
 /// A game's own threads may go on while it is paused, and their scopes are thrown away this often.
 const PAUSED_CLEAN_UP_PERIOD: Duration = Duration::from_secs(5);
@@ -86,6 +89,9 @@ struct Driver {
     /// Whether the game is short of the tick that the user asked for, so that a change would land
     /// in the wrong place.
     was_seek_cut_short: bool,
+    /// Whether the game still goes the way of its recording, so that snapshots of that fit it.
+    follows_recording: bool,
+    debugging: Debugging,
 
     inbox: Inbox,
     cancel: Cancel,
@@ -137,6 +143,8 @@ impl Driver {
             trouble: None,
             has_diverged: false,
             was_seek_cut_short: false,
+            follows_recording: true,
+            debugging: Debugging::default(),
             inbox,
             cancel,
             capture: CapturePublisher::new(Arc::clone(&sink), hashes),
@@ -240,6 +248,7 @@ impl Driver {
         self.cancel.lower();
 
         let Err(halt) = result else { return };
+        let has_panicked = matches!(halt, Halt::Panicked(_));
         if halt != Halt::Cancelled {
             self.playback.is_paused = true;
             self.trouble = Some(Trouble::Halted {
@@ -247,7 +256,17 @@ impl Driver {
                 halt,
             });
         }
+        let unfinished_system = self.runner.simulation.world.unfinished_system();
+        self.take_log_lines();
+        self.debugging.lose_track();
         self.undo_unfinished_tick();
+        if let Some(index) = unfinished_system
+            && has_panicked
+            && self.keeps_history
+        {
+            self.show_before_panic(index);
+            let _ = guarded(|| self.show_picture());
+        }
         self.publish_progress();
     }
 
@@ -284,23 +303,37 @@ impl Driver {
 
     /// Shows the paused game anew, without recording a frame.
     fn show_still(&mut self) {
-        self.attempt(|driver| {
-            let visible = driver.runner.redraw(0.0)?;
-            driver.publish_view(0.0, visible);
-            Ok(())
-        });
-        self.runner.recorder.discard();
+        self.attempt(Self::show_picture);
     }
 
-    fn publish_view(&mut self, lag: f32, visible: usize) {
+    fn show_picture(&mut self) -> Result<(), Halt> {
+        let viewport = self.views.watch.viewport;
+        let hidden_layers = self.views.watch.hidden_layers.clone();
+        let debugging = self.view_debugging()?;
+
+        let runner = self.shown_runner();
+        runner.viewport = viewport;
+        runner.hidden_layers = hidden_layers;
+        let visible = runner.redraw(0.0)?;
+        runner.recorder.discard();
+        self.publish_view(0.0, visible, debugging);
+        Ok(())
+    }
+
+    fn publish_view(&mut self, lag: f32, visible: usize, debugging: DebuggingView) {
         if self.playback.is_paused {
             self.views.inspect_next_time();
         }
-        let view = self
+        let runner = match &mut self.debugging.within_tick {
+            Some((_, runner)) => runner,
+            None => &mut self.runner,
+        };
+        let mut view = self
             .views
-            .build(&mut self.runner, &self.budgets.governor, lag, visible);
+            .build(runner, &self.budgets.governor, lag, visible);
+        view.debugging = debugging;
         self.sink.emit(Event::View(Box::new(view)));
-        self.runner.picture = self.sink.spare_picture();
+        runner.picture = self.sink.spare_picture();
     }
 
     /// Adds the hash of the present state to the capture, if a replay could check it.
@@ -329,8 +362,11 @@ impl Driver {
         {
             before_burst.insert(knob.clone(), usual.clone());
         }
+        let breakpoint = self.debugging.breakpoint.as_ref();
         self.sink.emit(Event::Progress(Progress {
             tick: simulation.tick(),
+            place: self.debugging.place(),
+            break_condition: breakpoint.map(|breakpoint| breakpoint.text.clone()),
             reach: self.history.earliest_tick()..self.furthest_tick,
             history_bytes: self.history.bytes(),
             is_paused: self.playback.is_paused,

@@ -26,6 +26,15 @@ impl Driver {
                 // Whoever asked may have stopped waiting.
                 let _ = reply.send(self.fork(tick));
             }
+            #[cfg(feature = "workbench")]
+            Message::Past(reply) => _ = reply.send(self.past()),
+            #[cfg(feature = "workbench")]
+            Message::Indexed { checkpoints, lines } => {
+                if self.follows_recording {
+                    self.history.set_index(checkpoints);
+                    self.debugging.log.add(&lines);
+                }
+            }
             Message::AssetsChanged => self.runner.drop_caches(),
             Message::Quit => {}
         }
@@ -41,17 +50,24 @@ impl Driver {
             self.trouble = Some(Trouble::SeekStopped);
             return Ok(());
         }
+        if matches!(request, Request::Edit { .. }) && self.debugging.place().is_some() {
+            let why =
+                "A field cannot be edited in the middle of a tick. Go to the tick's end first.";
+            self.reply(Reply::Trouble(why.into()));
+            return Ok(());
+        }
         match request {
             Request::Watch(watch) => self.set_watch(watch),
             Request::Pause => self.playback.is_paused = true,
             Request::Play => self.play(),
             Request::Step { ticks } => self.step(ticks)?,
             Request::SetSpeed(speed) => self.playback.speed = speed,
-            Request::Seek { tick } => {
-                let result = self.seek(tick);
-                self.was_seek_cut_short = result == Err(Halt::Cancelled);
-                result?;
+            Request::Seek { tick } => self.seek(tick)?,
+            Request::SeekPlace(place) => {
+                self.seek(place.tick)?;
+                self.show_place(place)?;
             }
+            Request::BreakWhen(condition) => self.set_breakpoint(condition),
             Request::Abort => {
                 self.playback.is_paused = true;
                 self.was_seek_cut_short = false;
@@ -68,7 +84,7 @@ impl Driver {
                 value,
             } => self.edit(entity, &pointer, value)?,
             Request::Pick { point, reach } => {
-                let entity = pick(&mut self.runner.simulation, point, reach);
+                let entity = pick(&mut self.shown_runner().simulation, point, reach);
                 self.sink.emit(Event::Reply(Reply::Picked(entity)));
             }
             Request::Sample { rate_hz } => self.set_sample_rate(rate_hz),
@@ -117,12 +133,23 @@ impl Driver {
             // Only a slow frame is given up for a request that waits, not a long run of quick ones.
             self.inbox.shared().busy_since = Some(Instant::now());
             self.run_frame(1, 0.0)?;
+            let has_reached_breakpoint = self.debugging.place().is_some();
+            if has_reached_breakpoint {
+                break;
+            }
         }
         Ok(())
     }
 
-    fn seek(&mut self, tick: u64) -> Result<(), Halt> {
+    pub(super) fn seek(&mut self, tick: u64) -> Result<(), Halt> {
         self.playback.is_paused = true;
+        self.debugging.lose_track();
+        let result = self.run_to(tick);
+        self.was_seek_cut_short = result == Err(Halt::Cancelled);
+        result
+    }
+
+    fn run_to(&mut self, tick: u64) -> Result<(), Halt> {
         let wanted_tick = tick.clamp(self.history.earliest_tick(), self.furthest_tick);
 
         // At least one tick is run, so that the overlays have an index to show.
@@ -217,18 +244,22 @@ impl Driver {
         match simulation.inject(Author::User, event) {
             Ok(()) => self.trouble = None,
             Err(Halt::Refused(why)) => {
-                self.trouble = Some(Trouble::ChangeRefused(why));
+                self.reply(Reply::Trouble(format!("The change was refused: {why}")));
                 return Ok(());
             }
             Err(halt) => return Err(halt),
         }
 
+        self.debugging.leave_moment();
         simulation.forget_future();
+        // A later snapshot of the recording knows nothing of this change.
+        self.follows_recording = false;
         self.history.forget_after(tick, applied_before);
         self.capture.log_changed(applied_before);
         if self.furthest_tick > tick {
             self.publish_held_frames();
             self.capture.abandon_after(tick);
+            self.debugging.forget_after(tick);
         }
         self.furthest_tick = tick;
         Ok(())

@@ -83,6 +83,7 @@ fn requests_of_every_kind() -> Vec<ToGame> {
                 period_ms: 1,
             }),
             shows_optimiser: true,
+            channels: vec!["paths".into()],
         }),
         ToGame::Edit(Edit {
             row,

@@ -35,8 +35,16 @@ fn game() {
         age: 0,
     };
     let mut rocks: Vec<Rock> = (0..1000).map(rock_at).collect();
+    if let Some(logger) = probe.logger() {
+        log::set_boxed_logger(Box::new(logger)).unwrap();
+        log::set_max_level(log::LevelFilter::Info);
+    }
     while probe.is_linked() {
         probe.frame();
+        log::info!(target: "rocks", "age {}", rocks[0].age);
+        if let Some(channel) = probe.channel("aim") {
+            channel.line([1.0, 2.0], [3.0, 4.0]);
+        }
         let size = probe.workload("size", 1..=9_u32, 2);
         probe.count("size", size.into());
         assert_ne!(size, 9, "the game cannot take that size");

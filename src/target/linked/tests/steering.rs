@@ -22,6 +22,7 @@ fn watch(rows: std::ops::Range<usize>, entity: Option<EntityId>) -> Request {
     let rows = Some(Rows {
         pool: PoolId::new(0),
         range: rows,
+        query: Default::default(),
     });
     Request::Watch(Watch {
         entity,
@@ -186,4 +187,39 @@ fn a_game_that_was_started_by_hand_goes_on_when_its_viewer_dies_in_a_pause() {
     drop(viewer);
     wait_for_exit(&mut child);
     assert!(child.wait().unwrap().success());
+}
+
+#[test]
+fn a_program_sends_its_log_by_frame_and_the_shapes_of_a_channel_that_is_on() {
+    let game = launched();
+    game.send(watch(0..1, None));
+    wait_until(|| game.description().channels == ["aim"] && !game.capture().thumbnails.is_empty());
+    assert!(wait_for_view(&game, |view| Some(
+        view.debugging.shapes.is_empty()
+    )));
+
+    game.send(Request::Watch(Watch {
+        channels: vec!["aim".into()],
+        needs: Needs {
+            log: Some("rocks".into()),
+            ..Needs::default()
+        },
+        ..Watch::default()
+    }));
+    let (shape, lines) = wait_for_view(&game, |view| {
+        Some((
+            view.debugging.shapes.first()?.clone(),
+            view.debugging.log.clone()?,
+        ))
+    });
+    // The picture's y points down, and the program's up.
+    let line = crate::notes::Figure::Line {
+        from: vec2(1.0, -2.0),
+        to: vec2(3.0, -4.0),
+    };
+    assert_eq!(shape.figure, line);
+    assert!(!lines.is_empty());
+    for line in lines {
+        assert_eq!(line.text, format!("age {}", line.tick));
+    }
 }

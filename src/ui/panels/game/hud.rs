@@ -136,7 +136,11 @@ fn add_program_costs(lines: &mut Lines, viewer: ViewerContext<'_>) {
 fn add_sizes(lines: &mut Lines, viewer: ViewerContext<'_>, view: &View) {
     let objects: usize = view.pools.iter().map(|pool| pool.stats.live).sum();
     lines.add("objects", &objects.to_string());
-    lines.add("visible", &format!("{}/{objects}", view.visible));
+    // Nothing is known of the entities that the game draws without asking.
+    let asked = view.visible + view.culled;
+    if asked > 0 {
+        lines.add("visible", &format!("{}/{asked}", view.visible));
+    }
     if let Some(memory_bytes) = viewer.timeline.figures.last_value("memory_bytes") {
         lines.add("memory", &bytes(memory_bytes as usize));
     }

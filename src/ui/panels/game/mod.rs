@@ -1,5 +1,6 @@
 //! The game's picture, with overlays and the HUD painted over it.
 
+mod debug_shapes;
 mod hud;
 mod navigation;
 mod overlays;
@@ -61,6 +62,7 @@ impl Panel for GamePanel {
             let painter = ui.painter_at(rect);
             self.screen.paint(&painter, rect);
             overlays::paint(&painter, placement, viewer, view);
+            debug_shapes::paint(&painter, placement, viewer, view);
             if !self.hides_hud {
                 hud::paint(&painter, viewer, view, self.interval_s.shown());
             }

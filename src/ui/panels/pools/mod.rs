@@ -4,6 +4,8 @@ mod churn;
 mod fields;
 mod table;
 
+use std::collections::HashMap;
+
 use egui::{Rect, Sense, Ui, vec2};
 
 use super::Panel;
@@ -15,6 +17,7 @@ use crate::ui::context::ViewerContext;
 use crate::ui::theme;
 use crate::ui::widgets::note;
 use churn::Churn;
+use table::EntityTable;
 
 /// Each column of the summary, with its hint.
 const SUMMARY_TITLES: [(&str, &str); 6] = [
@@ -35,6 +38,9 @@ pub(super) struct PoolsPanel {
     /// The selection that `pool` was last made to follow.
     followed: Option<EntityId>,
     churn: Churn,
+    tables: HashMap<PoolId, EntityTable>,
+    /// The target that `tables` are of.
+    target_number: u64,
 }
 
 impl Panel for PoolsPanel {
@@ -53,6 +59,10 @@ impl Panel for PoolsPanel {
             );
             return;
         }
+        if self.target_number != viewer.target_number {
+            self.target_number = viewer.target_number;
+            self.tables.clear();
+        }
         self.follow_selection(viewer.selection.entity);
         if self.pool.index() >= view.pools.len() {
             self.pool = PoolId::default();
@@ -67,7 +77,6 @@ impl Panel for PoolsPanel {
         } else {
             self.table_buttons(ui, &view.pools);
         }
-        let stats = view.pools[self.pool.index()].stats;
 
         if let Some(entity) = viewer.selection.entity {
             egui::ScrollArea::both()
@@ -76,9 +85,8 @@ impl Panel for PoolsPanel {
                 .show(ui, |ui| fields::show_entity(ui, viewer, view, entity));
             ui.separator();
         }
-        egui::ScrollArea::horizontal().show(ui, |ui| {
-            table::show(ui, viewer, self.pool, stats.live, page);
-        });
+        let table = self.tables.entry(self.pool).or_default();
+        table.show(ui, viewer, self.pool, &view.pools[self.pool.index()], page);
     }
 }
 
@@ -101,6 +109,10 @@ impl PoolsPanel {
             .id_salt("summary")
             .show(ui, |ui| self.summary(ui, pools));
 
+        // The selected entity needs the room.
+        if viewer.selection.entity.is_some() {
+            return;
+        }
         let PoolReport { name, stats } = &pools[self.pool.index()];
         note(
             ui,
