@@ -17,7 +17,7 @@ const USUAL_TICKS: u64 = 36_000;
 pub(super) struct Arguments {
     /// A preset's name, a TOML file or a recording
     preset: String,
-    /// Such as 'tanks.health < 1 && tanks.model == "Heavy"'
+    /// Such as 'tanks.health < 1 && tanks.model == "heavy"'
     #[arg(
         long = "where",
         value_name = "CONDITION",

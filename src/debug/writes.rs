@@ -51,13 +51,13 @@ pub struct FieldHistory {
 }
 
 impl FieldHistory {
-    /// What the write at `index` did, as in "3 → 2" or "despawned".
+    /// What the write at `index` did, as in "2, was 3" or "despawned".
     pub fn describe_write(&self, index: usize) -> String {
         let write = &self.writes[index];
         let outcome = write.outcome();
         match self.writes[..index].last() {
             _ if !write.is_live || write.place.cause == Cause::Start => outcome,
-            Some(earlier) if earlier.is_live => format!("{} → {outcome}", earlier.outcome()),
+            Some(earlier) if earlier.is_live => format!("{outcome}, was {}", earlier.outcome()),
             _ => format!("spawned with {outcome}"),
         }
     }

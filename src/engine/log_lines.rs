@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::sync::OnceLock;
 
+use crate::instrument::Allocated;
 use crate::notes::LogLine;
 
 /// One system can write this many lines in a tick.
@@ -22,21 +23,21 @@ impl log::Log for SystemLogger {
     }
 
     fn log(&self, record: &log::Record<'_>) {
-        if !self.enabled(record.metadata()) {
-            return;
+        if self.enabled(record.metadata()) {
+            // Formatting runs the game's code, which may log too, so it comes before the borrow.
+            Allocated::left_out(|| keep(LogLine::of(record)));
         }
-        // Formatting runs the game's code, which may log too.
-        let line = LogLine::of(record);
-        RECORDS.with_borrow_mut(|records| match records {
-            Some(records) if records.len() < MOST_LINES_A_TURN => records.push(line),
-            Some(records) if records.len() == MOST_LINES_A_TURN => {
-                records.push(LogLine::left_out())
-            }
-            _ => {}
-        });
     }
 
     fn flush(&self) {}
+}
+
+fn keep(line: LogLine) {
+    RECORDS.with_borrow_mut(|records| match records {
+        Some(records) if records.len() < MOST_LINES_A_TURN => records.push(line),
+        Some(records) if records.len() == MOST_LINES_A_TURN => records.push(LogLine::left_out()),
+        _ => {}
+    });
 }
 
 /// Becomes the program's logger, unless it has one of its own. Returns whether it is.
@@ -79,13 +80,15 @@ impl<'a> Listening<'a> {
 
 impl Drop for Listening<'_> {
     fn drop(&mut self) {
-        for line in RECORDS.take().unwrap_or_default() {
-            self.lines.borrow_mut().push(LogLine {
-                tick: self.tick,
-                system: Some(self.system),
-                source: self.name.into(),
-                ..line
-            });
-        }
+        Allocated::left_out(|| {
+            for line in RECORDS.take().unwrap_or_default() {
+                self.lines.borrow_mut().push(LogLine {
+                    tick: self.tick,
+                    system: Some(self.system),
+                    source: self.name.into(),
+                    ..line
+                });
+            }
+        });
     }
 }

@@ -54,6 +54,15 @@ impl Allocated {
         (result, used)
     }
 
+    /// Runs some of the workbench's own work inside the game's, without charging what it allocates.
+    #[cfg(feature = "player")]
+    pub(crate) fn left_out<R>(work: impl FnOnce() -> R) -> R {
+        let before = TOTALS.get();
+        let result = work();
+        TOTALS.set(before);
+        result
+    }
+
     /// Adds to the calling thread's totals.
     pub(super) fn charge(calls: u64, bytes: i64) {
         let totals = TOTALS.get();

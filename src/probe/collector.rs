@@ -139,6 +139,9 @@ impl Collector {
         }
         queue.frames_bytes += ended.bytes();
         queue.frames.push(ended);
+        if let Some(link) = &mut self.link {
+            link.pass_on_log();
+        }
     }
 
     /// Notes how the game's thread has spent the frame in progress, where the system tells.

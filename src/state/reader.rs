@@ -11,7 +11,7 @@ use super::scalar::Scalar;
 use super::walk::walk;
 
 /// What a search or an inspector wants to know of each entity that it is shown. See
-/// [`Inspect::read`](crate::engine::Inspect::read).
+/// `Inspect::read_rows`.
 pub struct StateReader<'a>(Question<'a>);
 
 enum Question<'a> {

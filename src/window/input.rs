@@ -37,6 +37,8 @@ impl GameInput {
     ) -> Vec<InputChange> {
         hold_focus(picture, rules.has_dialog);
         let has_focus = picture.has_focus();
+        // The key that has just ended the typing in a field is not for the game.
+        let takes_keys = has_focus && !picture.gained_focus();
 
         let mut changes = Vec::new();
         for event in picture.ctx.input(|input| input.events.clone()) {
@@ -49,7 +51,7 @@ impl GameInput {
                     modifiers,
                 } => {
                     // A release always counts, so that no key sticks.
-                    let is_for_game = !pressed || (has_focus && !modifiers.command);
+                    let is_for_game = !pressed || (takes_keys && !modifiers.command);
                     // Keys go by position, so that WASD is where the hand expects it on any layout.
                     if is_for_game && let Some(key) = game_key(physical_key.unwrap_or(key)) {
                         changes.push(InputChange::Key {

@@ -56,7 +56,7 @@ fn a_wrong_despawn_is_traced_to_the_system_and_to_the_write_that_caused_it() {
     assert_eq!(
         last_two,
         [
-            (780, "repair", "255 → 0".into()),
+            (780, "repair", "0, was 255".into()),
             (780, "cleanup", "despawned".into())
         ]
     );

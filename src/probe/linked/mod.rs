@@ -162,6 +162,11 @@ impl Link {
         );
     }
 
+    /// Gives the log lines so far to the frame that has just been queued.
+    pub(super) fn pass_on_log(&mut self) {
+        self.notebook.pass_on_log(&mut self.outbox);
+    }
+
     /// Carries out the requests that have come, waits out any pause, and prepares the next frame.
     pub(super) fn begin_frame(&mut self, controls: &mut Controls<'_>) -> Interlude {
         let interlude = self.serve(controls);

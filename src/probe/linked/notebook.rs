@@ -42,6 +42,9 @@ impl Notebook {
                 shapes: self.shapes.take(),
             });
         }
+    }
+
+    pub(super) fn pass_on_log(&mut self, outbox: &mut Outbox) {
         let mut lines = std::mem::take(&mut *self.lines.lock());
         for line in &mut lines {
             line.tick = self.frames_ended;

@@ -75,10 +75,9 @@ fn a_panic_stops_a_hosted_game_at_its_last_whole_tick_and_keeps_the_capture() {
     let game = host(fragile());
     let stopped = ask(&game, Request::Step { ticks: 20 });
     assert_eq!(stopped.tick, 5);
-    assert_eq!(
-        stopped.trouble.unwrap().to_string(),
-        "at tick 5, the game panicked: broke at 5"
-    );
+    let trouble = stopped.trouble.unwrap().to_string();
+    let start = format!("at tick 5, the game panicked: broke at 5, at {}:", file!());
+    assert!(trouble.starts_with(&start), "{trouble}");
     assert_eq!(state_hash(&game), hash(&fragile(), 5));
     assert_eq!(game.capture().profile.frames.len(), 5);
 }

@@ -121,7 +121,7 @@ impl HistoryPanel {
         let table = table
             .animate_scrolling(false)
             .header(ROW_HEIGHT, |mut header| {
-                for title in ["tick", "by", "change"] {
+                for title in ["tick", "by", "value"] {
                     header.col(|ui| _ = ui.small(title));
                 }
             });

@@ -49,7 +49,9 @@ impl From<FieldHistory> for PlottedHistory {
         let is_plottable = |leaf: &Value| height_of(leaf).is_some();
         if let Some(value) = last_value {
             for leaf in leaves_of(value, MOST_LINES_A_FIELD, is_plottable) {
-                let name = format!("{} {leaf}", history.name).trim_end().into();
+                let name = format!("{}.{leaf}", history.name)
+                    .trim_end_matches('.')
+                    .into();
                 lines.push((name, steps_of(&history, &leaf)));
             }
         }

@@ -5,8 +5,8 @@ use egui::{Event, Key};
 use egui_kittest::kittest::Queryable;
 
 use super::harness::{
-    Window, click, open_source, press, run_command, run_ticks, settle, shows_text, tick, view,
-    wait_for_text,
+    Window, click, click_at, open, open_source, press, run_command, run_ticks, settle, shows_text,
+    tick, view, wait_for_text,
 };
 use crate::debug::Cause;
 use crate::engine::PoolId;
@@ -92,15 +92,28 @@ fn a_path_is_completed_and_the_game_breaks_on_the_condition() {
 }
 
 #[test]
+fn enter_starts_a_search_and_does_not_take_over_from_the_autopilot() {
+    let mut window = open("tanks", &[], 30);
+    click(&mut window, "Debug tab");
+    type_into(&mut window, "such as", "phase_ticks == 9");
+    press(&mut window, Key::Enter);
+    wait_for_text(&mut window, "phase_ticks is 9");
+    assert!(window.state().state.target.status.is_autopilot);
+}
+
+#[test]
 fn a_click_on_a_field_lists_its_writes_and_a_refused_edit_stops_nothing() {
     let mut window = open_belt(12);
     run_command(&mut window, Command::SelectEntity(Some(rock("23v0"))));
-    let names = window.get_all_by_label("health");
-    names
-        .min_by_key(|name| name.rect().top() as i32)
-        .unwrap()
-        .click();
-    wait_for_text(&mut window, "101 → 102");
+    let number = window
+        .get_by_role_and_label(Role::SpinButton, "health")
+        .rect();
+    let title = window.get_by_label("rocks 23v0").rect();
+    click_at(
+        &mut window,
+        egui::pos2(title.left() + 10.0, number.center().y),
+    );
+    wait_for_text(&mut window, "102, was 101");
 
     let edit = Request::Edit {
         entity: rock("23v0"),

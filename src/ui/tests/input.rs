@@ -43,7 +43,7 @@ fn keys_reach_the_game_and_take_over_from_the_autopilot() {
 
     press(&mut window, Key::F10);
     assert_eq!(tick(&window), 11);
-    window.get_by_label("280.0, 540.0");
+    window.get_by_label("280.0");
 }
 
 #[test]

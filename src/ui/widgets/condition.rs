@@ -37,7 +37,11 @@ pub(in crate::ui) fn condition_field(
     let field = TextEdit::singleline(text)
         .id(id)
         .code_editor()
-        .hint_text(hint)
+        .hint_text(
+            RichText::new(hint)
+                .italics()
+                .color(ui.visuals().weak_text_color().gamma_multiply(0.7)),
+        )
         .desired_width(f32::INFINITY);
     let mut output = field.show(ui);
     let popup = egui::Popup::from_response(&output.response).open(!offers.is_empty());
