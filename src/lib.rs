@@ -22,7 +22,13 @@ mod spelling;
 #[cfg(feature = "workbench")]
 mod signals;
 
+#[cfg(feature = "workbench")]
+mod children;
+
 mod instrument;
+
+#[cfg(feature = "workbench")]
+mod project;
 
 mod state;
 

@@ -7,29 +7,6 @@ const SAME_REQUEST_WITHIN: Duration = Duration::from_secs(1);
 /// The exit code by which shells know a program that Ctrl-C ended: 128 plus SIGINT.
 const INTERRUPTED_EXIT_CODE: i32 = 130;
 
-/// The process group of a linked program, which the terminal's signals do not reach.
-static CHILD_GROUP: parking_lot::Mutex<Option<u32>> = parking_lot::Mutex::new(None);
-
-/// Names the process group that [`exit_at_once`] is to kill.
-pub(crate) fn take_group_along(group: Option<u32>) {
-    *CHILD_GROUP.lock() = group;
-}
-
-/// Exits without dropping anything, and leaves no linked program behind.
-pub(crate) fn exit_at_once(code: i32) -> ! {
-    #[cfg(unix)]
-    if let Some(group) = *CHILD_GROUP.lock() {
-        signal_group(group, libc::SIGKILL);
-    }
-    std::process::exit(code)
-}
-
-#[cfg(unix)]
-pub(crate) fn signal_group(group: u32, signal: libc::c_int) {
-    // SAFETY: the call takes only numbers.
-    unsafe { libc::killpg(group as libc::pid_t, signal) };
-}
-
 /// Runs `stop` on a thread of its own at the first signal. A later one ends the program at once.
 /// A host program with a handler of its own keeps it.
 pub(crate) fn on_stop(stop: impl FnOnce() + Send + 'static) {
@@ -40,7 +17,7 @@ pub(crate) fn on_stop(stop: impl FnOnce() + Send + 'static) {
             first_signal_at = Instant::now();
             std::thread::spawn(stop);
         } else if first_signal_at.elapsed() > SAME_REQUEST_WITHIN {
-            exit_at_once(INTERRUPTED_EXIT_CODE);
+            std::process::exit(INTERRUPTED_EXIT_CODE);
         }
     };
     keeping_nohup(|| {

@@ -1,10 +1,12 @@
 //! Checks that comparisons are as trustworthy as they claim. scripts/calibrate runs it.
 //!
-//! `calibration table SAME_BUILD SLOWER_BUILD`, `calibration uneven` and `calibration blame` print
-//! the figures. With other arguments it is a workbench for the planted game, which is what makes
+//! `calibration table SAME_BUILD SLOWER_BUILD`, `calibration uneven`, `calibration blame` and
+//! `calibration builds UNRELATED_BUILD SLOWER_BUILD` print the figures.
+//! With other arguments it is a workbench for the planted game, which is what makes
 //! two builds of it comparable.
 
 mod blame;
+mod builds;
 mod planted;
 mod steady;
 mod uneven;
@@ -25,6 +27,11 @@ fn main() -> ExitCode {
         ["table", same_build, slower_build] => steady::print(same_build, slower_build),
         ["uneven"] => uneven::print(),
         ["blame"] => blame::print(),
+        ["builds", unrelated, slower] => builds::print(unrelated, slower),
+        // scripts/calibrate-builds has this link in all the other games, which moves the code about.
+        _ if option_env!("UNRELATED_CODE").is_some() => {
+            return Workbench::built_in().game::<Planted>().run();
+        }
         _ => return Workbench::new().game::<Planted>().run(),
     }
     ExitCode::SUCCESS

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "workbench")]
 mod export;
+mod field_log;
 #[cfg(feature = "workbench")]
 mod import;
 #[cfg(feature = "workbench")]
@@ -30,6 +31,8 @@ pub(crate) use crate::store::CaptureInfo;
 pub(crate) use crate::store::FileError;
 #[cfg(feature = "workbench")]
 pub(crate) use crate::store::Output;
+pub use field_log::FieldLog;
+pub(crate) use run::StateHashes;
 pub use run::{Author, EntityEdit, LogEntry, LogEvent, Outcome, PoolReport, Run};
 #[cfg(feature = "workbench")]
 pub(crate) use {
@@ -103,11 +106,25 @@ impl Capture {
         part
     }
 
+    /// Readies the capture for this build to add frames to. Returns the index up to which they were
+    /// timed by another.
+    #[cfg(feature = "workbench")]
+    pub(crate) fn take_over_timings(&mut self) -> u64 {
+        let details = &mut self.details;
+        let this_build = CaptureInfo::this_build_id();
+        if details.build_id != this_build {
+            details.build_id = this_build;
+            details.first_own_frame = self.profile.range().end;
+        }
+        details.first_own_frame
+    }
+
     /// Says that the run goes another way after `tick`. Later frames keep their timings, but
     /// the game can no longer be taken back to them.
     pub(crate) fn abandon_after(&mut self, tick: u64) {
         let run = self.run.get_or_insert_default();
         run.hashes.retain(|(hashed, _)| *hashed <= tick);
+        run.fields.keep_until(Some(tick));
         run.abandoned.push((self.profile.range().end, tick));
         self.unlink_abandoned_frames();
     }

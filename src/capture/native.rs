@@ -53,11 +53,15 @@ impl Progress {
 
         let mut hashes = earlier.hashes;
         hashes.truncate(self.hashes_from);
+        let mut fields = earlier.fields;
+        fields.keep_until(hashes.last().map(|&(tick, _)| tick));
+        fields.append(self.run.fields);
         hashes.append(&mut self.run.hashes);
 
         Run {
             log,
             hashes,
+            fields,
             ..self.run
         }
     }

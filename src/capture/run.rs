@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{Handle, Input, PoolStats};
+use super::FieldLog;
+use crate::engine::{FieldDifferences, FieldHashes, Handle, Input, MapOrder, PoolStats, World};
 use crate::knobs::{KnobValues, Value};
 use crate::optimiser::Score;
 
@@ -128,6 +129,9 @@ pub struct Run {
     pub log: Vec<LogEntry>,
     /// Pairs of a number of ticks and the state hash after that many, in order.
     pub hashes: Vec<(u64, u64)>,
+    /// For those ticks, a hash of each field.
+    #[serde(default)]
+    pub fields: FieldLog,
     /// A pair for each time that the user went back and did something else: the index of the first
     /// frame after that, and the tick that they went back to.
     pub abandoned: Vec<(u64, u64)>,
@@ -135,7 +139,52 @@ pub struct Run {
     pub outcome: Outcome,
 }
 
+/// What a run keeps of its state at one tick.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct StateHashes {
+    pub(crate) tick: u64,
+    pub(crate) whole: u64,
+    pub(crate) fields: FieldHashes,
+}
+
+/// Whether a state is the one that a run had at the same tick.
+pub(crate) struct StateCheck {
+    pub(crate) agrees: bool,
+    pub(crate) fields: FieldDifferences,
+}
+
 impl Run {
+    /// Adds the hashes of a tick that is later than all the others.
+    pub(crate) fn add_hashes(&mut self, hashes: StateHashes) {
+        self.hashes.push((hashes.tick, hashes.whole));
+        self.fields.push(hashes.tick, hashes.fields);
+    }
+
+    /// Holds `world` against the run's state after `tick` ticks, if that was hashed.
+    pub(crate) fn check_state(&self, tick: u64, world: &dyn World) -> Option<StateCheck> {
+        let position = self
+            .hashes
+            .binary_search_by_key(&tick, |&(tick, _)| tick)
+            .ok()?;
+        let (_, recorded_hash) = self.hashes[position];
+        let recorded_fields = self.fields.at(tick);
+        let order = match recorded_fields {
+            Some(_) => MapOrder::Ignored,
+            None => MapOrder::Counts,
+        };
+
+        let mut check = StateCheck {
+            agrees: world.hash_under(order).hash == recorded_hash,
+            fields: FieldDifferences::default(),
+        };
+        if let Some(recorded_fields) = recorded_fields
+            && !check.agrees
+        {
+            check.fields = recorded_fields.compare_with(&world.field_hashes());
+            check.agrees = check.fields.differing.is_empty();
+        }
+        Some(check)
+    }
     /// Makes the outcome's settings those with which the last of `ticks` ticks ran.
     pub(super) fn take_settings_back_to(&mut self, ticks: u64) {
         let mut settings_then = self.settings.clone();

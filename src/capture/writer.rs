@@ -141,6 +141,9 @@ impl Written {
                 settings: run.settings.clone(),
                 log: run.log[log_from..].to_vec(),
                 hashes: run.hashes[hashes_from..].to_vec(),
+                fields: run
+                    .fields
+                    .after(run.hashes[..hashes_from].last().map(|&(tick, _)| tick)),
                 abandoned: run.abandoned.clone(),
                 outcome: run.outcome.clone(),
             },

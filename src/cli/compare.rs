@@ -1,14 +1,15 @@
 //! The `compare` command: runs the same ticks under two settings or two builds.
 
-use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use anyhow::Context;
+
 use super::arguments::{Subject, allowance, parse_seconds};
 use super::inputs::protect_scenario;
-use super::{Exit, terminal};
-use crate::capture::{Format, Output};
+use super::{Exit, against, terminal};
+use crate::capture::Output;
 use crate::experiment::{
     Allowance, Builds, Comparison, Pictures, ScopeComparison, Switching, Verdict, compare,
     compare_functions, compare_playing, compare_tuned,
@@ -24,8 +25,8 @@ const USUAL_SETTINGS_S: f64 = 3.0;
 const USUAL_BUILDS_S: f64 = 10.0;
 /// The most time to spend on `--pictures`.
 const MAX_PICTURES_S: f64 = 60.0;
-/// The least time that each build is given to make its capture after a failed gate.
-const MIN_CAPTURE_S: f64 = 5.0;
+/// The most time that two builds may take to get to their ticks and sample them.
+const MAX_FUNCTIONS_S: f64 = 600.0;
 /// `--fail-if-slower` takes a percentage below this.
 const PERCENT_LIMIT: f64 = 1e6;
 
@@ -40,8 +41,8 @@ pub(super) struct Arguments {
     /// Set a knob for side B; may be repeated
     #[arg(long, value_name = "K=V")]
     b: Vec<String>,
-    /// Make A another build of this program, and B this one
-    #[arg(long, value_name = "BINARY", conflicts_with_all = ["a", "b", "tune", "pictures", "program"])]
+    /// Make A another build of this program, or a git revision to build, and B this one
+    #[arg(long, value_name = "BINARY or git:REV", conflicts_with_all = ["a", "b", "tune", "program"])]
     against: Option<PathBuf>,
     /// The most time to spend [default: 3, or 10 with --against or a program; more if a recording or a schedule needs it]
     #[arg(long, value_name = "S", value_parser = parse_seconds)]
@@ -49,11 +50,17 @@ pub(super) struct Arguments {
     /// Exit 1 if B is surely more than this many percent slower, and 3 if that cannot be told
     #[arg(long, value_name = "PCT", value_parser = parse_percent)]
     fail_if_slower: Option<f64>,
+    /// Exit 1 if the two sides' states differ, and 3 if not every tick could be checked
+    #[arg(long, conflicts_with = "program")]
+    fail_if_different: bool,
+    /// Save the result as Markdown, as for a pull request
+    #[arg(long, value_name = "FILE")]
+    summary: Option<PathBuf>,
     /// First find the best parameters, such as the cell size, for each side
     #[arg(long, conflicts_with = "program")]
     tune: bool,
     /// Then sample both sides for as long again, and list the functions that got cheaper or dearer
-    #[arg(long, conflicts_with_all = ["program", "against"])]
+    #[arg(long, conflicts_with = "program")]
     functions: bool,
     /// Save A's picture, B's and their difference
     #[arg(long, value_name = "F.png", conflicts_with = "program")]
@@ -78,45 +85,62 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     let a = parse_side(&fork.scenario.kind.knobs, &arguments.a)?;
     let b = parse_side(&fork.scenario.kind.knobs, &arguments.b)?;
     let side_values = a.values().chain(b.values());
-    protect_scenario(&fork.scenario, side_values, arguments.pictures.as_deref())?;
+    for out in [&arguments.pictures, &arguments.summary] {
+        protect_scenario(&fork.scenario, side_values.clone(), out.as_deref())?;
+    }
+    let summary_file = open_summary(arguments)?;
     let picture_file = match &arguments.pictures {
         Some(path) => Some(PictureFile::new(path)?),
         None => None,
     };
     let builds = match &arguments.against {
-        Some(other) => Some(builds_against(other, preset, &arguments.subject, &fork)?),
+        Some(other) => Some(against::builds(other, preset, &arguments.subject, &fork)?),
         None => None,
     };
+    let builds = builds.as_ref();
 
-    let comparison = match &builds {
+    let comparison = match builds {
         Some(builds) => compare_builds(arguments, builds.clone())?,
         None => compare_settings(arguments, fork.clone(), a, b)?,
     };
-
-    let changes = if arguments.functions {
-        Some(sample_sides(arguments, fork.clone(), &comparison)?)
-    } else {
-        None
+    let changes = match builds {
+        _ if !arguments.functions => None,
+        Some(builds) => sample_builds(arguments, builds, &comparison),
+        None => Some(sample_sides(arguments, fork.clone(), &comparison)?),
     };
 
-    // A closed pipe must not lose the pictures, nor turn a failed gate into a pass.
+    // A closed pipe must not lose the files, nor turn a failed gate into a pass.
     let printed = print(
         &comparison,
         changes.as_deref(),
         fork.settings(),
         arguments.subject.json,
     );
-    if let Some(picture_file) = picture_file {
-        picture_file.save(&fork, &comparison)?;
+    let exit = apply_gates(arguments, &comparison, builds);
+    if let Some(file) = summary_file {
+        let markdown =
+            comparison.markdown(preset, gate_outcome(arguments, exit), changes.as_deref());
+        file.write(|out| out.write_all(markdown.as_bytes()))?;
     }
-    let exit = apply_gate(arguments, &comparison, builds.as_ref());
+    if let Some(picture_file) = picture_file {
+        picture_file.save(&fork, &comparison, builds)?;
+    }
     if exit == Exit::Done {
         printed?;
     }
     Ok(exit)
 }
 
+fn open_summary(arguments: &Arguments) -> anyhow::Result<Option<Output>> {
+    let Some(path) = &arguments.summary else {
+        return Ok(None);
+    };
+    let (output, _) = Output::ending_in(path, &["md"])?;
+    Ok(Some(output))
+}
+
 fn run_linked(arguments: &Arguments) -> anyhow::Result<Exit> {
+    let summary_file = open_summary(arguments)?;
     let linked = arguments
         .subject
         .link(arguments.a.iter().chain(&arguments.b))?;
@@ -137,7 +161,11 @@ fn run_linked(arguments: &Arguments) -> anyhow::Result<Exit> {
         &KnobValues::new(),
         arguments.subject.json,
     );
-    let exit = apply_gate(arguments, &comparison, None);
+    let exit = apply_gates(arguments, &comparison, None);
+    if let Some(file) = summary_file {
+        let markdown = comparison.markdown("the program", gate_outcome(arguments, exit), None);
+        file.write(|out| out.write_all(markdown.as_bytes()))?;
+    }
     if exit == Exit::Done {
         printed?;
     }
@@ -167,14 +195,24 @@ impl PictureFile {
     }
 
     /// Saves A's picture, B's and their difference, and says how they differ.
-    fn save(self, fork: &Fork, comparison: &Comparison) -> anyhow::Result<()> {
-        let pictures = Pictures::take(
-            fork,
-            &comparison.a.settings,
-            &comparison.b.settings,
-            self.gpu,
-            &Allowance::seconds(MAX_PICTURES_S),
-        )?;
+    fn save(
+        self,
+        fork: &Fork,
+        comparison: &Comparison,
+        builds: Option<&Builds>,
+    ) -> anyhow::Result<()> {
+        let allowance = interruptible(MAX_PICTURES_S);
+        let pictures = match builds {
+            Some(builds) => builds.pictures(comparison, &allowance),
+            None => Pictures::take(
+                fork,
+                &comparison.a.settings,
+                &comparison.b.settings,
+                self.gpu,
+                &allowance,
+            ),
+        };
+        let pictures = pictures.context("the pictures were not taken")?;
         self.output.write_png(&pictures.side_by_side())?;
         terminal::notice(&pictures.sentence());
         Ok(())
@@ -231,43 +269,68 @@ fn compare_builds(arguments: &Arguments, builds: Builds) -> anyhow::Result<Arc<C
     Ok(comparison)
 }
 
-/// The program `other` as A and this one as B, with the arguments that both are run with.
-fn builds_against(
-    other: &Path,
-    preset: &str,
-    subject: &Subject,
-    fork: &Fork,
-) -> anyhow::Result<Builds> {
-    let mut arguments: Vec<OsString> = vec![
-        preset.into(),
-        "--seed".into(),
-        fork.scenario.seed.to_string().into(),
-    ];
-    if fork.settings().contains_key("optimiser") {
-        arguments.extend(["--set".into(), "optimiser=off".into()]);
+fn interruptible(seconds: f64) -> Allowance {
+    Allowance {
+        cancel: terminal::cancel_on_interrupt(),
+        ..Allowance::seconds(seconds)
     }
-    for assignment in &subject.overrides.set {
-        arguments.extend(["--set".into(), assignment.into()]);
-    }
-    if subject.gpu {
-        arguments.push("--gpu".into());
-    }
-
-    // A bare name means the file here if there is one, as it does for every other argument.
-    let other = if other.is_file() {
-        Path::new(".").join(other)
-    } else {
-        other.to_owned()
-    };
-    Ok(Builds {
-        programs: [other, std::env::current_exe()?],
-        arguments,
-        fork: fork.clone(),
-    })
 }
 
-/// Judges the comparison by `--fail-if-slower`. When two builds fail it, their captures are saved.
-fn apply_gate(arguments: &Arguments, comparison: &Comparison, builds: Option<&Builds>) -> Exit {
+/// The verdict stands without the functions, so a failure here is only told.
+fn sample_builds(
+    arguments: &Arguments,
+    builds: &Builds,
+    comparison: &Comparison,
+) -> Option<Arc<FunctionChanges>> {
+    let seconds_each = arguments.seconds.unwrap_or(USUAL_SETTINGS_S) / 2.0;
+    match builds.functions(comparison, seconds_each, &interruptible(MAX_FUNCTIONS_S)) {
+        Ok(changes) => Some(Arc::new(changes)),
+        Err(halt) => {
+            terminal::notice(&format!("note: the functions were not compared: {halt}"));
+            None
+        }
+    }
+}
+
+/// Judges the comparison by the `--fail-if` options. One that fails outweighs one that cannot tell.
+fn apply_gates(arguments: &Arguments, comparison: &Comparison, builds: Option<&Builds>) -> Exit {
+    let exits = [
+        judge_states(arguments, comparison),
+        judge_cost(arguments, comparison, builds),
+    ];
+    if exits.contains(&Exit::Failed) {
+        Exit::Failed
+    } else {
+        exits[0].max(exits[1])
+    }
+}
+
+fn gate_outcome(arguments: &Arguments, exit: Exit) -> Option<&'static str> {
+    match exit {
+        _ if arguments.fail_if_slower.is_none() && !arguments.fail_if_different => None,
+        Exit::Done => Some("Passed"),
+        Exit::Undecided => Some("Undecided"),
+        Exit::Failed | Exit::BadInput => Some("Failed"),
+    }
+}
+
+fn judge_states(arguments: &Arguments, comparison: &Comparison) -> Exit {
+    match comparison.same_state {
+        _ if !arguments.fail_if_different => Exit::Done,
+        Some(true) => Exit::Done,
+        Some(false) => {
+            terminal::notice("failed: B plays differently from A");
+            Exit::Failed
+        }
+        None => {
+            terminal::notice("undecided: the states were not compared on every tick");
+            Exit::Undecided
+        }
+    }
+}
+
+/// When two builds fail `--fail-if-slower`, their captures are saved.
+fn judge_cost(arguments: &Arguments, comparison: &Comparison, builds: Option<&Builds>) -> Exit {
     let Some(percent) = arguments.fail_if_slower else {
         return Exit::Done;
     };
@@ -284,40 +347,13 @@ fn apply_gate(arguments: &Arguments, comparison: &Comparison, builds: Option<&Bu
 
     terminal::notice(&format!("failed: B is more than {percent}% slower than A"));
     if let Some(builds) = builds {
-        let message = match save_captures(builds, comparison, &arguments.captures) {
+        let message = match against::save_captures(builds, comparison, &arguments.captures) {
             Ok([a, b]) => format!("saved {} and {}", a.display(), b.display()),
             Err(error) => format!("the captures could not be saved: {error}"),
         };
         terminal::notice(&message);
     }
     Exit::Failed
-}
-
-/// Saves a capture of each build in `folder`, and returns A's path and B's.
-fn save_captures(
-    builds: &Builds,
-    comparison: &Comparison,
-    folder: &Path,
-) -> anyhow::Result<[PathBuf; 2]> {
-    std::fs::create_dir_all(folder)?;
-    let [a, b] = unused_capture_paths(folder);
-    let limit_s = comparison.seconds.max(MIN_CAPTURE_S);
-    builds.save_captures(&comparison.coverage, limit_s, [&a, &b])?;
-    Ok([a, b])
-}
-
-/// The first pair of numbered paths in `folder` that is free, so that no earlier capture is lost.
-fn unused_capture_paths(folder: &Path) -> [PathBuf; 2] {
-    let extension = Format::Framelab.extension();
-    let mut number: u32 = 1;
-    loop {
-        let a = folder.join(format!("compare-{number}-a.{extension}"));
-        let b = folder.join(format!("compare-{number}-b.{extension}"));
-        if !a.exists() && !b.exists() {
-            return [a, b];
-        }
-        number += 1;
-    }
 }
 
 /// What `--json` prints.
@@ -358,6 +394,8 @@ fn print(
     }
 
     match comparison.estimate.verdict {
+        // A build is no setting to adopt.
+        _ if comparison.layout_allowance.is_some() => Ok(()),
         Verdict::Faster => terminal::winner(start, &comparison.b.settings),
         Verdict::Slower => terminal::winner(start, &comparison.a.settings),
         Verdict::Same | Verdict::Inconclusive => Ok(()),

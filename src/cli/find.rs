@@ -45,9 +45,8 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     let name = &arguments.preset;
     let past = match arguments.overrides.read_source(catalog, name)? {
         Source::Recording { scenario, capture } => {
-            let hashes = capture.run.as_ref().map_or(&[][..], |run| &run.hashes);
             let ticks = arguments.ticks.unwrap_or(scenario.recorded_ticks);
-            Past::of(&scenario, ticks)?.checked_against(hashes)
+            Past::of(&scenario, ticks)?.checked_against(capture.run.unwrap_or_default())
         }
         Source::Game(scenario) => Past::of(&scenario, arguments.ticks.unwrap_or(USUAL_TICKS))?,
         Source::File { why_no_game, .. } => anyhow::bail!("{name}: {why_no_game}"),

@@ -1,5 +1,6 @@
 //! The command line: one file a command, and no logic that the window would need too.
 
+mod against;
 mod arguments;
 mod attach;
 mod check;
@@ -29,8 +30,9 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::engine::Halt;
+use crate::experiment::{SERVE_COMMAND, serve_comparisons};
 use crate::format::printable;
-use crate::session::Catalog;
+use crate::session::{Catalog, ReplayError};
 use crate::spelling::suggestion;
 
 const EXAMPLES: &str = "Examples:
@@ -82,12 +84,18 @@ enum Command {
     Diff(diff::Arguments),
     /// Convert a capture
     Export(export::Arguments),
-    /// Run a recording again and check its hashes
+    /// Run recordings again and check their hashes
     Replay(replay::Arguments),
     /// Test a game for determinism, exact rewind and honest knobs
     Check(check::Arguments),
     /// Watch, or record without a window, a program that serves puffin_http
     Attach(attach::Arguments),
+    /// Answer the requests of a build that compares itself with this one
+    #[command(hide = true, name = SERVE_COMMAND)]
+    Serve {
+        #[arg(long)]
+        tag: String,
+    },
     /// Print the completions for a shell
     Completions {
         /// The shell
@@ -96,7 +104,7 @@ enum Command {
 }
 
 /// How a command ended.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Exit {
     Done = 0,
     /// A gate failed, a replay diverged or the game panicked.
@@ -104,6 +112,19 @@ enum Exit {
     BadInput = 2,
     /// A gate could neither confirm nor rule out the slowdown.
     Undecided = 3,
+}
+
+impl Exit {
+    fn after(error: &anyhow::Error) -> Self {
+        let halt = match error.downcast_ref() {
+            Some(ReplayError::Halt(halt)) => Some(halt),
+            _ => error.downcast_ref(),
+        };
+        match halt {
+            Some(Halt::Panicked(_) | Halt::Cancelled) => Self::Failed,
+            _ => Self::BadInput,
+        }
+    }
 }
 
 /// Does what the program's arguments ask, with the games of `catalog`.
@@ -125,6 +146,9 @@ pub(crate) fn run(catalog: &Catalog) -> ExitCode {
         Some(Command::Replay(arguments)) => replay::run(catalog, &arguments),
         Some(Command::Check(arguments)) => check::run(catalog, &arguments),
         Some(Command::Attach(arguments)) => attach::run(catalog, &arguments),
+        Some(Command::Serve { tag }) => serve_comparisons(catalog, &tag)
+            .map(|()| Exit::Done)
+            .map_err(Into::into),
         Some(Command::Completions { shell }) => print_completions(shell),
     };
     let exit = result.unwrap_or_else(|error| report_error(&error));
@@ -162,7 +186,10 @@ fn unknown_command(command: &mut clap::Command, catalog: &Catalog) -> Option<cla
     }
     let hint = suggestion(
         &first_word,
-        command.get_subcommands().map(clap::Command::get_name),
+        command
+            .get_subcommands()
+            .filter(|command| !command.is_hide_set())
+            .map(clap::Command::get_name),
     );
     let message = printable(&format!("unknown command `{first_word}`; {hint}"));
     Some(command.error(clap::error::ErrorKind::InvalidSubcommand, message))
@@ -193,8 +220,5 @@ fn report_error(error: &anyhow::Error) -> Exit {
         return Exit::Done;
     }
     terminal::notice(&format!("error: {}", printable(&format!("{error:#}"))));
-    match error.downcast_ref() {
-        Some(Halt::Panicked(_) | Halt::Cancelled) => Exit::Failed,
-        _ => Exit::BadInput,
-    }
+    Exit::after(error)
 }

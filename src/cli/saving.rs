@@ -48,6 +48,10 @@ impl Serving {
 }
 
 impl Saving {
+    pub(super) fn is_asked_for(&self) -> bool {
+        self.out.is_some() || self.sample || self.serving.serve.is_some()
+    }
+
     /// Refuses a file that could not be written from the run, before the run is made.
     fn check_format(&self) -> anyhow::Result<()> {
         if let Some(out) = &self.out

@@ -312,7 +312,7 @@ fn explain_path(
     let hint = suggestion(missing, parts);
     let is_bare_word = *path == Path::of([missing]) && pool.is_none();
     if is_bare_word {
-        format!("there is no `{name}`; {hint}. A text goes in quotes")
+        format!("there is no `{name}`, and a text goes in quotes; {hint}")
     } else {
         format!("there is no `{name}`; {hint}")
     }

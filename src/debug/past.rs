@@ -4,7 +4,7 @@ use std::ops::{ControlFlow, RangeInclusive};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
-use crate::capture::LogEntry;
+use crate::capture::{LogEntry, Run};
 use crate::engine::{GameKind, Halt, World};
 use crate::instrument::Cancel;
 use crate::session::{Cause, Place, Runner, Scenario, Snapshot, guarded};
@@ -22,8 +22,8 @@ pub struct Past {
     /// Oldest first. There is always one.
     pub(crate) snapshots: Vec<Arc<Snapshot>>,
     pub(crate) last_tick: u64,
-    /// Some ticks of a recording, with the hash after each.
-    pub(crate) hashes: Vec<(u64, u64)>,
+    /// The recording that it is to agree with, with some of its hashes.
+    pub(crate) recorded: Run,
 }
 
 impl Past {
@@ -35,15 +35,17 @@ impl Past {
             log: scenario.log.clone(),
             snapshots: vec![Arc::new(Snapshot::at_start(scenario)?)],
             last_tick: ticks,
-            hashes: Vec::new(),
+            recorded: Run::default(),
         })
     }
 
-    /// Has searches say so if the game does not lead to these ticks and hashes of a recording.
+    /// Has searches say so if the game does not go as it did in a recording.
     #[must_use]
-    pub fn checked_against(mut self, hashes: &[(u64, u64)]) -> Self {
+    pub fn checked_against(mut self, recorded: Run) -> Self {
+        self.recorded = recorded;
+        let hashes = &mut self.recorded.hashes;
         let stride = hashes.len().div_ceil(MOST_HASHES).max(1);
-        self.hashes = hashes.iter().rev().step_by(stride).rev().copied().collect();
+        *hashes = hashes.iter().rev().step_by(stride).rev().copied().collect();
         self
     }
 
@@ -173,10 +175,11 @@ impl Stretch<'_> {
                 return Ok(());
             }
             let tick = runner.simulation.tick();
-            let hashes = &self.past.hashes;
-            if let Ok(index) = hashes.binary_search_by_key(&tick, |&(tick, _)| tick)
-                && hashes[index].1 != runner.simulation.hash()?
-            {
+            let check = self
+                .past
+                .recorded
+                .check_state(tick, runner.simulation.world.as_ref());
+            if check.is_some_and(|check| !check.agrees) {
                 tally.first_divergence.fetch_min(tick, Ordering::Relaxed);
             }
         }

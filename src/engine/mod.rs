@@ -25,6 +25,7 @@ pub use context::{Moment, Tick};
 pub use counters::Counters;
 pub use declare::Declare;
 pub use game::{Framing, Game};
+pub(crate) use hash::{FieldDifferences, FieldHasher, FieldHashes, MapOrder};
 pub use input::{Input, Key};
 
 pub use crate::notes::Channel;

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::declare::{InvariantTest, PoolAccess, SystemFn};
-use super::hash::{Digest, digest_of};
+use super::hash::{Digest, FieldHasher, MapOrder, digest_under};
 use super::log_lines::Listening;
 use super::saved::{Backlog, Saved};
 use super::scene::CULLING_MARGIN;
@@ -286,8 +286,12 @@ impl<G: Game> World for Running<G> {
         self.saved.game.hud()
     }
 
-    fn hash(&self) -> Digest {
-        digest_of(&self.saved.game)
+    fn hash_under(&self, order: MapOrder) -> Digest {
+        digest_under(order, &self.saved.game)
+    }
+
+    fn add_fields_to(&self, hasher: &mut FieldHasher) {
+        hasher.add_state(&self.saved.game);
     }
 
     #[cfg(feature = "workbench")]

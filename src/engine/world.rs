@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::declare::SystemFn;
-use super::hash::Digest;
+use super::hash::{Digest, FieldHasher, FieldHashes, MapOrder};
 use super::saved::Saved;
 use super::{
     Counters, Cue, Declare, EngineSettings, Framing, Game, Handle, Input, Inspect, Notes, Space,
@@ -193,7 +193,17 @@ pub(crate) trait World: Source + Send {
     /// The game's lines for the HUD.
     fn hud(&self) -> Vec<(&'static str, String)>;
     /// The state hash, and the bytes that went into it.
-    fn hash(&self) -> Digest;
+    fn hash(&self) -> Digest {
+        self.hash_under(MapOrder::Ignored)
+    }
+    fn hash_under(&self, order: MapOrder) -> Digest;
+    /// Adds the state to the hashes of its fields.
+    fn add_fields_to(&self, hasher: &mut FieldHasher);
+    fn field_hashes(&self) -> FieldHashes {
+        let mut hasher = FieldHasher::default();
+        self.add_fields_to(&mut hasher);
+        hasher.finish()
+    }
     /// The whole state, for naming a difference.
     #[cfg(feature = "workbench")]
     fn state(&self) -> serde_json::Value;

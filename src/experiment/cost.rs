@@ -1,6 +1,7 @@
 //! What a frame of an experiment costs, and sums of that.
 
 use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
 
 use crate::engine::Halt;
 use crate::profile::{Frame, Name, Names, counters};
@@ -8,14 +9,14 @@ use crate::render::Compositor;
 use crate::session::{Budgets, Runner, end_frame};
 
 /// One scope's time and calls.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct ScopeCost {
     pub ms: f64,
     pub calls: f64,
 }
 
 /// The cost of one frame, or the sum over several. Time in which the machine ran something else is left out.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Cost {
     pub frames: f64,
     /// The CPU's time or the GPU's, whichever is longer in each frame.

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use crate::engine::PoolId;
 use crate::session::Simulation;
+use crate::state::{as_number, show_value};
 
 /// Where two runs first differ.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -16,6 +17,9 @@ pub struct Difference {
     /// The last tick known to agree, if there was no time to narrow it down to one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_agreement: Option<u64>,
+    /// For two builds, the system after which they first differ.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub system: Option<String>,
     /// The pool that holds the difference, if it is in one.
     pub pool: Option<String>,
     /// The handle of the entity that differs.
@@ -67,47 +71,69 @@ impl Difference {
             difference.entity = Some(a_pool.handle(row).to_string());
             difference.find_field(&a_pool.fields(row), &b_pool.fields(row));
         } else if a_live != b_live {
-            difference.field = Some("live".into());
-            difference.a = a_live.into();
-            difference.b = b_live.into();
+            difference.note_sizes([a_live, b_live]);
         } else {
             return None;
         }
         Some(difference)
     }
 
-    /// Descends to the first field in which `a` and `b` differ, and notes its path and its two values.
+    /// Notes that a pool has other numbers of entities.
+    pub(super) fn note_sizes(&mut self, [a_live, b_live]: [usize; 2]) {
+        self.field = Some("live".into());
+        self.a = a_live.into();
+        self.b = b_live.into();
+    }
+
+    /// Notes the path and the two values of the first field in which `a` and `b` differ.
     fn find_field(&mut self, a: &Value, b: &Value) {
-        if let Some((step, a_child, b_child)) = first_differing_child(a, b) {
+        self.descend(a, b, |a, b| a != b);
+    }
+
+    /// As [`find_field`](Self::find_field), among the fields that both have. Says whether there is one.
+    pub(super) fn find_shared_field(&mut self, a: &Value, b: &Value) -> bool {
+        self.descend(a, b, differ_where_shared);
+        differ_where_shared(a, b)
+    }
+
+    fn descend(&mut self, a: &Value, b: &Value, differ: fn(&Value, &Value) -> bool) {
+        let child = shared_children(a, b).find(|(_, a_child, b_child)| differ(a_child, b_child));
+        if let Some((step, a_child, b_child)) = child {
             let path = self.field.take().unwrap_or_default() + &step;
             self.field = Some(path.trim_start_matches('.').into());
-            self.find_field(a_child, b_child);
-        } else if a != b {
+            self.descend(a_child, b_child, differ);
+        } else if differ(a, b) {
             self.a = brief(a);
             self.b = brief(b);
         }
     }
 }
 
-/// The first member or item that both have and that differs: its step in a path, and its two values.
-fn first_differing_child<'a>(a: &'a Value, b: &'a Value) -> Option<(String, &'a Value, &'a Value)> {
-    match (a, b) {
-        (Value::Object(a_members), Value::Object(b_members)) => {
-            for (key, a_child) in a_members {
-                if let Some(b_child) = b_members.get(key)
-                    && a_child != b_child
-                {
-                    return Some((format!(".{key}"), a_child, b_child));
-                }
-            }
-            None
-        }
-        (Value::Array(a_items), Value::Array(b_items)) => {
-            let index = a_items.iter().zip(b_items).position(|(a, b)| a != b)?;
-            Some((format!("[{index}]"), &a_items[index], &b_items[index]))
-        }
-        _ => None,
+/// Two objects that share no member are two variants of an enum, and so differ.
+fn differ_where_shared(a: &Value, b: &Value) -> bool {
+    if a == b {
+        return false;
     }
+    let has_same_shape = match (a, b) {
+        (Value::Array(a_items), Value::Array(b_items)) => a_items.len() == b_items.len(),
+        _ => shared_children(a, b).next().is_some(),
+    };
+    !has_same_shape || shared_children(a, b).any(|(_, a, b)| differ_where_shared(a, b))
+}
+
+/// Each member or item that both have: its step in a path, and its two values.
+fn shared_children<'a>(
+    a: &'a Value,
+    b: &'a Value,
+) -> impl Iterator<Item = (String, &'a Value, &'a Value)> {
+    let members = a.as_object().into_iter().flatten();
+    let members =
+        members.filter_map(|(key, a_child)| Some((format!(".{key}"), a_child, b.get(key)?)));
+    let items = a.as_array().into_iter().flatten().enumerate();
+    let items =
+        items.filter_map(|(index, a_child)| Some((format!("[{index}]"), a_child, b.get(index)?)));
+    // A NaN is an object only in how it is written.
+    members.chain(items).filter(|_| as_number(a).is_none())
 }
 
 /// The value as it is reported: an array is given only by its length.
@@ -124,6 +150,9 @@ impl fmt::Display for Difference {
             Some(agreed) => write!(formatter, "between ticks {} and {}", agreed + 1, self.tick)?,
             None => write!(formatter, "at tick {}", self.tick)?,
         }
+        if let Some(system) = &self.system {
+            write!(formatter, ", system {system}")?;
+        }
         if let Some(pool) = &self.pool {
             write!(formatter, ", pool {pool}")?;
         }
@@ -134,7 +163,8 @@ impl fmt::Display for Difference {
             write!(
                 formatter,
                 ", field {field}: {} in A, {} in B",
-                self.a, self.b
+                show_value(&self.a),
+                show_value(&self.b)
             )?;
         }
         Ok(())

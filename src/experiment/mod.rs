@@ -29,7 +29,7 @@ mod tune;
 
 pub use crate::sampler::AllocationSite;
 pub use allowance::Allowance;
-pub(crate) use builds::Builds;
+pub(crate) use builds::{Build, Builds, Played, SERVE_COMMAND, replay_in, serve_comparisons};
 pub use check::{Claim, Finding, check};
 pub use compare::{Comparison, ScopeComparison, SideFigures, Stretch, compare};
 pub use divergence::Difference;

@@ -250,17 +250,21 @@ impl Track {
         changes
     }
 
-    /// A whole number of every system's periods. In fewer ticks a system could be missed or overweighed.
     pub(super) fn cycle_ticks(&self) -> u64 {
-        let periods = self.runner.simulation.world.periods();
-        let is_cycle = |ticks: &u64| {
-            periods
-                .iter()
-                .flatten()
-                .all(|&period| ticks.is_multiple_of(period.into()))
-        };
-        (1..LONGEST_CYCLE_TICKS)
-            .find(is_cycle)
-            .unwrap_or(LONGEST_CYCLE_TICKS)
+        cycle_ticks(self.runner.simulation.world.as_ref())
     }
+}
+
+/// A whole number of every system's periods. In fewer ticks a system could be missed or overweighed.
+pub(super) fn cycle_ticks(world: &dyn crate::engine::World) -> u64 {
+    let periods = world.periods();
+    let is_cycle = |ticks: &u64| {
+        periods
+            .iter()
+            .flatten()
+            .all(|&period| ticks.is_multiple_of(period.into()))
+    };
+    (1..LONGEST_CYCLE_TICKS)
+        .find(is_cycle)
+        .unwrap_or(LONGEST_CYCLE_TICKS)
 }

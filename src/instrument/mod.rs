@@ -3,6 +3,8 @@
 
 mod allocator;
 mod cancel;
+#[cfg(feature = "sampler")]
+mod cores;
 mod routing;
 mod scope_names;
 mod thread_labels;
@@ -16,6 +18,10 @@ pub use allocator::CountingAllocator;
 #[cfg(feature = "workbench")]
 pub(crate) use allocator::observer::observe_allocations;
 pub use cancel::Cancel;
+#[cfg(feature = "workbench")]
+pub(crate) use cores::move_to_core;
+#[cfg(all(feature = "sampler", target_os = "linux"))]
+pub(crate) use cores::{allowed_cores, stay_on};
 pub use routing::Clock;
 pub(crate) use routing::{Inbox, mute_this_thread};
 #[cfg(feature = "player")]

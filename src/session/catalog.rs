@@ -104,6 +104,12 @@ impl Catalog {
         let Some(run) = &capture.run else {
             return Err("it holds timings, and no game to run again".into());
         };
+        self.of_run(name, run)
+    }
+
+    /// The scenario that repeats `run`. `name` is that of its file or its preset.
+    #[cfg(feature = "workbench")]
+    pub(crate) fn of_run(&self, name: &str, run: &crate::capture::Run) -> Result<Scenario, String> {
         let kind = self.find_game(&run.game)?;
         let folder = Path::new(name).parent().unwrap_or(Path::new("."));
         let scenario = Scenario::recorded(kind, run, folder)?;

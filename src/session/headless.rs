@@ -5,10 +5,11 @@ use std::sync::Arc;
 use super::fault_watch::FaultWatch;
 use super::frame_end::{Budgets, end_frame};
 use super::panics::guarded;
+use super::replay::Agreement;
 use super::runner::Runner;
 use super::sampling::Sampling;
 use super::scenario::Scenario;
-use crate::capture::{Capture, CaptureInfo, PoolReport};
+use crate::capture::{Capture, CaptureInfo, PoolReport, Run};
 use crate::engine::Halt;
 use crate::instrument::{Cancel, Clock};
 use crate::profile::Frame;
@@ -41,6 +42,8 @@ pub struct Headless<'a> {
     pub note: String,
     /// Ends the run early when it is raised.
     pub cancel: Cancel,
+    /// A recording to hold each tick against, and where to note how far it agrees.
+    pub checks: Option<(&'a Run, &'a mut Agreement)>,
 }
 
 /// What a run gave, however it ended.
@@ -106,6 +109,7 @@ impl Headless<'_> {
             clock: puffin::now_ns,
             note: String::new(),
             cancel: Cancel::default(),
+            checks: None,
         }
     }
 
@@ -183,7 +187,7 @@ impl Headless<'_> {
             .last()
             .is_none_or(|(tick, _)| *tick != self.ticks)
         {
-            run.hashes.push((self.ticks, runner.simulation.hash()?));
+            run.add_hashes(runner.simulation.state_hashes()?);
         }
         Ok(())
     }
@@ -200,8 +204,10 @@ impl Headless<'_> {
         run.outcome.ticks = runner.simulation.tick();
         // The hash is of the state that the tick left, before the optimiser moves a knob.
         if self.hashes_every_tick {
-            run.hashes
-                .push((run.outcome.ticks, runner.simulation.hash()?));
+            run.add_hashes(runner.simulation.state_hashes()?);
+        }
+        if let Some((recorded, agreement)) = &mut self.checks {
+            agreement.look_at(&runner.simulation, recorded)?;
         }
 
         let first_move = runner.simulation.applied();

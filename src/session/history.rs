@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::{Simulation, Snapshot, guarded};
+use crate::capture::StateHashes;
 use crate::engine::Halt;
 
 /// The oldest snapshots are dropped once all of them together take more than this.
@@ -21,21 +22,20 @@ const MAX_WORK_BETWEEN: Duration = Duration::from_millis(100);
 /// A snapshot and its estimated size.
 #[derive(Clone)]
 pub(crate) struct Checkpoint {
-    snapshot: Arc<Snapshot>,
+    pub(crate) snapshot: Arc<Snapshot>,
     pub(super) bytes: usize,
 }
 
 impl Checkpoint {
-    /// The present moment, and its state hash.
-    pub(super) fn of(simulation: &mut Simulation) -> Result<(Self, u64), Halt> {
+    /// The present moment.
+    pub(super) fn of(simulation: &mut Simulation) -> Result<Self, Halt> {
         guarded(|| {
             let digest = simulation.world.hash();
             let pool_bytes: usize = simulation.pools().iter().map(|pool| pool.stats.bytes).sum();
-            let checkpoint = Self {
+            Ok(Self {
                 snapshot: Arc::new(simulation.snapshot()),
                 bytes: digest.bytes + pool_bytes + SNAPSHOT_OVERHEAD_BYTES,
-            };
-            Ok((checkpoint, digest.hash))
+            })
         })
     }
 
@@ -116,22 +116,20 @@ impl History {
         (is_far_in_ticks || is_far_in_work) && is_affordable
     }
 
-    /// Keeps the present moment unless a later one is kept already, and returns its hash.
-    pub(crate) fn checkpoint(&mut self, simulation: &mut Simulation) -> Result<u64, Halt> {
+    /// Keeps the present moment unless a later one is kept already, and returns its hashes.
+    pub(crate) fn checkpoint(&mut self, simulation: &mut Simulation) -> Result<StateHashes, Halt> {
         let start = Instant::now();
-        let hash = if simulation.tick() > self.latest().snapshot.tick() {
-            let (checkpoint, hash) = Checkpoint::of(simulation)?;
+        if simulation.tick() > self.latest().snapshot.tick() {
+            let checkpoint = Checkpoint::of(simulation)?;
             self.bytes += checkpoint.bytes;
             self.checkpoints.push_back(checkpoint);
             self.trim_to_budget();
-            hash
-        } else {
-            simulation.hash()?
-        };
+        }
+        let hashes = simulation.state_hashes()?;
 
         self.work_since_checkpoint = Duration::ZERO;
         self.checkpoint_cost = start.elapsed();
-        Ok(hash)
+        Ok(hashes)
     }
 
     /// Drops the oldest snapshots until the rest fit the budget, or only one is left.

@@ -8,41 +8,55 @@ use crate::engine::Halt;
 
 /// The snapshots of one recording take no more than this together.
 const BUDGET_BYTES: usize = 512 << 20;
-/// They start this much of the game's work apart.
-const FIRST_SPACING: Duration = Duration::from_millis(40);
+/// The game works at least this many times the cost of a snapshot before the next.
+const WORK_PER_SNAPSHOT: u32 = 5;
 
 pub(crate) struct Indexer {
     /// Oldest first.
     pub(crate) checkpoints: Vec<Checkpoint>,
-    spacing: Duration,
-    last_taken: Instant,
-}
-
-impl Default for Indexer {
-    fn default() -> Self {
-        Self {
-            checkpoints: Vec::new(),
-            spacing: FIRST_SPACING,
-            last_taken: Instant::now(),
-        }
-    }
+    least_spacing: Duration,
+    bytes_left: usize,
+    /// The next snapshot is taken once both have come.
+    due_time: Instant,
+    due_tick: u64,
 }
 
 impl Indexer {
-    /// Takes a snapshot if one is due after this tick, and says whether it did.
-    pub(crate) fn follow(&mut self, simulation: &mut Simulation) -> Result<bool, Halt> {
-        if self.last_taken.elapsed() < self.spacing {
+    /// An indexer whose snapshots are at least `least_spacing` of the game's work apart.
+    pub(crate) fn new(least_spacing: Duration) -> Self {
+        Self {
+            checkpoints: Vec::new(),
+            least_spacing,
+            bytes_left: BUDGET_BYTES,
+            due_time: Instant::now() + least_spacing,
+            due_tick: 0,
+        }
+    }
+
+    /// Takes a snapshot if one is due after this tick, and says whether it did. They are spread so
+    /// that the budget lasts until `last_tick`.
+    pub(crate) fn follow(
+        &mut self,
+        simulation: &mut Simulation,
+        last_tick: u64,
+    ) -> Result<bool, Halt> {
+        let start = Instant::now();
+        if start < self.due_time || simulation.tick() < self.due_tick {
             return Ok(false);
         }
-        self.checkpoints.push(Checkpoint::of(simulation)?.0);
+        let checkpoint = Checkpoint::of(simulation)?;
+        let Some(bytes_left) = self.bytes_left.checked_sub(checkpoint.bytes) else {
+            self.due_tick = u64::MAX;
+            return Ok(false);
+        };
 
-        // Dropping every other one keeps them evenly spread.
-        let bytes: usize = self.checkpoints.iter().map(|kept| kept.bytes).sum();
-        if bytes > BUDGET_BYTES {
-            self.checkpoints = self.checkpoints.drain(..).skip(1).step_by(2).collect();
-            self.spacing *= 2;
-        }
-        self.last_taken = Instant::now();
+        let ticks_left = last_tick.saturating_sub(simulation.tick());
+        let snapshots_left = (bytes_left / checkpoint.bytes) as u64;
+        self.due_tick = simulation.tick() + ticks_left.div_ceil(snapshots_left + 1);
+        self.due_time =
+            Instant::now() + self.least_spacing.max(start.elapsed() * WORK_PER_SNAPSHOT);
+        self.bytes_left = bytes_left;
+        self.checkpoints.push(checkpoint);
         Ok(true)
     }
 }

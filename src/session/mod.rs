@@ -19,6 +19,8 @@ mod place;
 mod preset;
 #[cfg(feature = "workbench")]
 mod preset_edit;
+#[cfg(feature = "workbench")]
+mod recordings;
 mod replay;
 mod runner;
 mod sampling;
@@ -47,7 +49,11 @@ pub(crate) use index::Indexer;
 pub(crate) use pacer::Pacer;
 pub(crate) use panics::guarded;
 pub use place::{Cause, Place};
-pub(crate) use replay::Agreement;
+#[cfg(feature = "workbench")]
+pub(crate) use recordings::Recording;
+#[cfg(feature = "workbench")]
+pub use recordings::ReplayError;
+pub use replay::Agreement;
 pub(crate) use runner::Runner;
 pub(crate) use sampling::Sampling;
 pub use scenario::{LoadError, Scenario};

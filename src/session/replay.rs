@@ -4,38 +4,31 @@ use serde::{Deserialize, Serialize};
 
 #[cfg(feature = "workbench")]
 use super::{Runner, Scenario};
-#[cfg(feature = "workbench")]
+use super::{Simulation, guarded};
 use crate::capture::Run;
-#[cfg(feature = "workbench")]
-use crate::engine::Halt;
+use crate::engine::{FieldDifferences, Halt};
 #[cfg(feature = "workbench")]
 use crate::instrument::Cancel;
 
+/// A sentence names at most this many fields that differ.
+const MOST_FIELDS_NAMED: usize = 8;
+
 /// How far a new run agrees with a recording.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Agreement {
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Agreement {
     /// The first checked tick that differs.
     pub first_divergence: Option<u64>,
     /// The last checked tick that agrees, before any that differs.
     pub last_agreement: Option<u64>,
     /// How many ticks were checked.
     pub ticks_checked: usize,
+    /// The state's top-level fields that differ at `first_divergence`. A recording by the first
+    /// release cannot tell.
+    pub differing: Vec<String>,
+    fields: FieldDifferences,
 }
 
 impl Agreement {
-    /// Checks `recorded` against the hashes of another run, where both have one.
-    #[cfg(feature = "workbench")]
-    pub(crate) fn between(recorded: &Run, again: &Run) -> Self {
-        let mut agreement = Self::default();
-        for &(tick, hash) in &recorded.hashes {
-            if let Ok(index) = again.hashes.binary_search_by_key(&tick, |&(tick, _)| tick) {
-                let (_, hash_again) = again.hashes[index];
-                agreement.compare_hashes(tick, hash, hash_again);
-            }
-        }
-        agreement
-    }
-
     /// Runs `scenario` without drawing, as far as it agrees with `recorded`, and shows the game to
     /// `follow` at the start and after each tick.
     #[cfg(feature = "workbench")]
@@ -43,20 +36,14 @@ impl Agreement {
         scenario: &Scenario,
         recorded: &Run,
         cancel: Cancel,
-        mut follow: impl FnMut(&mut super::Simulation) -> Result<(), Halt>,
+        mut follow: impl FnMut(&mut Simulation) -> Result<(), Halt>,
     ) -> Result<Self, Halt> {
         let mut runner = Runner::start(scenario, puffin::now_ns, cancel)?;
-        follow(&mut runner.simulation)?;
         let mut agreement = Self::default();
-        for &(tick, hash) in &recorded.hashes {
-            if tick > scenario.recorded_ticks {
-                continue;
-            }
-            for next in runner.simulation.tick() + 1..=tick {
-                runner.skip_to(next)?;
-                follow(&mut runner.simulation)?;
-            }
-            agreement.compare_hashes(tick, hash, runner.simulation.hash()?);
+        for tick in 0..=scenario.recorded_ticks {
+            runner.skip_to(tick)?;
+            follow(&mut runner.simulation)?;
+            agreement.look_at(&runner.simulation, recorded)?;
             if agreement.first_divergence.is_some() {
                 break;
             }
@@ -64,24 +51,46 @@ impl Agreement {
         Ok(agreement)
     }
 
-    /// Takes in the two runs' hashes at `tick`. Ticks after the first divergence do not count.
-    #[cfg(feature = "workbench")]
-    fn compare_hashes(&mut self, tick: u64, recorded: u64, again: u64) {
+    /// Checks the game's present tick, if `recorded` has its hash. Ticks after the first divergence
+    /// do not count.
+    pub(super) fn look_at(&mut self, game: &Simulation, recorded: &Run) -> Result<(), Halt> {
         if self.first_divergence.is_some() {
-            return;
+            return Ok(());
         }
+        let tick = game.tick();
+        let Some(check) = guarded(|| Ok(recorded.check_state(tick, game.world.as_ref())))? else {
+            return Ok(());
+        };
         self.ticks_checked += 1;
-        if recorded == again {
+        self.fields.merge(check.fields);
+        if check.agrees {
             self.last_agreement = Some(tick);
-        } else {
-            self.first_divergence = Some(tick);
+            return Ok(());
         }
+
+        self.first_divergence = Some(tick);
+        for path in &self.fields.differing {
+            let top_level = path.split('.').next().unwrap_or_default().to_owned();
+            if !top_level.is_empty() && !self.differing.contains(&top_level) {
+                self.differing.push(top_level);
+            }
+        }
+        Ok(())
     }
 
-    /// A sentence that says how far the replay agrees with the recording.
+    /// Whether the states agree, and have the same fields too.
     #[cfg(feature = "workbench")]
-    pub(crate) fn sentence(&self) -> String {
-        match (self.first_divergence, self.last_agreement) {
+    pub(crate) fn is_exact(&self) -> bool {
+        self.first_divergence.is_none() && self.fields == FieldDifferences::default()
+    }
+
+    /// How far the replay agrees with the recording, in a sentence or a few.
+    pub fn sentence(&self) -> String {
+        let mut text = match (self.first_divergence, self.last_agreement) {
+            (Some(first), Some(last)) if last + 1 < first => format!(
+                "The replay differs from the recording at tick {first}; they last agreed at tick \
+                 {last}, and the ticks between were not hashed."
+            ),
             (Some(first), Some(last)) => format!(
                 "The replay differs from the recording at tick {first}; they last agreed at tick {last}."
             ),
@@ -93,6 +102,20 @@ impl Agreement {
                 self.ticks_checked
             ),
             (None, None) => "The recording holds no hash to check the replay against.".into(),
+        };
+        if !self.differing.is_empty() {
+            let paths = &self.fields.differing;
+            let named = paths[..paths.len().min(MOST_FIELDS_NAMED)].join(", ");
+            let more = if paths.len() > MOST_FIELDS_NAMED {
+                " and more"
+            } else {
+                ""
+            };
+            text += &format!(" These fields differ: {named}{more}.");
         }
+        if let Some(note) = self.fields.note() {
+            text += &format!(" {note}");
+        }
+        text
     }
 }

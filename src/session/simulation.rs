@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::panics::guarded;
 use super::place::{Cause, Place};
 use super::scenario::Scenario;
-use crate::capture::{Author, EntityEdit, LogEntry, LogEvent, PoolReport};
+use crate::capture::{Author, EntityEdit, LogEntry, LogEvent, PoolReport, StateHashes};
 use crate::engine::{Counters, GameKind, Halt, Input, SavedWorld, World};
 use crate::instrument::{Cancel, Inbox};
 use crate::knobs::{KnobValues, Value};
@@ -161,6 +161,15 @@ impl Simulation {
     /// The state hash.
     pub(crate) fn hash(&self) -> Result<u64, Halt> {
         guarded(|| Ok(self.world.hash().hash))
+    }
+
+    /// What a recording keeps of the present state.
+    pub(crate) fn state_hashes(&self) -> Result<StateHashes, Halt> {
+        Ok(StateHashes {
+            tick: self.position.tick,
+            whole: self.hash()?,
+            fields: guarded(|| Ok(self.world.field_hashes()))?,
+        })
     }
 
     /// Every pool's name and figures.

@@ -11,6 +11,11 @@ pub struct CaptureInfo {
     pub note: String,
     /// The version of framelab, and whether it was optimised.
     pub build: String,
+    /// The linker's id of the program that timed the frames from `first_own_frame` on, where it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub build_id: Option<String>,
+    /// The frames before this index were timed by other builds.
+    pub first_own_frame: u64,
     /// The system and the processor.
     pub machine: String,
     /// Whether the capture holds a trace that marks no frames.
@@ -21,6 +26,22 @@ pub struct CaptureInfo {
 }
 
 impl CaptureInfo {
+    /// The id that the linker has given this program.
+    pub(crate) fn this_build_id() -> Option<String> {
+        cfg_select! {
+            feature = "sampler" => {
+                use findshlibs::{IterationControl, SharedLibrary, TargetSharedLibrary};
+                let mut id = None;
+                // The program itself is listed first.
+                TargetSharedLibrary::each(|program| {
+                    id = program.debug_id().map(|id| id.to_string());
+                    IterationControl::Break
+                });
+                id
+            }
+            _ => { None }
+        }
+    }
     /// Describes this build on this machine.
     pub(crate) fn here() -> Self {
         use std::env::consts::{ARCH, OS};
@@ -38,6 +59,7 @@ impl CaptureInfo {
         };
         Self {
             build: format!("framelab {version}, {build_kind}"),
+            build_id: Self::this_build_id(),
             machine: format!("{OS} {ARCH}, {processor}, {} cores", cpus.len()),
             ..Self::default()
         }

@@ -295,13 +295,7 @@ impl Mirror {
                 log.truncate(from);
                 log.extend(entries);
             }
-            CaptureChange::Hash { tick, hash } => {
-                capture
-                    .run
-                    .get_or_insert_default()
-                    .hashes
-                    .push((tick, hash));
-            }
+            CaptureChange::Hashes(hashes) => capture.run.get_or_insert_default().add_hashes(hashes),
             CaptureChange::Outcome(outcome) => {
                 capture.run.get_or_insert_default().outcome = outcome;
             }

@@ -56,6 +56,8 @@ pub(crate) struct Description {
     /// Whether clicks and touches go to the game.
     pub(crate) uses_pointer: bool,
     pub(crate) seed: Option<u64>,
+    /// The frames before this index were timed by another build of the game.
+    pub(crate) timed_by_other_build: u64,
     /// For a file, why there is no game to run behind it.
     pub(crate) why_no_game: Option<String>,
     /// The assignment of the environment variable with which a program can be linked by hand.

@@ -8,7 +8,7 @@ use super::description::Description;
 use super::status::{Busy, Condition, Progress};
 use super::view::View;
 use super::watch::EntityId;
-use crate::capture::{Capture, LogEntry, Outcome};
+use crate::capture::{Capture, LogEntry, Outcome, StateHashes};
 use crate::debug::Found;
 use crate::engine::Cue;
 use crate::profile::{Frame, Name, Names};
@@ -74,8 +74,8 @@ pub(crate) enum CaptureChange {
     Thumbnail { frame: u64, png: Arc<[u8]> },
     /// The log from its entry number `from` on.
     Log { from: usize, entries: Vec<LogEntry> },
-    /// The state hash after `tick` ticks.
-    Hash { tick: u64, hash: u64 },
+    /// The hashes of the state at a tick that is later than all the others.
+    Hashes(StateHashes),
     /// How the run stands.
     Outcome(Outcome),
     /// The run goes another way after `tick` than it did before.

@@ -14,6 +14,7 @@ pub(super) enum Action {
     StepBack,
     Step,
     Restart,
+    Rebuild,
     PreviousSystem,
     NextSystem,
     PreviousSpike,
@@ -41,6 +42,7 @@ pub(super) enum Action {
 pub(super) enum Group {
     /// The playback controls.
     Transport,
+    Building,
     /// Stepping within a tick.
     Systems,
     Spikes,
@@ -129,6 +131,9 @@ impl Action {
                 .needs(Capability::Pause),
             Self::Restart => Offer::new("Restart", Group::Transport)
                 .key(Key::F5)
+                .needs(Capability::Restart),
+            Self::Rebuild => Offer::new("Rebuild and resume", Group::Building)
+                .command_key(Key::B)
                 .needs(Capability::Restart),
             Self::PreviousSystem => Offer::new("Previous system", Group::Systems)
                 .key(Key::F2)

@@ -35,6 +35,7 @@ pub(super) enum Command {
     Experiment(Experiment),
     CancelExperiment,
     Debug(DebugCommand),
+    Build(BuildCommand),
 
     /// Select one frame, and take the game back to it.
     GoToFrame(u64),
@@ -85,6 +86,15 @@ pub(super) enum DebugCommand {
     ClearHistories,
 }
 
+pub(super) enum BuildCommand {
+    Cancel,
+    /// Go over to the new build, though it could not play the whole session.
+    SwitchAnyway,
+    /// Compare later builds with the one that is running.
+    PinBaseline,
+    CompareAgain,
+}
+
 pub(super) enum Sought {
     Condition(String),
     /// A NaN, or an invariant that is broken.
@@ -97,6 +107,7 @@ pub(super) enum Preference {
     Volume(f32),
     Editor(String),
     ShowsGuide(bool),
+    RebuildsOnSave(bool),
     Thresholds(Thresholds),
     SpikeReaction(SpikeReaction),
     LabOptions(LabOptions),

@@ -23,7 +23,7 @@ pub(super) struct Dock {
     /// A trace has a layout of its own, without the panels that need a game.
     trace_layout: Layout,
     has_game: bool,
-    panels: Panels,
+    pub(super) panels: Panels,
 }
 
 impl Dock {
@@ -55,7 +55,7 @@ impl Dock {
         }
     }
 
-    fn layout_mut(&mut self) -> &mut Layout {
+    pub(super) fn layout_mut(&mut self) -> &mut Layout {
         if self.has_game {
             &mut self.game_layout
         } else {

@@ -18,5 +18,5 @@ mod tests;
 mod theme;
 mod widgets;
 
-pub(crate) use app::open_window;
+pub(crate) use app::{Handover, open_window};
 pub use offscreen::Offscreen;

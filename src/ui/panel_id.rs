@@ -49,6 +49,7 @@ pub(super) enum PanelId {
     Source,
     History,
     Log,
+    Builds,
 }
 
 impl From<PanelId> for String {

@@ -11,6 +11,7 @@ use crate::render::Gpu;
 pub(crate) fn run_native<A: eframe::App + 'static>(
     name: &str,
     size: [f32; 2],
+    takes_focus: bool,
     create: impl FnOnce(&eframe::CreationContext<'_>) -> A,
 ) -> eframe::Result {
     let setup = WgpuSetupCreateNew {
@@ -20,6 +21,7 @@ pub(crate) fn run_native<A: eframe::App + 'static>(
     let options = eframe::NativeOptions {
         viewport: egui::ViewportBuilder::default()
             .with_inner_size(size)
+            .with_active(takes_focus)
             .with_app_id(name),
         wgpu_options: WgpuConfiguration {
             wgpu_setup: setup.into(),

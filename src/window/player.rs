@@ -18,7 +18,7 @@ const VOLUME_STEP: f32 = 0.1;
 
 /// Plays a game in a plain window, and returns when that closes.
 pub(crate) fn play(scenario: Scenario) -> eframe::Result {
-    run_native(scenario.kind.name, WINDOW_SIZE, |creation| {
+    run_native(scenario.kind.name, WINDOW_SIZE, true, |creation| {
         Player::new(creation, scenario)
     })
 }

@@ -2,6 +2,8 @@
 
 mod binary;
 mod broad_phases;
+#[cfg(target_os = "linux")]
+mod builds;
 mod captures;
 mod check;
 mod cli;

@@ -61,8 +61,9 @@ fn replaying_program() {
     };
     let recorded = Capture::open(Path::new(&path)).unwrap();
     let scenario = Catalog::built_in().recorded(&path, &recorded).unwrap();
+    let mut agreement = Agreement::default();
     let headless = Headless {
-        hashes_every_tick: true,
+        checks: Some((recorded.run.as_ref().unwrap(), &mut agreement)),
         ..Headless::of(scenario.recorded_ticks)
     };
     let finished = headless.run(&scenario);
@@ -71,7 +72,7 @@ fn replaying_program() {
     let again = finished.capture;
     let replayed = Replayed {
         state_hash: again.report().state_hash,
-        agreement: Agreement::between(&recorded.run.unwrap(), &again.run.unwrap()),
+        agreement,
     };
     let json = serde_json::to_vec(&replayed).unwrap();
     fs::write(Path::new(&path).with_extension("json"), json).unwrap();

@@ -1,296 +1,180 @@
-//! Compares two builds by alternating whole runs: frames within one run are not independent.
+//! Compares two builds of one game, each in a process of its own.
 
+mod difference;
+mod paired;
 mod process;
+mod protocol;
+mod remote;
+mod survey;
+mod whole_runs;
+mod worker;
 
-use std::ffi::OsString;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::compare::Segment;
-use super::estimate::{Evidence, Stage};
+use protocol::Request;
+pub(crate) use protocol::{COMMAND as SERVE_COMMAND, Played};
+use remote::Remote;
+pub(crate) use worker::serve_comparisons;
+
 use super::extent::Extent;
 use super::side::Side;
 use super::timer::Timer;
-use super::{Allowance, Comparison, Coverage, Difference, Estimate, Verdict};
+use super::{Allowance, Comparison, Coverage, Pictures};
+use crate::capture::{Capture, Run};
+use crate::children::OwnedFolder;
 use crate::engine::Halt;
 use crate::knobs::KnobValues;
-use crate::session::{Fork, Runner};
-use process::{Figures, run_build};
+use crate::profile::FunctionChanges;
+use crate::session::Fork;
 
-/// An interval needs this many pairs of runs.
-const MIN_PAIRS: usize = 5;
-const MAX_PAIRS: usize = 400;
-/// Time is planned for this many pairs.
-const WANTED_PAIRS: f64 = 16.0;
-/// Where nothing is scheduled, runs are as long as lets the wanted pairs fit, within these limits.
-const LEAST_OPEN_TICKS: u64 = 3;
-const MOST_OPEN_TICKS: u64 = 600;
-/// Where the linker happened to put the code favours one build in every run.
-const CODE_LAYOUT_BIAS: f64 = 0.01;
-/// The share of the time that the first run of each build may take.
-const FIRST_RUN_SHARE: f64 = 0.45;
-/// In a shorter run, one build can be far slower by chance.
-const LEAST_TELLING_RUN_MS: f64 = 500.0;
+/// Where the linker has put the code, and the system a process's memory, can favour one build in
+/// every measurement. An interval is widened by this share for that.
+pub(super) const LAYOUT_BIAS: f64 = 0.015;
 
-/// Two builds of one workbench, and what to give their `run` command.
+/// A program, and what it is called in a verdict.
+#[derive(Clone)]
+pub(crate) struct Build {
+    pub program: PathBuf,
+    pub name: String,
+}
+
 #[derive(Clone)]
 pub(crate) struct Builds {
-    /// The path of build A, then of build B.
-    pub programs: [PathBuf; 2],
-    /// The preset and its options.
-    pub arguments: Vec<OsString>,
-    /// The game that the arguments stand for, which says what ticks to run.
+    /// A, then B.
+    pub sides: [Build; 2],
+    /// What each is to play.
+    pub played: Played,
+    /// That game in this build, with the ticks to compare.
     pub fork: Fork,
-}
-
-/// What has been measured so far.
-struct Runs {
-    extent: Extent,
-    /// One segment for each pair of runs.
-    segments: Vec<Segment>,
-    /// Whether each build has got through the extent.
-    is_through: [bool; 2],
-    /// What the first pair says alone, if one build is far slower or could not finish.
-    first_estimate: Option<Estimate>,
-    divergence: Option<Difference>,
-}
-
-impl Runs {
-    fn add(&mut self, [a, b]: &[Figures; 2]) {
-        self.segments.push(Segment {
-            ticks: self.extent.ticks.clone(),
-            weight: 1.0,
-            costs: [a.cost(), b.cost()],
-            ..Segment::default()
-        });
-        if self.divergence.is_none() && a.state_hash != b.state_hash {
-            self.divergence = Some(Difference {
-                last_agreement: Some(0),
-                ..Difference::at_tick(self.extent.ticks.end)
-            });
-        }
-    }
+    /// Whether each frame is also rendered.
+    pub renders: bool,
 }
 
 impl Builds {
-    /// Alternates runs over the fork's extent for as long as allowed.
+    /// Says what B costs against A, and where their games first differ.
     pub(crate) fn compare(
         &self,
         allowance: &Allowance,
         progress: &mut dyn FnMut(Comparison),
     ) -> Result<Comparison, Halt> {
         let timer = allowance.begin();
-        let mut runs = Runs {
-            extent: self.extent(&timer)?,
-            segments: Vec::new(),
-            is_through: [false; 2],
-            first_estimate: None,
-            divergence: None,
-        };
-        progress(self.conclude(&runs, &timer, Stage::Interim));
-
-        match self.measure(&mut runs, &timer, progress) {
-            Ok(()) | Err(Halt::Cancelled) => {
-                Ok(self.conclude(&runs, &timer, Stage::at_end(&timer)))
-            }
-            Err(halt) => Err(halt),
-        }
-    }
-
-    /// Starts the game in this build, to find the ticks that the comparison must speak for.
-    fn extent(&self, timer: &Timer) -> Result<Extent, Halt> {
-        let runner = Runner::start(&self.fork.scenario, timer.clock, timer.stop.clone())?;
-        let ticks_in_all = runner.simulation.world.ticks_left();
-        let ticks_left = ticks_in_all.map(|ticks| ticks.saturating_sub(self.fork.ticks.start));
-        Ok(Extent::of(&self.fork, &[&KnobValues::new()], ticks_left))
-    }
-
-    /// Adds pairs to `runs` until there are enough, or the time is up, which gives [`Halt::Cancelled`].
-    fn measure(
-        &self,
-        runs: &mut Runs,
-        timer: &Timer,
-        progress: &mut dyn FnMut(Comparison),
-    ) -> Result<(), Halt> {
-        if runs.extent.is_open {
-            runs.extent.ticks = self.fitting_ticks(runs.extent.ticks.start, timer)?;
+        progress(self.blank_result(&timer));
+        if remote::can_serve(&self.sides[Side::A].program, &timer) {
+            self.compare_paired(&timer, progress)
         } else {
-            timer.extend();
-        }
-
-        let pair_s = self.first_pair(runs, timer)?;
-        let usual_left_s = timer.allowance.seconds - timer.elapsed_s();
-        if runs.extent.is_open {
-            timer.end_in(usual_left_s);
-        } else {
-            timer.end_in(usual_left_s.max(pair_s * WANTED_PAIRS));
-        }
-
-        while runs.segments.len() < MAX_PAIRS {
-            progress(self.conclude(runs, timer, Stage::Interim));
-            // The verdict comes first, and then where the games part.
-            if runs.segments.len() == MIN_PAIRS
-                && let Some(difference) = &mut runs.divergence
-            {
-                self.narrow_down(difference, timer)?;
-            }
-            let lead = if runs.segments.len().is_multiple_of(2) {
-                Side::A
-            } else {
-                Side::B
-            };
-            let pair = self.run_pair(runs.extent.ticks.clone(), lead, timer)?;
-            runs.add(&pair);
-        }
-        Ok(())
-    }
-
-    /// As many ticks from `start` as let enough pairs of runs fit the time.
-    fn fitting_ticks(&self, start: u64, timer: &Timer) -> Result<Range<u64>, Halt> {
-        let trial = self.run_pair(start..start + LEAST_OPEN_TICKS, Side::A, timer)?;
-        let start_up_s: f64 = trial.iter().map(|run| run.wall_s).sum();
-        let tick_s: f64 = trial
-            .iter()
-            .map(|run| run.cost().limit_ms / run.frames as f64 / 1e3)
-            .sum();
-
-        let pair_s = timer.remaining_s() / WANTED_PAIRS;
-        let ticks = ((pair_s - start_up_s) / tick_s) as u64;
-        Ok(start..start + ticks.clamp(LEAST_OPEN_TICKS, MOST_OPEN_TICKS))
-    }
-
-    /// Runs each build once, so that one which never finishes does not keep the other from it.
-    /// Returns how long that took, or [`Halt::Cancelled`] if either did not finish.
-    fn first_pair(&self, runs: &mut Runs, timer: &Timer) -> Result<f64, Halt> {
-        let limit_s = timer.remaining_s() * FIRST_RUN_SHARE;
-        let mut finished = [None, None];
-        for side in Side::BOTH {
-            let outcome =
-                timer.within(limit_s, || self.run(side, runs.extent.ticks.clone(), timer));
-            match outcome {
-                Ok(figures) => finished[side] = Some(figures),
-                Err(Halt::Cancelled) if !timer.was_cancelled() => {}
-                Err(halt) => return Err(halt),
-            }
-            runs.is_through[side] = finished[side].is_some();
-        }
-
-        match finished {
-            [Some(a), Some(b)] => {
-                let pair_s = a.wall_s + b.wall_s;
-                runs.first_estimate = estimate_from_one_pair(&a, &b);
-                runs.add(&[a, b]);
-                Ok(pair_s)
-            }
-            // Ticks before the range are run too, and may be where the time went.
-            [Some(run), None] | [None, Some(run)] if runs.extent.ticks.start == 0 => {
-                let slow_side = if runs.is_through[Side::A] {
-                    Side::B
-                } else {
-                    Side::A
-                };
-                runs.first_estimate =
-                    Estimate::far_slower_unfinished(slow_side, limit_s / run.wall_s);
-                Err(Halt::Cancelled)
-            }
-            _ => Err(Halt::Cancelled),
+            self.compare_whole_runs(&timer, progress)
         }
     }
 
-    /// The result that the runs so far support.
-    fn conclude(&self, runs: &Runs, timer: &Timer, stage: Stage) -> Comparison {
-        let ticks = runs.extent.len();
-        let ticks_run = if runs.segments.is_empty() { 0 } else { ticks };
+    fn blank_result(&self, timer: &Timer) -> Comparison {
         let mut result = Comparison {
             format: Comparison::FORMAT,
             seconds: timer.elapsed_s(),
-            cpu_only: !self.arguments.contains(&"--gpu".into()),
-            coverage: Coverage::new(&runs.extent, ticks_run),
+            cpu_only: !self.renders,
+            layout_allowance: Some(LAYOUT_BIAS),
             ..Comparison::default()
         };
         for side in Side::BOTH {
-            let program = self.programs[side].to_string_lossy();
-            let figures = result.figures_mut(side);
-            figures
+            let name = self.sides[side].name.as_str();
+            result
+                .figures_mut(side)
                 .settings
-                .insert("build".into(), program.as_ref().into());
-            figures.ticks_run = if runs.is_through[side] { ticks } else { 0 };
-        }
-        result.set_states(ticks_run, runs.divergence.clone());
-
-        let evidence = Evidence {
-            min_pairs: MIN_PAIRS,
-            stage,
-            common_bias: CODE_LAYOUT_BIAS,
-            are_repeated: true,
-        };
-        // A run gives no single frames to hold against a budget.
-        let unused_budgets_ms = [0.0; 2];
-        result.estimate_from(&runs.segments, evidence, unused_budgets_ms);
-        if result.estimate.verdict == Verdict::Inconclusive
-            && runs.segments.len() < MIN_PAIRS
-            && let Some(first_estimate) = runs.first_estimate
-        {
-            result.estimate = first_estimate;
+                .insert("build".into(), name.into());
         }
         result
     }
 
-    /// Bisects to the first tick after which the hashes differ.
-    fn narrow_down(&self, difference: &mut Difference, timer: &Timer) -> Result<(), Halt> {
-        while let Some(agreed) = difference.last_agreement {
-            if difference.tick - agreed == 1 {
-                difference.last_agreement = None;
-                break;
-            }
-            let middle = agreed.midpoint(difference.tick);
-            let [a, b] = self.run_pair(0..middle, Side::A, timer)?;
-            if a.state_hash == b.state_hash {
-                difference.last_agreement = Some(middle);
-            } else {
-                difference.tick = middle;
-            }
-        }
-        Ok(())
+    /// The ticks to speak for, in a game that has `ticks_in_all` if it has an end.
+    fn extent(&self, ticks_in_all: Option<u64>) -> Extent {
+        let ticks_left = ticks_in_all.map(|ticks| ticks.saturating_sub(self.fork.ticks.start));
+        Extent::of(&self.fork, &[&KnobValues::new()], ticks_left)
     }
 
-    /// Runs each build once more over what was covered, saving its capture. One that takes longer
-    /// than `seconds` is stopped, and its capture holds what it had by then.
-    pub(crate) fn save_captures(
+    /// Starts both builds, and has each write a file, one after the other. `read` takes it in.
+    fn fetch_files<T>(
         &self,
-        coverage: &Coverage,
-        seconds: f64,
-        paths: [&Path; 2],
-    ) -> Result<(), Halt> {
-        for (program, path) in self.programs.iter().zip(paths) {
-            let timer = Allowance::seconds(seconds).begin();
-            let ticks = coverage.from..coverage.from + coverage.ticks;
-            match run_build(program, &self.arguments, ticks, Some(path), &timer) {
-                Ok(_) | Err(Halt::Cancelled) => {}
-                Err(halt) => return Err(halt),
-            }
+        file_name: &str,
+        allowance: &Allowance,
+        request_for: impl Fn(PathBuf) -> Request,
+        read: impl Fn(&Path) -> Result<T, String>,
+    ) -> Result<[T; 2], Halt> {
+        let timer = allowance.begin();
+        if !remote::can_serve(&self.sides[Side::A].program, &timer) {
+            return Err(Halt::Refused(
+                "A is on an older framelab, which cannot give them".into(),
+            ));
         }
-        Ok(())
+        let folder = OwnedFolder::inside(&std::env::temp_dir())
+            .map_err(|error| Halt::Refused(error.to_string()))?;
+        let path = folder.path().join(file_name);
+        Side::make_both(Side::A, |side| {
+            let (mut remote, _) = Remote::start(self, side, &timer)?;
+            remote.ask::<()>(&request_for(path.clone()), &timer)?;
+            read(&path).map_err(Halt::Refused)
+        })
     }
 
-    /// Runs `lead` and then the other build, and returns A's figures and B's.
-    fn run_pair(&self, ticks: Range<u64>, lead: Side, timer: &Timer) -> Result<[Figures; 2], Halt> {
-        Side::make_both(lead, |side| self.run(side, ticks.clone(), timer))
+    /// Each build's picture where the games first differ, or else at the end of what was compared.
+    pub(crate) fn pictures(
+        &self,
+        comparison: &Comparison,
+        allowance: &Allowance,
+    ) -> Result<Pictures, Halt> {
+        let tick = comparison
+            .first_divergence
+            .unwrap_or(ticks_of(&comparison.coverage).end);
+        let request_for = |path| Request::Picture { tick, path };
+        let read = |path: &Path| {
+            Ok(image::open(path)
+                .map_err(|error| error.to_string())?
+                .into_rgba8())
+        };
+        let [a, b] = self.fetch_files("picture.png", allowance, request_for, read)?;
+        Ok(Pictures::between(a, b))
     }
 
-    fn run(&self, side: Side, ticks: Range<u64>, timer: &Timer) -> Result<Figures, Halt> {
-        run_build(&self.programs[side], &self.arguments, ticks, None, timer)
+    /// Samples each build on what was compared, for about `seconds`.
+    pub(crate) fn functions(
+        &self,
+        comparison: &Comparison,
+        seconds: f64,
+        allowance: &Allowance,
+    ) -> Result<FunctionChanges, Halt> {
+        let request_for = |path| Request::Profile {
+            ticks: ticks_of(&comparison.coverage),
+            seconds,
+            path,
+        };
+        let read = |path: &Path| {
+            Ok(Capture::open(path)
+                .map_err(|error| error.to_string())?
+                .profile)
+        };
+        let [a, b] = self.fetch_files("samples.framelab", allowance, request_for, read)?;
+        let shared = 0..a.range().end.min(b.range().end);
+        Ok(FunctionChanges::between(
+            &a.slice(shared.clone()),
+            &b.slice(shared),
+        ))
     }
 }
 
-/// What one run of each build shows, if they are long enough to tell and one is far slower.
-fn estimate_from_one_pair(a: &Figures, b: &Figures) -> Option<Estimate> {
-    let a_ms = a.cost().limit_ms;
-    let b_ms = b.cost().limit_ms;
-    if a_ms.max(b_ms) <= LEAST_TELLING_RUN_MS {
-        return None;
-    }
-    let ratio = b_ms / a_ms;
-    let slow_side = if ratio > 1.0 { Side::B } else { Side::A };
-    Estimate::far_slower(slow_side, ratio.max(ratio.recip()))
+fn ticks_of(coverage: &Coverage) -> Range<u64> {
+    coverage.from..coverage.from + coverage.ticks
+}
+
+/// Has `program` play all of `run`, and returns that with the hashes of its own states.
+pub(crate) fn replay_in(
+    program: &Path,
+    name: &str,
+    run: Run,
+    allowance: &Allowance,
+) -> Result<Run, Halt> {
+    let timer = allowance.begin();
+    let request = Request::HashAnew {
+        name: name.into(),
+        run: Box::new(run),
+    };
+    Remote::spawn(program, "the new build")?.ask(&request, &timer)
 }

@@ -11,6 +11,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
+use crate::children::OwnedChild;
 use crate::engine::Halt;
 use crate::experiment::cost::{Cost, ScopeCost};
 use crate::experiment::timer::Timer;
@@ -116,7 +117,7 @@ pub(super) fn run_build(
         return Err(not_a_build(program, &format!("{status}. {errors}")));
     }
 
-    let mut figures: Figures = serde_json::from_str(&output).map_err(|error| {
+    let mut figures: Figures = read_figures(&output).map_err(|error| {
         not_a_build(
             program,
             &format!("its output is not a run's JSON ({error})"),
@@ -126,7 +127,14 @@ pub(super) fn run_build(
     Ok(figures)
 }
 
-fn not_a_build(program: &Path, cause: &str) -> Halt {
+/// Reads the JSON that follows whatever the game has printed. Its first line ends in the only brace
+/// that is followed by the key `format`.
+fn read_figures(output: &str) -> serde_json::Result<Figures> {
+    let start = output.rfind("{\n  \"format\"").unwrap_or(0);
+    Figures::deserialize(&mut serde_json::Deserializer::from_str(&output[start..]))
+}
+
+pub(super) fn not_a_build(program: &Path, cause: &str) -> Halt {
     Halt::Refused(format!(
         "{} could not be run as a framelab build: {}",
         program.display(),
@@ -146,11 +154,11 @@ fn run_until_stopped(mut command: Command, timer: &Timer) -> io::Result<Ended> {
     // A file cannot fill up and stall the run, as a pipe can.
     let output = tempfile::tempfile()?;
     let errors = tempfile::tempfile()?;
-    let mut child = command
+    command
         .stdin(Stdio::null())
         .stdout(output.try_clone()?)
-        .stderr(errors.try_clone()?)
-        .spawn()?;
+        .stderr(errors.try_clone()?);
+    let mut child = OwnedChild::spawn(&mut command)?;
 
     while child.try_wait()?.is_none() && !timer.stop.is_raised() {
         std::thread::sleep(POLL_PERIOD);
@@ -165,8 +173,8 @@ fn run_until_stopped(mut command: Command, timer: &Timer) -> io::Result<Ended> {
 }
 
 fn read_from_start(mut file: File) -> io::Result<String> {
-    let mut text = String::new();
+    let mut bytes = Vec::new();
     file.rewind()?;
-    file.read_to_string(&mut text)?;
-    Ok(text)
+    file.read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -1,6 +1,7 @@
 //! A paired comparison. docs/experiments.md gives the method and the reasons for it.
 
 mod conclusion;
+mod markdown;
 mod plan;
 mod result;
 mod sampling;
@@ -10,7 +11,9 @@ mod side_figures;
 mod trades;
 mod wording;
 
+pub(super) use plan::{Slot, assign_chances, slot_at};
 pub use result::Comparison;
+pub(super) use sampling::{GOLDEN_STEP, random_padding};
 pub use scope::ScopeComparison;
 pub(super) use segment::Segment;
 pub use side_figures::SideFigures;
@@ -29,7 +32,7 @@ use plan::Plan;
 use sampling::Sampler;
 
 /// An interval needs this many segments.
-const MIN_SEGMENTS: usize = 10;
+pub(super) const MIN_SEGMENTS: usize = 10;
 const MAX_SEGMENTS: usize = 400;
 /// The share of its time that the survey of an open extent gets.
 const OPEN_SURVEY_SHARE: f64 = 0.2;
@@ -40,7 +43,7 @@ const WAIT_PER_USUAL_TIME: f64 = 5.0;
 /// It is also waited for during this many times what the leader took.
 const WAIT_PER_LEADER_TIME: f64 = 3.0;
 /// After a long survey, timing still gets this share of the usual time, if that may be extended.
-const LEAST_TIMING_SHARE: f64 = 0.7;
+pub(super) const LEAST_TIMING_SHARE: f64 = 0.7;
 const PROGRESS_PERIOD_S: f64 = 0.1;
 /// After a report of progress, the next is put off by this many times what the report took.
 const WORK_PER_REPORT: f64 = 20.0;

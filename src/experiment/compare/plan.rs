@@ -49,7 +49,7 @@ struct Shape {
 }
 
 /// A stretch of ticks that a segment can be.
-pub(super) struct Slot {
+pub(in crate::experiment) struct Slot {
     pub ticks: Range<u64>,
     /// The chance that a segment is this one.
     pub chance: f64,
@@ -210,18 +210,18 @@ impl Plan {
             .map(|slot| slot.chance * self.segment_s(slot))
             .sum()
     }
+}
 
-    /// The slot at `share` of the way through the chances.
-    pub(super) fn slot_at(&self, share: f64) -> &Slot {
-        let mut passed = 0.0;
-        for slot in &self.slots {
-            passed += slot.chance;
-            if passed > share {
-                return slot;
-            }
+/// The slot at `share` of the way through the chances.
+pub(in crate::experiment) fn slot_at(slots: &[Slot], share: f64) -> &Slot {
+    let mut passed = 0.0;
+    for slot in slots {
+        passed += slot.chance;
+        if passed > share {
+            return slot;
         }
-        &self.slots[self.slots.len() - 1]
     }
+    &slots[slots.len() - 1]
 }
 
 /// Cuts the covered ticks into slots of one shape, whose chances are not yet set.
@@ -263,7 +263,7 @@ fn cut_into_slots(survey: &Survey, times: &[Vec<TickTime>; 2], shape: Shape) -> 
 }
 
 /// A stretch that holds much of either side's time is measured often, however short it is.
-fn assign_chances(slots: &mut [Slot]) {
+pub(in crate::experiment) fn assign_chances(slots: &mut [Slot]) {
     let length = |slot: &Slot| (slot.ticks.end - slot.ticks.start) as f64;
     let total_ticks: f64 = slots.iter().map(length).sum();
     let totals_ms =

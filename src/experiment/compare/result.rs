@@ -45,6 +45,12 @@ pub struct Comparison {
     /// How the knobs were switched, for a game that cannot be run twice. Its ticks are then frames.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub switching: Option<Switching>,
+    /// For two builds, the share by which the interval is widened for the layout of their code and memory.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layout_allowance: Option<f64>,
+    /// For two builds, what of their states was not compared.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fields_note: Option<String>,
     /// Every scope, the costliest first.
     pub scopes: Vec<ScopeComparison>,
     /// Side A's settings and frames.

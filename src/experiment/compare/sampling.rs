@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rand::{RngExt, SeedableRng};
 
 use super::Segment;
-use super::plan::Plan;
+use super::plan::{Plan, slot_at};
 use crate::engine::{Halt, SimRng};
 use crate::experiment::cost::Cost;
 use crate::experiment::side::Side;
@@ -15,7 +15,7 @@ use crate::experiment::timer::{Stopwatch, Timer};
 use crate::session::{Runner, Snapshot};
 
 /// Steps of this size round a circle leave no large gap, however few of them are taken.
-const GOLDEN_STEP: f64 = 0.618_033_988_749_895;
+pub(in crate::experiment) const GOLDEN_STEP: f64 = 0.618_033_988_749_895;
 /// A side that is stopped after this many times the other's cost was too slow, and not just out of time.
 const TOO_SLOW: f64 = 4.0;
 /// A segment is taken to be planned for at least this long, so that its time can be divided by.
@@ -84,7 +84,7 @@ impl Sampler {
     /// Times one more segment. Returns false when the time is up.
     pub(super) fn add_segment(&mut self, survey: &mut Survey, timer: &Timer) -> Result<bool, Halt> {
         self.share = (self.share + GOLDEN_STEP).fract();
-        let slot = self.plan.slot_at(self.share);
+        let slot = slot_at(&self.plan.slots, self.share);
         let segment = Segment {
             ticks: slot.ticks.clone(),
             weight: slot.chance.recip(),
@@ -214,7 +214,7 @@ impl Sampler {
     ) -> Result<[SideCopy; 2], Halt> {
         let first = self.random_side();
         Side::make_both(first, |side| {
-            let padding = self.random_padding();
+            let padding = random_padding(&mut self.rng);
             let settings = &survey.tracks[side].settings;
             let runner = survey
                 .fork
@@ -225,15 +225,16 @@ impl Sampler {
             })
         })
     }
+}
 
-    fn random_padding(&mut self) -> Vec<Vec<u8>> {
-        let mut blocks = Vec::with_capacity(PADDING_BLOCKS as usize);
-        for doublings in 0..PADDING_BLOCKS {
-            let bytes = self.rng.random_range(1..FIRST_PADDING_BYTES << doublings);
-            blocks.push(Vec::with_capacity(bytes));
-        }
-        blocks
+/// Memory to hold while a copy is made, which moves the copy's own to other addresses.
+pub(in crate::experiment) fn random_padding(rng: &mut SimRng) -> Vec<Vec<u8>> {
+    let mut blocks = Vec::with_capacity(PADDING_BLOCKS as usize);
+    for doublings in 0..PADDING_BLOCKS {
+        let bytes = rng.random_range(1..FIRST_PADDING_BYTES << doublings);
+        blocks.push(Vec::with_capacity(bytes));
     }
+    blocks
 }
 
 impl TimedFrames {

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::{Comparison, SideFigures, Stretch};
 use crate::experiment::extent::CPU_ONLY;
 use crate::experiment::switchback::ALL_THREADS;
-use crate::experiment::{Verdict, describe};
+use crate::experiment::{Estimate, Verdict, describe};
 use crate::format::{self, ms};
 
 const MOST_STRETCHES_TOLD: usize = 4;
@@ -99,6 +99,33 @@ impl Comparison {
         }
     }
 
+    /// The verdict and what became of the game, in a few words.
+    pub(crate) fn headline(&self) -> String {
+        let Estimate {
+            verdict,
+            ratio,
+            interval,
+            ..
+        } = self.estimate;
+        let cost = match (verdict, ratio, interval) {
+            (Verdict::Faster | Verdict::Slower, Some(ratio), _) => describe_ratio(ratio),
+            (Verdict::Same, ..) => "the same cost".into(),
+            (_, _, Some([low, high])) => {
+                format!(
+                    "unclear, {:+.1}% to {:+.1}%",
+                    (low - 1.0) * 100.0,
+                    (high - 1.0) * 100.0
+                )
+            }
+            _ => "inconclusive".into(),
+        };
+        match (self.first_divergence, self.same_state) {
+            (Some(tick), _) => format!("{cost}; the game changes at tick {tick}"),
+            (None, Some(_)) => format!("{cost}; same game"),
+            (None, None) => cost,
+        }
+    }
+
     /// Whether the game stayed the same, in a sentence.
     pub fn state_sentence(&self) -> String {
         let checked = format!("{} of {} ticks", self.ticks_checked, self.coverage.ticks);
@@ -134,6 +161,13 @@ impl Comparison {
         let mut sentences = vec![ticks_sentence];
         if self.cpu_only && self.touches_drawing {
             sentences.push(CPU_ONLY.into());
+        }
+        sentences.extend(self.fields_note.clone());
+        if let Some(share) = self.layout_allowance {
+            sentences.push(format!(
+                "The interval allows {:.1}% for how each build's code and memory are laid out.",
+                share * 100.0
+            ));
         }
         sentences
     }

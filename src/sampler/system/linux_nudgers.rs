@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
+use crate::instrument::{allowed_cores, stay_on};
 use crate::sampler::ticker::Controls;
 
 const PERIOD: Duration = Duration::from_micros(150);
@@ -18,14 +19,14 @@ const MOST_CORES: usize = 4;
 /// Starts the threads, which end with the sampler.
 pub(in crate::sampler) fn start_nudgers(controls: &Arc<Controls>) {
     let cores = allowed_cores();
-    if cores.len() > MOST_CORES || std::env::var_os("NO_NUDGE").is_some() {
+    if cores.len() > MOST_CORES  {
         return;
     }
     for core in cores {
         let controls = Arc::clone(controls);
         // Without one the samples are only less even.
         let _ = crate::sampler::spawn("framelab nudger", move || {
-            stay_on(core);
+            stay_on(&[core]);
             super::wake_on_time();
             while !controls.is_ended.load(Relaxed) {
                 std::thread::sleep(PERIOD);
@@ -34,21 +35,4 @@ pub(in crate::sampler) fn start_nudgers(controls: &Arc<Controls>) {
     }
 }
 
-fn allowed_cores() -> Vec<usize> {
-    // SAFETY: the set is plain integers, and its size is passed with it.
-    unsafe {
-        let mut set: libc::cpu_set_t = std::mem::zeroed();
-        libc::sched_getaffinity(0, size_of_val(&set), &mut set);
-        let cores = 0..libc::CPU_SETSIZE as usize;
-        cores.filter(|&core| libc::CPU_ISSET(core, &set)).collect()
-    }
-}
 
-fn stay_on(core: usize) {
-    // SAFETY: as above, and `core` is from such a set.
-    unsafe {
-        let mut set: libc::cpu_set_t = std::mem::zeroed();
-        libc::CPU_SET(core, &mut set);
-        libc::sched_setaffinity(0, size_of_val(&set), &set);
-    }
-}

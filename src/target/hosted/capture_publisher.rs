@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::capture::{LogEntry, Outcome};
+use crate::capture::{LogEntry, Outcome, StateHashes};
 use crate::profile::{Frame, Names};
 use crate::target::event::{CaptureChange, Event};
 use crate::target::traits::EventSink;
@@ -37,15 +37,15 @@ impl CapturePublisher {
         self.emit(CaptureChange::Frames(vec![Arc::new(frame.clone())]));
     }
 
-    /// Adds a hash, unless there is one for that tick or a later one.
-    pub(super) fn add_hash(&mut self, tick: u64, hash: u64) {
+    /// Adds a tick's hashes, unless there are some for that tick or a later one.
+    pub(super) fn add_hashes(&mut self, hashes: StateHashes) {
         if self
             .hashes
             .last()
-            .is_none_or(|(last_tick, _)| *last_tick < tick)
+            .is_none_or(|(last_tick, _)| *last_tick < hashes.tick)
         {
-            self.hashes.push((tick, hash));
-            self.emit(CaptureChange::Hash { tick, hash });
+            self.hashes.push((hashes.tick, hashes.whole));
+            self.emit(CaptureChange::Hashes(hashes));
         }
     }
 

@@ -5,18 +5,22 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use super::mailbox::{Mailbox, Message};
-use super::{HostedGame, StartMode};
+use super::{HostedGame, StartMode, describe};
 use crate::capture::{Capture, Run};
 use crate::debug::Past;
 use crate::engine::{Halt, install_logger};
 use crate::instrument::Cancel;
 use crate::session::{Agreement, Fork, Indexer, Scenario, guarded};
+use crate::target::description::Description;
 use crate::target::event::Event;
 use crate::target::status::Condition;
 use crate::target::traits::{EventSink, LocalGame};
 
 /// The game is handed new snapshots, and the viewer told of the progress, this often.
 const REPORT_PERIOD: Duration = Duration::from_millis(500);
+
+/// A seek replays about this much of the game's work at most.
+const SNAPSHOT_SPACING: Duration = Duration::from_millis(40);
 
 impl HostedGame {
     /// Opens a recording, paused, and checks its hashes meanwhile. New frames are added to its own.
@@ -27,6 +31,8 @@ impl HostedGame {
     ) -> Self {
         let run = capture.run.get_or_insert_default();
         let recorded = run.clone();
+        let timed_by_other_build = capture.take_over_timings();
+        let run = capture.run.get_or_insert_default();
         // The user may have set other knobs or another seed than the recording has.
         run.seed = scenario.seed;
         run.settings.clone_from(&scenario.settings);
@@ -38,6 +44,10 @@ impl HostedGame {
             Arc::clone(&sink),
         );
 
+        sink.emit(Event::Described(Description {
+            timed_by_other_build,
+            ..describe(&scenario, StartMode::Paused)
+        }));
         sink.emit(Event::Condition(Condition::Verifying { percent: 0 }));
         let mailbox = game.mailbox.clone();
         let cancel = game.cancel_verification.clone();
@@ -61,7 +71,7 @@ fn check_and_index(
     mailbox: &Mailbox,
     sink: &dyn EventSink,
 ) -> Result<Agreement, Halt> {
-    let mut indexer = Indexer::default();
+    let mut indexer = Indexer::new(SNAPSHOT_SPACING);
     let mut lines = Vec::new();
     let mut last_report = Instant::now();
     let result = Agreement::check(scenario, recorded, cancel, |simulation| {
@@ -69,7 +79,9 @@ fn check_and_index(
         notes.is_logging = install_logger();
         lines.append(notes.lines.get_mut());
 
-        if indexer.follow(simulation)? && last_report.elapsed() > REPORT_PERIOD {
+        if indexer.follow(simulation, scenario.recorded_ticks)?
+            && last_report.elapsed() > REPORT_PERIOD
+        {
             last_report = Instant::now();
             mailbox.post(Message::Indexed {
                 checkpoints: indexer.checkpoints.clone(),

@@ -7,13 +7,13 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::Path;
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 
 use tempfile::NamedTempFile;
 
 use super::LaunchError;
+use crate::children::OwnedChild;
 use crate::link::{LinkAddress, VARIABLE};
-use crate::signals;
 
 /// The file is emptied once this much of it has been read.
 const MAX_OUTPUT_FILE_BYTES: u64 = 64 << 20;
@@ -25,7 +25,7 @@ pub(super) struct Process {
     command: Vec<OsString>,
     address: LinkAddress,
     /// `None` once it has ended.
-    child: Option<Child>,
+    child: Option<OwnedChild>,
     output_file: NamedTempFile,
     output: BufReader<File>,
     /// The start of a line whose end has not been printed yet.
@@ -68,12 +68,12 @@ impl Process {
         self.end();
         let child = self.spawn();
         let child = child.map_err(|cause| not_started(&self.command, cause))?;
-        signals::take_group_along(Some(child.id()));
+
         self.child = Some(child);
         Ok(())
     }
 
-    fn spawn(&self) -> io::Result<Child> {
+    fn spawn(&self) -> io::Result<OwnedChild> {
         let mut command = Command::new(&self.command[0]);
         command
             .args(&self.command[1..])
@@ -81,10 +81,7 @@ impl Process {
             .stdin(Stdio::null())
             .stdout(self.output_file.as_file().try_clone()?)
             .stderr(self.output_file.as_file().try_clone()?);
-        // In a group of its own, it can be ended with all that it has started, such as a compiler.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        command.spawn()
+        OwnedChild::spawn(&mut command)
     }
 
     pub(super) fn is_running(&self) -> bool {
@@ -95,7 +92,6 @@ impl Process {
     pub(super) fn take_exit(&mut self) -> Option<ExitStatus> {
         let status = self.child.as_mut()?.try_wait().ok()??;
         self.child = None;
-        signals::take_group_along(None);
         Some(status)
     }
 
@@ -129,14 +125,9 @@ impl Process {
     }
 
     fn end(&mut self) {
-        let Some(mut child) = self.child.take() else {
-            return;
-        };
-        end_group(&mut child);
-        signals::take_group_along(None);
-        // These fail only if the process is already gone.
-        let _ = child.kill();
-        let _ = child.wait();
+        if let Some(child) = self.child.take() {
+            child.end_gently();
+        }
     }
 }
 
@@ -152,21 +143,3 @@ fn not_started(command: &[OsString], cause: io::Error) -> LaunchError {
         cause,
     }
 }
-
-/// Asks the child's group to end, gives the child a moment to save what it wants to, and then kills
-/// what is left.
-#[cfg(unix)]
-fn end_group(child: &mut Child) {
-    use std::time::{Duration, Instant};
-    const GRACE: Duration = Duration::from_secs(1);
-
-    signals::signal_group(child.id(), libc::SIGTERM);
-    let start = Instant::now();
-    while start.elapsed() < GRACE && matches!(child.try_wait(), Ok(None)) {
-        std::thread::sleep(Duration::from_millis(5));
-    }
-    signals::signal_group(child.id(), libc::SIGKILL);
-}
-
-#[cfg(not(unix))]
-fn end_group(_: &mut Child) {}

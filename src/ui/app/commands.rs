@@ -37,6 +37,7 @@ impl App {
             Command::Experiment(experiment) => self.start_experiment(experiment),
             Command::CancelExperiment => self.state.lab.cancel(),
             Command::Debug(command) => self.run_debug_command(command),
+            Command::Build(command) => self.run_build_command(&command),
             Command::GoToFrame(index) => self.go_to_frame(index),
             Command::SelectFrames(frames) => self.select_frames(frames),
             Command::FollowGame => self.follow_game(),
@@ -78,6 +79,7 @@ impl App {
                 self.follow_game();
                 self.connection.send(Request::Step { ticks: 1 });
             }
+            Action::Rebuild => self.rebuild(),
             Action::PreviousSystem => self.go_to_previous_system(),
             Action::NextSystem => self.go_to_next_system(),
             Action::Restart => self.restart(None),
@@ -122,6 +124,7 @@ impl App {
             Preference::Volume(volume) => state.preferences.volume = volume,
             Preference::Editor(command) => state.preferences.editor = command,
             Preference::ShowsGuide(is_shown) => state.preferences.shows_guide = is_shown,
+            Preference::RebuildsOnSave(is_on) => state.preferences.rebuilds_on_save = is_on,
             Preference::Thresholds(thresholds) => state.preferences.thresholds = thresholds,
             Preference::SpikeReaction(reaction) => state.alerts.reaction = reaction,
             Preference::LabOptions(options) => state.lab.options = options,

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use crate::engine::Halt;
 use crate::experiment::{
-    Allowance, Comparison, Job, Pictures, Rerun, SweepPlan, compare, compare_functions,
-    compare_playing, compare_tuned, profile, scoreboard, tune, tune_playing,
+    Allowance, Job, Pictures, Rerun, SweepPlan, compare, compare_functions, compare_playing,
+    compare_tuned, profile, scoreboard, tune, tune_playing,
 };
 use crate::knobs::{KnobError, KnobValues, Value};
 use crate::session::{Fork, Scenario};
@@ -102,9 +102,9 @@ fn start_on_playing_game(
             let allowance = Allowance::usually(lab.options.compare_seconds);
 
             lab.comparison = Some(Job::spawn(allowance, move |allowance, progress| {
-                let mut report = |comparison| progress(verdict_alone(comparison));
+                let mut report = |comparison| progress(ComparisonResult::of(comparison));
                 let a = KnobValues::new();
-                compare_playing(&mut game, &a, &b, allowance, &mut report).map(verdict_alone)
+                compare_playing(&mut game, &a, &b, allowance, &mut report).map(ComparisonResult::of)
             }));
         }
         Experiment::Sweep { over, by, seconds } => {
@@ -124,14 +124,6 @@ fn start_on_playing_game(
         Experiment::Rerun { .. } | Experiment::Profile | Experiment::Scoreboard => {}
     }
     Ok(())
-}
-
-fn verdict_alone(comparison: Comparison) -> ComparisonResult {
-    ComparisonResult {
-        comparison,
-        pictures: None,
-        functions: None,
-    }
 }
 
 /// How an experiment is to be run.
@@ -199,7 +191,7 @@ impl Launcher<'_> {
             draws,
         };
         self.spawn(setup, move |fork, allowance, progress| {
-            let mut report = |comparison| progress(verdict_alone(comparison));
+            let mut report = |comparison| progress(ComparisonResult::of(comparison));
             let comparison = measure(&fork, &a, &b, allowance, &mut report)?;
             // The verdict is shown while the pictures are made.
             report(comparison.clone());

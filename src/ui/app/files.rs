@@ -8,7 +8,7 @@ use std::sync::Arc;
 use egui::epaint::text::FontInsert;
 
 use super::file_chooser::FileChooser;
-use super::preset_watcher::PresetWatcher;
+use super::file_watcher::FileWatcher;
 use super::tasks::{TaskKind, Tasks};
 use super::{App, connect, experiments, wide_font};
 use crate::capture::{Capture, FileError, Format, Output};
@@ -66,7 +66,7 @@ impl Done {
 pub(super) struct Files {
     chooser: FileChooser<Purpose>,
     tasks: Tasks<Done>,
-    preset_watcher: Option<PresetWatcher>,
+    preset_watcher: Option<FileWatcher>,
 }
 
 impl Files {
@@ -154,7 +154,7 @@ impl App {
             .files
             .preset_watcher
             .as_ref()
-            .is_some_and(PresetWatcher::take_change)
+            .is_some_and(FileWatcher::take_change)
         {
             self.open(self.state.target.description.name.clone());
         }
@@ -359,8 +359,11 @@ impl App {
         if path.is_file() && !is_program && !self.state.catalog.preset_names().contains(&name) {
             self.state.preferences.remember(path);
             if is_preset {
-                self.files.preset_watcher =
-                    Some(PresetWatcher::start(path.into(), self.context.clone()));
+                self.files.preset_watcher = Some(FileWatcher::start(
+                    vec![path.into()],
+                    std::time::SystemTime::now(),
+                    self.context.clone(),
+                ));
             }
         }
 

@@ -6,12 +6,16 @@ mod debugging;
 mod editor;
 mod experiments;
 mod file_chooser;
+mod file_watcher;
 mod files;
-mod preset_watcher;
+mod handover;
+mod rebuilding;
 mod tasks;
+mod verdicts;
 mod wide_font;
 
 use std::io::Write;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -25,7 +29,7 @@ use super::dock::Dock;
 use super::panel_id::PanelId;
 use super::saving::Sessions;
 use super::slow_taps::SlowTaps;
-use super::state::{Preferences, ViewerState};
+use super::state::{BuildStage, Preferences, ViewerState};
 use super::theme;
 use super::widgets::Readout;
 use crate::capture::Server;
@@ -35,6 +39,8 @@ use crate::target::{
 };
 use crate::window::{self, Sound};
 use files::Files;
+pub(crate) use handover::Handover;
+use rebuilding::{Rebuilder, Successor};
 use wide_font::WideFont;
 
 pub(super) const WINDOW_SIZE: [f32; 2] = [1280.0, 800.0];
@@ -46,13 +52,18 @@ const POLL_PERIOD: Duration = Duration::from_millis(25);
 const EXPERIMENT_POLL_PERIOD: Duration = Duration::from_millis(200);
 
 /// Opens the workbench on `source`, and returns when its window closes. The frames on show are
-/// also sent to `server`.
+/// also sent to `server`. If a new build is to go on with the session, it returns that program and
+/// the folder of its [`Handover`].
 pub(crate) fn open_window(
     catalog: Catalog,
     source: Source,
     server: Option<Server>,
-) -> eframe::Result {
-    window::run_native("framelab", WINDOW_SIZE, |creation| {
+    handover: Option<Handover>,
+) -> eframe::Result<Option<(PathBuf, PathBuf)>> {
+    let successor = Successor::default();
+    // A window that comes back after a save must leave the keys to the editor.
+    let takes_focus = handover.as_ref().is_none_or(|handover| handover.has_focus);
+    window::run_native("framelab", WINDOW_SIZE, takes_focus, |creation| {
         let mut app = App::new(
             Platform::from(creation),
             catalog,
@@ -61,8 +72,10 @@ pub(crate) fn open_window(
         );
         app.server = server;
         app.save_on_signal();
+        app.enable_rebuilding(Arc::clone(&successor), handover);
         app
-    })
+    })?;
+    Ok(successor.lock().take())
 }
 
 /// What the app runs on: a real window, or none.
@@ -95,6 +108,8 @@ pub(super) struct App {
     sessions: Arc<Mutex<Sessions>>,
     sound: Sound,
     server: Option<Server>,
+    /// `None` where this program cannot be built again.
+    rebuilder: Option<Rebuilder>,
     wide_font: WideFont,
     /// The watch that the target last got.
     sent_watch: Option<Watch>,
@@ -153,6 +168,7 @@ impl App {
             sessions: Arc::default(),
             sound,
             server: None,
+            rebuilder: None,
             wide_font: WideFont::default(),
             sent_watch: None,
             was_in_trouble: false,
@@ -174,7 +190,7 @@ impl App {
             }
             context.send_viewport_cmd(egui::ViewportCommand::Close);
             std::thread::sleep(LONGEST_CLOSING);
-            crate::signals::exit_at_once(0);
+            std::process::exit(0);
         });
     }
 
@@ -221,6 +237,7 @@ impl App {
 
         self.update_files();
         self.land_search();
+        self.update_rebuilding();
         self.resume_after_experiment();
         self.update_outputs();
         self.send_watch();
@@ -338,7 +355,9 @@ impl App {
     fn request_repaint_for_work(&self) {
         if self.state.alerts.is_searching {
             self.context.request_repaint();
-        } else if self.is_working() {
+        } else if self.state.builds.stage == BuildStage::Compiling {
+            self.context.request_repaint_after(4 * POLL_PERIOD);
+        } else if self.is_working() || self.is_building() {
             self.context.request_repaint_after(POLL_PERIOD);
         } else if self.state.lab.is_busy() {
             self.context.request_repaint_after(EXPERIMENT_POLL_PERIOD);
@@ -363,6 +382,7 @@ impl eframe::App for App {
     fn on_exit(&mut self) {
         self.sessions.lock().hurry.raise();
         self.stop_recording();
+        self.rebuilder = None;
         self.connection.close_and_wait();
     }
 }

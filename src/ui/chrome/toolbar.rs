@@ -13,6 +13,7 @@ use crate::ui::context::ViewerContext;
 use crate::ui::dock::Dock;
 use crate::ui::panel_id::PanelId;
 use crate::ui::saving::{Session, Sessions};
+use crate::ui::state::BuildStage;
 use crate::ui::theme;
 use crate::ui::widgets::action_buttons;
 
@@ -34,6 +35,12 @@ pub(in crate::ui) fn show_toolbar(
             ui.menu_button("Help", |ui| action_buttons(ui, viewer, Group::Help));
             if viewer.is_recording {
                 ui.colored_label(theme::BAD, "⏺ recording");
+            }
+            if matches!(
+                viewer.builds.stage,
+                BuildStage::Compiling | BuildStage::Replaying
+            ) {
+                ui.colored_label(theme::FAIR, "building…");
             }
             if viewer.target.can(Capability::Pause) {
                 ui.separator();
@@ -71,6 +78,7 @@ fn file_menu(ui: &mut Ui, viewer: ViewerContext<'_>, set_aside: Vec<Session>) {
     ui.separator();
     action_buttons(ui, viewer, Group::Export);
     ui.separator();
+    action_buttons(ui, viewer, Group::Building);
     action_buttons(ui, viewer, Group::Quit);
 }
 

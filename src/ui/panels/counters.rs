@@ -8,7 +8,7 @@ use crate::ui::command::Command;
 use crate::ui::context::ViewerContext;
 use crate::ui::widgets::{note, pick, plots};
 
-#[derive(Default)]
+#[derive(Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct CountersPanel {
     chosen: String,
     /// Those that stay in the plot when another is chosen.
@@ -16,6 +16,13 @@ pub(super) struct CountersPanel {
 }
 
 impl Panel for CountersPanel {
+    fn choices(&self) -> serde_json::Value {
+        serde_json::json!(self)
+    }
+
+    fn restore(&mut self, choices: serde_json::Value) {
+        *self = serde_json::from_value(choices).unwrap_or_default();
+    }
     fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
         let counters = &viewer.timeline.figures.counters;
         if counters.is_empty() {

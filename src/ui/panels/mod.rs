@@ -1,6 +1,7 @@
 //! The dockable panels. Adding one takes a file, a variant of [`PanelId`], and a line of [`declare`].
 
 mod assets;
+mod builds;
 mod capture;
 mod compare;
 mod counters;
@@ -43,6 +44,13 @@ use crate::target::Capability;
 /// A panel owns its own state. It reads the rest, and asks for changes, through `viewer`.
 trait Panel {
     fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>);
+
+    /// What the user has typed or chosen in it, which a new build's panel is to start with.
+    fn choices(&self) -> serde_json::Value {
+        serde_json::Value::Null
+    }
+
+    fn restore(&mut self, _choices: serde_json::Value) {}
 }
 
 /// Where a panel is in the default layout.
@@ -131,6 +139,7 @@ pub(super) fn declare(id: PanelId) -> Declaration {
         PanelId::Log => panel::<log::LogPanel>(BottomRight)
             .needs(State)
             .fits_its_room(),
+        PanelId::Builds => panel::<builds::BuildsPanel>(BottomRight).needs(Rewind),
         PanelId::Pools => panel::<pools::PoolsPanel>(Right)
             .needs(State)
             .fits_its_room(),
@@ -159,7 +168,25 @@ pub(super) fn declare(id: PanelId) -> Declaration {
 #[derive(Default)]
 pub(super) struct Panels(HashMap<PanelId, Box<dyn Panel>>);
 
+/// The [`Panel::choices`] of each panel.
+pub(super) type KeptPanels = Vec<(PanelId, serde_json::Value)>;
+
 impl Panels {
+    pub(super) fn keep(&self) -> KeptPanels {
+        self.0
+            .iter()
+            .map(|(&id, panel)| (id, panel.choices()))
+            .collect()
+    }
+
+    pub(super) fn restore(&mut self, kept: KeptPanels) {
+        for (id, choices) in kept {
+            self.0
+                .entry(id)
+                .or_insert_with(declare(id).create)
+                .restore(choices);
+        }
+    }
     /// Shows a panel, or says what the target lacks for it.
     pub(super) fn show(&mut self, panel: PanelId, ui: &mut Ui, viewer: ViewerContext<'_>) {
         let declaration = declare(panel);

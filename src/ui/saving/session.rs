@@ -72,6 +72,11 @@ impl Session {
         content != *self.saved.lock()
     }
 
+    /// Notes that no file has what the session began with.
+    pub(in crate::ui) fn mark_unsaved(&self) {
+        *self.saved.lock() = OwnContent::default();
+    }
+
     /// Notes that `copy` has been written. The log and the note are in any range of frames, but
     /// only in our own format.
     pub(super) fn mark_saved(&self, copy: &Capture, format: Format, has_all_frames: bool) {

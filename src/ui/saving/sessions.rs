@@ -68,14 +68,23 @@ impl Sessions {
         if let Some(recorder) = self.recorder.take() {
             sentences.push(recorder.finish().unwrap_or_else(|error| error.to_string()));
         }
-        for session in self.set_aside.iter().chain([&self.shown]) {
-            if session.is_unsaved() {
-                sentences.push(match session.rescue(Path::new(".")) {
-                    Ok(path) => format!("Saved {} to {}", session.describe(), path.display()),
-                    Err(error) => error.to_string(),
-                });
-            }
-        }
+        sentences.extend(rescue_each(self.set_aside.iter().chain([&self.shown])));
         sentences
     }
+
+    /// For a window that another build is to replace, which takes only the session on show along.
+    pub(in crate::ui) fn rescue_set_aside(&mut self) -> Vec<String> {
+        rescue_each(self.set_aside.iter())
+    }
+}
+
+fn rescue_each<'a>(sessions: impl Iterator<Item = &'a Session>) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for session in sessions.filter(|session| session.is_unsaved()) {
+        sentences.push(match session.rescue(Path::new(".")) {
+            Ok(path) => format!("Saved {} to {}", session.describe(), path.display()),
+            Err(error) => error.to_string(),
+        });
+    }
+    sentences
 }

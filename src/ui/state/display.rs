@@ -1,12 +1,14 @@
 //! How the game's picture is shown: the camera, the overlays and the debug views.
 
+use serde::{Deserialize, Serialize};
+
 use crate::render::DebugView;
 use crate::session::Viewport;
 use crate::spatial::Aabb;
 use crate::target::{BoxIndex, Overlays};
 
 /// The switches of the Spatial panel.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(in crate::ui) struct SpatialTools {
     pub(in crate::ui) overlays: Overlays,
     /// Whether the region that culling keeps is outlined.
@@ -16,7 +18,8 @@ pub(in crate::ui) struct SpatialTools {
     pub(in crate::ui) box_index: BoxIndex,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(in crate::ui) struct Display {
     pub(in crate::ui) viewport: Viewport,
     pub(in crate::ui) tools: SpatialTools,
@@ -25,8 +28,10 @@ pub(in crate::ui) struct Display {
     pub(in crate::ui) hidden_layers: Vec<String>,
     /// The channels of debug shapes that are on.
     pub(in crate::ui) channels: Vec<String>,
+    #[serde(skip)]
     pub(in crate::ui) debug_view: DebugView,
     /// What a panel points at in the game.
+    #[serde(skip)]
     pub(in crate::ui) highlight: Option<Aabb>,
 }
 

@@ -20,6 +20,17 @@ pub(in crate::ui) struct ComparisonResult {
     pub(in crate::ui) functions: Option<Result<FunctionChanges, crate::engine::Halt>>,
 }
 
+impl ComparisonResult {
+    /// The verdict alone.
+    pub(in crate::ui) fn of(comparison: Comparison) -> Self {
+        Self {
+            comparison,
+            pictures: None,
+            functions: None,
+        }
+    }
+}
+
 pub(in crate::ui) struct RerunResult {
     /// The index of the frame that was run again.
     pub(in crate::ui) frame: u64,
@@ -52,6 +63,7 @@ impl Default for LabOptions {
 #[derive(Default)]
 pub(in crate::ui) struct Lab {
     pub(in crate::ui) comparison: Option<Job<ComparisonResult>>,
+    pub(in crate::ui) builds: Option<Job<super::BuildVerdicts>>,
     pub(in crate::ui) sweep: Option<Job<SweepResult>>,
     pub(in crate::ui) tuning: Option<Job<Tuning>>,
     pub(in crate::ui) rerun: Option<Job<RerunResult>>,
@@ -66,6 +78,7 @@ impl Lab {
     /// Whether an experiment is running.
     pub(in crate::ui) fn is_busy(&self) -> bool {
         is_running(&self.comparison)
+            || is_running(&self.builds)
             || is_running(&self.sweep)
             || is_running(&self.tuning)
             || is_running(&self.rerun)
@@ -76,6 +89,7 @@ impl Lab {
     /// Asks the experiment that is running to end with what it has.
     pub(in crate::ui) fn cancel(&self) {
         cancel(&self.comparison);
+        cancel(&self.builds);
         cancel(&self.sweep);
         cancel(&self.tuning);
         cancel(&self.rerun);

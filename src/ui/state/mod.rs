@@ -1,6 +1,7 @@
 //! All that the panels can read. Only the app changes it, between their turns.
 
 mod alerts;
+mod builds;
 mod debugger;
 mod diff;
 mod display;
@@ -23,6 +24,7 @@ use crate::render::Gpu;
 use crate::session::Catalog;
 use crate::target::{Capability, Connection};
 pub(super) use alerts::{Alerts, SpikeReaction};
+pub(super) use builds::{BuildEntry, BuildList, BuildStage, BuildVerdicts, Builds, build_name};
 pub(super) use debugger::{Debugger, FollowedField, PlottedHistory};
 pub(super) use diff::{DiffSide, DiffState, Side};
 pub(super) use display::{Display, DisplayChange, SpatialTools};
@@ -52,6 +54,7 @@ pub(super) struct ViewerState {
     /// Counts the views of every target, so that a panel can tell a new one.
     pub(super) view_number: u64,
     pub(super) diff: DiffState,
+    pub(super) builds: Builds,
     pub(super) preferences: Preferences,
     pub(super) catalog: Catalog,
     pub(super) render_state: Option<RenderState>,
@@ -144,6 +147,13 @@ impl ViewerState {
 
     /// Says in words which frames the figures cover.
     pub(super) fn describe_figures(&self) -> String {
-        self.timeline.describe(&self.selection)
+        let mut words = self.timeline.describe(&self.selection);
+        let frames = self.timeline.figures.frames.range();
+        let own_from = self.target.description.timed_by_other_build;
+        if frames.start < own_from && !frames.is_empty() {
+            let partly = if frames.end > own_from { "partly " } else { "" };
+            words += &format!(", {partly}timed by another build");
+        }
+        words
     }
 }

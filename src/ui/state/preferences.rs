@@ -26,6 +26,8 @@ pub(in crate::ui) struct Preferences {
     pub(in crate::ui) is_muted: bool,
     /// The command that opens a line of source, with `{file}` and `{line}` in it.
     pub(in crate::ui) editor: String,
+    /// Whether saving a source file of the game starts a build.
+    pub(in crate::ui) rebuilds_on_save: bool,
 }
 
 impl Default for Preferences {
@@ -37,6 +39,7 @@ impl Default for Preferences {
             volume: Sound::USUAL_VOLUME,
             is_muted: false,
             editor: USUAL_EDITOR.into(),
+            rebuilds_on_save: true,
         }
     }
 }

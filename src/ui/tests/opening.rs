@@ -88,8 +88,7 @@ fn a_recording_is_checked_rewound_and_its_frames_run_again() {
     click(&mut window, "Run this frame again");
     wait_for_text(&mut window, "allocations are reproduced");
 
-    let (_, first_hash) = &mut recorded.run.as_mut().unwrap().hashes[0];
-    *first_hash ^= 1;
+    recorded.run.as_mut().unwrap().seed += 1;
     Destination::new(&path).unwrap().save(&recorded).unwrap();
     drop_file(&mut window, &path);
     wait_for_text(&mut window, "differs from the recording at tick 120");

@@ -29,8 +29,20 @@ fn a_file_of_samples_opens_on_its_functions_which_unfold_to_their_callers() {
     assert!(shows_label(&window, "unfold ai"));
 }
 
+/// The threads of other tests would be sampled as the game's own.
 #[test]
 fn a_selected_frame_is_profiled_down_to_its_source() {
+    let mut test = crate::testing::alone("ui::tests::profiling::profile_a_selected_frame");
+    let output = test.output().unwrap();
+    assert!(
+        String::from_utf8_lossy(&output.stdout).contains("1 passed"),
+        "{output:?}"
+    );
+}
+
+#[test]
+#[ignore = "it is run in a process of its own"]
+fn profile_a_selected_frame() {
     let mut window = open("swarm", &[], 30);
     run_command(&mut window, Command::GoToFrame(20));
     run_command(&mut window, Action::Profile);

@@ -9,6 +9,8 @@ use crate::profile::{Frame, Profile};
 use crate::ui::theme;
 
 const MAX_POINTS: usize = 400;
+/// A greater number is left out, as an infinite one is.
+const GREATEST_HEIGHT: f64 = 1e30;
 /// An axis has about this many marks.
 const MARKS: u32 = 4;
 
@@ -121,17 +123,21 @@ pub(in crate::ui) fn over_time<'a>(
     cursor: Option<f64>,
 ) -> Option<u64> {
     let mut lines = Vec::new();
+    let mut heights = Vec::new();
     ui.horizontal_wrapped(|ui| {
         ui.spacing_mut().interact_size.y = 12.0;
         for (index, (name, points)) in series.enumerate() {
             let color = theme::series(index as u32);
             series_key(ui, color, &printable(name));
-            lines.push(Line::new(name, outline_of(points)).color(color));
+            let mut outline = outline_of(points);
+            outline.retain(|[_, height]| height.abs() <= GREATEST_HEIGHT);
+            heights.extend(outline.iter().map(|[_, height]| *height as f32));
+            lines.push(Line::new(name, outline).color(color));
         }
     });
 
     let cursor_color = ui.visuals().strong_text_color();
-    let plot = fixed_plot(unit)
+    let mut plot = fixed_plot(unit)
         .height(ui.available_height().max(24.0))
         .show_grid(false)
         .set_margin_fraction(egui::vec2(0.02, 0.1))
@@ -146,6 +152,10 @@ pub(in crate::ui) fn over_time<'a>(
                 count(point.y)
             )
         });
+    // egui_plot cannot make room around a line that is flat and far from zero.
+    if heights.iter().all(|&height| height == heights[0]) {
+        plot = plot.include_y(0.0);
+    }
     let shown = plot.show(ui, |plot| {
         for line in lines {
             plot.line(line);

@@ -82,7 +82,7 @@ impl Driver {
             log: self.runner.simulation.log().to_vec(),
             snapshots: self.history.snapshots(),
             last_tick: self.furthest_tick,
-            hashes: Vec::new(),
+            recorded: crate::capture::Run::default(),
         }
     }
 

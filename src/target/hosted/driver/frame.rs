@@ -85,8 +85,8 @@ impl Driver {
 
     fn checkpoint_if_due(&mut self, work: Duration) -> Result<(), Halt> {
         if self.keeps_history && self.history.is_due(work, self.runner.simulation.tick()) {
-            let hash = self.history.checkpoint(&mut self.runner.simulation)?;
-            self.publish_hash(hash);
+            let hashes = self.history.checkpoint(&mut self.runner.simulation)?;
+            self.publish_hashes(hashes);
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ use super::capture_publisher::CapturePublisher;
 use super::mailbox::{Inbox, Message};
 use super::process::ProcessGauge;
 use super::view_builder::ViewBuilder;
-use crate::capture::LogEvent;
+use crate::capture::{LogEvent, StateHashes};
 use crate::engine::Halt;
 use crate::instrument::{self, Cancel};
 use crate::knobs::KnobValues;
@@ -336,12 +336,12 @@ impl Driver {
         runner.picture = self.sink.spare_picture();
     }
 
-    /// Adds the hash of the present state to the capture, if a replay could check it.
-    fn publish_hash(&mut self, hash: u64) {
+    /// Adds the hashes of the present state to the capture, if a replay could check them.
+    fn publish_hashes(&mut self, hashes: StateHashes) {
         let simulation = &self.runner.simulation;
         // Short of the furthest tick, the hashes of the first time stand.
         if simulation.tick() >= self.furthest_tick && simulation.is_unchanged_since_tick() {
-            self.capture.add_hash(simulation.tick(), hash);
+            self.capture.add_hashes(hashes);
         }
     }
 

@@ -187,8 +187,8 @@ impl Driver {
             }
         };
         // Should the new setting be too slow to wait for, this is where to return to.
-        let hash = self.history.checkpoint(&mut self.runner.simulation)?;
-        self.publish_hash(hash);
+        let hashes = self.history.checkpoint(&mut self.runner.simulation)?;
+        self.publish_hashes(hashes);
         for (name, value) in kind.knobs.expand(&declared_name, &value) {
             self.apply_change(LogEvent::Set(name, value))?;
         }
@@ -266,13 +266,14 @@ impl Driver {
     }
 
     fn bring_capture_up_to_date(&mut self) -> Result<(), Halt> {
-        let hash = self.runner.simulation.hash();
-        if let Ok(hash) = hash {
-            self.publish_hash(hash);
-        }
+        let result = self
+            .runner
+            .simulation
+            .state_hashes()
+            .map(|hashes| self.publish_hashes(hashes));
         self.publish_progress();
         self.sink.emit(Event::Checkpointed);
-        hash.map(drop)
+        result
     }
 
     /// A copy of the game from `tick` on, or from now on.

@@ -29,6 +29,12 @@ const LEAST_MS: f64 = 1e-6;
 
 #[derive(Default)]
 pub(super) struct ComparePanel {
+    details: Details,
+}
+
+/// All of a result that comes after its sentences.
+#[derive(Default)]
+pub(super) struct Details {
     pictures: Option<ShownPictures>,
     functions: functions::FunctionsSection,
 }
@@ -59,6 +65,13 @@ impl Panel for ComparePanel {
             viewer.send(Command::Adopt(comparison.b.settings.clone()));
         }
 
+        self.details.show(ui, &result);
+    }
+}
+
+impl Details {
+    pub(super) fn show(&mut self, ui: &mut Ui, result: &Arc<ComparisonResult>) {
+        let comparison = &result.comparison;
         ui.separator();
         ui.columns_const(|[left, right]| {
             let mut sides = Table::new("sides", ["", "A", "B"]);
@@ -69,7 +82,7 @@ impl Panel for ComparePanel {
             distributions(right, comparison);
         });
         if let Some(pictures) = &result.pictures {
-            self.show_pictures(ui, &result, pictures);
+            self.show_pictures(ui, result, pictures);
         }
 
         if let Some(functions) = &result.functions {
@@ -111,7 +124,7 @@ fn options(ui: &mut Ui, viewer: ViewerContext<'_>) {
 }
 
 /// The verdict, whether the game changed, what was covered, and any warnings.
-fn sentences(ui: &mut Ui, comparison: &Comparison, is_measuring: bool) {
+pub(super) fn sentences(ui: &mut Ui, comparison: &Comparison, is_measuring: bool) {
     let has_nothing_yet = is_measuring && comparison.estimate.interval.is_none();
     let verdict = if has_nothing_yet {
         "Measuring…".into()
@@ -194,7 +207,7 @@ fn plot_side(plot: &mut PlotUi<'_>, name: &str, side: &SideFigures, bins: LogBin
     }
 }
 
-impl ComparePanel {
+impl Details {
     fn show_pictures(&mut self, ui: &mut Ui, result: &Arc<ComparisonResult>, pictures: &Pictures) {
         let shown = match &mut self.pictures {
             Some(shown) if Arc::ptr_eq(&shown.result, result) => shown,

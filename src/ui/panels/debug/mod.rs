@@ -38,6 +38,13 @@ pub(super) struct DebugPanel {
 }
 
 impl Panel for DebugPanel {
+    fn choices(&self) -> serde_json::Value {
+        self.condition.as_str().into()
+    }
+
+    fn restore(&mut self, choices: serde_json::Value) {
+        self.condition = choices.as_str().unwrap_or_default().into();
+    }
     fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
         if viewer.target.can(Capability::Rewind) {
             self.show_search(ui, viewer);

@@ -1,57 +1,71 @@
 //! The state hash, which tells whether two runs of a game are in the same state.
 
-use postcard::ser_flavors::Flavor;
+mod fields;
+mod serializer;
+#[cfg(test)]
+mod tests;
+
 use serde::Serialize;
+
+pub(crate) use fields::{FieldDifferences, FieldHasher, FieldHashes};
+use serializer::{Sink, feed};
 
 /// 2^64 divided by the golden ratio. It is odd, so multiplying by it loses no bits.
 const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 
 /// The hash of a value, and how many bytes went into it.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Digest {
     pub hash: u64,
     pub bytes: usize,
 }
 
-/// Hashes the fields that postcard would write, without writing them.
+/// Whether the order in which a `HashMap` or a `HashSet` lists its items counts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum MapOrder {
+    Ignored,
+    /// As in the hashes of a recording that has none by field.
+    Counts,
+}
+
+#[derive(Clone, Copy)]
 struct Hasher {
     state: u64,
     bytes: usize,
 }
 
 impl Hasher {
+    const NEW: Self = Self { state: 1, bytes: 0 };
+
     /// Every step is a bijection of the state, so one changed field always changes the hash.
     #[inline(always)]
     fn mix(&mut self, word: u64) {
         self.state = (self.state ^ word).wrapping_mul(MULTIPLIER).rotate_left(29);
     }
+
+    fn finish(mut self) -> Digest {
+        self.mix(self.bytes as u64);
+        Digest {
+            hash: self.state,
+            bytes: self.bytes,
+        }
+    }
 }
 
-impl Flavor for Hasher {
-    type Output = Digest;
-
+impl Sink for Hasher {
     #[inline(always)]
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.try_extend(&[byte])
-    }
-
-    #[inline(always)]
-    fn try_extend(&mut self, data: &[u8]) -> postcard::Result<()> {
+    fn add(&mut self, data: &[u8]) {
         self.bytes += data.len();
         let (words, tail) = data.as_chunks::<8>();
         for word in words {
             self.mix(u64::from_le_bytes(*word));
         }
         self.mix(pack_tail(tail));
-        Ok(())
     }
 
-    fn finalize(mut self) -> postcard::Result<Digest> {
-        self.mix(self.bytes as u64);
-        Ok(Digest {
-            hash: self.state,
-            bytes: self.bytes,
-        })
+    fn add_digest(&mut self, digest: Digest) {
+        self.bytes += digest.bytes;
+        self.mix(digest.hash);
     }
 }
 
@@ -72,7 +86,9 @@ fn pack_tail(tail: &[u8]) -> u64 {
 
 /// Hashes everything that `value` serialises.
 pub(super) fn digest_of(value: &impl Serialize) -> Digest {
-    postcard::serialize_with_flavor(value, Hasher { state: 1, bytes: 0 }).expect(
-        "a game's state must serialise with known lengths, which rules out #[serde(flatten)]",
-    )
+    digest_under(MapOrder::Ignored, value)
+}
+
+pub(super) fn digest_under(order: MapOrder, value: &impl Serialize) -> Digest {
+    feed(Hasher::NEW, order, value).finish()
 }
