@@ -13,9 +13,9 @@ use image::metadata::Orientation;
 use image::{
     AnimationDecoder, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, Rgba, RgbaImage,
 };
-use symphonia::core::audio::{AudioBufferRef, SampleBuffer};
+use symphonia::core::audio::GenericAudioBufferRef;
 use symphonia::core::errors::Error as AudioError;
-use symphonia::core::formats::{FormatOptions, FormatReader};
+use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::MediaSourceStream;
 
 use super::{Content, Sound};
@@ -119,22 +119,32 @@ fn premultiplied(source: &RgbaImage) -> Arc<Image> {
 
 fn decode_sound(bytes: Cow<'static, [u8]>) -> DecodeResult {
     let mut container = open_container(bytes)?;
-    let track = container.default_track().ok_or("it has no track")?.clone();
-    let codec = &track.codec_params;
-    let mut decoder = symphonia::default::get_codecs().make(codec, &Default::default())?;
+    let track = container
+        .default_track(TrackType::Audio)
+        .ok_or("it has no track")?
+        .clone();
+    let codec = track
+        .codec_params
+        .as_ref()
+        .and_then(|codec| codec.audio())
+        .ok_or("its codec is not known")?;
+    let mut decoder =
+        symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default())?;
     let rate = codec.sample_rate.ok_or("it has no sample rate")?;
 
     let mut frames = Vec::new();
     while size_of_val(frames.as_slice()) <= MAX_DECODED_BYTES {
         let packet = match container.next_packet() {
-            Ok(packet) => packet,
-            // The end of the file is reported as an error.
+            Ok(Some(packet)) => packet,
+            Ok(None) if frames.is_empty() => return Err("it holds no sound".into()),
+            Ok(None) => return Ok(Content::Sound(Arc::new(Sound { frames, rate }))),
+            // A file that is cut short plays as far as it goes.
             Err(AudioError::IoError(_)) if !frames.is_empty() => {
                 return Ok(Content::Sound(Arc::new(Sound { frames, rate })));
             }
             Err(error) => return Err(error.into()),
         };
-        if packet.track_id() != track.id {
+        if packet.track_id != track.id {
             continue;
         }
 
@@ -151,23 +161,23 @@ fn decode_sound(bytes: Cow<'static, [u8]>) -> DecodeResult {
 /// Finds out from its bytes what format a sound file has, and opens it to read its packets.
 fn open_container(bytes: Cow<'static, [u8]>) -> Result<Box<dyn FormatReader>, AudioError> {
     let source = MediaSourceStream::new(Box::new(Cursor::new(bytes)), Default::default());
-    let options = FormatOptions {
-        enable_gapless: true,
-        ..Default::default()
-    };
     let probe = symphonia::default::get_probe();
-    let probed = probe.format(&Default::default(), source, &options, &Default::default())?;
-    Ok(probed.format)
+    probe.probe(
+        &Default::default(),
+        source,
+        Default::default(),
+        Default::default(),
+    )
 }
 
 /// Appends the first two channels of a packet to `frames`. A single channel goes to both sides.
-fn append_as_stereo(frames: &mut Vec<[f32; 2]>, decoded: AudioBufferRef<'_>) {
-    let channels = decoded.spec().channels.count();
-    let mut interleaved = SampleBuffer::<f32>::new(decoded.capacity() as u64, *decoded.spec());
-    interleaved.copy_interleaved_ref(decoded);
+fn append_as_stereo(frames: &mut Vec<[f32; 2]>, decoded: GenericAudioBufferRef<'_>) {
+    let channels = decoded.num_planes();
+    let mut interleaved = Vec::<f32>::new();
+    decoded.copy_to_vec_interleaved(&mut interleaved);
 
     let right_channel = if channels == 1 { 0 } else { 1 };
-    let source_frames = interleaved.samples().chunks_exact(channels);
+    let source_frames = interleaved.chunks_exact(channels);
     frames.extend(source_frames.map(|frame| [frame[0], frame[right_channel]]));
 }
 

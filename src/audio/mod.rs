@@ -1,6 +1,7 @@
 //! Plays sounds on a device. Only a live session at its newest tick is ever given a mixer.
 
 mod mixer;
+#[cfg_attr(all(windows, target_env = "gnu"), path = "no_speaker.rs")]
 mod speaker;
 #[cfg(test)]
 mod tests;

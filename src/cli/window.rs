@@ -18,7 +18,7 @@ use crate::ui::{Handover, open_window};
 #[derive(clap::Args)]
 #[group(id = "window")]
 pub(super) struct Arguments {
-    /// What to open in the window: a preset's name, a TOML file or a capture [default: the first game]
+    /// What to open in the window: a preset's name, a TOML file or a capture [default: the demo, or your first game]
     #[arg(value_name = "PRESET or FILE")]
     preset: Option<String>,
     #[command(flatten)]
@@ -60,13 +60,9 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     }
     let preset = match &arguments.preset {
         Some(preset) => preset.as_str(),
-        None => {
-            catalog
-                .games()
-                .first()
-                .context("this workbench has no game")?
-                .name
-        }
+        None => catalog
+            .opening_preset()
+            .context("this workbench has no game")?,
     };
     let source = arguments.overrides.read_source(catalog, preset)?;
     let command = if matches!(source, Source::Game(_)) {

@@ -412,6 +412,7 @@ impl<G: Game> Declare<G> {
             draws: false,
             lever: None,
             burst: None,
+            before_it_existed: None,
         });
         KnobOptions { knob }
     }

@@ -33,6 +33,13 @@ impl KnobOptions<'_> {
         self
     }
 
+    /// Says that the game played as it does under `value` before this knob was added. Recordings
+    /// from that time are then replayed with `value`, and not with the default.
+    pub fn before_it_existed(self, value: impl Into<Value>) -> Self {
+        self.knob.before_it_existed = Some(value.into());
+        self
+    }
+
     /// Says that the knob changes how the picture is made, so comparisons show both pictures.
     pub fn draws(self) -> Self {
         self.knob.draws = true;

@@ -155,6 +155,7 @@ mod tests {
             draws: false,
             lever: Some(Lever::new("sparks", &[0.5, 1.0], &[0.1, 1.0], &["effects"])),
             burst: None,
+            before_it_existed: None,
         };
         vec![knob].into()
     }

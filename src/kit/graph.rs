@@ -75,8 +75,12 @@ impl<T> Node<T> {
 
     /// The node's placement, given that of its parent.
     fn placed_in(&self, parent: Placement) -> Placement {
-        let parent_from_node =
-            Affine2::from_scale_angle_translation(self.scale, self.rotation, self.position);
+        let x_axis = super::portable::from_angle(self.rotation);
+        let parent_from_node = Affine2::from_cols(
+            x_axis * self.scale.x,
+            x_axis.perp() * self.scale.y,
+            self.position,
+        );
         Placement {
             world_from_node: parent.world_from_node * parent_from_node,
             is_shown: parent.is_shown && self.visible,

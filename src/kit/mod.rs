@@ -4,6 +4,7 @@ mod button;
 mod graph;
 mod motion;
 mod overlay;
+pub mod portable;
 mod sparks;
 mod staged;
 mod tween;

@@ -61,6 +61,9 @@ pub struct Knob {
     pub lever: Option<Lever>,
     /// The factor by which the burst button multiplies the knob.
     pub burst: Option<f64>,
+    /// The value that gives a recording from before the knob existed the game that it had, if that
+    /// is not the default.
+    pub before_it_existed: Option<Value>,
 }
 
 impl Knob {

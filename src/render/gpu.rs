@@ -10,7 +10,6 @@ pub struct GpuError(pub(super) String);
 
 impl GpuError {
     /// The error for a machine that has no adapter.
-    #[cfg(feature = "workbench")]
     pub(crate) fn absent() -> Self {
         Self("there is no adapter".into())
     }
@@ -40,19 +39,19 @@ impl Gpu {
         draws && !self.is_software
     }
 
-    /// Opens the best adapter there is, with no window.
+    /// Opens the best adapter that works, with no window.
     pub fn headless() -> Result<Self, GpuError> {
         let instance = wgpu::Instance::new(&wgpu::InstanceDescriptor::from_env_or_default());
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::HighPerformance,
-            ..Default::default()
-        };
-        let adapter =
-            pollster::block_on(instance.request_adapter(&options)).map_err(GpuError::caused_by)?;
-
-        let request = adapter.request_device(&Self::device_descriptor(&adapter));
-        let (device, queue) = pollster::block_on(request).map_err(GpuError::caused_by)?;
-        Ok(Self::sharing(&adapter, device, queue))
+        let adapters = instance.enumerate_adapters(wgpu::Backends::all());
+        let mut failure = GpuError::absent();
+        for adapter in super::adapters::best_first(adapters) {
+            let request = adapter.request_device(&Self::device_descriptor(&adapter));
+            match pollster::block_on(request) {
+                Ok((device, queue)) => return Ok(Self::sharing(&adapter, device, queue)),
+                Err(error) => failure = GpuError::caused_by(error),
+            }
+        }
+        Err(failure)
     }
 
     /// Shares a device that a window already has.

@@ -1,5 +1,6 @@
 //! A draw list to batches, on the session's thread, and batches to a texture, on the GPU.
 
+pub(crate) mod adapters;
 mod batches;
 mod compositor;
 mod gpu;

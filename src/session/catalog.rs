@@ -42,6 +42,9 @@ impl NamedPreset {
 }
 
 impl Catalog {
+    /// The preset that shows what the workbench is for.
+    #[cfg(feature = "workbench")]
+    pub(crate) const DEMO: &str = "demo";
     /// The built-in games and their presets.
     pub fn built_in() -> Self {
         let games = crate::games::ALL.iter().map(|kind| Arc::new(kind()));
@@ -71,6 +74,23 @@ impl Catalog {
     /// The catalog's games; the first is the default.
     pub fn games(&self) -> &[Arc<GameKind>] {
         &self.games
+    }
+
+    /// The preset that the window opens when it is given none: the demo, if that is of the first
+    /// game, and otherwise that game.
+    #[cfg(feature = "workbench")]
+    pub(crate) fn opening_preset(&self) -> Option<&str> {
+        let first_game = self.games.first()?.name;
+        // Without such a preset, `load` would look for a file of that name.
+        let has_demo = self.find_preset(Self::DEMO).is_some();
+        if has_demo
+            && self
+                .load(Self::DEMO)
+                .is_ok_and(|demo| demo.kind.name == first_game)
+        {
+            return Some(Self::DEMO);
+        }
+        Some(first_game)
     }
 
     /// The name of every preset, beginning with those of the games.

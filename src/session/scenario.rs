@@ -85,6 +85,13 @@ impl Scenario {
             ..Self::of(kind)
         };
         let knobs = &scenario.kind.knobs;
+        for knob in knobs.iter() {
+            if let Some(value) = &knob.before_it_existed
+                && !run.settings.contains_key(&knob.name)
+            {
+                knobs.assign(&mut scenario.settings, &knob.name, value);
+            }
+        }
         for (name, value) in &run.settings {
             if let Some((name, value)) = check_recorded(knobs, name, value, folder)? {
                 knobs.assign(&mut scenario.settings, &name, &value);

@@ -36,6 +36,10 @@ pub(super) enum Shape {
 #[derive(Clone, Copy)]
 pub(super) enum Step<'a> {
     Name(&'a str),
+    #[cfg_attr(
+        not(feature = "player"),
+        expect(dead_code, reason = "only paths read it")
+    )]
     Position(usize),
 }
 

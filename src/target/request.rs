@@ -14,7 +14,7 @@ use crate::session::{Place, Presented};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Request {
     /// Send views that answer this from now on.
-    Watch(Watch),
+    Watch(Box<Watch>),
     Pause,
     Play,
     /// Pause, and run this many ticks, a frame each.

@@ -113,16 +113,9 @@ impl Action {
 
     pub(super) fn offer(self, state: &ViewerState) -> Offer {
         match self {
-            Self::PlayOrPause => {
-                let label = if state.target.status.progress.is_paused {
-                    "Play"
-                } else {
-                    "Pause"
-                };
-                Offer::new(label, Group::Transport)
-                    .key(Key::F9)
-                    .needs(Capability::Pause)
-            }
+            Self::PlayOrPause => Offer::new(self.changing_label(state), Group::Transport)
+                .key(Key::F9)
+                .needs(Capability::Pause),
             Self::StepBack => Offer::new("Back", Group::Transport)
                 .key(Key::F8)
                 .needs(Capability::Rewind),
@@ -143,52 +136,43 @@ impl Action {
                 .needs(Capability::Rewind),
             Self::PreviousSpike => Offer::new("Previous spike", Group::Spikes).key(Key::F6),
             Self::NextSpike => Offer::new("Next spike", Group::Spikes).key(Key::F7),
-            Self::Profile => {
-                let label = if state.selection.frames.is_some() {
-                    "Profile these frames"
-                } else {
-                    "Profile from here"
-                };
-                Offer::new(label, Group::Sampling)
-                    .key(Key::F4)
-                    .needs(Capability::RunAgain)
-            }
+            Self::Profile => Offer::new(self.changing_label(state), Group::Sampling)
+                .key(Key::F4)
+                .needs(Capability::RunAgain),
             Self::SampleLive => {
-                let label = if state.is_sampling {
-                    "Stop sampling"
-                } else {
-                    "Sample live"
-                };
-                Offer::new(label, Group::Sampling).needs(Capability::Sampling)
+                Offer::new(self.changing_label(state), Group::Sampling).needs(Capability::Sampling)
             }
             Self::Open => Offer::new("Open…", Group::Open).command_key(Key::O),
             Self::Attach => Offer::new("Attach to a program…", Group::Open),
             Self::SaveCapture => Offer::new("Save capture…", Group::Save).command_key(Key::S),
-            Self::Record => {
-                let label = if state.is_recording {
-                    "Stop recording"
-                } else {
-                    "Record to a file…"
-                };
-                Offer::new(label, Group::Save).command_key(Key::R)
-            }
+            Self::Record => Offer::new(self.changing_label(state), Group::Save).command_key(Key::R),
             Self::SavePreset => Offer::new("Save preset…", Group::Save).needs(Capability::RunAgain),
             Self::Export(format) => {
                 Offer::new(format!("Export {}…", format.title()), Group::Export)
             }
             Self::ResetLayout => Offer::new("Reset layout", Group::View),
-            Self::Mute => {
-                let label = if state.preferences.is_muted {
-                    "Unmute"
-                } else {
-                    "Mute"
-                };
-                Offer::new(label, Group::Sound).command_key(Key::M)
-            }
+            Self::Mute => Offer::new(self.changing_label(state), Group::Sound).command_key(Key::M),
             Self::Palette => Offer::new("Command palette", Group::Help).command_key(Key::P),
             Self::Shortcuts => Offer::new("Shortcuts", Group::Help).key(Key::F1),
             Self::Guide => Offer::new("First steps", Group::Help),
             Self::Quit => Offer::new("Quit", Group::Quit).command_key(Key::Q),
+        }
+    }
+
+    /// The label of an action that reads differently as things stand.
+    fn changing_label(self, state: &ViewerState) -> &'static str {
+        match self {
+            Self::PlayOrPause if state.target.status.progress.is_paused => "Play",
+            Self::PlayOrPause => "Pause",
+            Self::Profile if state.selection.frames.is_some() => "Profile these frames",
+            Self::Profile => "Profile from here",
+            Self::SampleLive if state.is_sampling => "Stop sampling",
+            Self::SampleLive => "Sample live",
+            Self::Record if state.is_recording => "Stop recording",
+            Self::Record => "Record to a file…",
+            Self::Mute if state.preferences.is_muted => "Unmute",
+            Self::Mute => "Mute",
+            _ => "",
         }
     }
 }

@@ -9,6 +9,7 @@ use super::saving::Session;
 use super::state::{
     DisplayChange, LabOptions, SampleFilter, Side, SourceLine, SpikeReaction, TimelineChange,
 };
+use super::workspace::Workspace;
 use crate::debug::{Direction, Field, Found, Place};
 use crate::engine::Cue;
 use crate::experiment::Tuning;
@@ -39,6 +40,8 @@ pub(super) enum Command {
 
     /// Select one frame, and take the game back to it.
     GoToFrame(u64),
+    /// Take the game to a tick, and select the frame that ran it.
+    GoToTick(u64),
     SelectFrames(Range<u64>),
     /// Drop the selected frames, and let the graph follow the game again.
     FollowGame,
@@ -56,6 +59,7 @@ pub(super) enum Command {
     /// Bring a panel to the front, and open it if it is closed.
     ShowPanel(PanelId),
     ClosePanel(PanelId),
+    UseWorkspace(Workspace),
     Set(Preference),
     /// Replace the note that is saved with the capture.
     SetNote(String),

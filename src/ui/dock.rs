@@ -1,66 +1,80 @@
 //! Where the panels are docked.
 
+use std::collections::HashMap;
+
 use egui::Ui;
-use egui_dock::{DockArea, DockState, Node, NodeIndex, Surface, SurfaceIndex, TabViewer, Tree};
+use egui_dock::{DockArea, Node, NodeIndex, Surface, SurfaceIndex, TabViewer, Tree};
+use strum::VariantArray;
 
 use super::context::ViewerContext;
 use super::panel_id::PanelId;
 use super::panels::{Home, Panels, declare};
-use strum::VariantArray;
+use super::state::TargetState;
+use super::workspace::{Layout, Workspace};
 
-const GAME_LAYOUT_KEY: &str = "layout";
-const TRACE_LAYOUT_KEY: &str = "trace layout";
+const WORKSPACE_KEY: &str = "workspace";
 /// egui_dock divides by the room that it has, so with less than this it is not shown.
 const SMALLEST_DOCK: f32 = 100.0;
 /// Plots and tables cannot lay themselves out in less room than this.
 const SMALLEST_PANEL: f32 = 24.0;
 const FLOATING_SIZE: egui::Vec2 = egui::vec2(520.0, 400.0);
 
-type Layout = DockState<PanelId>;
-
 pub(super) struct Dock {
-    game_layout: Layout,
-    /// A trace has a layout of its own, without the panels that need a game.
-    trace_layout: Layout,
-    has_game: bool,
+    pub(super) workspace: Workspace,
+    /// Every workspace has one.
+    layouts: HashMap<Workspace, Layout>,
     pub(super) panels: Panels,
 }
 
 impl Dock {
     /// The saved layouts, or the default where there is none that can be used.
     pub(super) fn load(storage: Option<&dyn eframe::Storage>) -> Self {
-        let saved = |key| eframe::get_value::<Layout>(storage?, key).filter(is_sound);
+        let mut layouts = HashMap::new();
+        for &workspace in Workspace::VARIANTS {
+            let saved = storage.and_then(|storage| eframe::get_value(storage, &key_of(workspace)));
+            let layout = saved
+                .filter(is_sound)
+                .unwrap_or_else(|| workspace.default_layout());
+            layouts.insert(workspace, layout);
+        }
+        let workspace = storage.and_then(|storage| eframe::get_value(storage, WORKSPACE_KEY));
         Self {
-            game_layout: saved(GAME_LAYOUT_KEY).unwrap_or_else(default_game_layout),
-            trace_layout: saved(TRACE_LAYOUT_KEY).unwrap_or_else(default_trace_layout),
-            has_game: true,
+            workspace: workspace.unwrap_or_default(),
+            layouts,
             panels: Panels::default(),
         }
     }
 
     pub(super) fn save(&self, storage: &mut dyn eframe::Storage) {
-        eframe::set_value(storage, GAME_LAYOUT_KEY, &self.game_layout);
-        eframe::set_value(storage, TRACE_LAYOUT_KEY, &self.trace_layout);
+        eframe::set_value(storage, WORKSPACE_KEY, &self.workspace);
+        for (&workspace, layout) in &self.layouts {
+            eframe::set_value(storage, &key_of(workspace), layout);
+        }
     }
 
-    pub(super) fn use_layout_for(&mut self, has_game: bool) {
-        self.has_game = has_game;
+    /// Changes to a workspace that suits a new target, unless the present one does.
+    pub(super) fn suit(&mut self, target: &TargetState) {
+        let mut candidates = std::iter::once(&self.workspace).chain(Workspace::VARIANTS);
+        if let Some(&workspace) = candidates.find(|workspace| workspace.suits(target)) {
+            self.workspace = workspace;
+        }
+    }
+
+    /// Changes to `workspace` for a job that needs `panel`, unless that is open here already.
+    pub(super) fn turn_to(&mut self, workspace: Workspace, panel: PanelId) {
+        if !self.is_open(panel) {
+            self.workspace = workspace;
+        }
     }
 
     pub(super) fn layout(&self) -> &Layout {
-        if self.has_game {
-            &self.game_layout
-        } else {
-            &self.trace_layout
-        }
+        &self.layouts[&self.workspace]
     }
 
     pub(super) fn layout_mut(&mut self) -> &mut Layout {
-        if self.has_game {
-            &mut self.game_layout
-        } else {
-            &mut self.trace_layout
-        }
+        self.layouts
+            .get_mut(&self.workspace)
+            .expect("every workspace has a layout")
     }
 
     pub(super) fn is_open(&self, panel: PanelId) -> bool {
@@ -68,12 +82,8 @@ impl Dock {
     }
 
     pub(super) fn reset(&mut self) {
-        let default = if self.has_game {
-            default_game_layout()
-        } else {
-            default_trace_layout()
-        };
-        *self.layout_mut() = default;
+        self.layouts
+            .insert(self.workspace, self.workspace.default_layout());
     }
 
     pub(super) fn close(&mut self, panel: PanelId) {
@@ -114,10 +124,8 @@ impl Dock {
         // Two floating windows' scroll bars would share an id. The wheel still scrolls the tabs.
         style.tab_bar.show_scroll_bar_on_overflow = false;
 
-        let layout = if self.has_game {
-            &mut self.game_layout
-        } else {
-            &mut self.trace_layout
+        let Some(layout) = self.layouts.get_mut(&self.workspace) else {
+            return;
         };
         DockArea::new(layout)
             .style(style)
@@ -132,6 +140,10 @@ impl Dock {
                 },
             );
     }
+}
+
+fn key_of(workspace: Workspace) -> String {
+    format!("{workspace} layout")
 }
 
 fn panels_at(home: Home) -> impl Iterator<Item = PanelId> {
@@ -167,39 +179,6 @@ fn is_sound_node(tree: &Tree<PanelId>, index: NodeIndex) -> bool {
             (0.0..=1.0).contains(&split.fraction) && exists(index.left()) && exists(index.right())
         }
     }
-}
-
-fn default_game_layout() -> Layout {
-    let tabs = |home| {
-        panels_at(home)
-            .filter(|&panel| declare(panel).starts_open)
-            .collect()
-    };
-    let mut layout = DockState::new(tabs(Home::Middle));
-    let tree = layout.main_surface_mut();
-    let [rest, _] = tree.split_left(NodeIndex::root(), 0.235, tabs(Home::Left));
-    let [top, bottom] = tree.split_below(rest, 0.645, tabs(Home::BottomLeft));
-    tree.split_right(top, 0.65, tabs(Home::Right));
-    tree.split_right(bottom, 0.4, tabs(Home::BottomRight));
-    layout
-}
-
-fn default_trace_layout() -> Layout {
-    use PanelId::{
-        Capture, Counters, Diff, FlameGraph, Frames, Functions, Games, Histogram, Monitor, Source,
-        Timeline,
-    };
-    let mut layout = DockState::new(vec![Frames, Histogram, Counters]);
-    let tree = layout.main_surface_mut();
-    let [top, bottom] = tree.split_below(
-        NodeIndex::root(),
-        0.42,
-        vec![FlameGraph, Timeline, Functions, Diff],
-    );
-    tree.split_left(top, 0.3, vec![Capture, Monitor, Games]);
-    let [_, systems] = tree.split_left(bottom, 0.48, vec![PanelId::Systems, Source]);
-    tree.split_below(systems, 0.6, vec![PanelId::Spikes]);
-    layout
 }
 
 /// Shows the panels for egui_dock.

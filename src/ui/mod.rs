@@ -17,6 +17,7 @@ mod state;
 mod tests;
 mod theme;
 mod widgets;
+mod workspace;
 
 pub(crate) use app::{Handover, open_window};
 pub use offscreen::Offscreen;

@@ -1,13 +1,61 @@
-//! Colours and text styles, in one place.
+//! The window's design tokens: its spacing, its sizes of text and its colours.
 
 use std::hash::BuildHasher;
 
 use egui::ecolor::Hsva;
-use egui::{Color32, Context, TextStyle};
+use egui::{Color32, Context, FontId, TextStyle, Visuals};
 
 use rustc_hash::FxBuildHasher;
 
 use crate::profile::{Function, Name, Origin};
+
+// Spacing, in points.
+pub(super) const SMALL_GAP: f32 = 4.0;
+pub(super) const GAP: f32 = 8.0;
+pub(super) const LARGE_GAP: f32 = 16.0;
+pub(super) const CORNER_RADIUS: u8 = 3;
+pub(super) const ICON_BUTTON_SIDE: f32 = 26.0;
+/// The column of names, after which controls line up.
+pub(super) const NAME_WIDTH: f32 = 84.0;
+
+// Sizes of text, in points.
+pub(super) const SMALL_TEXT: f32 = 11.0;
+const BODY_TEXT: f32 = 12.5;
+pub(super) const TITLE_TEXT: f32 = 15.0;
+
+/// The greys of one theme, from the deepest surface to the text.
+struct Surfaces {
+    /// Behind plots, fields and the rows of tabs.
+    sunken: Color32,
+    panel: Color32,
+    /// Cards, and every second row of a table.
+    raised: Color32,
+    control: Color32,
+    line: Color32,
+    text: Color32,
+    /// Behind what is chosen.
+    chosen: Color32,
+}
+
+const DARK: Surfaces = Surfaces {
+    sunken: Color32::from_rgb(0x0D, 0x0F, 0x13),
+    panel: Color32::from_rgb(0x17, 0x1A, 0x20),
+    raised: Color32::from_rgb(0x1F, 0x23, 0x2B),
+    control: Color32::from_rgb(0x2F, 0x35, 0x40),
+    line: Color32::from_rgb(0x2A, 0x2F, 0x39),
+    text: Color32::from_rgb(0xC4, 0xCA, 0xD4),
+    chosen: Color32::from_rgb(0x1F, 0x55, 0x91),
+};
+
+const LIGHT: Surfaces = Surfaces {
+    sunken: Color32::WHITE,
+    panel: Color32::from_rgb(0xF5, 0xF6, 0xF8),
+    raised: Color32::from_rgb(0xEB, 0xED, 0xF1),
+    control: Color32::from_rgb(0xDC, 0xE0, 0xE7),
+    line: Color32::from_rgb(0xD0, 0xD5, 0xDD),
+    text: Color32::from_rgb(0x2B, 0x31, 0x3B),
+    chosen: Color32::from_rgb(0xB5, 0xD5, 0xF8),
+};
 
 // These four are middle tones, which can be read on both themes.
 pub(super) const GOOD: Color32 = Color32::from_rgb(0x2C, 0x98, 0x52);
@@ -22,21 +70,48 @@ pub(super) const SELECTED: Color32 = Color32::from_rgb(0x5C, 0xF2, 0xFF);
 
 pub(super) fn install(context: &Context) {
     context.all_styles_mut(|style| {
-        style
-            .text_styles
-            .insert(TextStyle::Small, egui::FontId::proportional(11.0));
-        style
-            .text_styles
-            .insert(TextStyle::Monospace, egui::FontId::monospace(11.0));
+        let text_styles = [
+            (TextStyle::Small, FontId::proportional(SMALL_TEXT)),
+            (TextStyle::Monospace, FontId::monospace(SMALL_TEXT)),
+            (TextStyle::Body, FontId::proportional(BODY_TEXT)),
+            (TextStyle::Button, FontId::proportional(BODY_TEXT)),
+            (TextStyle::Heading, FontId::proportional(TITLE_TEXT)),
+        ];
+        style.text_styles.extend(text_styles);
         style.interaction.selectable_labels = false;
         style.spacing.scroll = egui::style::ScrollStyle::thin();
-        style.visuals.weak_text_alpha = 0.8;
-        if style.visuals.dark_mode {
-            style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(185);
-        } else {
-            style.visuals.hyperlink_color = Color32::from_rgb(0x14, 0x5F, 0xB4);
-        }
+        style.spacing.item_spacing = egui::vec2(GAP, SMALL_GAP);
+        colour(&mut style.visuals);
     });
+}
+
+fn colour(visuals: &mut Visuals) {
+    let surfaces = if visuals.dark_mode { DARK } else { LIGHT };
+    visuals.extreme_bg_color = surfaces.sunken;
+    visuals.panel_fill = surfaces.panel;
+    visuals.window_fill = surfaces.panel;
+    visuals.faint_bg_color = surfaces.raised;
+    visuals.selection.bg_fill = surfaces.chosen;
+    visuals.weak_text_alpha = 0.75;
+    if !visuals.dark_mode {
+        visuals.hyperlink_color = Color32::from_rgb(0x14, 0x5F, 0xB4);
+    }
+
+    let widgets = &mut visuals.widgets;
+    widgets.noninteractive.fg_stroke.color = surfaces.text;
+    widgets.noninteractive.bg_stroke.color = surfaces.line;
+    widgets.inactive.fg_stroke.color = surfaces.text;
+    widgets.inactive.bg_fill = surfaces.control;
+    widgets.inactive.weak_bg_fill = surfaces.control;
+    widgets.inactive.corner_radius = CORNER_RADIUS.into();
+}
+
+/// The frame of something that stands out from its panel, such as a verdict.
+pub(super) fn card(style: &egui::Style) -> egui::Frame {
+    egui::Frame::group(style)
+        .fill(style.visuals.faint_bg_color)
+        .corner_radius(CORNER_RADIUS)
+        .inner_margin(GAP)
 }
 
 /// The colour of a plot's series. Neighbours stay apart however many there are.

@@ -68,7 +68,8 @@ impl Player {
         let rect = area.response.rect;
         if self.watch.viewport.size_px != area.size_px {
             self.watch.viewport.size_px = area.size_px;
-            self.connection.send(Request::Watch(self.watch.clone()));
+            self.connection
+                .send(Request::Watch(Box::new(self.watch.clone())));
         }
 
         let is_view_new = self.connection.update_view(&mut self.view);

@@ -27,7 +27,7 @@ fn swarm(seed: u64, entities: u32, layout: Layout) -> Swarm {
     let settings = Settings {
         entities,
         layout,
-        boxes: None,
+        ..Settings::default()
     };
     Swarm::new(seed, &settings)
 }

@@ -195,7 +195,7 @@ fn a_recording_passes_with_a_field_added_and_names_the_field_of_a_changed_rule()
     assert_eq!(agreement.first_divergence, Some(402));
     assert_eq!(agreement.differing, ["walkers"]);
     let asserted = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-        changed.assert_replays(&folder)
+        changed.assert_replays(&folder);
     }));
     assert!(asserted.is_err());
 }

@@ -17,6 +17,7 @@ mod layers;
 mod linked;
 mod optimiser;
 mod other_tools;
+mod pinned_hashes;
 mod planted_bugs;
 mod planted_functions;
 mod pools;
@@ -27,10 +28,6 @@ mod sampled_files;
 mod sampling;
 mod spikes;
 mod traces;
-
-// Sine and cosine differ in their last bit between platforms.
-#[cfg(target_os = "linux")]
-mod pinned_hashes;
 
 #[global_allocator]
 static ALLOCATOR: framelab::CountingAllocator = framelab::CountingAllocator;

@@ -7,13 +7,13 @@ const PINNED: [(&str, &str); 10] = [
     ("tanks", "813951dd9b24c101"),
     ("tanks-waves", "aac184234f336112"),
     ("swarm", "937b340c12dec08d"),
-    ("particles", "6e24229ed864a203"),
+    ("particles", "40c6f5ab4a98180e"),
     ("world", "64a4ef3396fc137b"),
     ("shapes", "b22cfb62081557a7"),
     ("scene", "5aec5829d6dd36a2"),
     ("flappy", "63e12a0e63d8052e"),
-    ("circle-war", "07a6f8929c74b958"),
-    ("bouncers", "11d52b6c75ef4c40"),
+    ("circle-war", "5fb4dddbcefa1688"),
+    ("bouncers", "d9c98ffdfb1b8c80"),
 ];
 
 #[test]

@@ -26,7 +26,7 @@ fn median_tick_ms<const N: usize>(
     let settings = Settings {
         entities,
         layout,
-        boxes: None,
+        ..Settings::default()
     };
     let mut swarm = Swarm::new(SEED, &settings);
     let mut times_ms = [const { Vec::new() }; N];

@@ -2,4 +2,5 @@
 
 mod mixer;
 #[cfg(target_os = "linux")]
+#[cfg(not(all(windows, target_env = "gnu")))]
 mod speaker;

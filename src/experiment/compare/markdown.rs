@@ -27,7 +27,7 @@ impl Comparison {
         blocks.extend(sentences.iter().map(|sentence| escape(sentence)));
 
         let mut scopes = vec![ScopeComparison::TITLES.map(String::from).to_vec()];
-        scopes.extend(self.scopes.iter().map(|scope| scope.cells().into()));
+        scopes.extend(self.scopes.iter().map(|scope| scope.cells()));
         blocks.extend(table(scopes));
         if let Some(functions) = functions {
             blocks.push(escape(&functions.sentence()));

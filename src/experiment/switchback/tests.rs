@@ -93,6 +93,7 @@ impl PlayingGame for Simulated {
             draws: false,
             lever: None,
             burst: None,
+            before_it_existed: None,
         };
         let count = Knob {
             name: "count".into(),

@@ -125,5 +125,5 @@ impl Entity for Ball {
 }
 
 fn random_direction(rng: &mut SimRng) -> Vec2 {
-    Vec2::from_angle(rng.random_range(0.0..TAU))
+    portable::from_angle(rng.random_range(0.0..TAU))
 }

@@ -166,7 +166,7 @@ impl CircleWar {
     fn begin_level(&mut self, level: u32) {
         let usual_kills = BASE_KILLS + KILLS_PER_LEVEL * level;
         self.level = level;
-        self.kills_to_go = (usual_kills as f32 * self.scale.powi(2)) as u32;
+        self.kills_to_go = (usual_kills as f32 * (self.scale * self.scale)) as u32;
         self.stage.ticks = 0;
     }
 

@@ -96,9 +96,9 @@ impl CircleWar {
     /// each usual field's worth of area.
     fn fire(&mut self) {
         self.cooldown_ticks = COOLDOWN_TICKS;
-        let barrels = self.scale.powi(2).round().max(1.0);
+        let barrels = (self.scale * self.scale).round().max(1.0);
         for barrel in 0..barrels as u32 {
-            let direction = Vec2::from_angle(barrel as f32 / barrels * TAU).rotate(self.aim);
+            let direction = portable::from_angle(barrel as f32 / barrels * TAU).rotate(self.aim);
             let position = direction * MUZZLE_DISTANCE;
             let velocity = direction * BULLET_SPEED * self.scale.sqrt();
             let bullet = self.new_body(position, velocity, BULLET_RADIUS, BULLET_HEALTH);
@@ -123,7 +123,7 @@ impl CircleWar {
 
     /// Adds an enemy just outside the field, on its way to the gun.
     fn spawn_enemy(&mut self) {
-        let outwards = Vec2::from_angle(self.rng.random_range(0.0..TAU));
+        let outwards = portable::from_angle(self.rng.random_range(0.0..TAU));
         let health = self.rng.random_range(1..=self.level.div_ceil(2));
         let extra_radius = self.rng.random_range(ENEMY_EXTRA_RADIUS);
         let base_speed = self.rng.random_range(ENEMY_BASE_SPEED);

@@ -100,8 +100,8 @@ impl Particles {
         let color = Color::hex(COLORS[self.rng.random_range(0..COLORS.len())]);
 
         // Stepping by the golden angle spreads sparks evenly without a sine each.
-        let turn = Vec2::from_angle(GOLDEN_ANGLE_RADIANS);
-        let mut direction = Vec2::from_angle(self.rng.random_range(FIRST_ANGLE_RADIANS));
+        let turn = portable::from_angle(GOLDEN_ANGLE_RADIANS);
+        let mut direction = portable::from_angle(self.rng.random_range(FIRST_ANGLE_RADIANS));
         for _ in 0..SPARKS_PER_BURST {
             direction = turn.rotate(direction);
 

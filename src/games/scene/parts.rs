@@ -89,7 +89,7 @@ pub(super) fn add_enemy(graph: &mut SceneGraph<Part>, rng: &mut SimRng, world: A
     let hub = graph.add(None, hub);
 
     for chain in 0..CHAINS_PER_ENEMY {
-        let offset = Vec2::from_angle(chain as f32 * CHAIN_SPACING_RADIANS) * MOON_DISTANCE;
+        let offset = portable::from_angle(chain as f32 * CHAIN_SPACING_RADIANS) * MOON_DISTANCE;
         let mut parent = hub;
         for _ in 0..depth {
             let moon = new_node("moon", 15.0, Look::Moon, rng.random_range(MOON_SPIN))

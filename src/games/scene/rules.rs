@@ -56,7 +56,7 @@ impl Orbits {
         player.position = (player.position + step).clamp(self.world.min, self.world.max);
         player.data.velocity = step / ticks;
         if step != Vec2::ZERO {
-            player.rotation = step.to_angle();
+            player.rotation = portable::to_angle(step);
         }
     }
 

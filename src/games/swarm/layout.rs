@@ -42,6 +42,8 @@ const MAX_SPEED: f32 = 3.0;
 const CLUSTERS: usize = 32;
 /// A cluster's standard deviation is this times the square root of the number of boxes.
 const CLUSTER_SPREAD: f32 = 0.8;
+/// A stiffer spring, as a handful of boxes would get, gains energy when `physics` runs seldom.
+const MAX_STIFFNESS: f32 = 0.005;
 const BOXES_PER_LARGE_BOX: usize = 100;
 const BOXES_PER_OUTLIER: usize = 1000;
 const OUTLIER_DISTANCE_WORLDS: f32 = 1000.0;
@@ -53,12 +55,35 @@ const GIANTS: usize = 8;
 const GIANT_AREA_SHARE: f32 = 0.5;
 const BULLETS_PER_TARGET: usize = 400;
 
+/// What holds the boxes of `clustered` together: each is on a spring to its cluster's centre.
+#[derive(Clone)]
+pub(super) struct Springs {
+    centers: [Vec2; CLUSTERS],
+    /// The speed that a box gains in a tick, for each unit that it is from its centre.
+    stiffness: f32,
+}
+
+impl Springs {
+    /// Moves `boxes` by `ticks` ticks. A cluster at the world's edge reaches over it.
+    pub(super) fn swing(&self, boxes: &mut [Drifter], ticks: f32) {
+        let pull = self.stiffness * ticks;
+        for round in boxes.chunks_mut(CLUSTERS) {
+            for (drifter, &center) in round.iter_mut().zip(&self.centers) {
+                drifter.velocity += (center - drifter.center) * pull;
+                drifter.center += drifter.velocity * ticks;
+            }
+        }
+    }
+}
+
 /// A world and all that is in it at the start.
 pub(super) struct Population {
     pub world: Aabb,
     pub boxes: Pool<Drifter>,
     /// Empty in every layout but `bullets`.
     pub targets: Pool<Drifter>,
+    /// Only `clustered` has these.
+    pub springs: Option<Springs>,
 }
 
 impl Layout {
@@ -110,6 +135,7 @@ impl Layout {
             world: generator.world,
             boxes,
             targets,
+            springs: generator.springs(),
         }
     }
 }
@@ -137,6 +163,19 @@ impl Generator {
             cluster_centers,
             rng,
         }
+    }
+
+    fn springs(&self) -> Option<Springs> {
+        if self.layout != Layout::Clustered {
+            return None;
+        }
+        // A cluster keeps its size if its springs hold as much energy as its speeds.
+        let speed_variance = MAX_SPEED * MAX_SPEED / 3.0;
+        let offset_variance = CLUSTER_SPREAD * CLUSTER_SPREAD * self.count as f32;
+        Some(Springs {
+            centers: self.cluster_centers,
+            stiffness: (speed_variance / offset_variance).min(MAX_STIFFNESS),
+        })
     }
 
     /// The box that comes after `earlier`. Most layouts make it by changing a uniform one.

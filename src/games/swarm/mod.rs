@@ -11,7 +11,7 @@ use crate::engine::Space;
 use crate::prelude::*;
 use crate::spatial::Pairs;
 pub use layout::Layout;
-use layout::Population;
+use layout::{Population, Springs};
 use recorded::{Playback, Recording};
 
 /// The colour of a box that overlaps nothing, then that of one that does.
@@ -36,6 +36,9 @@ pub struct Swarm {
     /// The recording that moves the boxes, if they do not drift.
     #[serde(skip)]
     playback: Option<Playback>,
+    /// These follow from the seed and the knobs, and never change.
+    #[serde(skip)]
+    springs: Option<Springs>,
 }
 
 /// A box or a target.
@@ -76,6 +79,8 @@ pub struct Settings {
     pub entities: u32,
     /// How the boxes are placed and sized.
     pub layout: Layout,
+    /// Whether clusters hold together.
+    pub cohesion: bool,
     /// A file of recorded boxes, which is played in place of `entities` and `layout`.
     pub boxes: Option<PathBuf>,
 }
@@ -85,6 +90,7 @@ impl Default for Settings {
         Self {
             entities: 1000,
             layout: Layout::default(),
+            cohesion: true,
             boxes: None,
         }
     }
@@ -100,7 +106,10 @@ impl Swarm {
 
     /// Moves everything by `ticks` ticks.
     pub fn drift(&mut self, ticks: f32) {
-        drift_within(self.world, &mut self.boxes, ticks);
+        match &self.springs {
+            Some(springs) => springs.swing(&mut self.boxes, ticks),
+            None => drift_within(self.world, &mut self.boxes, ticks),
+        }
         drift_within(self.world, &mut self.targets, ticks);
     }
 
@@ -222,6 +231,10 @@ impl Game for Swarm {
         d.workload("layout", Layout::ALL, |s| &mut s.layout)
             .needs("boxes", "none")
             .help("How the boxes are placed and sized");
+        d.workload("cohesion", [false, true], |s| &mut s.cohesion)
+            .needs("layout", "clustered")
+            .before_it_existed(false)
+            .help("Hold each cluster together, or let it drift apart");
         d.file(
             "boxes",
             |path| Recording::open(path).map(drop),
@@ -252,6 +265,7 @@ impl Game for Swarm {
                 world: playback.world(),
                 boxes: Pool::default(),
                 targets: Pool::default(),
+                springs: None,
             },
             None => settings.layout.populate(count, seed),
         };
@@ -265,6 +279,11 @@ impl Game for Swarm {
             pairs: 0,
             pair_checksum: 0,
             playback,
+            springs: if settings.cohesion {
+                population.springs
+            } else {
+                None
+            },
         };
         game.play_recording(0);
         game

@@ -16,3 +16,17 @@ fn each_layout_has_its_stated_density() {
         assert!(expected.contains(&per_box), "{layout}: {per_box}");
     }
 }
+
+#[test]
+fn clusters_keep_their_density_unless_cohesion_is_off() {
+    let pairs_after = |cohesion, ticks| {
+        let knobs = ["entities=4000", "layout=clustered", cohesion];
+        report("swarm", &knobs, ticks).counters["pairs"].last
+    };
+    let at_first = pairs_after("cohesion=true", 1);
+    for ticks in [45, 600, 1800] {
+        let share = pairs_after("cohesion=true", ticks) / at_first;
+        assert!((0.85..1.15).contains(&share), "{share} after {ticks}");
+    }
+    assert!(pairs_after("cohesion=false", 600) < at_first / 4.0);
+}

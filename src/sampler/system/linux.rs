@@ -94,7 +94,10 @@ impl Threads {
     /// A game may start threads for a fraction of a frame, so this is done at every tick. The
     /// folder's count of links says cheaply whether it needs listing.
     fn add_new_threads(&mut self, tick: Tick) {
-        let links = self.folder.metadata().map_or(0, |metadata| metadata.nlink());
+        let links = self
+            .folder
+            .metadata()
+            .map_or(0, |metadata| metadata.nlink());
         if links == self.known.len() as u64 + 2 {
             return;
         }

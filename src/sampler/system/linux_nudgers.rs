@@ -19,7 +19,7 @@ const MOST_CORES: usize = 4;
 /// Starts the threads, which end with the sampler.
 pub(in crate::sampler) fn start_nudgers(controls: &Arc<Controls>) {
     let cores = allowed_cores();
-    if cores.len() > MOST_CORES  {
+    if cores.len() > MOST_CORES {
         return;
     }
     for core in cores {
@@ -34,5 +34,3 @@ pub(in crate::sampler) fn start_nudgers(controls: &Arc<Controls>) {
         });
     }
 }
-
-

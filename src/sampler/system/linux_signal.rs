@@ -76,7 +76,11 @@ pub(super) struct Request {
 impl Request {
     /// `None` if every slot is taken or the thread has ended.
     pub(super) fn send(thread: libc::pid_t) -> Option<Self> {
-        let take = |state: &AtomicI32| state.compare_exchange(FREE, thread, AcqRel, Relaxed).is_ok();
+        let take = |state: &AtomicI32| {
+            state
+                .compare_exchange(FREE, thread, AcqRel, Relaxed)
+                .is_ok()
+        };
         let request = Self {
             slot: STATES.iter().position(take)?,
         };
@@ -105,7 +109,10 @@ impl Drop for Request {
             _ => Some(FREE),
         };
         let state = &STATES[self.slot];
-        while state.fetch_update(AcqRel, Acquire, free_unless_in_use).is_err() {
+        while state
+            .try_update(AcqRel, Acquire, free_unless_in_use)
+            .is_err()
+        {
             std::thread::yield_now();
         }
     }
@@ -119,7 +126,9 @@ extern "C" fn handle(_: c_int, _: *mut libc::siginfo_t, context: *mut c_void) {
         let thread = libc::gettid();
         for (state, answer) in STATES.iter().zip(&ANSWERS.0) {
             if state.load(Relaxed) == thread
-                && state.compare_exchange(thread, BEING_FILLED, Acquire, Relaxed).is_ok()
+                && state
+                    .compare_exchange(thread, BEING_FILLED, Acquire, Relaxed)
+                    .is_ok()
             {
                 let answer = &mut *answer.get();
                 answer.was_in_system_call = system_call_result(context).is_some();

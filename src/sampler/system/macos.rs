@@ -72,7 +72,11 @@ impl Thread {
                 return None;
             }
             let name = CStr::from_ptr(info.pth_name.as_ptr()).to_string_lossy();
-            Some(if name.is_empty() { "thread".into() } else { name.into() })
+            Some(if name.is_empty() {
+                "thread".into()
+            } else {
+                name.into()
+            })
         }
     }
 
@@ -85,7 +89,8 @@ impl Thread {
             }
             let registers = self.registers();
             let time_ns = puffin::now_ns();
-            let state = registers.map(|found| (time_ns, found, copy_stack(found.stack_pointer, copy)));
+            let state =
+                registers.map(|found| (time_ns, found, copy_stack(found.stack_pointer, copy)));
             thread_resume(self.0);
             state
         }
@@ -119,7 +124,11 @@ impl Thread {
         let state = std::ptr::from_mut(state).cast();
         // SAFETY: the call writes no more than that many words, and the state is plain integers.
         let result = unsafe { thread_get_state(self.0, flavour, state, &mut words) };
-        if result == KERN_SUCCESS { Some(()) } else { None }
+        if result == KERN_SUCCESS {
+            Some(())
+        } else {
+            None
+        }
     }
 }
 
@@ -133,7 +142,8 @@ fn copy_stack(stack_pointer: u64, copy: &mut [u8]) -> usize {
         let to = room.as_mut_ptr() as u64;
         let mut read = 0;
         // SAFETY: the copy has room, and the kernel refuses memory that is not there.
-        let result = unsafe { mach_vm_read_overwrite(mach_task_self(), from, wanted, to, &mut read) };
+        let result =
+            unsafe { mach_vm_read_overwrite(mach_task_self(), from, wanted, to, &mut read) };
         if result != KERN_SUCCESS || read == 0 {
             break;
         }
@@ -160,5 +170,7 @@ fn list_threads() -> Vec<Thread> {
 /// Asks for the calling thread to be woken promptly.
 pub(in crate::sampler) fn wake_on_time() {
     // SAFETY: this changes only how this thread is scheduled.
-    unsafe { libc::pthread_set_qos_class_self_np(libc::qos_class_t::QOS_CLASS_USER_INTERACTIVE, 0) };
+    unsafe {
+        libc::pthread_set_qos_class_self_np(libc::qos_class_t::QOS_CLASS_USER_INTERACTIVE, 0)
+    };
 }

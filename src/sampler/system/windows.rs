@@ -109,8 +109,14 @@ impl Threads {
     pub(in crate::sampler) fn collect(&mut self, _: &mut dyn FnMut(Snapshot<'_>)) {}
 
     fn update_list(&mut self) {
-        let mut ids: Vec<u32> = ThreadRole::threads().into_iter().map(|id| id as u32).collect();
-        if self.last_listing.is_none_or(|last| last.elapsed() > LISTING_PERIOD) {
+        let mut ids: Vec<u32> = ThreadRole::threads()
+            .into_iter()
+            .map(|id| id as u32)
+            .collect();
+        if self
+            .last_listing
+            .is_none_or(|last| last.elapsed() > LISTING_PERIOD)
+        {
             ids.extend(list_threads());
             self.known.retain(|_, thread| !thread.has_ended());
             self.last_listing = Some(Instant::now());
@@ -175,7 +181,11 @@ impl Thread {
                 return None;
             }
             let has_context = GetThreadContext(handle, &mut context.0) != 0;
-            let stack_bytes = if has_context { copy_stack(context.0.Rsp, copy) } else { 0 };
+            let stack_bytes = if has_context {
+                copy_stack(context.0.Rsp, copy)
+            } else {
+                0
+            };
             let time_ns = puffin::now_ns();
             ResumeThread(handle);
 
@@ -184,8 +194,11 @@ impl Thread {
                 stack_pointer: context.0.Rsp,
                 frame_pointer: context.0.Rbp,
             };
-            if has_context { Some((time_ns, registers, stack_bytes))
-            } else { None }
+            if has_context {
+                Some((time_ns, registers, stack_bytes))
+            } else {
+                None
+            }
         }
     }
 }
@@ -218,7 +231,9 @@ fn name_of(thread: &OwnedHandle) -> Option<String> {
         if GetThreadDescription(thread.as_raw_handle(), &mut text) < 0 {
             return None;
         }
-        let length = (0..).take_while(|&position| *text.add(position) != 0).count();
+        let length = (0..)
+            .take_while(|&position| *text.add(position) != 0)
+            .count();
         let name = String::from_utf16_lossy(std::slice::from_raw_parts(text, length));
         LocalFree(text.cast());
         name

@@ -82,7 +82,7 @@ fn serve(scenes: &StoredScenes, requests: &Receiver<Request>, sink: &dyn EventSi
         handled = 0;
         for request in std::iter::once(first).chain(requests.try_iter()) {
             match request {
-                Request::Watch(new) => watch = new,
+                Request::Watch(new) => watch = *new,
                 Request::ShowFrame { index } => frame_index = index,
                 Request::Checkpoint => sink.emit(Event::Checkpointed),
                 _ => {}

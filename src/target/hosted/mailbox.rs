@@ -13,6 +13,11 @@ use crate::engine::Input;
 use crate::target::request::Request;
 use crate::target::status::Seek;
 
+/// How late a wait on a channel may end. On Windows it ends on a tick of 15.6 ms.
+const CHANNEL_LATENESS: Duration = Duration::from_millis(if cfg!(windows) { 16 } else { 1 });
+/// While the thread sleeps, a message waits for at most this long.
+const LONGEST_SLEEP: Duration = Duration::from_millis(2);
+
 /// Something for the game's thread to do between two frames.
 pub(super) enum Message {
     Request(Request),
@@ -138,12 +143,20 @@ impl Mailbox {
 impl Inbox {
     /// Waits up to `timeout` for a message, and returns all that there then are.
     pub(super) fn wait(&self, timeout: Duration) -> Vec<Message> {
-        let mut messages = Vec::new();
-        if let Ok(first) = self.messages.recv_timeout(timeout) {
-            messages.push(first);
+        let start = Instant::now();
+        let first = self
+            .messages
+            .recv_timeout(timeout.saturating_sub(CHANNEL_LATENESS));
+        let mut messages: Vec<Message> = first.into_iter().collect();
+        // A sleep ends on time on every system, so the last stretch is slept.
+        loop {
             messages.extend(self.messages.try_iter());
+            let left = timeout.saturating_sub(start.elapsed());
+            if !messages.is_empty() || left.is_zero() {
+                return messages;
+            }
+            std::thread::sleep(left.min(LONGEST_SLEEP));
         }
-        messages
     }
 
     /// Notes that the oldest message no longer waits.

@@ -61,6 +61,7 @@ fn knob_of(declaration: &Declaration) -> Option<Knob> {
         draws: false,
         lever,
         burst: None,
+        before_it_existed: None,
     })
 }
 

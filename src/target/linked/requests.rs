@@ -15,7 +15,7 @@ impl Session {
     pub(super) fn handle(&mut self, request: Request) {
         match request {
             Request::Watch(watch) => {
-                self.watch = Some(watch);
+                self.watch = Some(*watch);
                 self.is_view_due = true;
                 self.send_watch();
             }

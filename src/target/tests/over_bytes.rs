@@ -120,10 +120,10 @@ fn play_a_session(connection: &Connection) -> Box<View> {
         panic!("the replies are not a refusal and an entity");
     };
 
-    connection.send(Request::Watch(Watch {
+    connection.send(Request::Watch(Box::new(Watch {
         entity: Some(entity),
         ..watch_everything()
-    }));
+    })));
     let inspected = latest_view(connection).inspection.entity.clone().unwrap();
     assert!(inspected.state.unwrap().fields["health"].is_number());
     connection.send(Request::Edit {

@@ -9,6 +9,7 @@ use crate::ui::action::Action;
 use crate::ui::chrome::Dialog;
 use crate::ui::command::{Command, Experiment, Notice, Preference};
 use crate::ui::panel_id::PanelId;
+use crate::ui::workspace::Workspace;
 
 /// A capture that is saved on a spike holds this many frames before it, and none is saved sooner
 /// than this after another.
@@ -39,6 +40,7 @@ impl App {
             Command::Debug(command) => self.run_debug_command(command),
             Command::Build(command) => self.run_build_command(&command),
             Command::GoToFrame(index) => self.go_to_frame(index),
+            Command::GoToTick(tick) => self.go_to_tick(tick),
             Command::SelectFrames(frames) => self.select_frames(frames),
             Command::FollowGame => self.follow_game(),
             Command::SelectEntity(entity) => self.state.selection.entity = entity,
@@ -55,6 +57,7 @@ impl App {
             Command::Display(change) => self.state.display.change(change),
             Command::ShowPanel(panel) => self.dock.reveal(panel),
             Command::ClosePanel(panel) => self.dock.close(panel),
+            Command::UseWorkspace(workspace) => self.dock.workspace = workspace,
             Command::Set(preference) => self.set_preference(preference),
             Command::SetNote(note) => self.connection.capture().details.note = note,
             Command::PlaySound(cue) => self.sound.mixer.play(cue),
@@ -70,11 +73,7 @@ impl App {
                 self.connection.send(Request::Play);
             }
             Action::PlayOrPause => self.connection.send(Request::Pause),
-            Action::StepBack => {
-                self.connection.send(Request::Seek {
-                    tick: progress.tick.saturating_sub(1),
-                });
-            }
+            Action::StepBack => self.go_to_tick(progress.tick.saturating_sub(1)),
             Action::Step => {
                 self.follow_game();
                 self.connection.send(Request::Step { ticks: 1 });
@@ -214,6 +213,7 @@ impl App {
             }
             Experiment::Profile => {
                 self.state.selection.source = None;
+                self.dock.turn_to(Workspace::Profile, PanelId::Functions);
                 self.dock.reveal(PanelId::Functions);
                 self.dock.reveal(PanelId::Source);
             }
@@ -235,6 +235,19 @@ impl App {
         }
         self.state.timeline.unfreeze();
         self.state.selection.frames = None;
+    }
+
+    fn go_to_tick(&mut self, tick: u64) {
+        self.select_frame_of(tick);
+        self.connection.send(Request::Seek { tick });
+    }
+
+    /// Selects the frame in which the game came to `tick`, so that every panel shows that moment.
+    pub(super) fn select_frame_of(&mut self, tick: u64) {
+        match self.state.target.frame_of_tick(tick) {
+            Some(index) => self.select_frames(index..index + 1),
+            None => self.state.selection.frames = None,
+        }
     }
 
     fn go_to_frame(&mut self, index: u64) {

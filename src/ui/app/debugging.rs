@@ -11,6 +11,7 @@ use crate::target::Request;
 use crate::ui::command::{DebugCommand, Sought};
 use crate::ui::panel_id::PanelId;
 use crate::ui::state::FollowedField;
+use crate::ui::workspace::Workspace;
 
 /// More lines than these fields have cannot be told apart.
 const MOST_FOLLOWED: usize = 8;
@@ -106,6 +107,7 @@ impl App {
 
     /// Says what has been found, and selects its entity.
     pub(super) fn show_found(&mut self, found: Found) {
+        self.dock.turn_to(Workspace::Debug, PanelId::Debug);
         if found.field.entity.is_some() {
             self.state.selection.entity = found.field.entity;
             self.dock.reveal(PanelId::Pools);
@@ -138,11 +140,7 @@ impl App {
     }
 
     fn go_to_place(&mut self, place: Place) {
-        let frame = self.state.target.frame_of_tick(place.tick);
-        match frame {
-            Some(index) => self.select_frames(index..index + 1),
-            None => self.state.selection.frames = None,
-        }
+        self.select_frame_of(place.tick);
         self.connection.send(Request::SeekPlace(place));
     }
 

@@ -350,7 +350,7 @@ impl App {
         }
         self.wide_font.begin_target();
         let target = &self.state.target;
-        self.dock.use_layout_for(target.can(Capability::Picture));
+        self.dock.suit(target);
 
         self.files.preset_watcher = None;
         let name = target.description.name.as_str();

@@ -54,6 +54,7 @@ struct KeptView {
     break_condition: Option<String>,
     display: Display,
     frames: Option<Range<u64>>,
+    frames_in_graph: u64,
     entity: Option<NamedEntity>,
     followed: Vec<(Option<NamedEntity>, crate::state::Path)>,
     panels: KeptPanels,
@@ -143,6 +144,7 @@ impl App {
             break_condition: status.progress.break_condition.clone(),
             display: state.display.clone(),
             frames: state.selection.frames.clone(),
+            frames_in_graph: state.timeline.span,
             entity: state
                 .selection
                 .entity
@@ -191,6 +193,7 @@ impl App {
             .send(Request::Input(InputChange::Autopilot(view.is_autopilot)));
 
         self.state.display = view.display;
+        self.state.timeline.span = view.frames_in_graph;
         self.state.selection.entity = view.entity.and_then(|entity| find_entity(&entity, &kind));
         self.state.refresh(&self.connection);
         if let Some(frames) = view.frames {

@@ -72,6 +72,7 @@ pub(crate) fn open_window(
         );
         app.server = server;
         app.save_on_signal();
+        app.save_on_lost_device();
         app.enable_rebuilding(Arc::clone(&successor), handover);
         app
     })?;
@@ -129,6 +130,14 @@ fn connect(source: Source, mode: StartMode, context: &egui::Context, sound: &Sou
     source.connect(mode, listener)
 }
 
+fn rescue_and_close(sessions: &Mutex<Sessions>, context: &egui::Context) {
+    for sentence in sessions.lock().rescue() {
+        // After SIGHUP there may be no terminal left to tell.
+        let _ = writeln!(std::io::stderr(), "{sentence}");
+    }
+    context.send_viewport_cmd(egui::ViewportCommand::Close);
+}
+
 impl App {
     pub(super) fn new(
         platform: Platform<'_>,
@@ -184,14 +193,28 @@ impl App {
         let sessions = Arc::clone(&self.sessions);
         let context = self.context.clone();
         crate::signals::on_stop(move || {
-            for sentence in sessions.lock().rescue() {
-                // After SIGHUP there may be no terminal left to tell.
-                let _ = writeln!(std::io::stderr(), "{sentence}");
-            }
-            context.send_viewport_cmd(egui::ViewportCommand::Close);
+            rescue_and_close(&sessions, &context);
             std::thread::sleep(LONGEST_CLOSING);
             std::process::exit(0);
         });
+    }
+
+    /// Has the loss of the graphics device, as when its driver is reset, save the session and close
+    /// the window, which can no longer be drawn.
+    fn save_on_lost_device(&self) {
+        let Some(render_state) = &self.state.render_state else {
+            return;
+        };
+        let sessions = Arc::clone(&self.sessions);
+        let context = self.context.clone();
+        render_state
+            .device
+            .set_device_lost_callback(move |_, cause| {
+                let _ = writeln!(std::io::stderr(), "The graphics device was lost: {cause}");
+                // This is done at once, since egui may panic at its next use of the device.
+                sessions.lock().shown.mark_unsaved();
+                rescue_and_close(&sessions, &context);
+            });
     }
 
     /// Brings the game to the front, or for a target without one the panel that describes it.
@@ -282,7 +305,7 @@ impl App {
         self.state.is_recording = self.sessions.lock().recorder.is_some();
     }
 
-    /// Shows all that is around the dock: the dialog, the toolbar, the guide and the status bar.
+    /// Shows all that is around the dock: the dialog, and the bars above and below.
     fn show_chrome(&mut self) {
         self.refresh_flags();
         chrome::read_shortcuts(&self.context, ViewerContext::new(&self.state, &self.queue));
@@ -308,6 +331,7 @@ impl App {
             self.notice.as_ref(),
             self.own_cost_ms.shown(),
         );
+        chrome::show_time_bar(context, viewer);
         chrome::show_fault_bar(context, viewer);
         self.run_commands();
     }
@@ -347,7 +371,8 @@ impl App {
             needs: self.queue.needs.take(),
         };
         if self.sent_watch.as_ref() != Some(&watch) {
-            self.connection.send(Request::Watch(watch.clone()));
+            self.connection
+                .send(Request::Watch(Box::new(watch.clone())));
             self.sent_watch = Some(watch);
         }
     }

@@ -115,7 +115,7 @@ impl App {
             BuildCommand::Cancel => self.end_build(BuildStage::Idle),
             BuildCommand::SwitchAnyway => self.start_replay(false),
             BuildCommand::PinBaseline => {
-                self.state.builds.list.baseline = self.state.builds.list.present()
+                self.state.builds.list.baseline = self.state.builds.list.present();
             }
             BuildCommand::CompareAgain => self.compare_builds(),
         }
@@ -164,6 +164,7 @@ impl App {
 
     fn end_build(&mut self, stage: BuildStage) {
         self.state.builds.stage = stage;
+        self.context.request_repaint();
         if let Some(rebuilder) = &mut self.rebuilder {
             rebuilder.compiling = Background::default();
             rebuilder.replaying = Background::default();

@@ -54,10 +54,12 @@ impl App {
         let mut fork = Fork::from(game.scenario().clone());
         fork.viewport = self.state.display.viewport;
         fork.scenario.recorded_ticks = 0;
+        // One selected frame is only where the cursor stands.
+        let is_range = self.state.selection.single_frame().is_none();
         fork.ticks = match self.state.selected_ticks() {
-            Some(ticks) => ticks,
-            None if run.outcome.ticks >= LEAST_SESSION_TICKS => 0..run.outcome.ticks,
-            None => 0..u64::MAX,
+            Some(ticks) if is_range => ticks,
+            _ if run.outcome.ticks >= LEAST_SESSION_TICKS => 0..run.outcome.ticks,
+            _ => 0..u64::MAX,
         };
         let played = Played::Run {
             name: fork.scenario.name.clone(),

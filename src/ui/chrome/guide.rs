@@ -55,7 +55,7 @@ fn present_step(viewer: ViewerContext<'_>) -> Step {
     } else if is_set("renderer", "painter") && viewer.lab.comparison.is_none() {
         let b = [("renderer".into(), "instanced".into())].into();
         Step {
-            text: "1 of 4. Under Systems, `render` takes most of each frame. A/B beside a \
+            text: "1 of 4. Under Systems, render takes most of each frame. A/B beside a \
                    technique runs the same ticks both ways.",
             button: "Compare renderers",
             command: Experiment::Compare { b, ticks: None }.into(),

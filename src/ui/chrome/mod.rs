@@ -1,10 +1,11 @@
-//! All that is around the dock: the toolbar, the status bar, the guide and the dialogs.
+//! All that is around the dock: the toolbar, the time bar, the status bar, the guide and the dialogs.
 
 mod dialogs;
 mod fault_bar;
 mod guide;
 mod palette;
 mod status_bar;
+mod time_bar;
 mod toolbar;
 mod transport;
 
@@ -14,6 +15,7 @@ pub(super) use dialogs::Dialog;
 pub(super) use fault_bar::show_fault_bar;
 pub(super) use guide::show_guide;
 pub(super) use status_bar::show_status_bar;
+pub(super) use time_bar::show_time_bar;
 pub(super) use toolbar::show_toolbar;
 
 /// Queues the action of each shortcut that has been pressed, unless a dialog has the keys.

@@ -11,6 +11,7 @@ use crate::ui::command::{Command, FileCommand, Preference};
 use crate::ui::context::ViewerContext;
 use crate::ui::panel_id::PanelId;
 use crate::ui::widgets::note;
+use crate::ui::workspace::Workspace;
 
 const ROWS: usize = 12;
 
@@ -91,6 +92,14 @@ fn all_entries(viewer: ViewerContext<'_>) -> Vec<Entry> {
     }
     for &panel in PanelId::VARIANTS {
         add(format!("Show {panel}"), Command::ShowPanel(panel));
+    }
+    for &workspace in Workspace::VARIANTS {
+        if workspace.suits(&viewer.target) {
+            add(
+                format!("{workspace} workspace"),
+                Command::UseWorkspace(workspace),
+            );
+        }
     }
     for theme in [Theme::Light, Theme::Dark] {
         add(format!("{theme:?} theme"), Preference::Theme(theme).into());

@@ -4,7 +4,7 @@ use egui::Ui;
 use parking_lot::Mutex;
 use strum::VariantArray;
 
-use super::transport::show_transport;
+use super::transport::show_play_options;
 use crate::format::printable;
 use crate::target::Capability;
 use crate::ui::action::Group;
@@ -15,7 +15,8 @@ use crate::ui::panel_id::PanelId;
 use crate::ui::saving::{Session, Sessions};
 use crate::ui::state::BuildStage;
 use crate::ui::theme;
-use crate::ui::widgets::action_buttons;
+use crate::ui::widgets::{action_buttons, name_button};
+use crate::ui::workspace::Workspace;
 
 pub(in crate::ui) fn show_toolbar(
     context: &egui::Context,
@@ -24,7 +25,7 @@ pub(in crate::ui) fn show_toolbar(
     sessions: &Mutex<Sessions>,
 ) {
     egui::TopBottomPanel::top("toolbar").show(context, |ui| {
-        ui.horizontal_wrapped(|ui| {
+        egui::MenuBar::new().ui(ui, |ui| {
             ui.menu_button("File", |ui| {
                 let set_aside = sessions.lock().set_aside();
                 file_menu(ui, viewer, set_aside);
@@ -33,6 +34,12 @@ pub(in crate::ui) fn show_toolbar(
             ui.menu_button("Presets", |ui| presets_menu(ui, viewer));
             ui.menu_button("Sound", |ui| sound_menu(ui, viewer));
             ui.menu_button("Help", |ui| action_buttons(ui, viewer, Group::Help));
+            ui.separator();
+            workspace_buttons(ui, viewer, dock.workspace);
+            if viewer.target.can(Capability::Engine) {
+                ui.separator();
+                show_play_options(ui, viewer);
+            }
             if viewer.is_recording {
                 ui.colored_label(theme::BAD, "⏺ recording");
             }
@@ -42,12 +49,22 @@ pub(in crate::ui) fn show_toolbar(
             ) {
                 ui.colored_label(theme::FAIR, "building…");
             }
-            if viewer.target.can(Capability::Pause) {
-                ui.separator();
-                show_transport(ui, viewer);
-            }
         });
     });
+}
+
+fn workspace_buttons(ui: &mut Ui, viewer: ViewerContext<'_>, present: Workspace) {
+    ui.spacing_mut().button_padding.x = theme::GAP;
+    for &workspace in Workspace::VARIANTS {
+        if !workspace.suits(&viewer.target) {
+            continue;
+        }
+        let button = ui.selectable_label(workspace == present, workspace.to_string());
+        name_button(&button, || format!("{workspace} workspace"));
+        if button.on_hover_text(workspace.purpose()).clicked() {
+            viewer.send(Command::UseWorkspace(workspace));
+        }
+    }
 }
 
 fn file_menu(ui: &mut Ui, viewer: ViewerContext<'_>, set_aside: Vec<Session>) {

@@ -1,21 +1,43 @@
-//! The toolbar's controls for time: play, step, speed, the seed and the history slider.
+//! The controls for playing: the transport's buttons, the speed, the autopilot and the seed.
 
-use egui::Ui;
+use egui::{Button, RichText, Ui};
 
-use crate::format::bytes;
-use crate::target::{Capability, InputChange, Request};
-use crate::ui::action::Group;
+use crate::target::{InputChange, Request};
+use crate::ui::action::Action;
 use crate::ui::command::{Command, Notice};
 use crate::ui::context::ViewerContext;
-use crate::ui::widgets::{action_buttons, text_field};
+use crate::ui::theme;
+use crate::ui::widgets::{name_button, text_field};
 
 const SPEEDS: [f64; 7] = [0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 
 pub(super) fn show_transport(ui: &mut Ui, viewer: ViewerContext<'_>) {
-    action_buttons(ui, viewer, Group::Transport);
-    if !viewer.target.can(Capability::Engine) {
-        return;
+    let is_paused = viewer.target.status.progress.is_paused;
+    let icons = [
+        (Action::Restart, "⟲"),
+        (Action::StepBack, "⏮"),
+        (Action::PlayOrPause, if is_paused { "▶" } else { "⏸" }),
+        (Action::Step, "⏭"),
+    ];
+    for (action, icon) in icons {
+        let offer = action.offer(&viewer);
+        if !offer.is_possible(&viewer) {
+            continue;
+        }
+        let button = Button::new(RichText::new(icon).size(theme::TITLE_TEXT));
+        let response = ui.add_sized([theme::ICON_BUTTON_SIDE; 2], button);
+        name_button(&response, || offer.label.clone());
+
+        let keys = offer.shortcut.map(|keys| ui.ctx().format_shortcut(&keys));
+        let hint = format!("{} ({})", offer.label, keys.unwrap_or_default());
+        if response.on_hover_text(hint).clicked() {
+            viewer.send(action);
+        }
     }
+}
+
+pub(super) fn show_play_options(ui: &mut Ui, viewer: ViewerContext<'_>) {
+    ui.label("speed");
     speed_menu(ui, viewer);
 
     let mut is_autopilot = viewer.target.status.is_autopilot;
@@ -28,10 +50,6 @@ pub(super) fn show_transport(ui: &mut Ui, viewer: ViewerContext<'_>) {
     }
     if let Some(seed) = viewer.target.description.seed {
         seed_field(ui, viewer, seed);
-    }
-    if viewer.target.can(Capability::Rewind) {
-        ui.separator();
-        history_slider(ui, viewer);
     }
 }
 
@@ -63,27 +81,5 @@ fn seed_field(ui: &mut Ui, viewer: ViewerContext<'_>, seed: u64) {
             let text = format!("A seed is a whole number from 0 up, not `{typed}`");
             viewer.send(Command::Notify(Notice::Error(text)));
         }
-    }
-}
-
-fn history_slider(ui: &mut Ui, viewer: ViewerContext<'_>) {
-    let status = &viewer.target.status;
-    let progress = &status.progress;
-    let long_seek = status.busy.and_then(|busy| busy.seek);
-    let mut tick = long_seek.map_or(progress.tick, |seek| seek.reached_tick);
-    ui.monospace(format!("tick {tick:<7}"));
-    ui.weak(format!("history from {}", progress.reach.start));
-
-    ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - 16.0).max(60.0);
-    let slider = egui::Slider::new(&mut tick, progress.reach.start..=progress.reach.end)
-        .show_value(false)
-        .clamping(egui::SliderClamping::Edits);
-    let hint = format!(
-        "Rewind. History reaches back to tick {} and takes {}.",
-        progress.reach.start,
-        bytes(progress.history_bytes)
-    );
-    if ui.add(slider).on_hover_text(hint).changed() {
-        viewer.send(Request::Seek { tick });
     }
 }

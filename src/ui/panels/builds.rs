@@ -5,14 +5,16 @@ use std::path::Path;
 use egui::{Label, RichText, Ui};
 
 use super::Panel;
-use super::compare::{Details, sentences};
+use super::compare::Details;
 use crate::format::printable;
 use crate::ui::action::Group;
 use crate::ui::command::{BuildCommand, Command, Preference};
 use crate::ui::context::ViewerContext;
 use crate::ui::state::{BuildList, BuildStage, build_name};
 use crate::ui::theme;
-use crate::ui::widgets::{Table, action_buttons, follow_job, heading, note, start_button};
+use crate::ui::widgets::{
+    Table, action_buttons, follow_job, heading, note, start_button, verdict_card,
+};
 
 /// While cargo runs, so many of its last lines are shown.
 const LATEST_LINES: usize = 8;
@@ -134,7 +136,7 @@ impl BuildsPanel {
             }
         });
         let (_, result) = &verdicts[self.shown];
-        sentences(ui, &result.comparison, viewer.lab.is_busy());
+        verdict_card(ui, &result.comparison, viewer.lab.is_busy());
         egui::CollapsingHeader::new("By system and by function")
             .show(ui, |ui| self.details.show(ui, result));
     }

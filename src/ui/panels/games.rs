@@ -124,5 +124,5 @@ fn card(ui: &mut Ui, viewer: ViewerContext<'_>, game: &GameKind, picture: Option
     }
     ui.strong(game.name);
     ui.vertical(|ui| note(ui, game.about));
-    ui.add_space(6.0);
+    ui.add_space(crate::ui::theme::GAP);
 }

@@ -53,7 +53,7 @@ trait Panel {
     fn restore(&mut self, _choices: serde_json::Value) {}
 }
 
-/// Where a panel is in the default layout.
+/// Where a panel opens in a workspace that lacks it: beside another of the same home.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Home {
     Left,
@@ -66,8 +66,7 @@ pub(super) enum Home {
 /// All that is known of a panel before it is shown.
 pub(super) struct Declaration {
     pub(super) home: Home,
-    /// False for a panel that waits under View until it is wanted.
-    pub(super) starts_open: bool,
+
     /// False for a panel that fits itself to its room.
     pub(super) scrolls: bool,
     /// What the target must be able to do for the panel to show anything.
@@ -78,7 +77,7 @@ pub(super) struct Declaration {
 fn panel<P: Panel + Default + 'static>(home: Home) -> Declaration {
     Declaration {
         home,
-        starts_open: true,
+
         scrolls: true,
         needs: None,
         create: || Box::<P>::default(),
@@ -99,13 +98,6 @@ impl Declaration {
             ..self
         }
     }
-
-    fn starts_closed(self) -> Self {
-        Self {
-            starts_open: false,
-            ..self
-        }
-    }
 }
 
 pub(super) fn declare(id: PanelId) -> Declaration {
@@ -116,17 +108,16 @@ pub(super) fn declare(id: PanelId) -> Declaration {
         PanelId::Game => panel::<game::GamePanel>(Middle)
             .needs(Picture)
             .fits_its_room(),
-        PanelId::Functions => panel::<functions::FunctionsPanel>(Middle).fits_its_room(),
-        PanelId::Timeline => panel::<timeline::TimelinePanel>(Middle).fits_its_room(),
-        PanelId::Compare => panel::<compare::ComparePanel>(Middle).needs(Experiments),
-        PanelId::Sweep => panel::<sweep::SweepPanel>(Middle).needs(Experiments),
-        PanelId::Tune => panel::<tune::TunePanel>(Middle).needs(Experiments),
-        PanelId::Diff => panel::<diff::DiffPanel>(Middle),
-        PanelId::Capture => panel::<capture::CapturePanel>(Middle),
+        PanelId::Functions => panel::<functions::FunctionsPanel>(Right).fits_its_room(),
+        PanelId::Timeline => panel::<timeline::TimelinePanel>(Right).fits_its_room(),
+        PanelId::Compare => panel::<compare::ComparePanel>(Right).needs(Experiments),
+        PanelId::Sweep => panel::<sweep::SweepPanel>(Right).needs(Experiments),
+        PanelId::Tune => panel::<tune::TunePanel>(Right).needs(Experiments),
+        PanelId::Diff => panel::<diff::DiffPanel>(Right),
+        PanelId::Capture => panel::<capture::CapturePanel>(Right),
         PanelId::Program => panel::<program::ProgramPanel>(Middle)
             .needs(Program)
-            .fits_its_room()
-            .starts_closed(),
+            .fits_its_room(),
         PanelId::Games => panel::<games::GamesPanel>(Middle),
         PanelId::Techniques => panel::<techniques::TechniquesPanel>(Left).needs(Knobs),
         PanelId::Quality => panel::<quality::QualityPanel>(Left).needs(Knobs),
@@ -148,12 +139,8 @@ pub(super) fn declare(id: PanelId) -> Declaration {
         PanelId::Hierarchy => panel::<hierarchy::HierarchyPanel>(Right)
             .needs(Engine)
             .fits_its_room(),
-        PanelId::Assets => panel::<assets::AssetsPanel>(Right)
-            .needs(Engine)
-            .starts_closed(),
-        PanelId::Input => panel::<input::InputPanel>(Right)
-            .needs(Engine)
-            .starts_closed(),
+        PanelId::Assets => panel::<assets::AssetsPanel>(Right).needs(Engine),
+        PanelId::Input => panel::<input::InputPanel>(Right).needs(Engine),
         PanelId::Frames => panel::<frames::FramesPanel>(BottomLeft).fits_its_room(),
         PanelId::Histogram => panel::<histogram::HistogramPanel>(BottomLeft).fits_its_room(),
         PanelId::Counters => panel::<counters::CountersPanel>(BottomLeft).fits_its_room(),

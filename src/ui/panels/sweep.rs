@@ -177,9 +177,13 @@ fn plot_curves(plot: &mut PlotUi<'_>, sweep: &SweepResult) {
         plot.line(
             Line::new(&curve.name, points.clone())
                 .color(color)
-                .width(1.5),
+                .width(1.5_f32),
         );
-        plot.points(Points::new(&curve.name, points).color(color).radius(2.5));
+        plot.points(
+            Points::new(&curve.name, points)
+                .color(color)
+                .radius(2.5_f32),
+        );
 
         let height = top + CROSSES_ABOVE_CURVES + index as f64 * CROSS_ROW_HEIGHT;
         let skipped: Vec<[f64; 2]> = curve
@@ -190,7 +194,7 @@ fn plot_curves(plot: &mut PlotUi<'_>, sweep: &SweepResult) {
         plot.points(
             Points::new(&curve.name, skipped)
                 .color(color)
-                .radius(4.0)
+                .radius(4.0_f32)
                 .shape(MarkerShape::Cross),
         );
     }
@@ -202,7 +206,7 @@ fn plot_curves(plot: &mut PlotUi<'_>, sweep: &SweepResult) {
     plot.points(
         Points::new("crossover", crossings)
             .color(Color32::GRAY)
-            .radius(6.0)
+            .radius(6.0_f32)
             .filled(false),
     );
 }

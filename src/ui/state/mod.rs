@@ -8,6 +8,7 @@ mod display;
 mod figures;
 mod knob_changes;
 mod lab;
+mod overview;
 mod preferences;
 mod samples;
 mod selection;
@@ -31,6 +32,7 @@ pub(super) use display::{Display, DisplayChange, SpatialTools};
 pub(super) use figures::Figures;
 pub(super) use knob_changes::{KnobChange, KnobChanges};
 pub(super) use lab::{ComparisonResult, Lab, LabOptions, ProfileResult, RerunResult};
+pub(super) use overview::{Column, Overview, all_moments, moments_of};
 pub(super) use preferences::Preferences;
 pub(super) use samples::{SampleFilter, SampleView, Samples};
 pub(super) use selection::{Selection, SourceLine};
@@ -42,6 +44,7 @@ pub(super) struct ViewerState {
     // These belong to the target on show, and start anew with the next.
     pub(super) target: TargetState,
     pub(super) timeline: Timeline,
+    pub(super) overview: Overview,
     pub(super) selection: Selection,
     pub(super) display: Display,
     pub(super) alerts: Alerts,
@@ -73,6 +76,7 @@ pub(super) struct ViewerState {
 impl ViewerState {
     /// Starts anew with another target.
     pub(super) fn switch_to(&mut self, connection: &Connection) {
+        let was_demo = self.target.is_demo();
         let old_target = std::mem::replace(&mut self.target, TargetState::of(connection));
         let frames_held = connection.capture().profile.range();
         let old_timeline = std::mem::replace(&mut self.timeline, Timeline::spanning(frames_held));
@@ -80,7 +84,12 @@ impl ViewerState {
         std::thread::spawn(move || drop((old_target, old_timeline)));
 
         self.selection = Selection::default();
+        self.overview = Overview::default();
         self.display = self.display.for_next_target();
+        // The demo is there to show the quadtree, which would only be in the way of the next game.
+        if was_demo || self.target.is_demo() {
+            self.display.tools.overlays.cells = self.target.is_demo();
+        }
         if self.target.can(Capability::PlainBoxes) && !self.target.can(Capability::LiveFrames) {
             self.display.tools.overlays.cells = true;
         }
@@ -114,6 +123,8 @@ impl ViewerState {
         let spike = self
             .alerts
             .update(&capture.profile, &self.target, self.preferences.thresholds);
+        self.overview
+            .follow(&capture.profile, &self.alerts, &self.target);
         drop(capture);
 
         // The target waits while the capture is held, so the longer work is done without it.

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use crate::capture::{Capture, SharedCapture};
 use crate::knobs::{Knobs, Value};
+use crate::session::Catalog;
 use crate::target::{Capability, Connection, Description, Status, View};
 
 #[derive(Default)]
@@ -43,6 +44,10 @@ impl TargetState {
 
     pub(in crate::ui) fn can(&self, capability: Capability) -> bool {
         self.description.can(capability)
+    }
+
+    pub(super) fn is_demo(&self) -> bool {
+        self.description.name == Catalog::DEMO
     }
 
     /// Whether frames are arriving.

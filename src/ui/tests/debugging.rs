@@ -17,7 +17,7 @@ use crate::ui::command::Command;
 fn open_belt(ticks: u64) -> Window {
     let mut window = open_source(Source::Game(belt()));
     run_ticks(&mut window, ticks);
-    click(&mut window, "Debug tab");
+    click(&mut window, "Debug workspace");
     window
 }
 
@@ -94,7 +94,7 @@ fn a_path_is_completed_and_the_game_breaks_on_the_condition() {
 #[test]
 fn enter_starts_a_search_and_does_not_take_over_from_the_autopilot() {
     let mut window = open("tanks", &[], 30);
-    click(&mut window, "Debug tab");
+    click(&mut window, "Debug workspace");
     type_into(&mut window, "such as", "phase_ticks == 9");
     press(&mut window, Key::Enter);
     wait_for_text(&mut window, "phase_ticks is 9");
@@ -130,7 +130,7 @@ fn log_lines_do_not_repeat_on_replay_and_a_channel_shows_in_the_past() {
     let mut window = open_belt(45);
     run_command(&mut window, Request::Seek { tick: 10 });
     run_ticks(&mut window, 20);
-    click(&mut window, "Log tab");
+    click(&mut window, "Debug workspace");
     let lines = view(&window).debugging.log.as_ref().unwrap();
     assert_eq!(
         lines.iter().map(|line| line.tick).collect::<Vec<_>>(),

@@ -43,6 +43,7 @@ fn the_picker_starts_a_game_whose_nodes_and_layers_can_be_picked() {
     click(&mut window, "play scene");
     run_from_palette(&mut window, "pause");
 
+    click(&mut window, "Debug workspace");
     click(&mut window, "Hierarchy tab");
     click(&mut window, "children of player 0v0");
     click(&mut window, "flame 1v0");

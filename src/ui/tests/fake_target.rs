@@ -50,6 +50,7 @@ fn program_with_knobs() -> Description {
         draws: false,
         lever: None,
         burst: None,
+        before_it_existed: None,
     };
     let workload = Knob {
         name: "walkers".into(),

@@ -7,13 +7,13 @@ use egui_kittest::Harness;
 
 use super::harness::{
     Window, click, drag, new_app, open, open_every_panel, rect_of, run_from_palette, settle,
-    shows_label, tab_groups, tick,
+    shows_label, tab_groups, tick, view,
 };
 use crate::target::Source;
 use crate::testing::{scenario, wait_until};
 use crate::ui::panel_id::PanelId;
 
-const LAYOUT_KEY: &str = "layout";
+const LAYOUT_KEY: &str = "Tune layout";
 
 #[derive(Default)]
 struct MemoryStorage(HashMap<String, String>);
@@ -157,4 +157,31 @@ fn no_panel_asks_for_a_repaint_while_paused_and_untouched() {
             !window.ctx.has_requested_repaint()
         });
     }
+}
+
+#[test]
+fn each_workspace_keeps_its_own_layout_and_all_keep_the_game_in_view() {
+    let mut window = open("swarm", &[], 30);
+    run_from_palette(&mut window, "show input");
+    let tuning = tab_groups(&window);
+
+    for workspace in ["Profile workspace", "Debug workspace"] {
+        click(&mut window, workspace);
+        assert!(!shows_label(&window, "Input tab"));
+        assert!(shows_label(&window, "Reset view"));
+    }
+    click(&mut window, "Tune workspace");
+    assert_eq!(tab_groups(&window), tuning);
+
+    click(&mut window, "compare broad_phase");
+    assert!(shows_label(&window, "Try with…"));
+    assert!(shows_label(&window, "Reset view"));
+}
+
+#[test]
+fn the_demo_has_the_quadtree_drawn_and_the_next_game_has_not() {
+    let mut window = open("demo", &[], 30);
+    assert!(view(&window).inspection.index.cells.len() > 4);
+    run_from_palette(&mut window, "open swarm");
+    assert!(view(&window).inspection.index.cells.is_empty());
 }

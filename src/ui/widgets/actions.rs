@@ -24,8 +24,6 @@ pub(in crate::ui) fn action_button(ui: &mut Ui, viewer: ViewerContext<'_>, actio
         if egui::containers::menu::is_in_menu(ui) {
             button = button.shortcut_text(keys);
         } else {
-            // Play and Pause take turns in one place, which must not change its width.
-            button = button.min_size(egui::vec2(44.0, 0.0));
             hint = Some(keys);
         }
     }

@@ -4,6 +4,7 @@ use egui::text::{LayoutJob, TextFormat};
 use egui::{Align, Color32, Label, Layout, Response, RichText, Sense, Ui, vec2};
 
 use crate::format::printable;
+use crate::ui::theme;
 
 /// A menu shows this many characters of what is chosen in it.
 const LONGEST_CHOICE: usize = 40;
@@ -35,7 +36,7 @@ pub(in crate::ui) fn note(ui: &mut Ui, text: impl Into<String>) {
 }
 
 pub(in crate::ui) fn heading(ui: &mut Ui, text: &str) {
-    ui.add_space(4.0);
+    ui.add_space(theme::SMALL_GAP);
     ui.strong(text);
 }
 
@@ -61,8 +62,8 @@ pub(in crate::ui) fn bar_label(
         bar.left_center() + vec2(3.0, 0.0),
         egui::Align2::LEFT_CENTER,
         printable(&shown),
-        egui::FontId::proportional(11.0),
-        crate::ui::theme::text_on(fill),
+        egui::FontId::proportional(theme::SMALL_TEXT),
+        theme::text_on(fill),
     );
 }
 

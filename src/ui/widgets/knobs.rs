@@ -2,9 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use egui::{RichText, TextWrapMode, Ui};
+use egui::{Align, Label, Layout, Response, RichText, TextWrapMode, Ui, vec2};
 
-use super::basic::{name_button, note, text_field};
+use super::basic::{name_button, text_field};
 use super::experiments::is_worth_comparing;
 use crate::format::ms;
 use crate::knobs::{Domain, Knob, KnobKind, Knobs, Value};
@@ -20,6 +20,10 @@ const CLEARLY_DEARER: f64 = 1.1;
 /// A slider whose ends differ by more than this factor is logarithmic.
 const WIDE_RANGE_FACTOR: f64 = 30.0;
 
+/// With the gap before it.
+const COMPARE_BUTTON_WIDTH: f32 = 36.0;
+const NUMBER_FIELD_WIDTH: f32 = 52.0;
+
 /// How much room a knob's control has.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(in crate::ui) enum Room {
@@ -29,25 +33,42 @@ pub(in crate::ui) enum Room {
     Compact,
 }
 
-/// A knob with its name, what it does, and what its last change did to the cost.
+/// A knob's row: its name, with its help as a tooltip, its control and its A/B button. Under it is
+/// what its last change did to the cost.
 pub(in crate::ui) fn knob(ui: &mut Ui, viewer: ViewerContext<'_>, knob: &Knob) {
-    ui.horizontal_wrapped(|ui| {
+    let is_technique = knob.kind != KnobKind::Workload && is_worth_comparing(knob, viewer);
+    let can_compare = is_technique && viewer.target.can(Capability::Experiments);
+    let row_height = ui.spacing().interact_size.y;
+    let wrapping = Layout::left_to_right(Align::Center).with_main_wrap(true);
+    ui.horizontal_top(|ui| {
         if !is_switch(knob) {
-            ui.label(strong(ui, &knob.name));
+            ui.allocate_ui_with_layout(vec2(theme::NAME_WIDTH, row_height), wrapping, |ui| {
+                ui.set_min_width(theme::NAME_WIDTH);
+                with_help(ui.add(Label::new(strong(ui, &knob.name)).extend()), knob);
+            });
         }
-        control(ui, viewer, knob, Room::Full);
-        let is_technique = knob.kind != KnobKind::Workload && is_worth_comparing(knob, viewer);
-        if is_technique && viewer.target.can(Capability::Experiments) {
+        let width = (ui.available_width() - COMPARE_BUTTON_WIDTH).max(theme::NAME_WIDTH);
+        ui.allocate_ui_with_layout(vec2(width, row_height), wrapping, |ui| {
+            ui.set_min_width(width);
+            ui.spacing_mut().item_spacing.x = theme::SMALL_GAP;
+            control(ui, viewer, knob, Room::Full);
+        });
+        if can_compare {
             compare_button(ui, viewer, knob);
         }
     });
-    if !knob.help.is_empty() {
-        note(ui, &knob.help);
-    }
     if let Some(change) = viewer.knob_changes.of(&knob.name) {
         ui.label(describe_change(change));
     }
-    ui.add_space(3.0);
+    ui.add_space(theme::SMALL_GAP);
+}
+
+fn with_help(response: Response, knob: &Knob) -> Response {
+    if knob.help.is_empty() {
+        response
+    } else {
+        response.on_hover_text(&knob.help)
+    }
 }
 
 fn strong(ui: &Ui, text: &str) -> RichText {
@@ -89,7 +110,6 @@ fn compare_button(ui: &mut Ui, viewer: ViewerContext<'_>, knob: &Knob) {
         return;
     };
     let button = egui::Button::new(RichText::new("A/B").small().color(theme::ACCENT))
-        .small()
         .wrap_mode(TextWrapMode::Extend);
     let response = ui.add_enabled(!viewer.lab.is_busy(), button);
     name_button(&response, || format!("compare {}", knob.name));
@@ -140,7 +160,7 @@ pub(in crate::ui) fn control(ui: &mut Ui, viewer: ViewerContext<'_>, knob: &Knob
             } else {
                 ""
             };
-            switch(ui, label, present)
+            switch(ui, knob, label, present)
         }
         Domain::Choice(choices) => choice_buttons(ui, choices, present),
         Domain::Range {
@@ -171,9 +191,9 @@ fn typed_value(ui: &mut Ui, knob: &Knob, present: &Value, width: f32) -> Option<
     text_field(ui, (&knob.name, "typed"), &present.to_string(), width).map(Value::Text)
 }
 
-fn switch(ui: &mut Ui, label: &str, present: &Value) -> Option<Value> {
+fn switch(ui: &mut Ui, knob: &Knob, label: &str, present: &Value) -> Option<Value> {
     let mut is_on = *present == Value::Flag(true);
-    if ui.checkbox(&mut is_on, strong(ui, label)).changed() {
+    if with_help(ui.checkbox(&mut is_on, strong(ui, label)), knob).changed() {
         Some(is_on.into())
     } else {
         None
@@ -210,7 +230,8 @@ fn slider_with_field(
         .or(present.as_number())
         .unwrap_or(*limits.start());
 
-    ui.spacing_mut().slider_width = (ui.available_size_before_wrap().x - 116.0).clamp(40.0, 160.0);
+    let room = ui.available_size_before_wrap().x - NUMBER_FIELD_WIDTH - theme::LARGE_GAP;
+    ui.spacing_mut().slider_width = room.clamp(40.0, 160.0);
     let mut slider = egui::Slider::new(&mut number, limits.clone())
         .logarithmic(limits.end() / limits.start() > WIDE_RANGE_FACTOR)
         .show_value(false)
@@ -226,7 +247,7 @@ fn slider_with_field(
         ui.monospace(number.to_string());
         return None;
     }
-    let typed = typed_value(ui, knob, present, 56.0);
+    let typed = typed_value(ui, knob, present, NUMBER_FIELD_WIDTH);
     if Some(number) != present.as_number() {
         return Some(Value::Number(number));
     }

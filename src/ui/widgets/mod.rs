@@ -11,6 +11,7 @@ pub(super) mod knobs;
 pub(super) mod plots;
 mod readout;
 mod table;
+mod verdict;
 
 pub(super) use actions::{action_button, action_buttons};
 pub(super) use basic::{
@@ -24,3 +25,4 @@ pub(super) use flame::{Flame, FlameZoom};
 pub(super) use frame_scope::frame_scope_picker;
 pub(super) use readout::Readout;
 pub(super) use table::{ROW_HEIGHT, Table};
+pub(super) use verdict::verdict_card;

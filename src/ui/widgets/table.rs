@@ -3,6 +3,7 @@
 use egui::{RichText, Ui, vec2};
 
 use crate::format::printable;
+use crate::ui::theme;
 
 /// The height of a row in a long table.
 pub(in crate::ui) const ROW_HEIGHT: f32 = 16.0;
@@ -47,7 +48,7 @@ impl<'a> Table<'a> {
         let grid = egui::Grid::new(self.id)
             .striped(true)
             .min_row_height(15.0)
-            .spacing(vec2(14.0, 2.0));
+            .spacing(vec2(theme::LARGE_GAP, 2.0));
         egui::ScrollArea::horizontal()
             .id_salt(self.id)
             .show(ui, |ui| {

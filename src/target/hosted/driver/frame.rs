@@ -128,7 +128,7 @@ impl Driver {
             recorder.count(frame, &counters::level_of(&knob.name), level as f64);
         }
         if self.keeps_history
-            && let Some(process) = self.process.read_if_due()
+            && let Some(process) = self.process.take_reading()
         {
             recorder.count(frame, "process_bytes", process.memory_bytes);
             recorder.count(frame, "process_cpu_percent", process.cpu_percent);

@@ -57,7 +57,7 @@ impl Driver {
             return Ok(());
         }
         match request {
-            Request::Watch(watch) => self.set_watch(watch),
+            Request::Watch(watch) => self.set_watch(*watch),
             Request::Pause => self.playback.is_paused = true,
             Request::Play => self.play(),
             Request::Step { ticks } => self.step(ticks)?,

@@ -9,7 +9,7 @@ use rand_pcg::Pcg64;
 
 use super::*;
 use crate::link::{self, Assignment, Block, Edit, LinkAddress, PictureWish, RowId, ToGame};
-use crate::target::{Request, Watch};
+use crate::target::Request;
 
 fn stderr_of_game(variable: &str) -> String {
     let output = game_with(variable).output().unwrap();
@@ -199,7 +199,7 @@ fn real_messages() -> Vec<Vec<u8>> {
 fn damaged_messages_never_make_the_viewer_panic() {
     let messages = real_messages();
     let (viewer, variable) = waiting();
-    viewer.send(Request::Watch(Watch::default()));
+    viewer.send(Request::Watch(Box::default()));
     let mut rng = Pcg64::seed_from_u64(1);
     for _ in 0..150 {
         // A session that had panicked would greet nobody, which fails the test.

@@ -24,14 +24,14 @@ fn watch(rows: std::ops::Range<usize>, entity: Option<EntityId>) -> Request {
         range: rows,
         query: Default::default(),
     });
-    Request::Watch(Watch {
+    Request::Watch(Box::new(Watch {
         entity,
         needs: Needs {
             rows,
             ..Needs::default()
         },
         ..Watch::default()
-    })
+    }))
 }
 
 fn wait_for_view<T>(connection: &Connection, read: impl Fn(&View) -> Option<T>) -> T {
@@ -198,14 +198,14 @@ fn a_program_sends_its_log_by_frame_and_the_shapes_of_a_channel_that_is_on() {
         view.debugging.shapes.is_empty()
     )));
 
-    game.send(Request::Watch(Watch {
+    game.send(Request::Watch(Box::new(Watch {
         channels: vec!["aim".into()],
         needs: Needs {
             log: Some("rocks".into()),
             ..Needs::default()
         },
         ..Watch::default()
-    }));
+    })));
     let (shape, lines) = wait_for_view(&game, |view| {
         Some((
             view.debugging.shapes.first()?.clone(),

@@ -4,11 +4,11 @@ mod functions;
 
 use std::sync::Arc;
 
-use egui::{Color32, RichText, TextureHandle, Ui};
+use egui::{Color32, TextureHandle, Ui};
 use egui_plot::{Bar, BarChart, Legend, PlotUi, VLine};
 
 use super::Panel;
-use crate::experiment::{Comparison, Pictures, ScopeComparison, SideFigures, Verdict};
+use crate::experiment::{Comparison, Pictures, ScopeComparison, SideFigures};
 use crate::format::ms;
 use crate::target::Capability;
 use crate::ui::command::{Command, Preference};
@@ -17,6 +17,7 @@ use crate::ui::state::ComparisonResult;
 use crate::ui::theme;
 use crate::ui::widgets::{
     Table, experiment_options, follow_job, note, plots, start_button, texture, try_with_menu,
+    verdict_card,
 };
 
 const BINS: usize = 60;
@@ -60,7 +61,7 @@ impl Panel for ComparePanel {
             return;
         };
         let comparison = &result.comparison;
-        sentences(ui, comparison, viewer.lab.is_busy());
+        verdict_card(ui, comparison, viewer.lab.is_busy());
         if start_button(ui, viewer, "Adopt B").clicked() {
             viewer.send(Command::Adopt(comparison.b.settings.clone()));
         }
@@ -73,14 +74,12 @@ impl Details {
     pub(super) fn show(&mut self, ui: &mut Ui, result: &Arc<ComparisonResult>) {
         let comparison = &result.comparison;
         ui.separator();
-        ui.columns_const(|[left, right]| {
-            let mut sides = Table::new("sides", ["", "A", "B"]);
-            for row in comparison.side_rows() {
-                sides.add_row(row);
-            }
-            sides.show(left);
-            distributions(right, comparison);
-        });
+        let mut sides = Table::new("sides", ["", "A", "B"]);
+        for row in comparison.side_rows() {
+            sides.add_row(row);
+        }
+        sides.show(ui);
+        distributions(ui, comparison);
         if let Some(pictures) = &result.pictures {
             self.show_pictures(ui, result, pictures);
         }
@@ -121,34 +120,6 @@ fn options(ui: &mut Ui, viewer: ViewerContext<'_>) {
         viewer.send(Preference::LabOptions(options));
     }
     ui.add_enabled_ui(!viewer.lab.is_busy(), |ui| try_with_menu(ui, viewer));
-}
-
-/// The verdict, whether the game changed, what was covered, and any warnings.
-pub(super) fn sentences(ui: &mut Ui, comparison: &Comparison, is_measuring: bool) {
-    let has_nothing_yet = is_measuring && comparison.estimate.interval.is_none();
-    let verdict = if has_nothing_yet {
-        "Measuring…".into()
-    } else {
-        comparison.verdict_sentence()
-    };
-    let verdict = RichText::new(verdict).size(15.0);
-    ui.label(match comparison.estimate.verdict {
-        Verdict::Faster => verdict.color(theme::GOOD),
-        Verdict::Slower => verdict.color(theme::BAD),
-        Verdict::Same | Verdict::Inconclusive => verdict.strong(),
-    });
-
-    if comparison.same_state == Some(false) {
-        ui.colored_label(theme::FAIR, comparison.state_sentence());
-    } else {
-        ui.label(comparison.state_sentence());
-    }
-    for sentence in comparison.coverage_sentences() {
-        note(ui, sentence);
-    }
-    for sentence in comparison.warning_sentences() {
-        ui.colored_label(theme::FAIR, sentence);
-    }
 }
 
 /// Bins of equal width on an axis of the logarithm of milliseconds.

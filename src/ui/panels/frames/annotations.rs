@@ -7,7 +7,7 @@ use egui_plot::{PlotPoint, PlotTransform};
 
 use super::bars::MAX_BARS;
 use crate::format::{ms, printable};
-use crate::profile::{Cause, Frame, Spike};
+use crate::profile::{Cause, Frame, Profile, Spike};
 use crate::ui::context::ViewerContext;
 use crate::ui::theme;
 
@@ -43,6 +43,7 @@ pub(super) fn paint(ui: &Ui, viewer: ViewerContext<'_>, transform: &PlotTransfor
     }
     graph.spikes(viewer);
     graph.budget_label(budget_ms);
+    graph.overflow_label(&viewer.timeline.shown);
     for (row, frame) in marked.iter().take(MARKER_LABELS).enumerate() {
         graph.marker_label(frame, row);
     }
@@ -76,7 +77,7 @@ impl Graph<'_> {
         let ends = [pos2(self.area.left(), y), pos2(self.area.right(), y)];
         self.painter.extend(Shape::dashed_line(
             &ends,
-            Stroke::new(1.0, theme::BAD),
+            Stroke::new(1.0_f32, theme::BAD),
             8.0,
             5.0,
         ));
@@ -92,6 +93,21 @@ impl Graph<'_> {
             self.height_of(budget_ms.min(self.top_ms)) + 2.0,
         );
         self.label(corner, text, theme::BAD);
+    }
+
+    /// Says how tall the tallest bar is, if it runs off the top.
+    fn overflow_label(&self, shown: &Profile) {
+        let Some(slowest) = shown.frames.iter().max_by_key(|frame| frame.work_ns) else {
+            return;
+        };
+        if slowest.work_ms() > self.top_ms {
+            let corner = pos2(
+                self.left_edge_of(slowest.index + 1) + 3.0,
+                self.area.center().y,
+            );
+            let text = format!("↑ {} ms", ms(slowest.work_ms()));
+            self.label(corner, text, self.ui.visuals().strong_text_color());
+        }
     }
 
     fn marker_label(&self, frame: &Frame, row: usize) {
@@ -155,7 +171,7 @@ impl Graph<'_> {
         let left = self.left_edge_of(frames.start) - 0.5;
         let right = self.left_edge_of(frames.end) + 0.5;
         let rect = Rect::from_x_y_ranges(left..=right, self.area.y_range());
-        let outline = Stroke::new(1.0, self.ui.visuals().strong_text_color());
+        let outline = Stroke::new(1.0_f32, self.ui.visuals().strong_text_color());
         let fill = theme::ACCENT.gamma_multiply(0.2);
         self.painter
             .rect(rect, 0.0, fill, outline, egui::StrokeKind::Outside);

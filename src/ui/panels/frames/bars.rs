@@ -13,6 +13,10 @@ use crate::ui::theme;
 
 /// With more frames than this in view, each bar is the slowest of several.
 pub(super) const MAX_BARS: usize = 300;
+/// One bar in this many may run off the top of the graph.
+const BARS_PER_OUTLIER: usize = 30;
+/// The graph has room for this many times the height of the others.
+const ROOM_FOR_OUTLIERS: f64 = 1.8;
 /// The key names at most this many systems.
 const MAX_SYSTEMS_IN_KEY: usize = 12;
 /// A part that is less than this share of the graph's height would not be seen.
@@ -62,10 +66,8 @@ impl Bars {
         let shown = &timeline.shown;
         let frames_per_bar = timeline.span.div_ceil(MAX_BARS as u64);
         let frames = slowest_of_each_bar(shown, frames_per_bar);
-        let tallest_ms = frames
-            .iter()
-            .map(|frame| frame.limit_ms(&shown.names))
-            .fold(0.001, f64::max);
+        let heights_ms = frames.iter().map(|frame| frame.limit_ms(&shown.names));
+        let tallest_ms = tallest_to_fit_ms(heights_ms.collect());
         let mut bars = Self {
             frames_per_bar,
             top_ms: top_of_graph_ms(tallest_ms, budget_ms),
@@ -171,6 +173,17 @@ fn slowest_of_each_bar(shown: &Profile, frames_per_bar: u64) -> Vec<&Frame> {
     slowest
 }
 
+/// The height of the tallest bar, unless a few stand so far out that they would flatten the rest.
+fn tallest_to_fit_ms(mut heights_ms: Vec<f64>) -> f64 {
+    heights_ms.sort_by(|a, b| b.total_cmp(a));
+    let outliers = heights_ms.len().div_ceil(BARS_PER_OUTLIER);
+    let tallest_ms = match heights_ms.get(outliers) {
+        Some(usual_ms) => heights_ms[0].min(usual_ms * ROOM_FOR_OUTLIERS),
+        None => heights_ms.first().copied().unwrap_or_default(),
+    };
+    tallest_ms.max(0.001)
+}
+
 /// Leaves some room above the bars and the budget's line. Far under the budget, the bars get all
 /// the room and the line waits at the top.
 fn top_of_graph_ms(tallest_ms: f64, budget_ms: f64) -> f64 {
@@ -179,5 +192,19 @@ fn top_of_graph_ms(tallest_ms: f64, budget_ms: f64) -> f64 {
         tallest_ms * 1.25
     } else {
         tallest_ms.max(budget_ms) * 1.12
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::tallest_to_fit_ms;
+
+    #[test]
+    fn an_outlier_runs_off_the_graph_and_a_lasting_rise_does_not() {
+        let mut heights_ms = vec![1.0; 240];
+        heights_ms[7] = 80.0;
+        assert!(tallest_to_fit_ms(heights_ms.clone()) < 2.0);
+        heights_ms[100..130].fill(80.0);
+        assert_eq!(tallest_to_fit_ms(heights_ms), 80.0);
     }
 }

@@ -47,7 +47,7 @@ impl Panel for FramesPanel {
             .map(|point| plot.transform.position_from_point(point));
         painter.line(
             gpu_line.collect(),
-            Stroke::new(1.0, ui.visuals().strong_text_color()),
+            Stroke::new(1.0_f32, ui.visuals().strong_text_color()),
         );
         annotations::paint(ui, viewer, &plot.transform, bars.top_ms);
         self.pointer.interact(viewer, &plot, bars.frames_per_bar);

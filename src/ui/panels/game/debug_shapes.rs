@@ -77,7 +77,7 @@ fn paint_shape(painter: &Painter, placement: Placement, shape: &DebugShape) {
     let on_screen = |point: Vec2| placement.screen_from_world(point);
     match shape.figure {
         Figure::Line { from, to } => {
-            _ = painter.line_segment([on_screen(from), on_screen(to)], stroke)
+            painter.line_segment([on_screen(from), on_screen(to)], stroke);
         }
         Figure::Arrow { from, to } => {
             painter.arrow(on_screen(from), on_screen(to) - on_screen(from), stroke);
@@ -95,7 +95,7 @@ fn paint_shape(painter: &Painter, placement: Placement, shape: &DebugShape) {
             painter.add(Shape::circle_stroke(on_screen(center), radius, stroke));
         }
         Figure::Label { at, ref text } if placement.rect.contains(on_screen(at)) => {
-            let font = FontId::monospace(11.0);
+            let font = FontId::monospace(theme::SMALL_TEXT);
             painter.text(
                 on_screen(at),
                 Align2::CENTER_BOTTOM,

@@ -24,7 +24,7 @@ impl Lines {
 
     fn add_colored(&mut self, label: &str, text: &str, color: Color32) {
         let line_break = if self.0.is_empty() { "" } else { "\n" };
-        let format = TextFormat::simple(FontId::monospace(11.0), color);
+        let format = TextFormat::simple(FontId::monospace(theme::SMALL_TEXT), color);
         self.0
             .append(&format!("{line_break}{label:<8}{text:>10}"), 0.0, format);
     }

@@ -34,7 +34,7 @@ pub(super) fn paint(
     }
     for centers in &index.pairs {
         let ends = centers.map(|center| placement.screen_from_world(center));
-        painter.line_segment(ends, Stroke::new(2.0, Color32::MAGENTA));
+        painter.line_segment(ends, Stroke::new(2.0_f32, Color32::MAGENTA));
     }
 
     if let Some(bounds) = viewer.display.highlight {
@@ -61,7 +61,7 @@ pub(super) fn paint(
         painter.rect_stroke(
             rect,
             3.0,
-            Stroke::new(2.0, theme::SELECTED),
+            Stroke::new(2.0_f32, theme::SELECTED),
             StrokeKind::Outside,
         );
     }

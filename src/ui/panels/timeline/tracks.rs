@@ -131,7 +131,7 @@ impl<'a> Tracks<'a> {
             strip.top(),
             visuals.widgets.noninteractive.bg_stroke,
         );
-        let font = FontId::proportional(11.0);
+        let font = FontId::proportional(theme::SMALL_TEXT);
         self.painter.text(
             strip.left_center(),
             Align2::LEFT_CENTER,
@@ -217,7 +217,7 @@ impl<'a> Tracks<'a> {
             x += 2.0;
         }
         self.painter
-            .add(Shape::line(line, Stroke::new(1.0, theme::ACCENT)));
+            .add(Shape::line(line, Stroke::new(1.0_f32, theme::ACCENT)));
     }
 
     /// A line down through all the tracks for each marker, or for some of them if they are many.
@@ -271,7 +271,7 @@ pub(super) fn paint_ruler(ui: &Ui, area: Rect, view: TimeView, origin_ns: i64) {
                 pos2(x + 3.0, area.center().y),
                 Align2::LEFT_CENTER,
                 text,
-                FontId::proportional(11.0),
+                FontId::proportional(theme::SMALL_TEXT),
                 color,
             );
         }
