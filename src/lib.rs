@@ -121,4 +121,11 @@ pub use workbench::Workbench;
 
 #[cfg(all(doctest, feature = "workbench"))]
 #[doc = include_str!("../README.md")]
-struct ReadmeExample;
+#[doc = include_str!("../docs/builds.md")]
+#[doc = include_str!("../docs/debugging.md")]
+#[doc = include_str!("../docs/link.md")]
+#[doc = include_str!("../docs/own-game.md")]
+#[doc = include_str!("../docs/probe.md")]
+#[doc = include_str!("../docs/profiling.md")]
+#[doc = include_str!("../docs/guides/ci.md")]
+struct ManualExamples;

@@ -7,6 +7,7 @@ mod cancel;
 mod cores;
 mod routing;
 mod scope_names;
+mod simd;
 mod thread_labels;
 #[cfg(feature = "sampler")]
 mod thread_roles;
@@ -27,6 +28,7 @@ pub(crate) use routing::{Inbox, mute_this_thread};
 #[cfg(feature = "player")]
 pub(crate) use scope_names::Scope;
 pub(crate) use scope_names::{ask_for_names, describe_scope, end_global_frame};
+pub(crate) use simd::simd_level;
 pub(crate) use thread_labels::ThreadLabels;
 #[cfg(feature = "sampler")]
 pub(crate) use thread_roles::{SessionId, ThreadId, ThreadRole};

@@ -79,6 +79,20 @@ impl Columns {
         }
     }
 
+    /// A width that no box here exceeds. It may be infinite or NaN.
+    #[inline(always)]
+    pub(super) fn widest(&self) -> f32 {
+        let column = |column: usize| &self.words[column * self.stride..][..self.len];
+        let mut widest_bits = 0;
+        for (&left, &right) in column(MIN_X).iter().zip(column(MAX_X)) {
+            // Floats without a sign compare as their bits do, which SIMD does faster.
+            let width = f32::from_bits(right) - f32::from_bits(left);
+            widest_bits = width.abs().to_bits().max(widest_bits);
+        }
+        // The subtraction may have rounded down.
+        f32::from_bits(widest_bits).next_up()
+    }
+
     /// The `count` words of a column from `row` on. Those past the last row are stale.
     #[inline(always)]
     fn words_at(&self, column: usize, row: usize, count: usize) -> &[u32] {
@@ -177,7 +191,7 @@ impl Columns {
 /// Runs an expression with the best SIMD instructions of this processor.
 macro_rules! with_simd {
     ($simd:pat => $work:expr) => {
-        fearless_simd::dispatch!(fearless_simd::Level::new(), $simd => $work)
+        fearless_simd::dispatch!($crate::instrument::simd_level(), $simd => $work)
     };
 }
 pub(super) use with_simd;

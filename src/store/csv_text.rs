@@ -2,7 +2,7 @@
 
 use csv::StringRecord;
 
-const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
+const DELIMITERS: [u8; 3] = *b",;\t";
 /// A title and a few notes may stand above the header.
 const ROWS_BEFORE_HEADER: usize = 50;
 /// The header is looked for in this much of the text.

@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use eframe::egui_wgpu::{
-    RenderState, RendererOptions, ScreenDescriptor, WgpuConfiguration, WgpuSetupCreateNew,
-};
+use eframe::egui_wgpu::{RenderState, RendererOptions, ScreenDescriptor, WgpuError};
 use egui::{ClippedPrimitive, Pos2, RawInput, Rect};
 use image::RgbaImage;
 use strum::VariantArray;
@@ -14,10 +12,10 @@ use super::command::Command;
 use super::panel_id::PanelId;
 use crate::capture::Capture;
 use crate::knobs::Value;
-use crate::render::{Gpu, GpuError, read_pixels};
+use crate::render::{GpuError, read_pixels};
 use crate::session::{Catalog, LoadError, Scenario};
 use crate::target::{Capability, Condition, Request, Source, StartMode};
-use crate::window::shared_gpu;
+use crate::window::{passing_over, shared_gpu};
 
 /// A panel asks in one frame, the target answers, and the panel shows that in the next. This many
 /// such rounds leave nothing to come.
@@ -258,20 +256,19 @@ impl Offscreen {
 }
 
 fn create_render_state() -> Result<RenderState, GpuError> {
-    let setup = WgpuSetupCreateNew {
-        device_descriptor: std::sync::Arc::new(Gpu::device_descriptor),
-        ..Default::default()
-    };
-    let instance = wgpu::Instance::new(&setup.instance_descriptor);
-    let configuration = WgpuConfiguration {
-        wgpu_setup: setup.into(),
-        ..Default::default()
-    };
-    let state = RenderState::create(
-        &configuration,
-        &instance,
-        None,
-        RendererOptions::PREDICTABLE,
-    );
-    pollster::block_on(state).map_err(GpuError::caused_by)
+    let instance = wgpu::Instance::new(&wgpu::InstanceDescriptor::from_env_or_default());
+    let mut failed_adapters = 0;
+    loop {
+        let configuration = passing_over(failed_adapters);
+        let state = RenderState::create(
+            &configuration,
+            &instance,
+            None,
+            RendererOptions::PREDICTABLE,
+        );
+        match pollster::block_on(state) {
+            Err(WgpuError::RequestDeviceError(_)) => failed_adapters += 1,
+            outcome => return outcome.map_err(GpuError::caused_by),
+        }
+    }
 }

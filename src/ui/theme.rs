@@ -16,7 +16,7 @@ pub(super) const LARGE_GAP: f32 = 16.0;
 pub(super) const CORNER_RADIUS: u8 = 3;
 pub(super) const ICON_BUTTON_SIDE: f32 = 26.0;
 /// The column of names, after which controls line up.
-pub(super) const NAME_WIDTH: f32 = 84.0;
+pub(super) const NAME_WIDTH: f32 = 102.0;
 
 // Sizes of text, in points.
 pub(super) const SMALL_TEXT: f32 = 11.0;

@@ -42,14 +42,14 @@ pub(crate) fn run_native<A: eframe::App + 'static>(
 }
 
 /// Takes the best adapter that can draw on the window, after the first `failed_adapters` of them.
-fn passing_over(failed_adapters: usize) -> WgpuConfiguration {
+pub(crate) fn passing_over(failed_adapters: usize) -> WgpuConfiguration {
     let select = move |all: &[wgpu::Adapter], surface: Option<&wgpu::Surface<'_>>| {
         let mut usable = adapters::best_first(all.to_vec());
         if let Some(surface) = surface {
             usable.retain(|adapter| adapter.is_surface_supported(surface));
         }
         let adapter = usable.into_iter().nth(failed_adapters);
-        adapter.ok_or_else(|| "no graphics adapter can draw on it".to_owned())
+        adapter.ok_or_else(|| "no graphics adapter works".to_owned())
     };
     let setup = WgpuSetupCreateNew {
         native_adapter_selector: Some(Arc::new(select)),

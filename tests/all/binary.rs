@@ -1,5 +1,6 @@
 //! Running the real binary.
 
+use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
 
@@ -33,13 +34,20 @@ impl Ran {
 
 /// Runs the binary in `folder`, with no display. `arguments` are split at spaces.
 pub(crate) fn framelab(folder: impl AsRef<Path>, arguments: &str) -> Ran {
-    let output = Command::new(env!("CARGO_BIN_EXE_framelab"))
-        .current_dir(&folder)
-        .args(arguments.split(' ').filter(|word| !word.is_empty()))
-        .env_remove("DISPLAY")
-        .env_remove("WAYLAND_DISPLAY")
-        .output()
-        .unwrap();
+    framelab_with(folder, arguments.split(' ').filter(|word| !word.is_empty()))
+}
+
+pub(crate) fn framelab_with(
+    folder: impl AsRef<Path>,
+    arguments: impl IntoIterator<Item: AsRef<OsStr>>,
+) -> Ran {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_framelab"));
+    command.current_dir(&folder).args(arguments);
+    // Wine has no graphics without its display.
+    if cfg!(target_os = "linux") {
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    }
+    let output = command.output().unwrap();
     Ran {
         code: output.status.code().unwrap(),
         stdout: String::from_utf8(output.stdout).unwrap(),

@@ -147,6 +147,8 @@ fn bad_input_exits_2_with_the_cause_and_the_nearest_name() {
         ("compare swarm --b nonsense=1", &["unknown knob"]),
         ("compare swarm --against missing-build", &["missing-build"]),
         ("sweep swarm --over entities", &["entities=V1,V2"]),
+        // Only Linux can be without a display.
+        #[cfg(target_os = "linux")]
         ("", &["framelab run"]),
         ("reprot x.json", &["unknown command", "`report`"]),
         (

@@ -15,6 +15,7 @@ mod foreign;
 mod imports;
 mod layers;
 mod linked;
+mod manual;
 mod optimiser;
 mod other_tools;
 mod pinned_hashes;

@@ -2,7 +2,7 @@
 //! benchmarks; here they only have to be in the right order on any machine.
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use framelab::capture::{Capture, Destination};
 use framelab::experiment::{Allowance, compare_functions, profile};
@@ -202,7 +202,7 @@ fn sleepy_game() {
     while probe.is_linked() {
         probe.frame();
         autosave(1_000_000);
-        let start = Instant::now();
+        let start = std::time::Instant::now();
         // SAFETY: it only sleeps.
         let result = unsafe { libc::usleep(200) };
         assert!(

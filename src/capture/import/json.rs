@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::chrome::ChromeReader;
+use super::chrome::{ChromeReader, read_leading_events};
 use super::json_repair::repair;
 use super::v8::CpuProfile;
 use super::{firefox, speedscope};
@@ -38,7 +38,15 @@ struct Document<'a> {
     early_samples: Option<&'a RawValue>,
 }
 
-impl Document<'_> {
+impl<'a> Document<'a> {
+    fn parse(&mut self, text: &'a str) -> Result<Completeness, serde_json::Error> {
+        let mut parser = serde_json::Deserializer::from_str(text);
+        match self.deserialize(&mut parser).and_then(|()| parser.end()) {
+            Ok(()) => Ok(Completeness::Whole),
+            Err(error) if error.is_eof() => Ok(Completeness::CutOff),
+            Err(error) => Err(error),
+        }
+    }
     fn into_capture(mut self, completeness: Completeness) -> Result<Capture, String> {
         if let Some(chrome) = self.chrome {
             chrome.finish(completeness)
@@ -115,21 +123,29 @@ fn time_us(value: serde_json::Value) -> f64 {
 
 /// Reads a Chrome trace or a profile. Text that is not valid JSON is repaired and tried again.
 pub(super) fn read(text: &str) -> Result<Capture, String> {
+    let remainder;
     let mut document = Document::default();
-    let mut parser = serde_json::Deserializer::from_str(text);
-    let parsed = document
-        .deserialize(&mut parser)
-        .and_then(|()| parser.end());
-    let completeness = match parsed {
-        Ok(()) => Completeness::Whole,
-        Err(error) if error.is_eof() => Completeness::CutOff,
+    let mut chrome = ChromeReader::default();
+    let unread = match read_leading_events(text, &mut chrome) {
+        Some(taken) if !taken.is_empty() => {
+            document.chrome = Some(chrome);
+            remainder = [&text[..taken.start], &text[taken.end..]].concat();
+            &remainder
+        }
+        _ => text,
+    };
+
+    let completeness = match document.parse(unread) {
+        Ok(completeness) => completeness,
         Err(error) => {
             // The second attempt needs the memory.
             drop(document);
-            return match repair(text) {
-                Some(repaired) => read(&repaired),
-                None => Err(format!("it is not a valid trace: {error}")),
-            };
+            if let Some(repaired) = repair(text) {
+                return read(&repaired);
+            }
+            // Only the whole text gives the right line.
+            let error = Document::default().parse(text).err().unwrap_or(error);
+            return Err(format!("it is not a valid trace: {error}"));
         }
     };
 

@@ -141,6 +141,7 @@ fn percentiles_of_many_calls_are_exact() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows does not replace a file that is open")]
 fn a_long_capture_can_be_saved_over_its_own_file() {
     let (_folder, path, bytes) = dense_file();
     let long = Capture::open_long(&path).unwrap();

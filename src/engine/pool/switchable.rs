@@ -3,13 +3,14 @@
 use std::borrow::BorrowMut;
 
 use bytemuck::Pod;
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use serde::Serialize;
 
 use super::columns::{BLOCK_ROWS, block_start, columns_needed, entities_by_block, update_columns};
 use super::layout::Layout;
 use super::{Pool, Rows};
 use crate::draw::{DrawList, Quad};
+use crate::instrument::simd_level;
 
 /// An update takes the rows in batches of this many. A row's place in a batch fits a `u16`.
 const BATCH_ROWS: usize = 2 * BLOCK_ROWS;
@@ -74,7 +75,7 @@ impl<T: Pod> SwitchablePool<T> {
                     let start = block_start::<T>(batch.start);
                     let end = columns_needed::<T>(batch.end);
                     let columns = &mut columns[start..end];
-                    dispatch!(Level::new(), simd => {
+                    dispatch!(simd_level(), simd => {
                         update_columns(simd, columns, batch.len(), rule, &mut dead);
                     });
                 }

@@ -20,6 +20,8 @@ use strips::Strips;
 /// Filing and sorting one more copy costs about as much as this many SIMD tests.
 const TESTS_PER_COPY: f32 = 10.0;
 const MIN_BOXES_PER_STRIP: usize = 64;
+/// Against a few other boxes, finer buckets than this save less than they cost.
+const MOST_BUCKETS_PER_OTHER: usize = 4;
 /// A scene is transposed when, measured in boxes, it is this many times as tall as it is wide.
 const TALLNESS_TO_TRANSPOSE: f32 = 16.0;
 /// When the boxes make too many copies, the number of strips is divided by this.
@@ -187,7 +189,11 @@ impl Workspace {
 
         // There are three buckets to every two boxes.
         let boxes = indexed.len_of(strip) + others_len;
-        let buckets = Axis::new(area.min.x, area.max.x, boxes * 3 / 2);
+        let mut bucket_count = boxes * 3 / 2;
+        if others.is_some() {
+            bucket_count = bucket_count.min(others_len * MOST_BUCKETS_PER_OTHER);
+        }
+        let buckets = Axis::new(area.min.x, area.max.x, bucket_count);
         self.indexed.sort(indexed, strip, buckets);
 
         if let Some(others) = others {
@@ -198,12 +204,22 @@ impl Workspace {
         }
     }
 
-    /// Whichever box of a pair starts first finds the other. When both start in one bucket, it is
-    /// the box of `others` that finds the indexed one.
+    /// A few others find all their pairs by themselves. Otherwise, whichever box of a pair starts
+    /// first finds the other, and within one bucket that is taken to be the box of `others`.
     #[inline(always)]
     fn sweep_between_sets<S: Simd>(&self, simd: S, sink: &mut Sink) {
         let Self { indexed, others } = self;
-        indexed.sweep(simd, others, 0, ScanFrom::SameBucket, sink);
+        let one_sided = indexed.one_sided_scan(others);
+        indexed.sweep(
+            simd,
+            others,
+            0,
+            one_sided.unwrap_or(ScanFrom::SameBucket),
+            sink,
+        );
+        if one_sided.is_some() {
+            return;
+        }
 
         // The indexed box must come first in a pair, even where it is the probe.
         sink.swap_sides();

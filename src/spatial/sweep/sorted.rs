@@ -15,6 +15,10 @@ use crate::spatial::sink::{Sink, Writer};
 const MAX_SHIFT: usize = 32;
 /// With this few boxes of a vector still looking, a scan for each is cheaper.
 const MAX_STRAGGLERS: u32 = 2;
+/// With fewer boxes than this to a probe, both sides scan.
+const LEAST_BOXES_PER_PROBE: usize = 8;
+/// Starting a scan for a box costs about as much as this many tests.
+const TESTS_PER_SCAN: usize = 16;
 /// How many probes a sweep takes between checks of whether to stop.
 const ROWS_BETWEEN_POLLS: usize = 256;
 
@@ -41,6 +45,9 @@ pub(super) enum ScanFrom {
     SameBucket,
     /// The bucket after that of the probe's left edge.
     NextBucket,
+    /// The bucket this far to the left of the probe, for a strip in which no box is wider. The probe
+    /// then finds all its pairs by itself.
+    LeftBy(f32),
 }
 
 impl SortedStrip {
@@ -171,22 +178,55 @@ impl SortedStrip {
             let mut out = sink.writer();
             for row in start..len.min(start + ROWS_BETWEEN_POLLS) {
                 let probe = probes.columns.get(row);
-                let left = probe.bounds.min.x;
-                let first_row = match from {
-                    ScanFrom::NextRow => row + 1,
-                    ScanFrom::SameBucket => self.start_of(self.buckets.cell(left)),
-                    ScanFrom::NextBucket => self.start_of(self.buckets.cell(left) + 1),
-                };
+                let first_row = self.first_row_for(probe, row, from);
                 self.look_up(simd, probe, first_row, &mut out);
             }
         }
     }
 
+    /// Where `probes` are to scan from so as to find every pair by themselves, if that takes fewer
+    /// tests than it is worth to spare each box here a scan of its own.
+    #[inline(always)]
+    pub(super) fn one_sided_scan(&self, probes: &Self) -> Option<ScanFrom> {
+        if probes.columns.len() * LEAST_BOXES_PER_PROBE > self.columns.len() {
+            return None;
+        }
+        let from = ScanFrom::LeftBy(self.columns.widest());
+        let mut tests = 0;
+        for row in 0..probes.columns.len() {
+            let probe = probes.columns.get(row);
+            tests += self
+                .end_row_for(probe)
+                .saturating_sub(self.first_row_for(probe, row, from));
+        }
+        if tests > self.columns.len() * TESTS_PER_SCAN {
+            return None;
+        }
+        Some(from)
+    }
+
+    /// The first row to test for `probe`, which is in `probe_row` of its own strip.
+    #[inline(always)]
+    fn first_row_for(&self, probe: Entry, probe_row: usize, from: ScanFrom) -> usize {
+        let left = probe.bounds.min.x;
+        match from {
+            ScanFrom::NextRow => probe_row + 1,
+            ScanFrom::SameBucket => self.start_of(self.buckets.cell(left)),
+            ScanFrom::NextBucket => self.start_of(self.buckets.cell(left) + 1),
+            ScanFrom::LeftBy(width) => self.start_of(self.buckets.cell(left - width)),
+        }
+    }
+
+    /// The row after the bucket of the right edge of `probe`.
+    #[inline(always)]
+    fn end_row_for(&self, probe: Entry) -> usize {
+        self.start_of(self.buckets.cell(probe.bounds.max.x) + 1)
+    }
+
     /// Tests `probe` against the rows from `first_row` through the bucket of its right edge.
     #[inline(always)]
     fn look_up<S: Simd>(&self, simd: S, probe: Entry, first_row: usize, out: &mut Writer<'_>) {
-        let last_bucket = self.buckets.cell(probe.bounds.max.x);
-        let rows = first_row..self.start_of(last_bucket + 1);
+        let rows = first_row..self.end_row_for(probe);
         self.columns.scan(simd, probe, rows, out);
     }
 

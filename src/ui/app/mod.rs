@@ -201,7 +201,7 @@ impl App {
 
     /// Has the loss of the graphics device, as when its driver is reset, save the session and close
     /// the window, which can no longer be drawn.
-    fn save_on_lost_device(&self) {
+    pub(super) fn save_on_lost_device(&self) {
         let Some(render_state) = &self.state.render_state else {
             return;
         };
@@ -212,7 +212,7 @@ impl App {
             .set_device_lost_callback(move |_, cause| {
                 let _ = writeln!(std::io::stderr(), "The graphics device was lost: {cause}");
                 // This is done at once, since egui may panic at its next use of the device.
-                sessions.lock().shown.mark_unsaved();
+                sessions.lock().shown.mark_timings_unsaved();
                 rescue_and_close(&sessions, &context);
             });
     }

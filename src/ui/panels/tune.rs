@@ -29,7 +29,7 @@ impl Default for TunePanel {
 
 impl Panel for TunePanel {
     fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
-        ui.horizontal(|ui| {
+        ui.horizontal_wrapped(|ui| {
             experiment_options(ui, viewer, &mut self.seconds);
             if start_button(ui, viewer, "Tune from here").clicked() {
                 viewer.send(Experiment::Tune {

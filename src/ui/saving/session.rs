@@ -77,6 +77,13 @@ impl Session {
         *self.saved.lock() = OwnContent::default();
     }
 
+    /// Has a game be saved even if the user has done nothing in it, for the sake of its timings.
+    pub(in crate::ui) fn mark_timings_unsaved(&self) {
+        if self.capture.lock().run.is_some() {
+            self.saved.lock().frames_end = u64::MAX;
+        }
+    }
+
     /// Notes that `copy` has been written. The log and the note are in any range of frames, but
     /// only in our own format.
     pub(super) fn mark_saved(&self, copy: &Capture, format: Format, has_all_frames: bool) {

@@ -40,7 +40,9 @@ fn a_clicked_entity_is_selected_can_be_edited_and_is_shown_as_gone() {
 fn the_picker_starts_a_game_whose_nodes_and_layers_can_be_picked() {
     let mut window = open("swarm", &[], 1);
     run_from_palette(&mut window, "show games");
-    click(&mut window, "play scene");
+    // It is further down the list than the panel shows.
+    window.get_by_label("play scene").click_accesskit();
+    super::harness::settle(&mut window);
     run_from_palette(&mut window, "pause");
 
     click(&mut window, "Debug workspace");

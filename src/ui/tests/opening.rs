@@ -48,10 +48,10 @@ fn a_dropped_trace_can_be_framed_explained_and_diffed() {
     cut_frames_at_loop(&mut window);
     click(&mut window, "Diff tab");
     click(&mut window, "Take as old");
-    click(
-        &mut window,
-        "every 50 frames, `gc` takes 8.10 ms instead of 0.100",
-    );
+    for cell in ["50 frames", "    8.10"] {
+        window.get_by_label(cell);
+    }
+    click(&mut window, "Go to 175");
     click(&mut window, "Take as new");
     assert_eq!(selected_frames(&window), Some(175..176));
     window.get_by_label("+3015.4%");

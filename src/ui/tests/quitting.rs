@@ -76,3 +76,24 @@ fn quitting_asks_about_an_edited_note_and_about_every_earlier_session() {
     run_from_palette(&mut window, "open bouncers");
     assert_eq!(offers_on_quitting(&mut window), 2);
 }
+
+#[test]
+#[ignore = "the next test runs it, in a folder of its own"]
+fn lose_the_device() {
+    let window = open("tanks", &[], 40);
+    window.state().save_on_lost_device();
+    let device = &window.state().state.render_state.as_ref().unwrap().device;
+    device.destroy();
+    let _ = device.poll(wgpu::PollType::wait_indefinitely());
+}
+
+#[test]
+fn a_lost_device_saves_the_session() {
+    let folder = tempfile::tempdir().unwrap();
+    let ran = crate::testing::alone("ui::tests::quitting::lose_the_device")
+        .current_dir(&folder)
+        .output()
+        .unwrap();
+    let saved = crate::capture::Capture::open(&folder.path().join("tanks-unsaved-1.framelab"));
+    assert_eq!(saved.unwrap().report().ticks, Some(40), "{ran:?}");
+}

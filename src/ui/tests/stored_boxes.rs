@@ -125,9 +125,11 @@ fn the_capture_lists_its_own_scopes_and_no_knob_or_system_of_swarm() {
     let scopes = &state.timeline.figures.scopes;
     let scope_names: Vec<&str> = scopes.iter().map(|scope| scope.name.as_str()).collect();
     assert_eq!(scope_names, ["update", "autosave"]);
+    click(&mut window, "Systems tab");
     assert!(shows_label(&window, "update"));
     assert!(shows_label(&window, "autosave"));
 
+    let state = &window.state().state;
     assert!(state.target.description.knobs.is_empty());
     assert!(state.target.description.systems.is_empty());
     assert_eq!(names_of_swarm_on_show(&window), Vec::<String>::new());

@@ -5,6 +5,7 @@ mod browser;
 mod counters;
 mod event;
 mod measures;
+mod parallel;
 
 use std::borrow::Cow;
 use std::collections::hash_map::Entry;
@@ -23,6 +24,7 @@ use browser::Browser;
 use counters::Counters;
 use event::{Event, ThreadId, nanoseconds, unescaped, unquoted, within_limit};
 use measures::Measures;
+pub(super) use parallel::read_leading_events;
 
 const UNTIMED_EVENTS: &str = "events without a time or a duration";
 

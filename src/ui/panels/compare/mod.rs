@@ -48,7 +48,10 @@ struct ShownPictures {
 
 impl Panel for ComparePanel {
     fn show(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
-        ui.horizontal_wrapped(|ui| options(ui, viewer));
+        ui.horizontal(|ui| {
+            ui.add_enabled_ui(!viewer.lab.is_busy(), |ui| try_with_menu(ui, viewer));
+            ui.menu_button("Options", |ui| options(ui, viewer));
+        });
         let Some(result) = follow_job(ui, viewer, viewer.lab.comparison.as_ref()) else {
             let method = if viewer.target.can(Capability::RunAgain) {
                 "The same ticks are run both ways, from the game's present state; it pauses \
@@ -119,7 +122,6 @@ fn options(ui: &mut Ui, viewer: ViewerContext<'_>) {
     if options != viewer.lab.options {
         viewer.send(Preference::LabOptions(options));
     }
-    ui.add_enabled_ui(!viewer.lab.is_busy(), |ui| try_with_menu(ui, viewer));
 }
 
 /// Bins of equal width on an axis of the logarithm of milliseconds.
