@@ -130,3 +130,13 @@ fn a_preset_that_begins_with_a_number_is_not_taken_for_folded_stacks() {
     let catalog = framelab::session::Catalog::built_in();
     assert_eq!(catalog.load(&path.to_string_lossy()).unwrap().seed, 7);
 }
+
+#[test]
+fn folded_stacks_read_alike_under_every_line_ending() {
+    for ending in ["\n", "\r\n", "\r"] {
+        let text = ["main;update 3", "main;draw 4", ""].join(ending);
+        let capture = framelab::capture::Capture::from_bytes(text.as_bytes()).unwrap();
+        let report = serde_json::to_value(capture.report()).unwrap();
+        assert_eq!(report["samples"], 7, "{ending:?}");
+    }
+}

@@ -67,8 +67,12 @@ impl Entities<'_> {
     fn row(&self, entity: Entity, registry: &TypeRegistry) -> Option<Row> {
         let entity_ref = self.world.get_entity(entity).ok()?;
         let resource_marker = self.world.components().component_id::<IsResource>();
-        let mut infos: Vec<&ComponentInfo> = self.world.inspect_entity(entity).ok()?.collect();
-        infos.retain(|info| Some(info.id()) != resource_marker);
+        let mut infos: Vec<&ComponentInfo> = Vec::new();
+        for (id, info) in self.world.inspect_entity(entity).ok()? {
+            if Some(id) != resource_marker {
+                infos.push(info);
+            }
+        }
         // The game's own components say most about an entity.
         infos.sort_by_key(|info| info.name().to_string().starts_with("bevy_"));
 
@@ -160,11 +164,11 @@ impl Table for Entities<'_> {
         let entity = entity_of(key).ok_or("it is gone")?;
         let registry = self.world.resource::<AppTypeRegistry>().clone();
         let registry = registry.read();
-        let info = self
+        let (_, info) = self
             .world
             .inspect_entity(entity)
             .map_err(|_| "it is gone")?
-            .find(|info| name_of(info, &registry) == *component)
+            .find(|(_, info)| name_of(info, &registry) == *component)
             .ok_or_else(|| format!("it no longer has {component}"))?;
         if !info.mutable() {
             return Err(format!("{component} is immutable"));

@@ -54,7 +54,9 @@ pub(super) fn read(text: &str) -> Result<Capture, String> {
 
 /// The lines that are neither blank nor comments, each with its number.
 fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let numbered = (1..).zip(text.lines().map(str::trim));
+    // A line may also end in a carriage return alone.
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    let numbered = (1..).zip(lines.map(str::trim));
     numbered.filter(|(_, line)| !line.is_empty() && !line.starts_with("# "))
 }
 

@@ -4,6 +4,7 @@ mod debug_info;
 mod files;
 #[cfg(target_os = "linux")]
 mod indirect;
+mod names;
 mod table;
 
 use std::sync::Arc;
@@ -98,7 +99,7 @@ impl Symbols {
             } else {
                 Origin::Runtime
             },
-            name: source.name,
+            name: names::plain_name(&source.name),
             file: None,
             local_path: None,
         };
