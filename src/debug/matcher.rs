@@ -8,7 +8,7 @@ use super::field::{EntityId, Field};
 use super::grammar::Operator;
 use crate::engine::{GameKind, PoolId, PoolRows, World};
 use crate::spelling::suggestion;
-use crate::state::{Path, Scalar, Source, parts_of, show_value};
+use crate::state::{Path, Scalar, Source, leaves_of, parts_of, show_value};
 
 /// Entities are tried this many at a time, so that their fields stay in the cache.
 const BLOCK_ROWS: usize = 256;
@@ -308,6 +308,15 @@ fn explain_path(
         parts.extend(kind.pools.iter().map(|pool| pool.name.to_owned()));
         parts.sort();
         parts.dedup();
+    }
+    let ending = format!(".{path}");
+    let leaves = leaves_of(&example, MOST_EXAMPLE_ITEMS, |_| true);
+    if let Some(deeper) = leaves
+        .iter()
+        .find(|leaf| leaf.to_string().ends_with(&ending))
+    {
+        let deeper = Field::name_in_pool(kind, pool, deeper);
+        return format!("there is no `{name}`; did you mean `{deeper}`?");
     }
     let hint = suggestion(missing, parts);
     let is_bare_word = *path == Path::of([missing]) && pool.is_none();

@@ -48,6 +48,8 @@ pub struct FieldHistory {
     pub writes: Vec<Write>,
     /// Each tick in which the entity moved, with where its centre was then.
     pub positions: Vec<(u64, Vec2)>,
+    /// Whether this is the history of a position in a list, which several entities may have held.
+    pub is_of_position: bool,
 }
 
 impl FieldHistory {
@@ -56,6 +58,7 @@ impl FieldHistory {
         let write = &self.writes[index];
         let outcome = write.outcome();
         match self.writes[..index].last() {
+            _ if !write.is_live && self.is_of_position => "the list ends before it".into(),
             _ if !write.is_live || write.place.cause == Cause::Start => outcome,
             Some(earlier) if earlier.is_live => format!("{outcome}, was {}", earlier.outcome()),
             _ => format!("spawned with {outcome}"),
@@ -73,6 +76,7 @@ pub fn history_of(past: &Past, field: &Field, cancel: &Cancel) -> Result<FieldHi
             row_hash: None,
             writes: Vec::new(),
             positions: Vec::new(),
+            is_of_position: false,
         };
         stretch.play(cancel, &tally, &mut |place, world| {
             follower.look(place, world);
@@ -84,7 +88,7 @@ pub fn history_of(past: &Past, field: &Field, cancel: &Cancel) -> Result<FieldHi
                 .writes
                 .retain(|write| write.place.cause != Cause::Start);
         }
-        Ok((follower.writes, follower.positions))
+        Ok(follower)
     };
 
     let mut history = FieldHistory {
@@ -92,10 +96,12 @@ pub fn history_of(past: &Past, field: &Field, cancel: &Cancel) -> Result<FieldHi
         ticks: past.ticks(),
         writes: Vec::new(),
         positions: Vec::new(),
+        is_of_position: false,
     };
-    for (writes, positions) in for_each_stretch(&past.stretches(), follow_stretch, |_| false)? {
-        history.writes.extend(writes);
-        history.positions.extend(positions);
+    for follower in for_each_stretch(&past.stretches(), follow_stretch, |_| false)? {
+        history.writes.extend(follower.writes);
+        history.positions.extend(follower.positions);
+        history.is_of_position |= follower.is_of_position;
     }
     Ok(history)
 }
@@ -107,6 +113,7 @@ struct Follower<'a> {
     row_hash: Option<u64>,
     writes: Vec<Write>,
     positions: Vec<(u64, Vec2)>,
+    is_of_position: bool,
 }
 
 impl Follower<'_> {
@@ -114,6 +121,7 @@ impl Follower<'_> {
         let mut is_live = true;
         if let Some(entity) = self.field.entity {
             let pool = world.pool(entity.pool);
+            self.is_of_position = !pool.has_lasting_handles();
             let row = pool.row_of(entity.handle);
             let row_hash = row.map(|row| pool.row_hash(row));
             if std::mem::replace(&mut self.row_hash, row_hash) == row_hash {

@@ -14,6 +14,10 @@ const MOST_RUNS: usize = 50;
 /// A frame that takes this share of its recorded time again is real work, whatever the frames before it take.
 const NEARLY_ALL_SHARE: f64 = 0.8;
 
+/// A frame stands out if it takes this many times the usual, and this much longer.
+const STANDING_OUT_FACTOR: f64 = 1.6;
+const STANDING_OUT_MS: f64 = 1.0;
+
 /// A frame as it was recorded, and as it runs again.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Rerun {
@@ -83,22 +87,31 @@ impl Rerun {
         self.cost.p50_ms > halfway_ms.min(nearly_all_ms)
     }
 
+    /// Whether the frame is still a spike when it is run again, however much less it takes.
+    fn still_stands_out(&self) -> bool {
+        self.cost.p50_ms
+            > (self.usual_ms * STANDING_OUT_FACTOR).max(self.usual_ms + STANDING_OUT_MS)
+    }
+
     /// The finding, in words.
     pub(crate) fn sentence(&self) -> String {
         let finding = if self.is_real_work() {
             "Real work"
+        } else if self.still_stands_out() {
+            "Partly real work, and partly the machine or cold caches"
         } else if self.has_same_allocations() {
             "Not the game's own work, but a hiccup of the machine or memory touched for the first time"
         } else {
             "The time does not come back"
         };
         format!(
-            "{finding}: it took {} ms, and {} more runs take {} ms ({} to {}). {}",
+            "{finding}: it took {} ms, and {} more runs take {} ms ({} to {}), where the frames before it take {}. {}",
             ms(self.recorded_ms),
             self.runs,
             ms(self.cost.p50_ms),
             ms(self.cost.min_ms),
             ms(self.cost.max_ms),
+            ms(self.usual_ms),
             self.allocations_sentence()
         )
     }
@@ -135,4 +148,28 @@ fn warm_up_and_run(
         warm_up_ns.push(runner.frame(1, 0.0)?.work_ns);
     }
     runner.frame((ticks.end - ticks.start) as u32, 0.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn finding(recorded_ms: f64, again_ns: i64) -> String {
+        let rerun = Rerun {
+            recorded_ms,
+            recorded_allocations: None,
+            runs: 1,
+            cost: Distribution::of(vec![again_ns]).unwrap(),
+            usual_ms: 0.4,
+            allocations: None,
+        };
+        rerun.sentence()
+    }
+
+    #[test]
+    fn a_real_spike_that_the_machine_made_worse_is_not_dismissed() {
+        assert!(finding(14.0, 13_000_000).starts_with("Real work"));
+        assert!(finding(70.0, 13_000_000).starts_with("Partly real work"));
+        assert!(finding(70.0, 500_000).starts_with("Not the game's own work"));
+    }
 }

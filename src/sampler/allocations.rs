@@ -18,7 +18,7 @@ const ALLOCATOR_CODE: [&str; 5] = [
     "CountingAllocator",
     "__rust_alloc",
     "__rust_realloc",
-    "::allocator::",
+    "::observer::notify",
 ];
 
 struct Allocation {

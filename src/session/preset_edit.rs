@@ -21,7 +21,10 @@ impl Scenario {
             };
             edited
         } else {
-            self.to_toml()
+            format!(
+                "# A knob that is not listed has its default.\n{}",
+                self.to_toml()
+            )
         };
         output.write(|out| out.write_all(text.as_bytes()))
     }

@@ -9,7 +9,7 @@ mod planted_bugs;
 
 pub(crate) use common::*;
 pub(crate) use peak_memory::with_peak_bytes;
-pub(crate) use planted_bugs::belt;
+pub(crate) use planted_bugs::{Belt, belt};
 
 use crate::capture::{Author, EntityEdit, LogEvent, Report};
 use crate::engine::{Input, PoolId};

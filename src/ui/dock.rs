@@ -52,9 +52,11 @@ impl Dock {
         }
     }
 
-    /// Changes to a workspace that suits a new target, unless the present one does.
+    /// Changes to a workspace that suits a new target, unless the present one does. A linked program
+    /// always starts in its own.
     pub(super) fn suit(&mut self, target: &TargetState) {
-        let mut candidates = std::iter::once(&self.workspace).chain(Workspace::VARIANTS);
+        let preferred = [Workspace::Linked, self.workspace];
+        let mut candidates = preferred.iter().chain(Workspace::VARIANTS);
         if let Some(&workspace) = candidates.find(|workspace| workspace.suits(target)) {
             self.workspace = workspace;
         }

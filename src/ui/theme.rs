@@ -119,8 +119,8 @@ pub(super) fn series(index: u32) -> Color32 {
     const FIRST_HUE: f32 = 0.58;
     /// Steps of this share of a turn never come back to the same hue.
     const GOLDEN_ANGLE: f32 = 0.381_966;
-    const SATURATIONS: [f32; 3] = [0.8, 0.65, 0.9];
-    const VALUES: [f32; 3] = [0.7, 0.8, 0.55];
+    const SATURATIONS: [f32; 3] = [0.88, 0.8, 0.94];
+    const VALUES: [f32; 3] = [0.58, 0.66, 0.4];
 
     let hue = (FIRST_HUE + index as f32 * GOLDEN_ANGLE).fract();
     let shade = index as usize % SATURATIONS.len();

@@ -120,3 +120,14 @@ fn find_answers_for_a_preset_and_its_recording_alike_and_names_the_nearest_field
     framelab(&folder, "find tanks --where scor>1").assert_refused(&["`score`"]);
     framelab(&folder, "find tanks").assert_refused(&["--where"]);
 }
+
+#[test]
+fn a_path_that_leaves_out_a_step_is_answered_with_the_whole_one() {
+    let query = Query::parse("rocks.position.x > 800", &belt().kind).unwrap();
+    let past = Past::of(&belt(), 10).unwrap();
+    let answer = format!("{:?}", find(&past, &query, &Cancel::default()));
+    assert!(
+        answer.contains("did you mean `rocks.body.position.x`?"),
+        "{answer}"
+    );
+}

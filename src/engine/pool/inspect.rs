@@ -54,6 +54,11 @@ pub trait Inspect {
         None
     }
 
+    /// Whether a handle stays with its entity as others are removed.
+    fn has_lasting_handles(&self) -> bool {
+        true
+    }
+
     /// Whether a slot is in use.
     fn is_taken(&self, slot: usize) -> bool {
         slot < self.stats().live
@@ -121,6 +126,9 @@ impl<T: Entity, R: Rows<T>> Inspect for Pool<T, R> {
 /// A list has no handles, so an entity is known by its position. One that moves up as others are
 /// removed becomes another entity to the inspectors.
 impl<T: Entity> Inspect for Vec<T> {
+    fn has_lasting_handles(&self) -> bool {
+        false
+    }
     fn stats(&self) -> PoolStats {
         PoolStats {
             live: self.len(),

@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use super::mailbox::{Mailbox, Message};
 use super::{HostedGame, StartMode, describe};
 use crate::capture::{Capture, Run};
-use crate::debug::Past;
+use crate::debug::{Past, Query, find};
 use crate::engine::{Halt, install_logger};
 use crate::instrument::Cancel;
-use crate::session::{Agreement, Fork, Indexer, Scenario, guarded};
+use crate::session::{Agreement, FaultWatch, Fork, Indexer, Scenario, guarded};
 use crate::target::description::Description;
-use crate::target::event::Event;
+use crate::target::event::{Event, Reply};
 use crate::target::status::Condition;
 use crate::target::traits::{EventSink, LocalGame};
 
@@ -64,6 +64,7 @@ impl HostedGame {
 }
 
 /// Plays a recording against its hashes, and hands the game the snapshots and log lines on the way.
+/// It also tells of the first NaN or broken invariant.
 fn check_and_index(
     scenario: &Scenario,
     recorded: &Run,
@@ -74,7 +75,14 @@ fn check_and_index(
     let mut indexer = Indexer::new(SNAPSHOT_SPACING);
     let mut lines = Vec::new();
     let mut last_report = Instant::now();
-    let result = Agreement::check(scenario, recorded, cancel, |simulation| {
+    let mut faults = FaultWatch::default();
+    let mut faulty_tick = None;
+    let result = Agreement::check(scenario, recorded, cancel.clone(), |simulation| {
+        let is_last = simulation.tick() == scenario.recorded_ticks;
+        let world = simulation.world.as_mut();
+        if faults.sees_first_fault(world) || (is_last && world.has_fault()) {
+            faulty_tick.get_or_insert(simulation.tick());
+        }
         let notes = simulation.world.notes();
         notes.is_logging = install_logger();
         lines.append(notes.lines.get_mut());
@@ -94,6 +102,12 @@ fn check_and_index(
     });
     let checkpoints = indexer.checkpoints;
     mailbox.post(Message::Indexed { checkpoints, lines });
+    if let Some(tick) = faulty_tick
+        && let Ok(search) = find(&Past::of(scenario, tick)?, &Query::FAULT, &cancel)
+        && let Some(found) = search.found
+    {
+        sink.emit(Event::Reply(Reply::Fault(Box::new(found))));
+    }
     result
 }
 

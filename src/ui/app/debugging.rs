@@ -10,7 +10,7 @@ use crate::instrument::Cancel;
 use crate::target::Request;
 use crate::ui::command::{DebugCommand, Sought};
 use crate::ui::panel_id::PanelId;
-use crate::ui::state::FollowedField;
+use crate::ui::state::{FollowedField, PlottedHistory};
 use crate::ui::workspace::Workspace;
 
 /// More lines than these fields have cannot be told apart.
@@ -125,8 +125,15 @@ impl App {
 
     fn follow_field(&mut self, field: Field, keeps_others: bool) {
         let wanted = field.clone();
-        let work =
-            move |past: &Past, cancel: &Cancel| Ok(history_of(past, &wanted, cancel)?.into());
+        let work = move |past: &Past, cancel: &Cancel| {
+            let history = history_of(past, &wanted, cancel)?;
+            let is_whole_entity = wanted.entity.is_some() && wanted.path.is_empty();
+            Ok(if is_whole_entity {
+                PlottedHistory::of_path(history)
+            } else {
+                history.into()
+            })
+        };
         let Some(job) = self.ask_past(work) else {
             return;
         };

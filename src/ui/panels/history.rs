@@ -38,6 +38,12 @@ impl Panel for HistoryPanel {
             return;
         };
 
+        if last.history.is_of_position {
+            let text = "This pool is a plain list, so this is the history of a position in it. When an entity \
+                is removed, those after it move up.";
+            ui.label(RichText::new(text).small().color(theme::FAIR));
+        }
+
         let size = ui.available_size();
         ui.horizontal_top(|ui| {
             let layout = egui::Layout::top_down(egui::Align::Min);

@@ -1,9 +1,7 @@
 //! The frame cost as one knob grows, with a curve for each value of another.
 
 use egui::{Color32, Ui};
-use egui_plot::{
-    Corner, GridInput, GridMark, HLine, Legend, Line, LineStyle, MarkerShape, PlotUi, Points,
-};
+use egui_plot::{GridInput, GridMark, HLine, Line, LineStyle, MarkerShape, PlotUi, Points};
 
 use super::Panel;
 use crate::experiment::SweepResult;
@@ -12,7 +10,9 @@ use crate::knobs::KnobKind;
 use crate::ui::command::{Experiment, FileCommand, TextFile};
 use crate::ui::context::ViewerContext;
 use crate::ui::theme;
-use crate::ui::widgets::{Table, experiment_options, follow_job, note, pick, plots, start_button};
+use crate::ui::widgets::{
+    Table, experiment_options, follow_job, note, pick, plots, series_key, start_button,
+};
 
 // The crosses of points that were not measured stand above the curves, a row for each curve. Both
 // distances are in powers of ten.
@@ -79,6 +79,7 @@ impl SweepPanel {
         ui.label("over");
         pick(ui, "over", &mut self.over, &ranges);
         ui.add(egui::TextEdit::singleline(&mut self.values).desired_width(150.0));
+        ui.end_row();
         ui.label("by");
         pick(ui, "by", &mut self.by, &choices);
         experiment_options(ui, viewer, &mut self.seconds);
@@ -122,13 +123,15 @@ fn save_buttons(ui: &mut Ui, viewer: ViewerContext<'_>, sweep: &SweepResult) {
 fn plot(ui: &mut Ui, sweep: &SweepResult) {
     let load_at = |x: f64| count(10_f64.powf(x).round());
     let cost_at = |y: f64| format!("{} ms", ms(10_f64.powf(y)));
+    ui.horizontal_wrapped(|ui| {
+        for (index, curve) in sweep.curves.iter().enumerate() {
+            series_key(ui, theme::series(index as u32), &curve.name);
+        }
+    });
     plots::fixed_plot("sweep")
-        .height(230.0)
-        .legend(
-            Legend::default()
-                .position(Corner::LeftTop)
-                .text_style(egui::TextStyle::Small),
-        )
+        .height(210.0)
+        .set_margin_fraction(egui::vec2(0.08, 0.05))
+        .show_grid(false)
         .x_grid_spacer(powers_of_ten)
         .y_grid_spacer(powers_of_ten)
         .x_axis_formatter(|mark, _| load_at(mark.value))
@@ -140,7 +143,7 @@ fn plot(ui: &mut Ui, sweep: &SweepResult) {
     note(
         ui,
         format!(
-            "Frame cost against {}, on log axes. A cross marks a point that was not measured.",
+            "Frame cost against {}, on log axes. The dashed line is the budget, a ring is a crossover, and a cross is a point that was not measured.",
             sweep.over
         ),
     );

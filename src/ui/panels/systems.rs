@@ -4,7 +4,7 @@ use egui::{Align, Color32, Label, Layout, RichText, Sense, Ui, vec2};
 use egui_extras::{Column, TableBuilder, TableRow};
 
 use super::Panel;
-use crate::format::{count, ms, printable};
+use crate::format::{ms, printable};
 use crate::profile::{Name, ScopeStats};
 use crate::ui::context::ViewerContext;
 use crate::ui::state::Figures;
@@ -163,6 +163,17 @@ fn name_cells(row: &mut TableRow<'_, '_>, viewer: ViewerContext<'_>, scope: &str
     });
 }
 
+/// A mean count of allocations, short enough for its column.
+fn allocations_text(mean: f64) -> String {
+    match mean {
+        0.0 => "0".into(),
+        ..0.1 => "<0.1".into(),
+        ..10.0 => format!("{mean:.1}"),
+        ..10_000.0 => format!("{mean:.0}"),
+        _ => format!("{:.0}k", mean / 1000.0),
+    }
+}
+
 fn figure_cells(row: &mut TableRow<'_, '_>, figures: &Figures, scope: &ScopeStats, unit: Unit) {
     let frames = figures.frames.frames.len().max(1) as f64;
     let allocation_counter = if scope.name == "tick" {
@@ -181,7 +192,7 @@ fn figure_cells(row: &mut TableRow<'_, '_>, figures: &Figures, scope: &ScopeStat
         unit.format(scope.call.max_ms),
         figures
             .mean_value(&allocation_counter)
-            .map(count)
+            .map(allocations_text)
             .unwrap_or_default(),
     ];
     for cell in cells {

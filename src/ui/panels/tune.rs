@@ -111,7 +111,13 @@ fn waterfall(ui: &mut Ui, tuning: &Tuning) {
             for step in tuning.techniques.iter().filter(|step| step.from != step.to) {
                 let label = format!("{} = {}", step.knob, step.to);
                 let extent_ms = step.frame_ms..step.frame_ms + step.saved_ms;
-                scale.row(ui, &label, extent_ms, -step.saved_ms, theme::GOOD);
+                // A change that pays by itself may add nothing to those before it.
+                let color = if step.saved_ms > 0.0 {
+                    theme::GOOD
+                } else {
+                    Color32::GRAY
+                };
+                scale.row(ui, &label, extent_ms, -step.saved_ms, color);
             }
             scale.row(ui, "tuned", 0.0..end_ms, end_ms, theme::ACCENT);
         });

@@ -38,6 +38,21 @@ pub(in crate::ui) struct PlottedHistory {
     pub(in crate::ui) lines: Vec<(String, Vec<[f64; 2]>)>,
 }
 
+impl PlottedHistory {
+    /// An entity's life has only its spawn and despawn as writes, so where it went is plotted.
+    pub(in crate::ui) fn of_path(history: FieldHistory) -> Self {
+        let mut lines = Vec::new();
+        for (axis, name) in ["x", "y"].into_iter().enumerate() {
+            let mut points = Vec::new();
+            for &(tick, position) in &history.positions {
+                points.push([tick as f64, position[axis].into()]);
+            }
+            lines.push((name.to_owned(), points));
+        }
+        Self { history, lines }
+    }
+}
+
 impl From<FieldHistory> for PlottedHistory {
     fn from(history: FieldHistory) -> Self {
         let mut lines = Vec::new();

@@ -35,6 +35,15 @@ impl KnobChanges {
         self.by_knob.get(knob)
     }
 
+    /// How many other knobs were changed at the same moment, and so share the figures of `change`.
+    pub(in crate::ui) fn count_beside(&self, change: &KnobChange) -> usize {
+        let together = self
+            .by_knob
+            .values()
+            .filter(|other| other.frame == change.frame);
+        together.count() - 1
+    }
+
     /// The knob that was changed last, and that change.
     pub(in crate::ui) fn last(&self) -> Option<(&str, &KnobChange)> {
         let knob = self.last_knob.as_deref()?;

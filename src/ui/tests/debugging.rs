@@ -11,7 +11,7 @@ use super::harness::{
 use crate::debug::Cause;
 use crate::engine::PoolId;
 use crate::target::{EntityId, Request, Source};
-use crate::testing::belt;
+use crate::testing::{Belt, belt};
 use crate::ui::command::Command;
 
 fn open_belt(ticks: u64) -> Window {
@@ -72,7 +72,7 @@ fn a_nan_is_flagged_unasked_and_one_click_lands_on_it() {
 #[test]
 fn a_path_is_completed_and_the_game_breaks_on_the_condition() {
     let mut window = open_belt(2);
-    type_into(&mut window, "such as", "gun.sh");
+    type_into(&mut window, "type a field", "gun.sh");
     press(&mut window, Key::Tab);
     window.event(Event::Text(" == 2".into()));
     settle(&mut window);
@@ -95,7 +95,7 @@ fn a_path_is_completed_and_the_game_breaks_on_the_condition() {
 fn enter_starts_a_search_and_does_not_take_over_from_the_autopilot() {
     let mut window = open("tanks", &[], 30);
     click(&mut window, "Debug workspace");
-    type_into(&mut window, "such as", "phase_ticks == 9");
+    type_into(&mut window, "type a field", "phase_ticks == 9");
     press(&mut window, Key::Enter);
     wait_for_text(&mut window, "phase_ticks is 9");
     assert!(window.state().state.target.status.is_autopilot);
@@ -171,4 +171,19 @@ fn a_panic_leaves_the_state_just_before_it_on_show() {
     // `repair` has run in the fifth tick, before the system that panicked.
     let entity = view(&window).inspection.entity.as_ref().unwrap();
     assert_eq!(entity.state.as_ref().unwrap().fields["health"], 101);
+}
+
+#[test]
+fn a_nan_in_an_opened_recording_is_flagged_without_playing_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("bug.framelab");
+    let played = open_belt(420);
+    let capture = played.state().connection.capture().clone();
+    let destination = crate::capture::Destination::new(&path).unwrap();
+    destination.save(&capture).unwrap();
+
+    let catalog = crate::session::Catalog::default().game::<Belt>();
+
+    let mut window = open_source(Source::read(&catalog, path.to_str().unwrap()).unwrap());
+    wait_for_text(&mut window, "In tick 401, after the system `magnets`");
 }

@@ -66,7 +66,13 @@ pub(in crate::ui) fn condition_field(
         output.response.request_focus();
         return false;
     }
-    output.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
+    let is_entered =
+        output.response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+    if is_entered {
+        // The condition is often corrected or refined next.
+        output.response.request_focus();
+    }
+    is_entered
 }
 
 /// The path that is being typed at the end of `text`.

@@ -58,7 +58,9 @@ pub(in crate::ui) fn knob(ui: &mut Ui, viewer: ViewerContext<'_>, knob: &Knob) {
         }
     });
     if let Some(change) = viewer.knob_changes.of(&knob.name) {
-        ui.label(describe_change(change));
+        let others = viewer.knob_changes.count_beside(change);
+        ui.label(describe_change(change, others))
+    .on_hover_text("The mean frame on either side, by the CPU or the GPU, whichever took longer. For a verdict, press A/B.");
     }
     ui.add_space(theme::SMALL_GAP);
 }
@@ -79,10 +81,13 @@ fn is_switch(knob: &Knob) -> bool {
     matches!(knob.domain.choices(), [Value::Flag(_), ..])
 }
 
-fn describe_change(change: &KnobChange) -> RichText {
+fn describe_change(change: &KnobChange, others: usize) -> RichText {
     let before = change.before_ms.map_or("…".into(), ms);
     let after = change.after_ms.map_or("…".into(), ms);
-    let text = format!("frame {before} → {after} ms since leaving {}", change.from);
+    let text = match others {
+        0 => format!("frame {before} → {after} ms since leaving {}", change.from),
+        _ => format!("frame {before} → {after} ms, together with {others} more"),
+    };
     let text = RichText::new(text).small();
 
     let Some(before_ms) = change.before_ms else {

@@ -4,7 +4,7 @@ use egui::{Align2, Color32, Rect, RichText, Sense, Stroke, Ui, pos2, vec2};
 
 use super::basic::note;
 use crate::experiment::{Comparison, Estimate, Verdict};
-use crate::format;
+
 use crate::ui::theme;
 
 const SCALE_HEIGHT: f32 = 40.0;
@@ -82,12 +82,11 @@ fn paint_interval(ui: &mut Ui, estimate: &Estimate, color: Color32) {
     painter.circle_filled(pos2(x_of(ratio), y), 3.5, color);
 
     let font = egui::TextStyle::Small.resolve(ui.style());
-    let cheapest = format!("{}, cheaper", format::ratio((-reach).exp()));
-    let dearest = format!("dearer, {}", format::ratio(reach.exp()));
+
     painter.text(
         area.left_bottom(),
         Align2::LEFT_BOTTOM,
-        cheapest,
+        "← B is cheaper",
         font.clone(),
         weak,
     );
@@ -101,7 +100,7 @@ fn paint_interval(ui: &mut Ui, estimate: &Estimate, color: Color32) {
     painter.text(
         area.right_bottom(),
         Align2::RIGHT_BOTTOM,
-        dearest,
+        "B is dearer →",
         font,
         weak,
     );

@@ -5,7 +5,7 @@ mod functions;
 use std::sync::Arc;
 
 use egui::{Color32, TextureHandle, Ui};
-use egui_plot::{Bar, BarChart, Legend, PlotUi, VLine};
+use egui_plot::{Bar, BarChart, PlotUi, VLine};
 
 use super::Panel;
 use crate::experiment::{Comparison, Pictures, ScopeComparison, SideFigures};
@@ -16,8 +16,8 @@ use crate::ui::context::ViewerContext;
 use crate::ui::state::ComparisonResult;
 use crate::ui::theme;
 use crate::ui::widgets::{
-    Table, experiment_options, follow_job, note, plots, start_button, texture, try_with_menu,
-    verdict_card,
+    Table, experiment_options, follow_job, note, plots, series_key, start_button, texture,
+    try_with_menu, verdict_card,
 };
 
 const BINS: usize = 60;
@@ -146,13 +146,16 @@ fn distributions(ui: &mut Ui, comparison: &Comparison) {
         width: ((end - start) / BINS as f64).max(1e-4),
     };
 
+    ui.horizontal_wrapped(|ui| {
+        series_key(ui, theme::FAIR, "A's frames, and their p99");
+        series_key(ui, theme::ACCENT, "B's");
+    });
     plots::fixed_plot("distributions")
-        .height(120.0)
+        .height(100.0)
         .show_axes([true, false])
         .show_grid(false)
         .show_x(false)
         .show_y(false)
-        .legend(Legend::default().text_style(egui::TextStyle::Small))
         .x_axis_formatter(|mark, _| format!("{} ms", ms(10_f64.powf(mark.value))))
         .x_grid_spacer(plots::even_marks)
         .show(ui, |plot| {

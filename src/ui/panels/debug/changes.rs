@@ -47,7 +47,11 @@ fn list(ui: &mut Ui, viewer: ViewerContext<'_>, changes: &Changes) {
         note(ui, "Nothing in the state changed.");
     }
     ui.spacing_mut().interact_size.y = 12.0;
-    for change in &changes.listed {
+    let mut listed: Vec<_> = changes.listed.iter().collect();
+    if let Some(selected) = viewer.selection.entity {
+        listed.sort_by_key(|change| change.field.entity != Some(selected));
+    }
+    for change in listed {
         ui.horizontal(|ui| {
             if ui
                 .link(RichText::new(printable(&change.name)).small())

@@ -64,7 +64,7 @@ impl Panel for DebugPanel {
 impl DebugPanel {
     fn show_search(&mut self, ui: &mut Ui, viewer: ViewerContext<'_>) {
         heading(ui, "When did this become true?");
-        let hint = "such as rocks.position.x > 800";
+        let hint = "type a field, as in score > 100";
         let is_entered = condition_field(ui, viewer, &mut self.condition, hint, "");
         let search = |direction| {
             let sought = Sought::Condition(self.condition.clone());

@@ -66,7 +66,13 @@ impl Bars {
         let shown = &timeline.shown;
         let frames_per_bar = timeline.span.div_ceil(MAX_BARS as u64);
         let frames = slowest_of_each_bar(shown, frames_per_bar);
-        let heights_ms = frames.iter().map(|frame| frame.limit_ms(&shown.names));
+        // The GPU's line gets room only where it misses the budget, or it could flatten the bars.
+        let heights_ms = frames
+            .iter()
+            .map(|frame| match frame.limit_ms(&shown.names) {
+                limit_ms if limit_ms > budget_ms => limit_ms,
+                _ => frame.work_ms(),
+            });
         let tallest_ms = tallest_to_fit_ms(heights_ms.collect());
         let mut bars = Self {
             frames_per_bar,

@@ -97,7 +97,11 @@ impl FramesPanel {
         }
 
         if let Some(cost) = timeline.figures.cost {
-            let summary = format!("mean {:>5} max {:>5}", ms(cost.mean_ms), ms(cost.max_ms));
+            let summary = format!(
+                "mean {:>5}, max {:>5} ms",
+                ms(cost.mean_ms),
+                ms(cost.max_ms)
+            );
             ui.monospace(summary).on_hover_text(format!(
                 "In milliseconds, over {}.\np50 {}, p95 {}, p99 {}\n\
                  1% low (mean of the slowest 1% of frames) {}",
@@ -115,7 +119,13 @@ fn key(ui: &mut Ui, viewer: ViewerContext<'_>, bars: &Bars) {
     ui.spacing_mut().item_spacing = egui::vec2(6.0, 0.0);
     ui.spacing_mut().interact_size.y = 13.0;
     if !bars.gpu_line.is_empty() {
-        series_key(ui, ui.visuals().strong_text_color(), "GPU (line)");
+        let is_above = bars.gpu_line.iter().all(|point| point.y > bars.top_ms);
+        let label = if is_above {
+            "GPU (above the graph)"
+        } else {
+            "GPU (line)"
+        };
+        series_key(ui, ui.visuals().strong_text_color(), label);
     }
     for name in bars.costliest_systems() {
         let label: String = printable(&viewer.timeline.shown.names[name])
