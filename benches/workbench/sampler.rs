@@ -96,6 +96,12 @@ fn print_live_cost() {
     );
 }
 
+/// A function's own name. perf lists its generic arguments too, and we do not.
+fn last_name(symbol: &str) -> &str {
+    let path = symbol.split("::<").next().unwrap_or(symbol);
+    path.rsplit("::").next().unwrap_or(path)
+}
+
 /// perf knows no inlined functions, so each of our samples counts for the function that was compiled.
 fn print_against_perf() {
     let folder = tempfile::tempdir().expect("a folder");
@@ -129,13 +135,14 @@ fn print_against_perf() {
             .outwards()
             .find(|level| !level.call().is_inlined);
         let name = &compiled.unwrap_or(&sample.stack).call().function.name;
-        *ours.entry(name).or_default() += sample.weight() / all_weight * 100.0;
+        *ours.entry(last_name(name)).or_default() += sample.weight() / all_weight * 100.0;
     }
     let mut theirs = HashMap::<&str, f64>::new();
     for line in report.lines() {
         if let Some((percent, name)) = line.split_once("%  [.] ") {
             let name = name.trim_end_matches([' ', '-']);
-            *theirs.entry(name).or_default() += percent.trim().parse::<f64>().unwrap_or(0.0);
+            *theirs.entry(last_name(name)).or_default() +=
+                percent.trim().parse::<f64>().unwrap_or(0.0);
         }
     }
     let mut theirs = Vec::from_iter(theirs);

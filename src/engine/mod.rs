@@ -25,7 +25,9 @@ pub use context::{Moment, Tick};
 pub use counters::Counters;
 pub use declare::Declare;
 pub use game::{Framing, Game};
-pub(crate) use hash::{FieldDifferences, FieldHasher, FieldHashes, MapOrder};
+#[cfg(feature = "workbench")]
+pub(crate) use hash::FieldHasher;
+pub(crate) use hash::{FieldDifferences, FieldHashes, MapOrder};
 pub use input::{Input, Key};
 
 pub use crate::notes::Channel;

@@ -160,3 +160,48 @@ fn call_site(stack: &Stack) -> Option<&Call> {
     let is_for_scopes = site.function.name.contains("puffin::") || file.starts_with("puffin-");
     if is_for_scopes { None } else { Some(site) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// With full debug information, the function that counts a system's allocations is in the stack too.
+    #[test]
+    fn the_site_is_the_games_last_call_before_the_allocator() {
+        let calls = [
+            (
+                "framelab::instrument::allocator::Allocated::during",
+                Origin::Dependency,
+            ),
+            ("game::grow", Origin::Own),
+            ("alloc::vec::Vec::push", Origin::Runtime),
+            (
+                "<framelab::instrument::allocator::CountingAllocator as GlobalAlloc>::alloc",
+                Origin::Dependency,
+            ),
+            (
+                "framelab::instrument::allocator::observer::notify",
+                Origin::Dependency,
+            ),
+        ];
+        let mut stack = None;
+        for (name, origin) in calls {
+            let function = Function {
+                name: name.into(),
+                origin,
+                file: None,
+                local_path: None,
+            };
+            let call = Call {
+                function: Arc::new(function),
+                line: 1,
+                is_inlined: false,
+            };
+            stack = Some(Stack::new(call, stack.as_ref()));
+        }
+        assert_eq!(
+            call_site(&stack.unwrap()).unwrap().function.name,
+            "game::grow"
+        );
+    }
+}

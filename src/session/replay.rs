@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::engine::FieldDifferences;
 #[cfg(feature = "workbench")]
-use super::{Runner, Scenario};
-use super::{Simulation, guarded};
-use crate::capture::Run;
-use crate::engine::{FieldDifferences, Halt};
-#[cfg(feature = "workbench")]
-use crate::instrument::Cancel;
+use {
+    super::{Runner, Scenario, Simulation, guarded},
+    crate::capture::Run,
+    crate::engine::Halt,
+    crate::instrument::Cancel,
+};
 
 /// A sentence names at most this many fields that differ.
 const MOST_FIELDS_NAMED: usize = 8;
@@ -53,6 +54,7 @@ impl Agreement {
 
     /// Checks the game's present tick, if `recorded` has its hash. Ticks after the first divergence
     /// do not count.
+    #[cfg(feature = "workbench")]
     pub(super) fn look_at(&mut self, game: &Simulation, recorded: &Run) -> Result<(), Halt> {
         if self.first_divergence.is_some() {
             return Ok(());

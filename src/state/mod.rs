@@ -22,9 +22,11 @@ pub(crate) use difference::differences;
 pub(crate) use from_json::from_json;
 #[cfg(feature = "player")]
 pub(crate) use from_json::{Choices, choices_of};
+#[cfg(feature = "workbench")]
+pub(crate) use json::number_to_json;
 pub(crate) use json::to_json;
 #[cfg(feature = "player")]
-pub(crate) use json::{as_number, items_left_out, number_to_json, show_value};
+pub(crate) use json::{as_number, items_left_out, show_value};
 pub(crate) use nan::has_non_finite;
 #[cfg(feature = "player")]
 pub(crate) use path::{Path, leaves_of, parts_of};

@@ -69,6 +69,7 @@ impl Path {
     }
 
     /// The part of `value` that the path leads to.
+    #[cfg(feature = "workbench")]
     pub(crate) fn find_in<'a>(&self, value: &'a Value) -> Option<&'a Value> {
         let (part, missing) = self.follow(value);
         if missing.is_none() { Some(part) } else { None }

@@ -15,12 +15,12 @@ fn main() -> eframe::Result {
     let mut probe = Probe::link();
     let options = eframe::NativeOptions::default();
     let mut frame = 0;
-    eframe::run_simple_native("eframe with framelab", options, move |context, _| {
+    eframe::run_ui_native("eframe with framelab", options, move |ui, _| {
         probe.frame();
         frame += 1;
-        update(context, frame, probe.workload("bars", 1..=1000, 10));
+        update(ui, frame, probe.workload("bars", 1..=1000, 10));
         probe.edit("frame", &mut frame);
-        send_picture(&mut probe, context);
+        send_picture(&mut probe, ui.ctx());
     })
 }
 
@@ -39,12 +39,12 @@ fn send_picture(probe: &mut Probe, context: &egui::Context) {
     }
 }
 
-fn update(context: &egui::Context, frame: u32, bars: u32) {
+fn update(ui: &mut egui::Ui, frame: u32, bars: u32) {
     puffin::profile_scope!("update");
     if frame.is_multiple_of(FRAMES_PER_STUTTER) {
         reload_thumbnails();
     }
-    show_panel(context, frame, bars);
+    show_panel(ui, frame, bars);
 }
 
 /// The stutter, which the report names.
@@ -53,13 +53,13 @@ fn reload_thumbnails() {
     std::thread::sleep(STUTTER);
 }
 
-fn show_panel(context: &egui::Context, frame: u32, bars: u32) {
+fn show_panel(ui: &mut egui::Ui, frame: u32, bars: u32) {
     puffin::profile_scope!("panel");
     let progress = (frame % FRAMES_TO_FILL_BAR) as f32 / FRAMES_TO_FILL_BAR as f32;
-    egui::CentralPanel::default().show(context, |ui| {
+    egui::CentralPanel::default().show(ui, |ui| {
         for _ in 0..bars {
             ui.add(egui::ProgressBar::new(progress));
         }
     });
-    context.request_repaint();
+    ui.ctx().request_repaint();
 }

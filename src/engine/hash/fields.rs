@@ -182,6 +182,7 @@ impl FieldHashes {
 
 impl FieldDifferences {
     /// Takes in those of a later moment.
+    #[cfg(feature = "workbench")]
     pub(crate) fn merge(&mut self, later: Self) {
         self.differing = later.differing;
         for (known, paths) in [

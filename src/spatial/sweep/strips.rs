@@ -117,6 +117,18 @@ impl Strips {
 }
 
 impl Share {
+    /// With one strip there are no copies, and nothing to count or sort.
+    #[inline(always)]
+    fn fill_one_strip<const TRANSPOSED: bool>(&mut self, boxes: &[Aabb], first_id: u32) {
+        let entries = scratch(&mut self.entries, boxes.len());
+        let mut len = 0;
+        for (&bounds, id) in boxes.iter().zip(first_id..) {
+            let bounds = oriented(bounds, TRANSPOSED);
+            entries[len] = Entry { bounds, id };
+            len += usize::from(bounds.is_valid());
+        }
+        scratch(&mut self.starts, 2).copy_from_slice(&[0, len as u32]);
+    }
     /// Files `boxes`, whose ids count from `first_id`. Returns false if there would be too many
     /// copies.
     #[inline(always)]
@@ -126,6 +138,10 @@ impl Share {
         first_id: u32,
         axis: Axis,
     ) -> bool {
+        if axis.cells() == 1 {
+            self.fill_one_strip::<TRANSPOSED>(boxes, first_id);
+            return true;
+        }
         let reaches = scratch(&mut self.reaches, boxes.len());
         let total = find_reaches::<TRANSPOSED>(boxes, axis, reaches);
         if total > boxes.len() * MAX_ENTRIES_PER_BOX + axis.cells() * EXTRA_ENTRIES_PER_STRIP {
