@@ -104,8 +104,20 @@ pub(super) fn index_in(size: IVec2, cell: IVec2) -> Option<usize> {
     }
 }
 
-/// The cell of side `side` that holds `point`. Truncating is much faster than `floor` on a
-/// plain x86-64, and everything left of or above the arena is equally outside it.
+/// The whole part of a number from 0 to 2²³. On a plain x86-64 this is much faster than `floor`, and
+/// than `as i32`, which checks for overflow.
+#[inline]
+fn whole_part(number: f32) -> i32 {
+    /// Adding this leaves the nearest whole number in the last bits.
+    const ROUNDER: f32 = (1 << 23) as f32;
+
+    let sum = number + ROUNDER;
+    let nearest = (sum.to_bits() - ROUNDER.to_bits()) as i32;
+    nearest - i32::from(sum - ROUNDER > number)
+}
+
+/// The cell of side `side` that holds `point`. Everything left of or above the arena is equally
+/// outside it.
 #[inline]
 fn cell_at(point: Vec2, side: f32) -> IVec2 {
     /// Beyond any arena, and well within an `i32`.
@@ -114,7 +126,7 @@ fn cell_at(point: Vec2, side: f32) -> IVec2 {
     // Counted from one cell outside the arena, nothing that is truncated is negative.
     let shifted = point * side.recip() + 1.0;
     let clamped = shifted.min(Vec2::splat(FARTHEST_CELL)).max(Vec2::ZERO);
-    clamped.as_ivec2() - 1
+    IVec2::new(whole_part(clamped.x), whole_part(clamped.y)) - 1
 }
 
 #[inline]
