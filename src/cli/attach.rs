@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::arguments::parse_seconds;
 use super::saving::finish_file;
 use super::{Exit, terminal, window};
-use crate::capture::{CaptureWriter, Destination};
+use crate::capture::{CaptureWriter, Destination, Format};
 use crate::profile::Profile;
 use crate::session::Catalog;
 use crate::target::{Address, Connection, Listener, Source, StartMode};
@@ -41,6 +41,13 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     }
 
     let destination = arguments.out.as_deref().map(Destination::new).transpose()?;
+    let is_folded = destination
+        .as_ref()
+        .is_some_and(|file| file.format == Format::Folded);
+    anyhow::ensure!(
+        !is_folded,
+        "folded stacks are made of samples, and puffin_http sends none"
+    );
     // Only our own format is written as it grows. For the others every frame must be held.
     let mut writer = destination.as_ref().and_then(Destination::writer);
     let is_streamed = writer.is_some();
@@ -64,11 +71,14 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
         "no frame arrived; {}",
         describe(&connection)
     );
+    let may_have_dropped_frames = connection.frame_bytes() > Profile::LIVE_BUDGET_BYTES / 10 * 9;
     if let Some(destination) = &destination {
         finish_file(destination, writer, &capture)?;
+        // A name that came late has mended frames that were already written.
+        if is_streamed && !may_have_dropped_frames {
+            destination.save(&capture)?;
+        }
     }
-
-    let may_have_dropped_frames = connection.frame_bytes() > Profile::LIVE_BUDGET_BYTES / 10 * 9;
     if is_streamed && may_have_dropped_frames {
         terminal::notice(
             "note: these figures are of the last frames; `report` gives those of the whole file",

@@ -105,8 +105,8 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     };
     let changes = match builds {
         _ if !arguments.functions => None,
-        Some(builds) => sample_builds(arguments, builds, &comparison),
-        None => Some(sample_sides(arguments, fork.clone(), &comparison)?),
+        Some(builds) => told_if_failed(sample_builds(arguments, builds, &comparison)),
+        None => told_if_failed(sample_sides(arguments, fork.clone(), &comparison)),
     };
 
     // A closed pipe must not lose the files, nor turn a failed gate into a pass.
@@ -276,20 +276,22 @@ fn interruptible(seconds: f64) -> Allowance {
     }
 }
 
-/// The verdict stands without the functions, so a failure here is only told.
 fn sample_builds(
     arguments: &Arguments,
     builds: &Builds,
     comparison: &Comparison,
-) -> Option<Arc<FunctionChanges>> {
+) -> anyhow::Result<Arc<FunctionChanges>> {
     let seconds_each = arguments.seconds.unwrap_or(USUAL_SETTINGS_S) / 2.0;
-    match builds.functions(comparison, seconds_each, &interruptible(MAX_FUNCTIONS_S)) {
-        Ok(changes) => Some(Arc::new(changes)),
-        Err(halt) => {
-            terminal::notice(&format!("note: the functions were not compared: {halt}"));
-            None
-        }
+    let changes = builds.functions(comparison, seconds_each, &interruptible(MAX_FUNCTIONS_S))?;
+    Ok(Arc::new(changes))
+}
+
+/// The verdict stands without the functions, so a failure to compare them is only told.
+fn told_if_failed(changes: anyhow::Result<Arc<FunctionChanges>>) -> Option<Arc<FunctionChanges>> {
+    if let Err(error) = &changes {
+        terminal::notice(&format!("note: the functions were not compared: {error}"));
     }
+    changes.ok()
 }
 
 /// Judges the comparison by the `--fail-if` options. One that fails outweighs one that cannot tell.

@@ -180,6 +180,7 @@ fn unknown_command(command: &mut clap::Command, catalog: &Catalog) -> Option<cla
     let first_word = std::env::args_os().nth(1)?.to_string_lossy().into_owned();
     let is_known = first_word.starts_with('-')
         || command.find_subcommand(&first_word).is_some()
+        || std::path::Path::new(&first_word).is_file()
         || catalog.load(&first_word).is_ok();
     if is_known {
         return None;

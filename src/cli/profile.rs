@@ -75,7 +75,9 @@ pub(super) fn run(catalog: &Catalog, arguments: &Arguments) -> anyhow::Result<Ex
     protect_scenario(&fork.scenario, [], out)?;
     let scenario = fork.scenario.clone();
     // Under other settings the ticks are not expected to take what they took.
-    let recorded = recorded.filter(|_| arguments.subject.overrides.set.is_empty());
+    let overrides = &arguments.subject.overrides;
+    let is_same_game = overrides.set.is_empty() && overrides.seed.is_none();
+    let recorded = if is_same_game { recorded } else { None };
     let profiled = terminal::experiment(
         allowance(arguments.seconds, USUAL_SECONDS),
         move |allowance, progress| {

@@ -280,7 +280,8 @@ impl<G: Game> Declare<G> {
         }
     }
 
-    /// Shows a pool of the state in the inspectors.
+    /// Shows a pool of the state in the inspectors. Give it the name that serde gives its field, or
+    /// it is listed with the rest of the state too.
     pub fn pool(&mut self, name: &'static str, pool: fn(&mut G) -> &mut dyn Inspect) {
         let access = PoolAccess::State(pool);
         self.pools.push(DeclaredPool { name, access });

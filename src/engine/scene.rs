@@ -67,8 +67,12 @@ impl<G: Game> Scene<'_, G> {
     #[inline]
     pub fn sees(&mut self, bounds: Aabb) -> bool {
         let is_seen = self.region.overlaps(bounds);
-        self.visible += usize::from(is_seen);
-        self.culled += usize::from(!is_seen);
+        // The caller branches on this anyway, so only one count is touched.
+        if is_seen {
+            self.visible += 1;
+        } else {
+            self.culled += 1;
+        }
         is_seen
     }
 

@@ -1,4 +1,4 @@
-//! The built-in games, written on the public API alone.
+//! The built-in games, written on the public API. Only `swarm`'s reading of recorded boxes is not.
 
 mod sounds;
 #[cfg(test)]

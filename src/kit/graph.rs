@@ -113,6 +113,8 @@ impl Placement {
 /// A node's links to its children and siblings. Siblings form a doubly linked list.
 #[derive(Clone, Copy, Debug, Default)]
 struct Links {
+    /// The node has this too, but a game may overwrite a whole node.
+    parent: Option<Handle>,
     newest_child: Option<Handle>,
     older_sibling: Option<Handle>,
     newer_sibling: Option<Handle>,
@@ -163,6 +165,7 @@ impl<T: Serialize + DeserializeOwned> SceneGraph<T> {
             self.links_mut(older).newer_sibling = Some(handle);
         }
         *self.links_mut(handle) = Links {
+            parent,
             older_sibling,
             ..Links::default()
         };
@@ -186,7 +189,7 @@ impl<T: Serialize + DeserializeOwned> SceneGraph<T> {
     /// Removes a node that has no children, and returns its parent.
     fn remove_leaf(&mut self, leaf: Handle) -> Option<Handle> {
         let links = *self.links_mut(leaf);
-        let parent = self.nodes.get(leaf)?.parent;
+        let parent = links.parent;
         self.nodes.despawn(leaf);
 
         if let Some(older) = links.older_sibling {

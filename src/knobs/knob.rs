@@ -78,7 +78,7 @@ impl Knob {
             return self.domain.choices().to_vec();
         };
         let highest = if self.name == "threads" {
-            *CORES as f64
+            limits.end().min(*CORES as f64)
         } else {
             *limits.end()
         };
@@ -87,7 +87,9 @@ impl Knob {
         let mut values = Vec::new();
         for step in 0..=CANDIDATE_STEPS {
             let number = point_in(&range, f64::from(step) / f64::from(CANDIDATE_STEPS));
-            if *whole || number > LARGEST_FRACTIONAL_CANDIDATE {
+            let is_large =
+                number > LARGEST_FRACTIONAL_CANDIDATE && limits.contains(&number.round());
+            if *whole || is_large {
                 values.push(Value::Count(number.round() as i64));
             } else {
                 values.push(Value::Number(number));

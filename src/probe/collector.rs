@@ -164,6 +164,9 @@ impl Drop for Collector {
     fn drop(&mut self) {
         self.is_first_or_last = true;
         self.queue_frame();
+        if let Some(link) = &mut self.link {
+            link.finish(&mut self.shared.queue.lock().outbox);
+        }
         GlobalProfiler::lock().remove_sink(self.sink);
         self.shared.flush_after(|queue| queue.is_closing = true);
     }

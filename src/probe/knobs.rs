@@ -48,6 +48,8 @@ pub(super) struct KnobTable {
     knobs: Vec<Knob>,
     /// What has been set for knobs that are not declared yet.
     early_settings: Vec<Assignment>,
+    /// What has been set since, for knobs that have not been used yet.
+    own_early_settings: Vec<Assignment>,
     has_changed: bool,
 }
 
@@ -80,7 +82,8 @@ impl KnobTable {
             last_read: declaration.default,
             declaration,
         };
-        for setting in &self.early_settings {
+        // What the workbench was started with comes last, and so prevails.
+        for setting in self.own_early_settings.iter().chain(&self.early_settings) {
             if setting.knob.eq_ignore_ascii_case(&knob.declaration.name)
                 && let Some(value) = knob.parse(&setting.value)
             {
@@ -101,11 +104,17 @@ impl KnobTable {
         self.early_settings = settings;
     }
 
-    /// Sets a knob. A value that it does not take is passed over.
+    /// Sets a knob, now or at its first use. A value that it does not take is passed over.
     pub(super) fn set(&mut self, assignment: &Assignment) {
-        if let Some(knob) = self.find(&assignment.knob)
-            && let Some(value) = knob.parse(&assignment.value)
-        {
+        let Some(knob) = self.find(&assignment.knob) else {
+            self.own_early_settings
+                .retain(|earlier| earlier.knob != assignment.knob);
+            if self.own_early_settings.len() < MAX_KNOBS {
+                self.own_early_settings.push(assignment.clone());
+            }
+            return;
+        };
+        if let Some(value) = knob.parse(&assignment.value) {
             knob.value = value;
             self.has_changed = true;
         }
@@ -139,5 +148,26 @@ impl KnobTable {
             value: knob.value,
         };
         Some(self.knobs.iter().map(state_of).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_knob_that_is_set_before_its_first_use_starts_at_that_value() {
+        let mut knobs = KnobTable::default();
+        knobs.set(&Assignment {
+            knob: "shadows".into(),
+            value: "low".into(),
+        });
+        let declare = || Declaration {
+            name: "shadows".into(),
+            role: crate::link::Role::Technique,
+            values: Values::Choices(vec!["high".into(), "low".into()]),
+            default: 0.0,
+        };
+        assert_eq!(knobs.read("shadows", declare), 1.0);
     }
 }

@@ -11,7 +11,7 @@ use crate::link::LinkError;
 use crate::profile::Names;
 use crate::store::{Appender, CaptureInfo, FileError, MAX_CAPTURE_BYTES, Output, Writer};
 
-/// With more, a long recording would pass the largest file that can be opened.
+/// A capture's boxes are all read into memory.
 const MAX_RECORDED_BOXES_BYTES: u64 = MAX_CAPTURE_BYTES / 2;
 
 /// What the writer thread hands its batches to.

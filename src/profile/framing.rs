@@ -97,6 +97,7 @@ impl Profile {
     fn cut_at(&self, bounds: &[Bounds], main_thread: Option<Name>) -> Self {
         let mut profile = self.cut_into(empty_frames(bounds));
         profile.main_thread = main_thread;
+        profile.keep_gaps_of(self);
 
         // An unframed trace is another program's, whose counter may have the name of one of ours.
         if !self.is_unframed {
@@ -106,6 +107,24 @@ impl Profile {
             profile.add_off_cpu_counter(bounds);
         }
         profile
+    }
+
+    /// Carries over which frames of `source` are typical, and lets no interval span frames that it lacks.
+    fn keep_gaps_of(&mut self, source: &Self) {
+        let starts_ns: Vec<i64> = self.frames.iter().map(|frame| frame.start_ns).collect();
+        let first_from = |time_ns| starts_ns.partition_point(|&start_ns| start_ns < time_ns);
+        for (earlier, later) in source.frames.iter().zip(source.frames.iter().skip(1)) {
+            let position = first_from(later.start_ns);
+            let Some(frame) = self.frames.get_mut(position) else {
+                return;
+            };
+            if earlier.index + 1 != later.index {
+                Arc::make_mut(frame).interval_ns = None;
+            }
+            if earlier.index < source.first_typical && source.first_typical <= later.index {
+                self.first_typical = position as u64;
+            }
+        }
     }
 
     /// Removes the counters that described the thread of each frame as it was cut before.
@@ -266,5 +285,43 @@ fn distribute_spans(spans: &[Span], starts_ns: &[i64], frames: &mut [Frame]) {
 
         let frame = &mut frames[frames_begun.saturating_sub(1)];
         frame.spans.push(Span { depth, ..*span });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// puffin_viewer keeps frame 3 for being slow, and the latest from 50 on.
+    #[test]
+    fn cutting_anew_keeps_the_gaps_and_which_frames_are_typical() {
+        let mut source = Profile {
+            first_typical: 50,
+            ..Profile::default()
+        };
+        let name = Names::intern_shared(&mut source.names, "update");
+        for index in [3, 50, 51] {
+            let start_ns = index as i64 * 100;
+            let span = Span {
+                name,
+                thread: name,
+                depth: 0,
+                start_ns,
+                duration_ns: 10,
+                off_cpu_us: 0,
+            };
+            let frame = Frame {
+                index,
+                start_ns,
+                spans: vec![span].into(),
+                ..Frame::default()
+            };
+            source.frames.push_back(Arc::new(frame));
+        }
+
+        let cut = source.framed_by("update").unwrap();
+        let intervals_ns: Vec<_> = cut.frames.iter().map(|frame| frame.interval_ns).collect();
+        assert_eq!(intervals_ns, [None, None, Some(100)]);
+        assert_eq!(cut.first_typical, 1);
     }
 }

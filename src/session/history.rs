@@ -16,7 +16,7 @@ const SNAPSHOT_OVERHEAD_BYTES: usize = 4096;
 const WORK_PER_CHECKPOINT: u32 = 25;
 /// Checkpoints are at least this far apart, unless the ticks are slow.
 const MIN_TICKS_BETWEEN: u64 = 30;
-/// Going back never has to replay much more than this.
+/// Going back never has to replay much more than this, unless checkpoints are costly.
 const MAX_WORK_BETWEEN: Duration = Duration::from_millis(100);
 
 /// A snapshot and its estimated size.

@@ -42,5 +42,5 @@ pub(crate) use read::{read_bytes, read_text};
 pub(crate) use unpack_limit::UnpackLimit;
 pub(crate) use writer::Writer;
 
-/// The largest capture that is read.
+/// The largest file that is read whole.
 pub(crate) const MAX_CAPTURE_BYTES: u64 = 4 << 30;

@@ -2,6 +2,8 @@
 //!
 //!     framelab -- cargo run --release -p eframe-recipe
 
+use std::sync::Arc;
+use std::sync::mpsc::{Sender, channel};
 use std::time::Duration;
 
 use eframe::egui;
@@ -15,28 +17,32 @@ fn main() -> eframe::Result {
     let mut probe = Probe::link();
     let options = eframe::NativeOptions::default();
     let mut frame = 0;
+    let (sender, screenshots) = channel::<Arc<egui::ColorImage>>();
     eframe::run_ui_native("eframe with framelab", options, move |ui, _| {
         probe.frame();
         frame += 1;
         update(ui, frame, probe.workload("bars", 1..=1000, 10));
         probe.edit("frame", &mut frame);
-        send_picture(&mut probe, ui.ctx());
+        while let Ok(image) = screenshots.try_recv() {
+            send_picture(&mut probe, &image);
+        }
+        if probe.wants_picture().is_some() {
+            ask_for_screenshot(ui.ctx(), sender.clone());
+        }
     })
 }
 
-/// egui takes a screenshot after the frame that asks for it, and delivers it as an event.
-fn send_picture(probe: &mut Probe, context: &egui::Context) {
-    context.input(|input| {
-        for event in &input.events {
-            if let egui::Event::Screenshot { image, .. } = event {
-                let size_px = image.size.map(|side| side as u32);
-                probe.picture(Picture::rgba(size_px, image.as_raw().to_vec()));
-            }
-        }
+/// egui takes a screenshot after the frame that asks for it.
+fn ask_for_screenshot(context: &egui::Context, sender: Sender<Arc<egui::ColorImage>>) {
+    context.request_screenshot(move |image| {
+        // Nobody waits for it once the app has ended.
+        let _ = sender.send(image);
     });
-    if probe.wants_picture().is_some() {
-        context.send_viewport_cmd(egui::ViewportCommand::Screenshot(Default::default()));
-    }
+}
+
+fn send_picture(probe: &mut Probe, image: &egui::ColorImage) {
+    let size_px = image.size.map(|side| side as u32);
+    probe.picture(Picture::rgba(size_px, image.as_raw().to_vec()));
 }
 
 fn update(ui: &mut egui::Ui, frame: u32, bars: u32) {

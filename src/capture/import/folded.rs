@@ -57,7 +57,11 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     // A line may also end in a carriage return alone.
     let lines = text.lines().flat_map(|line| line.split('\r'));
     let numbered = (1..).zip(lines.map(str::trim));
-    numbered.filter(|(_, line)| !line.is_empty() && !line.starts_with("# "))
+    // A stack may begin with a private method of JavaScript's, such as `#update`.
+    let is_comment = |line: &str| {
+        line.starts_with("# ") || (line.starts_with('#') && split_count(line).is_none())
+    };
+    numbered.filter(move |(_, line)| !line.is_empty() && !is_comment(line))
 }
 
 fn split_count(line: &str) -> Option<(&str, u64)> {

@@ -180,7 +180,7 @@ fn with_notices(mut capture: Capture) -> Capture {
 /// Adds a notice to a capture of ours in which the probe saw no scope.
 fn noting_lack_of_scopes(mut capture: Capture) -> Capture {
     let profile = &capture.profile;
-    // Only the probe's files say which build made them, so a converted log of frame times does not.
+    // Only our own recordings say which build made them, so a converted log of frame times does not.
     let is_from_probe = !capture.details.build.is_empty() && !profile.is_unframed;
     if is_from_probe && profile.frames.iter().all(|frame| frame.spans.is_empty()) {
         capture.notices.push(format!("its frames hold {NO_SCOPES}"));

@@ -14,7 +14,8 @@ use crate::state::{Choices, Source, StateReader, choices_of, from_json, to_json}
 /// A pool that shrinks keeps one spare row for this many live entities.
 const ENTITIES_PER_SPARE_ROW: usize = 8;
 
-/// What the inspectors need of an entity. Its fields come from serde.
+/// What the inspectors need of an entity. Its fields come from serde. An edit makes the entity
+/// anew from them, so a field that serde skips goes back to its default.
 pub trait Entity: Serialize + DeserializeOwned {
     /// Where the entity is in the world, for picking and outlining.
     fn bounds(&self) -> Aabb;

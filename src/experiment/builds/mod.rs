@@ -60,7 +60,7 @@ impl Builds {
     ) -> Result<Comparison, Halt> {
         let timer = allowance.begin();
         progress(self.blank_result(&timer));
-        if remote::can_serve(&self.sides[Side::A].program, &timer) {
+        if remote::can_serve(&self.sides[Side::A].program, &timer)? {
             self.compare_paired(&timer, progress)
         } else {
             self.compare_whole_runs(&timer, progress)
@@ -100,7 +100,7 @@ impl Builds {
         read: impl Fn(&Path) -> Result<T, String>,
     ) -> Result<[T; 2], Halt> {
         let timer = allowance.begin();
-        if !remote::can_serve(&self.sides[Side::A].program, &timer) {
+        if !remote::can_serve(&self.sides[Side::A].program, &timer)? {
             return Err(Halt::Refused(
                 "A is on an older framelab, which cannot give them".into(),
             ));

@@ -29,9 +29,12 @@ pub(super) struct Remote {
 }
 
 /// Whether a program takes requests, as one on the first release of framelab does not.
-pub(super) fn can_serve(program: &Path, timer: &Timer) -> bool {
+pub(super) fn can_serve(program: &Path, timer: &Timer) -> Result<bool, Halt> {
     let hello = || Remote::spawn(program, "")?.ask::<()>(&Request::Hello, timer);
-    hello().is_ok()
+    match hello() {
+        Err(Halt::Cancelled) => Err(Halt::Cancelled),
+        answer => Ok(answer.is_ok()),
+    }
 }
 
 impl Remote {

@@ -16,7 +16,7 @@ pub enum Claim {
     Rewind,
     /// A run with this knob at this value is the same.
     Exact(String, Value),
-    /// The game's invariants hold after every system. It is listed only if one does not.
+    /// The game's invariants hold after every system. It is listed only if one does not, or time ran out.
     Invariants,
     /// The state has no NaN in it. It is listed only if it has, and is then a warning.
     #[serde(rename = "no_nan")]

@@ -11,7 +11,7 @@ pub use finding::{Claim, Finding};
 use super::Allowance;
 use super::timer::Timer;
 use crate::capture::{Author, LogEntry, LogEvent};
-use crate::debug::{Past, Query, find};
+use crate::debug::{Past, Query, SearchError, find};
 use crate::engine::{Halt, Input, Key, SimRng};
 use crate::knobs::{Knob, KnobKind, KnobValues, Value};
 use crate::session::{Runner, Scenario};
@@ -118,17 +118,26 @@ impl Checker {
             (Claim::NoNan, Query::NAN),
             (Claim::Invariants, Query::BROKEN_INVARIANT),
         ] {
-            if let Ok(search) = find(&past, &query, &self.timer.stop)
-                && let Some(found) = search.found
-            {
-                findings.push(Finding {
-                    claim,
-                    ticks_checked: search.ticks_checked.max(1),
-                    fault: None,
-                    stopped: None,
-                    found: Some(found.sentence()),
-                });
+            let mut finding = Finding {
+                claim,
+                ticks_checked: 0,
+                fault: None,
+                stopped: None,
+                found: None,
+            };
+            let search_timer = self.timer.portion(self.timer.remaining_s() / 4.0).begin();
+            match find(&past, &query, &search_timer.stop) {
+                Ok(search) => {
+                    let Some(found) = search.found else { continue };
+                    finding.ticks_checked = search.ticks_checked.max(1);
+                    finding.found = Some(found.sentence());
+                }
+                // It is listed as not checked, since silence would say that it holds.
+                Err(SearchError::Halt(Halt::Cancelled)) => {}
+                // A game that stops has failed an earlier claim.
+                Err(_) => continue,
             }
+            findings.push(finding);
         }
         Ok(findings)
     }

@@ -175,7 +175,7 @@ impl SweepResult {
                 crossover.above,
                 crossover.below,
                 self.over,
-                count(crossover.over.round())
+                load_text(crossover.over)
             )
         })
     }
@@ -202,5 +202,15 @@ fn largest_load_cell(curve: &Curve) -> Option<String> {
         .last()
         .is_some_and(|&[last_load, _]| last_load == load);
     let at_least = if is_last { "≥ " } else { "" };
-    Some(format!("{at_least}{}", count(load.round())))
+    Some(format!("{at_least}{}", load_text(load)))
+}
+
+/// A load that lies between two that were measured. It is rounded down, so as to stay within a budget.
+fn load_text(load: f64) -> String {
+    const LEAST_WHOLE_LOAD: f64 = 10.0;
+    if load >= LEAST_WHOLE_LOAD {
+        count(load.floor())
+    } else {
+        count((load * 100.0).floor() / 100.0)
+    }
 }

@@ -103,7 +103,7 @@ impl Search<'_> {
                 Err(refusal) => {
                     // This fails if it is the game that has gone, and not just one knob that is amiss.
                     self.game.next_frames()?;
-                    let sentence = format!("{} was left as it is: {refusal}.", knob.name);
+                    let sentence = format!("{} was not tried any further: {refusal}.", knob.name);
                     self.tuning.untried.push(sentence);
                     break;
                 }

@@ -76,7 +76,7 @@ pub struct Tuning {
     pub ratio: f64,
     /// The frame cost at the start.
     pub start_ms: Option<f64>,
-    /// What each technique is worth, the largest saving first.
+    /// What each technique is worth, the largest saving first; for a linked program, as they were tried.
     pub techniques: Vec<TuningStep>,
     /// The fresh comparison of the start against what the search proposed.
     pub confirmation: Option<Comparison>,

@@ -81,7 +81,7 @@ impl Search<'_> {
         for value in knob.candidates() {
             let mut settings = with_value(changes, &knob.name, &value);
             let frame_ms =
-                self.tune_parameters(&mut settings, |technique| technique == knob.name)?;
+                self.tune_parameters(&mut settings, |_, technique| technique == knob.name)?;
             if frame_ms.is_finite() {
                 trials.push(Trial {
                     value,
@@ -94,12 +94,12 @@ impl Search<'_> {
         Ok(trials)
     }
 
-    /// Puts into `settings` the best parameters for the techniques whose names `is_wanted` accepts,
-    /// and returns the frame cost with them.
+    /// Puts into `settings` the best values of the parameters that `is_wanted` accepts, by their name
+    /// and their technique's, and returns the frame cost with them.
     pub(super) fn tune_parameters(
         &self,
         settings: &mut KnobValues,
-        is_wanted: impl Fn(&str) -> bool,
+        is_wanted: impl Fn(&str, &str) -> bool,
     ) -> Result<f64, Halt> {
         let fork = &self.meter.fork;
         let mut best_ms = self.measure_ms(settings)?;
@@ -107,7 +107,7 @@ impl Search<'_> {
             let Some((technique, _)) = &knob.needs else {
                 continue;
             };
-            if !is_wanted(technique) || !knob.applies(&fork.settings_with(settings)) {
+            if !is_wanted(&knob.name, technique) || !knob.applies(&fork.settings_with(settings)) {
                 continue;
             }
             for value in knob.candidates() {

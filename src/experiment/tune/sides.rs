@@ -50,7 +50,6 @@ fn tune_side(settings: &KnobValues, meter: &Meter, timer: &Timer) -> Result<Knob
     };
 
     let mut tuned = settings.clone();
-    search.tune_parameters(&mut tuned, |_| true)?;
-    tuned.extend(settings.clone());
+    search.tune_parameters(&mut tuned, |parameter, _| !settings.contains_key(parameter))?;
     Ok(tuned)
 }

@@ -19,6 +19,7 @@ pub struct Orbits {
     seed: u64,
     rng: SimRng,
     world: Aabb,
+    #[serde(rename = "nodes")]
     graph: SceneGraph<Part>,
     player: Handle,
     gem: Handle,

@@ -138,3 +138,15 @@ fn tweens_start_and_end_where_they_say() {
         assert_eq!(tween.swinging_at(16.0), 10.0);
     }
 }
+
+#[test]
+fn a_node_that_has_been_overwritten_is_still_removed_with_its_parent() {
+    let Family {
+        mut graph,
+        parent,
+        child,
+    } = Family::new();
+    *graph.get_mut(child).unwrap() = Node::new("another", 1.0, ());
+    graph.remove(parent);
+    assert_eq!(graph.nodes().len(), 1);
+}

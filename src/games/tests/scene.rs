@@ -14,7 +14,7 @@ fn the_ship_moves_200_units_a_second_by_keys_or_touch() {
 
     for input in [key, touch] {
         let state = play(&mut start("scene", &[]), input, 60);
-        let position = &state["graph"][0]["position"];
+        let position = &state["nodes"][0]["position"];
         assert!((number(&position[0]) - 680.0).abs() < 0.01, "{position}");
         assert_eq!(position[1], 360.0);
     }

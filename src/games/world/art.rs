@@ -52,8 +52,8 @@ fn tree_chance(seed: u32, plot: IVec2) -> u32 {
     const CHANCE_PER_NOISE: u32 = 140;
     let small_block = plot / 5;
     let large_block = (plot + 3) / 7;
-    noise(small_block, seed + 1) % CHANCE_PER_NOISE
-        + noise(large_block, seed + 2) % CHANCE_PER_NOISE
+    noise(small_block, seed.wrapping_add(1)) % CHANCE_PER_NOISE
+        + noise(large_block, seed.wrapping_add(2)) % CHANCE_PER_NOISE
 }
 
 /// `count` points, evenly spaced on a circle about the origin.

@@ -28,6 +28,7 @@ const SAIL_CLOCK_WRAP_TICKS: u64 = 3600;
 #[derive(Clone, Serialize)]
 pub struct Countryside {
     seed: u64,
+    #[serde(rename = "objects")]
     props: Pool<Prop>,
     /// How far the camera's tour has come.
     tour_ticks: u32,

@@ -38,7 +38,7 @@ impl Camera {
         self.is_due
     }
 
-    /// With `is_last`, the frame is the last before a pause, and so is always shown.
+    /// With `is_last`, the frame is the last before a pause, and so is shown before it is due.
     pub(super) fn begin_frame(&mut self, now: Instant, is_last: bool) {
         let Some(wish) = self.wish else {
             return;

@@ -167,6 +167,11 @@ impl Link {
         self.notebook.pass_on_log(&mut self.outbox);
     }
 
+    /// Hands the writer what is left of the last frame, such as the log lines before a crash.
+    pub(super) fn finish(&mut self, writers: &mut Outbox) {
+        self.outbox.pass_on(writers);
+    }
+
     /// Carries out the requests that have come, waits out any pause, and prepares the next frame.
     pub(super) fn begin_frame(&mut self, controls: &mut Controls<'_>) -> Interlude {
         let interlude = self.serve(controls);

@@ -191,7 +191,16 @@ fn merge_irregular_off_cpu(by_key: &mut IndexMap<Key<'_>, Vec<&Spike>>) {
         }
         match period_of(spikes) {
             Some(period) if period.members.len() >= MIN_REGULAR_WAITS => {
-                irregular.extend(spikes.extract_if(.., |spike| !period.has_member(spike.frame)));
+                // A wait that lasts several frames is a member by its first.
+                let mut regular = Vec::new();
+                for run in runs(spikes) {
+                    if period.has_member(run[0].frame) {
+                        regular.extend_from_slice(run);
+                    } else {
+                        irregular.extend_from_slice(run);
+                    }
+                }
+                *spikes = regular;
             }
             _ => irregular.append(spikes),
         }

@@ -95,6 +95,6 @@ fn median(values: impl IntoIterator<Item = i64>) -> i64 {
 }
 
 /// Splits spikes, which are in order, into runs of consecutive frames.
-fn runs<'a>(spikes: &'a [&'a Spike]) -> impl Iterator<Item = &'a [&'a Spike]> {
+fn runs<'a, 'b>(spikes: &'a [&'b Spike]) -> impl Iterator<Item = &'a [&'b Spike]> {
     spikes.chunk_by(|a, b| a.frame + 1 == b.frame)
 }

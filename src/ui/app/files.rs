@@ -358,7 +358,8 @@ impl App {
         let is_program = target.can(Capability::Program);
         if path.is_file() && !is_program && !self.state.catalog.preset_names().contains(&name) {
             self.state.preferences.remember(path);
-            if is_preset {
+            // A recording that is restarted is a new game too, but not a file to read again.
+            if is_preset && !crate::capture::Capture::is_at(path) {
                 self.files.preset_watcher = Some(FileWatcher::start(
                     vec![path.into()],
                     std::time::SystemTime::now(),

@@ -406,7 +406,12 @@ impl eframe::App for App {
 
     fn on_exit(&mut self) {
         self.sessions.lock().hurry.raise();
-        self.stop_recording();
+        let recorder = self.sessions.lock().recorder.take();
+        if let Some(recorder) = recorder
+            && let Err(error) = recorder.finish()
+        {
+            let _ = writeln!(std::io::stderr(), "error: {error}");
+        }
         self.rebuilder = None;
         self.connection.close_and_wait();
     }

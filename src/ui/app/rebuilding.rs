@@ -173,10 +173,7 @@ impl App {
     }
 
     pub(super) fn is_building(&self) -> bool {
-        matches!(
-            self.state.builds.stage,
-            BuildStage::Compiling | BuildStage::Replaying
-        )
+        self.state.builds.stage.is_under_way()
     }
 
     /// Takes in saved sources, cargo's output, and the work that has ended.

@@ -13,7 +13,7 @@ use crate::ui::context::ViewerContext;
 use crate::ui::dock::Dock;
 use crate::ui::panel_id::PanelId;
 use crate::ui::saving::{Session, Sessions};
-use crate::ui::state::BuildStage;
+
 use crate::ui::theme;
 use crate::ui::widgets::{action_buttons, name_button};
 use crate::ui::workspace::Workspace;
@@ -43,10 +43,7 @@ pub(in crate::ui) fn show_toolbar(
             if viewer.is_recording {
                 ui.colored_label(theme::BAD, "⏺ recording");
             }
-            if matches!(
-                viewer.builds.stage,
-                BuildStage::Compiling | BuildStage::Replaying
-            ) {
+            if viewer.builds.stage.is_under_way() {
                 ui.colored_label(theme::FAIR, "building…");
             }
         });

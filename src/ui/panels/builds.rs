@@ -84,10 +84,7 @@ impl Panel for BuildsPanel {
 
 fn show_controls(ui: &mut Ui, viewer: ViewerContext<'_>) {
     let send = |command| viewer.send(Command::Build(command));
-    if matches!(
-        viewer.builds.stage,
-        BuildStage::Compiling | BuildStage::Replaying
-    ) {
+    if viewer.builds.stage.is_under_way() {
         if ui.button("Cancel the build").clicked() {
             send(BuildCommand::Cancel);
         }

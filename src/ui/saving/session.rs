@@ -93,7 +93,9 @@ impl Session {
             saved.entries = content.entries;
             saved.note = content.note;
         }
-        if has_all_frames {
+        // These cannot be read back as frames.
+        let is_summary = matches!(format, Format::Html | Format::Csv | Format::Folded);
+        if has_all_frames && !is_summary {
             saved.frames_end = content.frames_end;
         }
     }

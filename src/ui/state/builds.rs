@@ -31,6 +31,12 @@ pub(in crate::ui) enum BuildStage {
     Stopped(String),
 }
 
+impl BuildStage {
+    pub(in crate::ui) fn is_under_way(&self) -> bool {
+        matches!(self, Self::Compiling | Self::Replaying)
+    }
+}
+
 #[derive(Clone, Serialize, Deserialize)]
 pub(in crate::ui) struct BuildList {
     /// The first is the one that was started, and the last the one that is running.

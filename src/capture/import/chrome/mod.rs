@@ -226,12 +226,19 @@ impl<'a> ChromeReader<'a> {
         if let Some(thread) = page_thread {
             self.threads.entry(thread).or_default().is_main = true;
         }
+        let with_spans = self.threads.iter().filter(|(_, thread)| !thread.is_empty());
+        let processes: FxHashSet<&str> = with_spans.map(|(id, _)| id.process).collect();
+        let process_names = if processes.len() > 1 {
+            Some(self.process_names.clone())
+        } else {
+            None
+        };
         browser.add_to(&mut self.trace, page_thread, |id| {
-            label_of(id, self.threads.get(&id))
+            label_of(id, self.threads.get(&id), process_names.as_ref())
         });
         let counters = std::mem::take(&mut self.counters);
         counters.add_to(&mut self.trace, &self.process_names);
-        self.add_threads_to_trace();
+        self.add_threads_to_trace(process_names.as_ref());
 
         // Our own mark goes before its frame, so the last of a cut file has only a part after it.
         let has_partial_frame =
@@ -249,7 +256,7 @@ impl<'a> ChromeReader<'a> {
     }
 
     /// Labels each thread that has spans, and adds it to the trace with a row for its measures.
-    fn add_threads_to_trace(&mut self) {
+    fn add_threads_to_trace(&mut self, process_names: Option<&FxHashMap<&str, String>>) {
         let mut measures = std::mem::take(&mut self.measures).pair(&mut self.trace);
         let mut threads = std::mem::take(&mut self.threads);
         for id in measures.keys() {
@@ -259,16 +266,8 @@ impl<'a> ChromeReader<'a> {
         // Of several threads of one name, the first keeps it.
         threads.sort_by_key(|_, thread| !thread.is_main);
 
-        let processes: FxHashSet<&str> = threads.keys().map(|id| id.process).collect();
         for (id, mut thread) in threads {
-            thread.label = label_of(id, Some(&thread));
-            if processes.len() > 1 {
-                let process = self
-                    .process_names
-                    .get(id.process)
-                    .map_or(id.process, String::as_str);
-                thread.label = format!("{process}: {}", thread.label);
-            }
+            thread.label = label_of(id, Some(&thread), process_names);
             let row_of_measures = Thread {
                 label: measures_row(&thread.label),
                 calls: measures.swap_remove(&id).unwrap_or_default(),
@@ -280,12 +279,21 @@ impl<'a> ChromeReader<'a> {
     }
 }
 
-/// A thread's name, or else its number.
-fn label_of(id: ThreadId<'_>, thread: Option<&Thread>) -> String {
-    match thread {
+/// A thread's name, or else its number. Its process comes first if there are `process_names`.
+fn label_of(
+    id: ThreadId<'_>,
+    thread: Option<&Thread>,
+    process_names: Option<&FxHashMap<&str, String>>,
+) -> String {
+    let label = match thread {
         Some(thread) if !thread.label.is_empty() => thread.label.clone(),
         _ => format!("thread {}", id.thread).trim().into(),
-    }
+    };
+    let Some(names) = process_names else {
+        return label;
+    };
+    let process = names.get(id.process).map_or(id.process, String::as_str);
+    format!("{process}: {label}")
 }
 
 fn full_scope_name<'a>(event: &Event<'a>) -> Cow<'a, str> {

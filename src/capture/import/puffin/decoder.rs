@@ -10,14 +10,13 @@ use serde::Deserialize;
 use super::main_thread::ThreadTally;
 use super::{Packet, PuffinError};
 use crate::capture::export::StoredScope;
+use crate::capture::import::trace::MAX_FRAME_INDEX;
 use crate::instrument::ThreadLabels;
 use crate::profile::stream::{self, Label};
 use crate::profile::{Frame, GAME_THREAD, Name, Names, Profile, Span, SpanData};
 
 /// Our own export gives a thread a small number for its start, where a program gives a time.
 const OUR_THREAD_STARTS: Range<i64> = 0..1 << 16;
-/// A larger frame index is lowered to this, which leaves room for later frames in a `.framelab` file.
-const MAX_FRAME_INDEX: u64 = 1 << 52;
 
 /// One thread of a frame, laid out as puffin's `ThreadInfo` and `StreamInfo`.
 #[derive(Deserialize)]

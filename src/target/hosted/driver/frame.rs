@@ -95,7 +95,8 @@ impl Driver {
     fn check_replay(&mut self) -> Result<(), Halt> {
         let simulation = &self.runner.simulation;
         let tick = simulation.tick();
-        let is_left_to_verification = tick <= self.scenario.recorded_ticks;
+        let is_left_to_verification =
+            self.follows_recording && tick <= self.scenario.recorded_ticks;
         let has_comparable_hash = simulation.is_unchanged_since_tick();
         if self.has_diverged || is_left_to_verification || !has_comparable_hash {
             return Ok(());
