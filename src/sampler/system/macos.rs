@@ -1,5 +1,10 @@
 //! On macOS a thread is suspended while its registers and its stack are copied.
 
+#![allow(
+    deprecated,
+    reason = "every macOS has thread_suspend, which mach2 would have us replace"
+)]
+
 use std::ffi::CStr;
 use std::sync::Arc;
 
