@@ -158,6 +158,8 @@ pub(crate) struct Branch {
 /// Some rows of a pool.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Page {
+    /// The filter and the order that these rows answer.
+    pub(crate) query: crate::debug::TableQuery,
     pub(crate) pool: PoolId,
     pub(crate) first_row: usize,
     pub(crate) rows: Vec<Row>,

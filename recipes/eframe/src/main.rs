@@ -41,7 +41,7 @@ fn ask_for_screenshot(context: &egui::Context, sender: Sender<Arc<egui::ColorIma
 }
 
 fn send_picture(probe: &mut Probe, image: &egui::ColorImage) {
-    let size_px = image.size().map(|side| side as u32);
+    let size_px = image.resolution().map(|side| side as u32);
     probe.picture(Picture::rgba(size_px, image.as_raw().to_vec()));
 }
 

@@ -68,6 +68,7 @@ fn read_fields(pool: &dyn Inspect, row: usize) -> serde_json::Value {
 
 fn read_page(wanted: &Rows, in_view: Aabb, kind: &GameKind, world: &mut dyn World) -> Page {
     let mut page = Page {
+        query: wanted.query.clone(),
         pool: wanted.pool,
         first_row: wanted.range.start,
         rows: Vec::new(),

@@ -69,6 +69,7 @@ impl Tables {
             fields: fields_of(json),
         };
         Some(Page {
+            query: Default::default(),
             pool: PoolId::new(page.table),
             first_row: page.first_row,
             rows: page.rows.iter().map(row_of).collect(),

@@ -47,9 +47,28 @@ impl EntityTable {
             let hint = "filter by a condition, or a handle";
             condition_field(ui, viewer, &mut self.query.filter, hint, &prefix);
         }
+        if page.is_some_and(|page| page.query != self.query)
+            && viewer.target.can(Capability::Engine)
+        {
+            // It lies over the end of the field, so that the rows do not jump.
+            let corner = ui.available_rect_before_wrap().right_top();
+            let font = egui::TextStyle::Small.resolve(ui.style());
+            let layer = egui::LayerId::new(egui::Order::Foreground, ui.id());
+            ui.ctx().layer_painter(layer).text(
+                corner,
+                egui::Align2::RIGHT_BOTTOM,
+                "working… ",
+                font,
+                theme::FAIR,
+            );
+        }
         match page.and_then(|page| page.matches.as_ref()) {
             Some(Ok(matches)) => {
-                ui.small(format!("{} of {row_count} match", matches.count));
+                let outlined = matches.bounds.len();
+                ui.small(format!(
+                    "{} of {row_count} match, and {outlined} are outlined",
+                    matches.count
+                ));
                 row_count = matches.count;
             }
             Some(Err(why)) => _ = ui.label(RichText::new(printable(why)).small().color(theme::BAD)),
