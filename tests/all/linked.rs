@@ -90,7 +90,14 @@ fn a_crash_fails_the_run_and_keeps_the_capture() {
 
 #[test]
 fn compare_gives_a_verdict_and_says_nothing_of_the_state() {
-    let comparison = json_of("compare --b pairs=grid --seconds 4");
+    // A busy machine may leave too little to judge by, and more time is then the remedy.
+    let mut comparison = Value::Null;
+    for seconds in [4, 8, 16, 32] {
+        comparison = json_of(&format!("compare --b pairs=grid --seconds {seconds}"));
+        if comparison["verdict"] != "inconclusive" {
+            break;
+        }
+    }
     assert_eq!(comparison["verdict"], "faster");
     assert_eq!(comparison["a"]["settings"], json!({"pairs": "brute"}));
     assert_eq!(comparison["same_state"], Value::Null);

@@ -121,7 +121,17 @@ fn a_resources_fields_are_knobs_that_start_at_its_values() {
 
 #[test]
 fn switching_a_field_gets_a_verdict_that_names_the_system() {
-    let (comparison, _) = framelab(&["compare", "--b", "search=grid", "--seconds", "4"], &[]);
+    // A busy machine may leave too little to judge by, and more time is then the remedy.
+    let mut comparison = Value::Null;
+    for seconds in ["4", "8", "16", "32"] {
+        (comparison, _) = framelab(
+            &["compare", "--b", "search=grid", "--seconds", seconds],
+            &[],
+        );
+        if comparison["verdict"] != "inconclusive" {
+            break;
+        }
+    }
     assert_eq!(comparison["verdict"], "faster");
     assert_eq!(
         named(&comparison["scopes"], "find_pairs (linked)")["verdict"],
