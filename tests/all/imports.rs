@@ -248,7 +248,12 @@ fn a_cut_off_file_gives_up_its_complete_frames_and_says_so() {
 
     for extension in ["framelab", "puffin", "json"] {
         let whole = saved_as(&original, extension);
-        let mut file = whole[..whole.len() * 3 / 4 + 1].to_vec();
+        let mut length = whole.len() * 3 / 4;
+        // puffin marks no end, so a file that is cut between two frames looks whole.
+        if whole[length..].starts_with(b"PFD") {
+            length += 1;
+        }
+        let mut file = whole[..length].to_vec();
         if extension == "framelab" {
             // A power cut leaves zeros where a kill leaves nothing.
             file.resize(file.len() + whole.len(), 0);
@@ -263,6 +268,16 @@ fn a_cut_off_file_gives_up_its_complete_frames_and_says_so() {
             "{extension}: {frame_count} frames"
         );
         assert_eq!(frames[99].spans.len(), original_spans.len(), "{extension}");
+    }
+}
+
+#[test]
+fn a_trace_may_be_cut_off_at_any_byte_of_an_event() {
+    let first = r#"[{"ph":"X","name":"a","ts":0,"dur":1},"#;
+    let second = r#"{"ph":"X","name":"b","ts":1.5,"dur":2e+1,"args":{"x":-0.5E-3,"y":true}}"#;
+    for length in 0..second.len() {
+        let cut = read(format!("{first}{}", &second[..length]).into_bytes());
+        assert_eq!(cut.profile.frames[0].spans.len(), 1, "{length}");
     }
 }
 

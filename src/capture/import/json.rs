@@ -123,6 +123,8 @@ fn time_us(value: serde_json::Value) -> f64 {
 
 /// Reads a Chrome trace or a profile. Text that is not valid JSON is repaired and tried again.
 pub(super) fn read(text: &str) -> Result<Capture, String> {
+    // serde_json takes a number that is cut off after one of these for a mistake, and not for the end.
+    let text = text.trim_end_matches(['.', 'e', 'E', '+', '-']);
     let remainder;
     let mut document = Document::default();
     let mut chrome = ChromeReader::default();
