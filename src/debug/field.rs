@@ -34,6 +34,11 @@ pub struct Field {
 }
 
 impl Field {
+    /// Whether this is an entity itself, and not one of its fields.
+    pub(crate) fn is_whole_entity(&self) -> bool {
+        self.entity.is_some() && self.path.is_empty()
+    }
+
     /// The field of the state at a path such as `player.lives`.
     pub fn of_state(path: &str) -> Result<Self, ConditionError> {
         Ok(Self {

@@ -135,8 +135,7 @@ impl Follower<'_> {
 
         let last = self.writes.last();
         let has_same_life = last.is_some_and(|last| last.is_live == is_live);
-        let is_whole_entity = self.field.entity.is_some() && self.field.path.is_empty();
-        if has_same_life && is_whole_entity {
+        if has_same_life && self.field.is_whole_entity() {
             return;
         }
         let value = self.field.read(world);

@@ -7,16 +7,12 @@ use super::lead_in::starting_earlier;
 use crate::engine::Halt;
 use crate::format::{count, ms};
 use crate::knobs::KnobValues;
-use crate::profile::{Distribution, Frame};
+use crate::profile::{Distribution, Frame, stands_out};
 use crate::session::{Fork, Runner};
 
 const MOST_RUNS: usize = 50;
 /// A frame that takes this share of its recorded time again is real work, whatever the frames before it take.
 const NEARLY_ALL_SHARE: f64 = 0.8;
-
-/// A frame stands out if it takes this many times the usual, and this much longer.
-const STANDING_OUT_FACTOR: f64 = 1.6;
-const STANDING_OUT_MS: f64 = 1.0;
 
 /// A frame as it was recorded, and as it runs again.
 #[derive(Clone, Debug, PartialEq)]
@@ -87,17 +83,11 @@ impl Rerun {
         self.cost.p50_ms > halfway_ms.min(nearly_all_ms)
     }
 
-    /// Whether the frame is still a spike when it is run again, however much less it takes.
-    fn still_stands_out(&self) -> bool {
-        self.cost.p50_ms
-            > (self.usual_ms * STANDING_OUT_FACTOR).max(self.usual_ms + STANDING_OUT_MS)
-    }
-
     /// The finding, in words.
     pub(crate) fn sentence(&self) -> String {
         let finding = if self.is_real_work() {
             "Real work"
-        } else if self.still_stands_out() {
+        } else if stands_out(self.cost.p50_ms, self.usual_ms) {
             "Partly real work, and partly the machine or cold caches"
         } else if self.has_same_allocations() {
             "Not the game's own work, but a hiccup of the machine or memory touched for the first time"

@@ -73,7 +73,7 @@ pub(crate) use {
     queries::measures_row,
     samples::{CallTree, Callers, FunctionId, StackTotals, Weight},
     spans::SpanSource,
-    spikes::{Cause, Spike, SpikeFinder},
+    spikes::{Cause, Spike, SpikeFinder, stands_out},
     times::Times,
     walk::Visit,
     warnings::{Thresholds, Watchdog},

@@ -15,7 +15,7 @@ use crate::knobs::Value;
 use crate::render::{GpuError, read_pixels};
 use crate::session::{Catalog, LoadError, Scenario};
 use crate::target::{Capability, Condition, Request, Source, StartMode};
-use crate::window::{passing_over, shared_gpu};
+use crate::window::{configuration_without_failed, shared_gpu};
 
 /// A panel asks in one frame, the target answers, and the panel shows that in the next. This many
 /// such rounds leave nothing to come.
@@ -259,7 +259,7 @@ fn create_render_state() -> Result<RenderState, GpuError> {
     let instance = wgpu::Instance::new(&wgpu::InstanceDescriptor::from_env_or_default());
     let mut failed_adapters = 0;
     loop {
-        let configuration = passing_over(failed_adapters);
+        let configuration = configuration_without_failed(failed_adapters);
         let state = RenderState::create(
             &configuration,
             &instance,

@@ -14,7 +14,7 @@ pub(crate) use player::play;
 #[cfg(feature = "workbench")]
 pub(crate) use {
     input::{GameInput, InputRules},
-    native::{install_fonts, passing_over, run_native},
+    native::{configuration_without_failed, install_fonts, run_native},
     placement::Placement,
     screen::{GameScreen, shared_gpu},
     sound::Sound,

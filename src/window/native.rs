@@ -23,7 +23,7 @@ pub(crate) fn run_native<A: eframe::App + 'static>(
                 .with_inner_size(size)
                 .with_active(takes_focus)
                 .with_app_id(name),
-            wgpu_options: passing_over(failed_adapters),
+            wgpu_options: configuration_without_failed(failed_adapters),
             ..Default::default()
         };
         let create_app: eframe::AppCreator<'_> = Box::new(|creation| {
@@ -42,7 +42,7 @@ pub(crate) fn run_native<A: eframe::App + 'static>(
 }
 
 /// Takes the best adapter that can draw on the window, after the first `failed_adapters` of them.
-pub(crate) fn passing_over(failed_adapters: usize) -> WgpuConfiguration {
+pub(crate) fn configuration_without_failed(failed_adapters: usize) -> WgpuConfiguration {
     let select = move |all: &[wgpu::Adapter], surface: Option<&wgpu::Surface<'_>>| {
         let mut usable = adapters::best_first(all.to_vec());
         if let Some(surface) = surface {

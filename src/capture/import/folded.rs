@@ -57,11 +57,12 @@ fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     // A line may also end in a carriage return alone.
     let lines = text.lines().flat_map(|line| line.split('\r'));
     let numbered = (1..).zip(lines.map(str::trim));
-    // A stack may begin with a private method of JavaScript's, such as `#update`.
-    let is_comment = |line: &str| {
-        line.starts_with("# ") || (line.starts_with('#') && split_count(line).is_none())
-    };
-    numbered.filter(move |(_, line)| !line.is_empty() && !is_comment(line))
+    numbered.filter(|(_, line)| !line.is_empty() && !is_comment(line))
+}
+
+/// A stack may begin with `#` too, as a private method of JavaScript's does.
+fn is_comment(line: &str) -> bool {
+    line.starts_with("# ") || (line.starts_with('#') && split_count(line).is_none())
 }
 
 fn split_count(line: &str) -> Option<(&str, u64)> {

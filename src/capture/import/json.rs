@@ -47,6 +47,7 @@ impl<'a> Document<'a> {
             Err(error) => Err(error),
         }
     }
+
     fn into_capture(mut self, completeness: Completeness) -> Result<Capture, String> {
         if let Some(chrome) = self.chrome {
             chrome.finish(completeness)

@@ -130,6 +130,7 @@ impl<T: Entity> Inspect for Vec<T> {
     fn has_lasting_handles(&self) -> bool {
         false
     }
+
     fn stats(&self) -> PoolStats {
         PoolStats {
             live: self.len(),

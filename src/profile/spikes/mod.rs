@@ -94,6 +94,12 @@ fn median(values: impl IntoIterator<Item = i64>) -> i64 {
     *median
 }
 
+/// Whether a frame's work is far enough above the usual to be a spike.
+pub(crate) fn stands_out(work_ms: f64, usual_ms: f64) -> bool {
+    let least_excess_ms = episodes::MIN_EXCESS_NS as f64 / 1e6;
+    work_ms > usual_ms * metric::WORK_FACTOR && work_ms > usual_ms + least_excess_ms
+}
+
 /// Splits spikes, which are in order, into runs of consecutive frames.
 fn runs<'a, 'b>(spikes: &'a [&'b Spike]) -> impl Iterator<Item = &'a [&'b Spike]> {
     spikes.chunk_by(|a, b| a.frame + 1 == b.frame)

@@ -36,12 +36,14 @@ fn without_generic_arguments(symbol: &str) -> Option<String> {
             // The colons of `function::<T>` go with the arguments.
             name.truncate(name.trim_end_matches("::").len());
         }
-        if depth <= usize::from(is_in_owner) {
+        if depth == 0 || (depth == 1 && is_in_owner) {
             name.push(character);
         }
         if is_closing {
             depth = depth.checked_sub(1)?;
-            is_in_owner &= depth > 0;
+            if depth == 0 {
+                is_in_owner = false;
+            }
         }
     }
     if depth == 0 { Some(name) } else { None }

@@ -209,17 +209,11 @@ impl Workspace {
     #[inline(always)]
     fn sweep_between_sets<S: Simd>(&self, simd: S, sink: &mut Sink) {
         let Self { indexed, others } = self;
-        let one_sided = indexed.one_sided_scan(others);
-        indexed.sweep(
-            simd,
-            others,
-            0,
-            one_sided.unwrap_or(ScanFrom::SameBucket),
-            sink,
-        );
-        if one_sided.is_some() {
+        if let Some(from) = indexed.one_sided_scan(others) {
+            indexed.sweep(simd, others, 0, from, sink);
             return;
         }
+        indexed.sweep(simd, others, 0, ScanFrom::SameBucket, sink);
 
         // The indexed box must come first in a pair, even where it is the probe.
         sink.swap_sides();

@@ -129,6 +129,7 @@ impl Share {
         }
         scratch(&mut self.starts, 2).copy_from_slice(&[0, len as u32]);
     }
+
     /// Files `boxes`, whose ids count from `first_id`. Returns false if there would be too many
     /// copies.
     #[inline(always)]

@@ -127,12 +127,11 @@ impl App {
         let wanted = field.clone();
         let work = move |past: &Past, cancel: &Cancel| {
             let history = history_of(past, &wanted, cancel)?;
-            let is_whole_entity = wanted.entity.is_some() && wanted.path.is_empty();
-            Ok(if is_whole_entity {
-                PlottedHistory::of_path(history)
+            if wanted.is_whole_entity() {
+                Ok(PlottedHistory::of_path(history))
             } else {
-                history.into()
-            })
+                Ok(history.into())
+            }
         };
         let Some(job) = self.ask_past(work) else {
             return;

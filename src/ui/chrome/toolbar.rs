@@ -13,7 +13,6 @@ use crate::ui::context::ViewerContext;
 use crate::ui::dock::Dock;
 use crate::ui::panel_id::PanelId;
 use crate::ui::saving::{Session, Sessions};
-
 use crate::ui::theme;
 use crate::ui::widgets::{action_buttons, name_button};
 use crate::ui::workspace::Workspace;

@@ -48,7 +48,7 @@ fn a_dropped_trace_can_be_framed_explained_and_diffed() {
     cut_frames_at_loop(&mut window);
     click(&mut window, "Diff tab");
     click(&mut window, "Take as old");
-    for cell in ["50 frames", "    8.10"] {
+    for cell in ["50 frames", "    8.10", "   0.100"] {
         window.get_by_label(cell);
     }
     click(&mut window, "Go to 175");

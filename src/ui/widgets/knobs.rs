@@ -59,8 +59,10 @@ pub(in crate::ui) fn knob(ui: &mut Ui, viewer: ViewerContext<'_>, knob: &Knob) {
     });
     if let Some(change) = viewer.knob_changes.of(&knob.name) {
         let others = viewer.knob_changes.count_beside(change);
+        let hint = "The mean frame on either side, by the CPU or the GPU, whichever took longer. \
+                    For a verdict, press A/B.";
         ui.label(describe_change(change, others))
-    .on_hover_text("The mean frame on either side, by the CPU or the GPU, whichever took longer. For a verdict, press A/B.");
+            .on_hover_text(hint);
     }
     ui.add_space(theme::SMALL_GAP);
 }

@@ -66,13 +66,9 @@ impl Bars {
         let shown = &timeline.shown;
         let frames_per_bar = timeline.span.div_ceil(MAX_BARS as u64);
         let frames = slowest_of_each_bar(shown, frames_per_bar);
-        // The GPU's line gets room only where it misses the budget, or it could flatten the bars.
         let heights_ms = frames
             .iter()
-            .map(|frame| match frame.limit_ms(&shown.names) {
-                limit_ms if limit_ms > budget_ms => limit_ms,
-                _ => frame.work_ms(),
-            });
+            .map(|frame| height_ms(frame, shown, budget_ms));
         let tallest_ms = tallest_to_fit_ms(heights_ms.collect());
         let mut bars = Self {
             frames_per_bar,
@@ -177,6 +173,17 @@ fn slowest_of_each_bar(shown: &Profile, frames_per_bar: u64) -> Vec<&Frame> {
         }
     }
     slowest
+}
+
+/// The room that a frame needs. The GPU's line gets some only where it misses the budget, or it could
+/// flatten the bars.
+fn height_ms(frame: &Frame, shown: &Profile, budget_ms: f64) -> f64 {
+    let limit_ms = frame.limit_ms(&shown.names);
+    if limit_ms > budget_ms {
+        limit_ms
+    } else {
+        frame.work_ms()
+    }
 }
 
 /// The height of the tallest bar, unless a few stand so far out that they would flatten the rest.

@@ -46,21 +46,9 @@ impl EntityTable {
             let prefix = format!("{}.", report.name);
             let hint = "filter by a condition, or a handle";
             condition_field(ui, viewer, &mut self.query.filter, hint, &prefix);
-        }
-        if page.is_some_and(|page| page.query != self.query)
-            && viewer.target.can(Capability::Engine)
-        {
-            // It lies over the end of the field, so that the rows do not jump.
-            let corner = ui.available_rect_before_wrap().right_top();
-            let font = egui::TextStyle::Small.resolve(ui.style());
-            let layer = egui::LayerId::new(egui::Order::Foreground, ui.id());
-            ui.ctx().layer_painter(layer).text(
-                corner,
-                egui::Align2::RIGHT_BOTTOM,
-                "working… ",
-                font,
-                theme::FAIR,
-            );
+            if page.is_some_and(|page| page.query != self.query) {
+                paint_working_sign(ui);
+            }
         }
         match page.and_then(|page| page.matches.as_ref()) {
             Some(Ok(matches)) => {
@@ -215,4 +203,19 @@ fn brief(value: &Value) -> RichText {
     } else {
         text
     }
+}
+
+/// It lies over the end of the filter's field, so that the rows do not jump.
+fn paint_working_sign(ui: &Ui) {
+    let corner = ui.available_rect_before_wrap().right_top();
+    let font = egui::TextStyle::Small.resolve(ui.style());
+    let layer = egui::LayerId::new(egui::Order::Foreground, ui.id());
+    let painter = ui.ctx().layer_painter(layer);
+    painter.text(
+        corner,
+        egui::Align2::RIGHT_BOTTOM,
+        "working… ",
+        font,
+        theme::FAIR,
+    );
 }
